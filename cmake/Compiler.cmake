@@ -1,0 +1,34 @@
+# Flags for all of our own code, as the target flitsim_flags.
+option(FLITSIM_WERROR "Treat warnings as errors" OFF)
+option(FLITSIM_SANITIZE "Build with ASan and UBSan" OFF)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+add_library(flitsim_flags INTERFACE)
+target_include_directories(flitsim_flags INTERFACE
+    ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(flitsim_flags INTERFACE
+    _DEFAULT_SOURCE _FILE_OFFSET_BITS=64 FLITSIM_VERSION="${PROJECT_VERSION}")
+target_compile_options(flitsim_flags INTERFACE
+    -UNDEBUG          # asserts stay on in every build
+    -ffp-contract=off # a fused multiply-add would make results depend on the compiler
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
+    -Wstrict-prototypes -Wmissing-prototypes)
+
+if(FLITSIM_WERROR)
+    target_compile_options(flitsim_flags INTERFACE -Werror)
+endif()
+if(FLITSIM_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_compile_options(flitsim_flags INTERFACE ${sanitizers})
+    target_link_options(flitsim_flags INTERFACE ${sanitizers})
+endif()

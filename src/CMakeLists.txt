@@ -1,0 +1,15 @@
+# Everything but the command. The command and the tests link it whole; the shared library
+# exports only what include/flitsim/ declares.
+add_library(flitsim_core STATIC)
+target_link_libraries(flitsim_core PUBLIC flitsim_flags PkgConfig::FLITSIM_DEPS m)
+
+add_subdirectory(base)
+add_subdirectory(sim)
+add_subdirectory(media)
+add_subdirectory(workload)
+add_subdirectory(cxl)
+add_subdirectory(scenario)
+add_subdirectory(report)
+add_subdirectory(study)
+add_subdirectory(api)
+add_subdirectory(cli)

@@ -1,0 +1,9 @@
+target_sources(flitsim_core PRIVATE
+    arena.c
+    error.c
+    histogram.c
+    map.c
+    pages.c
+    portable_math.c
+    random.c
+    text.c)

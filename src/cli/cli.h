@@ -1,0 +1,57 @@
+/* What the commands share: their table, their arguments, and how they end. */
+#ifndef FLITSIM_CLI_CLI_H
+#define FLITSIM_CLI_CLI_H
+
+#include <json.h>
+
+#include "base/error.h"
+
+enum exit_status {
+    EXIT_WELL = 0,
+    EXIT_CHECK_FAILED = 1,
+    EXIT_BAD_INPUT = 2,
+    EXIT_ENVIRONMENT = 3,
+    EXIT_INTERRUPTED = 130, /* as a shell reports SIGINT */
+};
+
+enum option_id {
+    OPTION_SET,
+    OPTION_SEED,
+    OPTION_TRACE,
+    OPTION_BYTES,
+    OPTION_JSON,
+    OPTION_COUNT,
+};
+
+#define TAKES(option) (1U << (option))
+
+struct arguments {
+    char **operands;
+    size_t operand_count;
+    const char *values[OPTION_COUNT]; /* NULL if not given; "" for a given flag */
+    const char **settings;            /* every --set, in order */
+    size_t setting_count;
+};
+
+struct command {
+    const char *name;
+    const char *operands; /* as the usage line shows them */
+    size_t least_operands;
+    size_t most_operands;
+    unsigned options;    /* TAKES() of each */
+    const char *summary; /* one line */
+    const char *details; /* for --help; or NULL */
+    enum exit_status (*run)(const struct arguments *arguments);
+};
+
+/* Prints and frees the error, and gives the exit status for it. */
+enum exit_status cli_report_error(enum flitsim_status status, flitsim_error *error);
+
+/* Whether --json takes standard output, which then holds nothing else. */
+bool cli_json_only(const struct arguments *arguments);
+
+/* Writes the result where --json says, if it was given. A file is replaced atomically. */
+enum flitsim_status cli_write_json(const struct arguments *arguments, struct json_object *result,
+                                   flitsim_error **err);
+
+#endif

@@ -1,0 +1,5 @@
+add_subdirectory(wire)
+add_subdirectory(link)
+add_subdirectory(host)
+add_subdirectory(device)
+target_sources(flitsim_core PRIVATE flaws.c)

@@ -1,0 +1,22 @@
+/* What describes a link. Defaults and limits are in the scenario's key table. */
+#ifndef FLITSIM_CXL_LINK_CONFIG_H
+#define FLITSIM_CXL_LINK_CONFIG_H
+
+#include "base/common.h"
+
+struct link_config {
+    uint64_t lanes;           /* 1, 2, 4, 8 or 16 */
+    uint64_t transfers_per_s; /* 8, 16 or 32 x 10^9 */
+    bool sync_header_bypass;
+    bool multi_header; /* multi-header slots are allowed */
+    double bit_error_rate;
+
+    uint64_t port_latency_ps; /* of each of the two ports: in and out together */
+    uint64_t flight_time_ps;  /* one way */
+    uint64_t retrain_time_ps;
+
+    uint64_t credits;      /* receive buffers for each channel */
+    uint64_t retry_buffer; /* in flits, 22 to 255 */
+};
+
+#endif

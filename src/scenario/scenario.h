@@ -1,0 +1,157 @@
+/* A scenario, read and checked: groups are expanded, defaults filled in and names resolved.
+ * Whatever it describes can be built. */
+#ifndef FLITSIM_SCENARIO_SCENARIO_H
+#define FLITSIM_SCENARIO_SCENARIO_H
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "cxl/device/config.h"
+#include "cxl/flaws.h"
+#include "cxl/host/config.h"
+#include "cxl/link/config.h"
+#include "workload/config.h"
+
+#define NO_INDEX SIZE_MAX
+#define MOST_WAYS 16U
+
+/* The start of every named entry. */
+struct entry {
+    const char *name;
+    const char *group; /* the entry that it is a member of, or NULL */
+    struct location at;
+};
+
+enum component_kind {
+    COMPONENT_HOST,
+    COMPONENT_TYPE3,
+};
+
+struct component_spec {
+    struct entry entry;
+    enum component_kind kind;
+    const struct flaw **flaws;
+    size_t flaw_count;
+
+    /* Of a host. */
+    struct host_config host;
+    struct cache_config cache;
+    struct core_config core;
+
+    /* Of a Type 3 device. */
+    struct type3_config type3;
+    size_t link; /* NO_INDEX if it is not plugged in */
+};
+
+struct link_spec {
+    struct entry entry;
+    size_t host; /* in `components` */
+    size_t device;
+    struct link_config config;
+};
+
+/* Memory that a host can address: its own, an interleave set, or a plugged-in device that is in
+ * no set. The first and the last have the name of their component. */
+struct region_spec {
+    struct entry entry;
+    size_t host;               /* in `components` */
+    size_t devices[MOST_WAYS]; /* in `components`, in the order of the interleave */
+    size_t ways;               /* 0 for the host's own memory */
+    uint64_t granularity_bytes;
+    uint64_t size_bytes;
+};
+
+struct share_spec {
+    size_t region;
+    double weight; /* above 0; the weights of a target add up to 1 */
+};
+
+struct target_spec {
+    struct share_spec *shares;
+    size_t share_count; /* 0 for a baseline that was not asked for */
+    struct location at;
+};
+
+enum choice {
+    CHOICE_DEFAULT,
+    CHOICE_NO,
+    CHOICE_YES,
+};
+
+struct trace_spec {
+    const char *path;   /* NULL for a pattern; "-" for standard input; else fit to open */
+    const char *format; /* NULL to go by the content */
+    uint64_t clock_hz;  /* 0 for the format's default */
+    struct location at;
+};
+
+struct workload_spec {
+    struct entry entry;
+    size_t agent; /* in `components` */
+    struct target_spec target;
+    struct target_spec baseline;
+    uint64_t page_bytes; /* a power of two */
+    enum choice cached;
+    struct pattern_config pattern;
+    struct trace_spec trace;
+    struct schedule_config schedule;
+};
+
+enum comparison {
+    COMPARE_LESS,
+    COMPARE_LESS_EQUAL,
+    COMPARE_EQUAL,
+    COMPARE_NOT_EQUAL,
+    COMPARE_GREATER_EQUAL,
+    COMPARE_GREATER,
+};
+
+/* PATH OP VALUE. */
+struct expectation {
+    const char *text; /* as it was written */
+    struct location at;
+    const char *path;
+    enum comparison comparison;
+    const char *value; /* a number, a word or a path */
+    bool is_number;
+    double number;
+};
+
+/* Entries are in file order. */
+struct scenario {
+    struct arena arena;      /* owns all that it points to */
+    const char *description; /* or NULL */
+    uint64_t seed;
+    uint64_t until_ps; /* or UNLIMITED */
+
+    struct component_spec *components;
+    size_t component_count;
+    struct link_spec *links;
+    size_t link_count;
+    struct region_spec *regions;
+    size_t region_count;
+    struct workload_spec *workloads;
+    size_t workload_count;
+    struct expectation *expectations;
+    size_t expectation_count;
+};
+
+/* Where a scenario comes from, and what the command line changes in it. */
+struct scenario_source {
+    /* The file; "-" is standard input. With `text` it only names the scenario in messages. */
+    const char *path;
+    const char *text; /* or NULL to read `path` */
+
+    const char *trace;           /* replaces the source of the only workload; or NULL */
+    const char *const *settings; /* PATH=VALUE, applied in order after that */
+    size_t setting_count;
+    const uint64_t *seed; /* replaces the scenario's; or NULL */
+};
+
+/* On success the caller frees *out. Nothing in it points into `source`. */
+enum flitsim_status flitsim_scenario_load(const struct scenario_source *source,
+                                          struct scenario **out, flitsim_error **err);
+
+/* Accepts NULL. */
+void flitsim_scenario_free(struct scenario *scenario);
+
+#endif

@@ -1,0 +1,53 @@
+/* What all the parts of one simulation share: the clock, the seed, their memory, and the record
+ * of what went wrong. */
+#ifndef FLITSIM_SIM_SIM_H
+#define FLITSIM_SIM_SIM_H
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "sim/clock.h"
+
+/* The first violations are kept; the rest are only counted. */
+#define KEPT_VIOLATIONS 16U
+
+/* The simulated system broke a rule. That is a result of the run, not an error. */
+struct violation {
+    const char *check; /* such as "data" or "credits" */
+    const char *part;
+    const char *message;
+    uint64_t at_ps;
+};
+
+/* Zeroed, with a seed, it is ready. */
+struct sim {
+    struct arena arena; /* owns every part */
+    uint64_t seed;
+
+    uint64_t violation_count;
+    struct violation violations[KEPT_VIOLATIONS];
+
+    enum flitsim_status status; /* of the error that halted the run */
+    flitsim_error *error;
+
+    struct clock clock;
+};
+
+static inline uint64_t flitsim_now(const struct sim *sim)
+{
+    return sim->clock.now_ps;
+}
+
+/* `check` and `part` outlive the simulation. */
+PRINTF_LIKE(4, 5)
+void flitsim_violation(struct sim *sim, const char *check, const char *part, const char *format,
+                       ...);
+
+/* Ends the run after the current event, for bad input or a failing environment. It takes over
+ * `error`. The first error stands. */
+void flitsim_halt(struct sim *sim, enum flitsim_status status, flitsim_error *error);
+void flitsim_halt_memory(struct sim *sim);
+
+/* Frees what the simulation owns, but not the struct. */
+void flitsim_sim_release(struct sim *sim);
+
+#endif

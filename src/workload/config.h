@@ -1,0 +1,57 @@
+/* What describes a workload, and the core and cache that it runs on. Defaults and limits are in
+ * the scenario's key table. */
+#ifndef FLITSIM_WORKLOAD_CONFIG_H
+#define FLITSIM_WORKLOAD_CONFIG_H
+
+#include "base/common.h"
+
+struct cache_config {
+    uint64_t size_bytes; /* a multiple of ways x 64 */
+    uint64_t ways;
+    uint64_t latency_ps;
+    uint64_t misses; /* in flight at once; as many write-backs may be */
+};
+
+struct core_config {
+    uint64_t clock_hz;
+    uint64_t width;  /* instructions a cycle */
+    uint64_t window; /* instructions in flight */
+};
+
+enum pattern {
+    PATTERN_RANDOM,
+    PATTERN_SEQUENTIAL,
+    PATTERN_STRIDE,
+    PATTERN_ZIPF,
+    PATTERN_CHASE,
+};
+
+struct pattern_config {
+    enum pattern kind;
+    double read_share;        /* 0 to 1 */
+    uint64_t footprint_bytes; /* a multiple of 64 */
+    uint64_t stride_bytes;    /* a multiple of 64 */
+    double zipf_exponent;
+};
+
+enum arrivals {
+    ARRIVALS_POISSON,
+    ARRIVALS_EVEN,
+};
+
+#define UNLIMITED UINT64_MAX
+
+/* When a workload issues, and what it measures. */
+struct schedule_config {
+    uint64_t outstanding;
+    uint64_t requests;    /* the warm-up included; or UNLIMITED */
+    uint64_t start_ps;    /* after time zero */
+    uint64_t duration_ps; /* from the start, the warm-up included; or UNLIMITED */
+    uint64_t warmup_requests;
+    uint64_t warmup_ps;
+    uint64_t offered_bytes_per_s; /* 0 for a closed loop */
+    enum arrivals arrivals;
+    bool paced; /* keep to a trace's times and instruction counts, unless a load is offered */
+};
+
+#endif

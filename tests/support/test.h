@@ -1,0 +1,37 @@
+/* cmocka, with the headers that it wants before it. */
+#ifndef FLITSIM_TESTS_SUPPORT_TEST_H
+#define FLITSIM_TESTS_SUPPORT_TEST_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+/* Opens a test that needs no fixture. */
+#define TEST(name) static void name(void **state __attribute__((unused)))
+
+#define assert_contains(text, part)                          \
+    do {                                                     \
+        if (strstr((text), (part)) == NULL)                  \
+            fail_msg("\"%s\" lacks \"%s\"", (text), (part)); \
+    } while (0)
+
+/* `tolerance` is a share of `expected`. */
+#define assert_near(value, expected, tolerance) \
+    check_near((value), (expected), (tolerance), __FILE__, __LINE__)
+
+static inline void check_near(double value, double expected, double tolerance, const char *file,
+                              int line)
+{
+    double allowed = (expected < 0 ? -expected : expected) * tolerance;
+
+    if (value >= expected - allowed && value <= expected + allowed)
+        return;
+    print_error("%.17g is not within %g of %.17g\n", value, allowed, expected);
+    _fail(file, line);
+}
+
+#endif

@@ -6,4 +6,5 @@ target_sources(flitsim_core PRIVATE
     pages.c
     portable_math.c
     random.c
+    suggest.c
     text.c)

@@ -1,0 +1,1 @@
+flitsim_unit_test(base/test_suggest.c)

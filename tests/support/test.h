@@ -10,6 +10,20 @@
 
 #include <cmocka.h>
 
+/* A failed assertion leaves its test by longjmp, which cmocka's header does not tell analysers. */
+#ifdef __clang_analyzer__
+#undef assert_true
+#undef assert_false
+#undef assert_non_null
+#undef assert_null
+#undef fail
+#define fail() __builtin_trap()
+#define assert_true(condition) ((condition) ? (void)0 : fail())
+#define assert_false(condition) assert_true(!(condition))
+#define assert_non_null(pointer) assert_true((pointer) != NULL)
+#define assert_null(pointer) assert_true((pointer) == NULL)
+#endif
+
 /* Opens a test that needs no fixture. */
 #define TEST(name) static void name(void **state __attribute__((unused)))
 

@@ -6,6 +6,9 @@
 
 typedef uint16_t crc16_fn(const uint8_t payload[FLIT_PAYLOAD_BYTES]);
 
+/* By tables, for any processor. */
+crc16_fn flitsim_crc16_portable;
+
 /* The fastest implementation that this processor runs. */
 crc16_fn *flitsim_crc16_best(void);
 

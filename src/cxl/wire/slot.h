@@ -8,6 +8,9 @@
 #define MOST_PLACES 5U
 #define FORMAT_G0 0U /* data or byte enables */
 
+/* An NDR as CXL 1.1 had it: all but DevLoad. */
+#define SHORT_NDR_BITS FIELD(0, FIELD_LSB(S2M_NDR_DEV_LOAD))
+
 /* Room for one message. */
 struct place {
     uint8_t channel; /* an enum channel */
@@ -31,10 +34,37 @@ static inline const struct slot_format *flitsim_slot_format(enum direction direc
     return &flitsim_slot_formats[direction][slot != 0][number];
 }
 
+__extension__ typedef unsigned __int128 slot_bits;
+
+static inline slot_bits flitsim_slot_join(const uint64_t words[2])
+{
+    return (slot_bits)words[1] << 64 | words[0];
+}
+
 /* Writes a message's bits into its place, which holds zeros. */
-void flitsim_slot_put(uint64_t slot[2], struct place place, const uint64_t bits[2]);
+static inline void flitsim_slot_put(uint64_t slot[2], struct place place, const uint64_t bits[2])
+{
+    slot_bits placed = flitsim_slot_join(bits) << place.lsb;
+
+    if (place.dev_load_lsb != 0) {
+        placed = (slot_bits)flitsim_bits_get(bits, SHORT_NDR_BITS) << place.lsb |
+                 (slot_bits)flitsim_bits_get(bits, S2M_NDR_DEV_LOAD) << place.dev_load_lsb;
+    }
+    slot[0] |= (uint64_t)placed;
+    slot[1] |= (uint64_t)(placed >> 64);
+}
 
 /* Reads a message's bits from its place. */
-void flitsim_slot_get(const uint64_t slot[2], struct place place, uint64_t bits[2]);
+static inline void flitsim_slot_get(const uint64_t slot[2], struct place place, uint64_t bits[2])
+{
+    slot_bits all = flitsim_slot_join(slot);
+    slot_bits mask = ((slot_bits)1 << flitsim_channels[place.channel].width) - 1;
+    slot_bits message = all >> place.lsb & mask;
+
+    bits[0] = (uint64_t)message;
+    bits[1] = (uint64_t)(message >> 64);
+    if (place.dev_load_lsb != 0)
+        flitsim_bits_set(bits, S2M_NDR_DEV_LOAD, (uint64_t)(all >> place.dev_load_lsb) & 3);
+}
 
 #endif

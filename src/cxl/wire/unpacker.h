@@ -5,11 +5,20 @@
 
 #include "cxl/wire/slot.h"
 
+/* One message that rolls over and the four of a multi-header slot, up to a power of two. */
+#define UNPACKER_WAITING 8U
+
 /* Zeroed, with the first two members set, it is at the start of a stream. */
 struct unpacker {
     enum direction direction;
     bool multi_header; /* both ends allow multi-header slots */
     unsigned rollover; /* chunks still owed */
+
+    /* Private: a ring of the data headers whose chunks are owed. */
+    unsigned oldest;
+    unsigned next;
+    unsigned chunks_taken; /* by the oldest */
+    struct message waiting[UNPACKER_WAITING];
 };
 
 /* The message is valid only during the call. */

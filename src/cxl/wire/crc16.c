@@ -1,0 +1,123 @@
+/* The CRC is M(x) x^16 mod G(x), where bit i of the flit is the coefficient of x^i in M. The
+ * compiler derives every constant here from G. */
+#include "cxl/wire/crc16.h"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
+#define GENERATOR 0x1F053
+#define WORDS (FLIT_PAYLOAD_BYTES / 8)
+
+/* clang-format off */
+#define TIMES_X(value) ((value) << 1 ^ ((value) >> 15) * GENERATOR)
+
+/* BITn_k is the CRC of bit k of byte n alone, x^(8n + k + 16) mod G. */
+#define BITS_OF_BYTE(n, below)                                            \
+    BIT##n##_0 = TIMES_X(below),      BIT##n##_1 = TIMES_X(BIT##n##_0),   \
+    BIT##n##_2 = TIMES_X(BIT##n##_1), BIT##n##_3 = TIMES_X(BIT##n##_2),   \
+    BIT##n##_4 = TIMES_X(BIT##n##_3), BIT##n##_5 = TIMES_X(BIT##n##_4),   \
+    BIT##n##_6 = TIMES_X(BIT##n##_5), BIT##n##_7 = TIMES_X(BIT##n##_6)
+
+enum {
+    BITS_OF_BYTE(0, 0x8000), BITS_OF_BYTE(1, BIT0_7), BITS_OF_BYTE(2, BIT1_7),
+    BITS_OF_BYTE(3, BIT2_7), BITS_OF_BYTE(4, BIT3_7), BITS_OF_BYTE(5, BIT4_7),
+    BITS_OF_BYTE(6, BIT5_7), BITS_OF_BYTE(7, BIT6_7),
+};
+
+/* A CRC is linear, so each further bit doubles a table: once without its CRC, once with. */
+#define CRCS_2(n, crc)   (crc),            (crc) ^ BIT##n##_0
+#define CRCS_4(n, crc)   CRCS_2(n, crc),   CRCS_2(n, (crc) ^ BIT##n##_1)
+#define CRCS_8(n, crc)   CRCS_4(n, crc),   CRCS_4(n, (crc) ^ BIT##n##_2)
+#define CRCS_16(n, crc)  CRCS_8(n, crc),   CRCS_8(n, (crc) ^ BIT##n##_3)
+#define CRCS_32(n, crc)  CRCS_16(n, crc),  CRCS_16(n, (crc) ^ BIT##n##_4)
+#define CRCS_64(n, crc)  CRCS_32(n, crc),  CRCS_32(n, (crc) ^ BIT##n##_5)
+#define CRCS_128(n, crc) CRCS_64(n, crc),  CRCS_64(n, (crc) ^ BIT##n##_6)
+#define CRCS_256(n)      CRCS_128(n, 0),   CRCS_128(n, BIT##n##_7)
+
+/* By a byte's place in a word, and by its value. */
+static const uint16_t byte_crcs[8][256] = {
+    { CRCS_256(0) }, { CRCS_256(1) }, { CRCS_256(2) }, { CRCS_256(3) },
+    { CRCS_256(4) }, { CRCS_256(5) }, { CRCS_256(6) }, { CRCS_256(7) },
+};
+/* clang-format on */
+
+uint16_t flitsim_crc16_portable(const uint8_t payload[FLIT_PAYLOAD_BYTES])
+{
+    uint16_t crc = 0;
+
+    for (size_t i = WORDS; i-- > 0;) {
+        uint64_t word = flitsim_load_le64(payload + 8 * i) ^ (uint64_t)crc << 48;
+
+        crc = 0;
+#pragma GCC unroll 8
+        for (unsigned byte = 0; byte < 8; byte++)
+            crc ^= byte_crcs[byte][word >> 8 * byte & 0xFF];
+    }
+    return crc;
+}
+
+#if defined(__x86_64__)
+
+/* clang-format off */
+#define BYTE_CRC(n, byte)                                                  \
+    (((byte) >> 0 & 1) * BIT##n##_0 ^ ((byte) >> 1 & 1) * BIT##n##_1 ^     \
+     ((byte) >> 2 & 1) * BIT##n##_2 ^ ((byte) >> 3 & 1) * BIT##n##_3 ^     \
+     ((byte) >> 4 & 1) * BIT##n##_4 ^ ((byte) >> 5 & 1) * BIT##n##_5 ^     \
+     ((byte) >> 6 & 1) * BIT##n##_6 ^ ((byte) >> 7 & 1) * BIT##n##_7)
+#define TIMES_X64(value) (BYTE_CRC(6, value) ^ BYTE_CRC(7, (value) >> 8))
+
+/* WORDn is the CRC of the lowest bit of word n alone. */
+enum {
+    WORD0 = BIT0_0,           WORD1 = TIMES_X64(WORD0), WORD2 = TIMES_X64(WORD1),
+    WORD3 = TIMES_X64(WORD2), WORD4 = TIMES_X64(WORD3), WORD5 = TIMES_X64(WORD4),
+    WORD6 = TIMES_X64(WORD5), WORD7 = TIMES_X64(WORD6),
+};
+
+/* x^80 / G, less its leading term. In long division, each bit of the quotient is the top bit of
+ * the remainder before it. */
+#define QUOTIENT_BYTE(n)                                                   \
+    ((uint64_t)(BIT##n##_0 >> 15 << 7 | BIT##n##_1 >> 15 << 6 |            \
+                BIT##n##_2 >> 15 << 5 | BIT##n##_3 >> 15 << 4 |            \
+                BIT##n##_4 >> 15 << 3 | BIT##n##_5 >> 15 << 2 |            \
+                BIT##n##_6 >> 15 << 1 | BIT##n##_7 >> 15) << 8 * (7 - (n)))
+#define RECIPROCAL                                                               \
+    (QUOTIENT_BYTE(0) | QUOTIENT_BYTE(1) | QUOTIENT_BYTE(2) | QUOTIENT_BYTE(3) | \
+     QUOTIENT_BYTE(4) | QUOTIENT_BYTE(5) | QUOTIENT_BYTE(6) | QUOTIENT_BYTE(7))
+/* clang-format on */
+
+#define USES_CLMUL __attribute__((target("pclmul")))
+
+/* The low word of `a` times `b`. */
+USES_CLMUL static inline __m128i multiply(__m128i a, uint64_t b)
+{
+    return _mm_clmulepi64_si128(a, _mm_cvtsi64_si128((long long)b), 0);
+}
+
+/* Sums the words, each times its CRC, into 79 bits, and ends with a Barrett reduction. */
+USES_CLMUL static uint16_t crc16_clmul(const uint8_t payload[FLIT_PAYLOAD_BYTES])
+{
+    static const uint16_t weights[] = { WORD0, WORD1, WORD2, WORD3, WORD4, WORD5, WORD6, WORD7 };
+    __m128i sum = _mm_setzero_si128();
+
+    /* A word at a time: a wider load would stall on a flit that was just written in words. */
+#pragma GCC unroll 8
+    for (size_t i = 0; i < WORDS; i++)
+        sum = _mm_xor_si128(sum, multiply(_mm_loadu_si64(payload + 8 * i), weights[i]));
+
+    __m128i high = _mm_srli_si128(sum, 2);
+    __m128i quotient = _mm_xor_si128(high, _mm_srli_si128(multiply(high, RECIPROCAL), 8));
+
+    return (uint16_t)_mm_cvtsi128_si32(_mm_xor_si128(sum, multiply(quotient, GENERATOR)));
+}
+
+#endif
+
+crc16_fn *flitsim_crc16_best(void)
+{
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("pclmul"))
+        return crc16_clmul;
+#endif
+    return flitsim_crc16_portable;
+}

@@ -1,0 +1,1 @@
+flitsim_unit_test(cxl/wire/test_crc16.c)

@@ -1,0 +1,11 @@
+add_executable(flitsim_cli
+    errors.c
+    flaws.c
+    help.c
+    json_output.c
+    main.c
+    options.c
+    output_file.c)
+target_link_libraries(flitsim_cli PRIVATE flitsim_core)
+set_target_properties(flitsim_cli PROPERTIES
+    OUTPUT_NAME flitsim RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

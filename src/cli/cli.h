@@ -44,13 +44,23 @@ struct command {
     enum exit_status (*run)(const struct arguments *arguments);
 };
 
+/* main.c lists these. */
+extern const struct command cli_flaws_command;
+
 /* Prints and frees the error, and gives the exit status for it. */
 enum exit_status cli_report_error(enum flitsim_status status, flitsim_error *error);
 
 /* Whether --json takes standard output, which then holds nothing else. */
 bool cli_json_only(const struct arguments *arguments);
 
-/* Writes the result where --json says, if it was given. A file is replaced atomically. */
+/* Fails if the --json file could not be written, and touches nothing. A long job asks first. */
+enum flitsim_status cli_check_output(const struct arguments *arguments, flitsim_error **err);
+
+/* Adds a member and owns it from then on. False if either is NULL or memory has run out. */
+bool cli_json_add(struct json_object *object, const char *key, struct json_object *value);
+
+/* Writes the result where --json says, if it was given. A file is replaced atomically.
+ * The caller keeps `result`; NULL stands for one that there was no memory to build. */
 enum flitsim_status cli_write_json(const struct arguments *arguments, struct json_object *result,
                                    flitsim_error **err);
 

@@ -1,0 +1,54 @@
+/* The --json option. */
+#include <string.h>
+
+#include "cli/cli.h"
+#include "cli/output_file.h"
+
+#define JSON_STYLE \
+    (JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE)
+
+bool cli_json_only(const struct arguments *arguments)
+{
+    const char *path = arguments->values[OPTION_JSON];
+
+    return path != NULL && strcmp(path, "-") == 0;
+}
+
+enum flitsim_status cli_check_output(const struct arguments *arguments, flitsim_error **err)
+{
+    const char *path = arguments->values[OPTION_JSON];
+
+    return path == NULL ? FLITSIM_OK : cli_check_file(path, err);
+}
+
+bool cli_json_add(struct json_object *object, const char *key, struct json_object *value)
+{
+    if (object != NULL && value != NULL && json_object_object_add(object, key, value) == 0)
+        return true;
+    json_object_put(value);
+    return false;
+}
+
+enum flitsim_status cli_write_json(const struct arguments *arguments, struct json_object *result,
+                                   flitsim_error **err)
+{
+    const char *path = arguments->values[OPTION_JSON];
+    struct text contents = { 0 };
+
+    if (path == NULL)
+        return FLITSIM_OK;
+
+    const char *json = result == NULL ? NULL : json_object_to_json_string_ext(result, JSON_STYLE);
+
+    if (json != NULL)
+        flitsim_text_printf(&contents, "%s\n", json);
+    if (json == NULL || contents.failed) {
+        flitsim_text_free(&contents);
+        return flitsim_fail_memory(err);
+    }
+
+    enum flitsim_status status = cli_write_file(path, &contents, err);
+
+    flitsim_text_free(&contents);
+    return status;
+}

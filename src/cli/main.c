@@ -1,0 +1,125 @@
+/* The flitsim command: finds the command that was asked for, and runs it. */
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/suggest.h"
+#include "cli/help.h"
+#include "cli/options.h"
+
+static enum exit_status run_help(const struct arguments *arguments);
+
+static const struct command help_command = {
+    .name = "help",
+    .operands = "[COMMAND]",
+    .most_operands = 1,
+    .summary = "list the commands, or explain one",
+    .run = run_help,
+};
+
+/* In the order of the help. */
+static const struct command *const commands[] = {
+    &cli_flaws_command,
+    &help_command,
+    NULL,
+};
+
+static enum flitsim_status find_command(const char *name, const struct command **found,
+                                        flitsim_error **err)
+{
+    struct suggestion suggestion = { .wrong = name };
+
+    for (size_t i = 0; commands[i] != NULL; i++) {
+        *found = commands[i];
+        if (strcmp(commands[i]->name, name) == 0)
+            return FLITSIM_OK;
+        flitsim_suggest(&suggestion, commands[i]->name);
+    }
+    if (suggestion.best != NULL) {
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                            "unknown command '%s'; did you mean '%s'?", name, suggestion.best);
+    }
+    return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                        "unknown command '%s'; see 'flitsim --help'", name);
+}
+
+static enum exit_status run_help(const struct arguments *arguments)
+{
+    const struct command *command = NULL;
+    flitsim_error *error = NULL;
+
+    if (arguments->operand_count == 0) {
+        cli_print_overview(stdout, commands);
+        return EXIT_WELL;
+    }
+
+    enum flitsim_status status = find_command(arguments->operands[0], &command, &error);
+
+    if (status != FLITSIM_OK)
+        return cli_report_error(status, error);
+    cli_print_help(command);
+    return EXIT_WELL;
+}
+
+static enum exit_status run_command(struct arguments arguments)
+{
+    const struct command *command = NULL;
+    flitsim_error *error = NULL;
+    enum flitsim_status status = find_command(arguments.operands[0], &command, &error);
+
+    arguments.operands++;
+    arguments.operand_count--;
+    if (status == FLITSIM_OK)
+        status = cli_check_arguments(command, &arguments, &error);
+    return status == FLITSIM_OK ? command->run(&arguments) : cli_report_error(status, error);
+}
+
+static enum exit_status run_line(const struct command_line *line)
+{
+    if (line->help)
+        return run_help(&line->arguments);
+    if (line->version) {
+        puts("flitsim " FLITSIM_VERSION);
+        return EXIT_WELL;
+    }
+    if (line->arguments.operand_count == 0) {
+        cli_print_overview(stderr, commands);
+        return EXIT_BAD_INPUT;
+    }
+    return run_command(line->arguments);
+}
+
+/* Commands print without checking. This finds out whether it all arrived. */
+static bool finish_standard_output(void)
+{
+    int cause = fflush(stdout) == 0 ? EIO : errno; /* that of an earlier failure is lost */
+    struct pollfd output = { .fd = STDOUT_FILENO };
+
+    if (!ferror(stdout))
+        return true;
+
+    /* A reader that has seen enough, as `head` has, needs no message. */
+    if (poll(&output, 1, 0) != 1 || !(output.revents & (POLLERR | POLLHUP)))
+        fprintf(stderr, "flitsim: error: cannot write to standard output: %s\n", strerror(cause));
+    return false;
+}
+
+int main(int argc, char **argv)
+{
+    struct arena arena = { 0 };
+    struct command_line line = { 0 };
+    flitsim_error *error = NULL;
+
+    /* These writes then fail like any other, and output files are still finished or removed. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    enum flitsim_status status = cli_parse(argc, argv, &arena, &line, &error);
+    enum exit_status outcome =
+        status == FLITSIM_OK ? run_line(&line) : cli_report_error(status, error);
+
+    flitsim_arena_free(&arena);
+    return (int)(finish_standard_output() ? outcome : EXIT_ENVIRONMENT);
+}

@@ -1,0 +1,143 @@
+/* One pass of getopt_long() over the whole command line, so that options may stand anywhere. */
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/suggest.h"
+
+const struct option_info cli_options[OPTION_COUNT] = {
+    [OPTION_SET] = { "--set", "PATH=VALUE", "replace a scenario value with YAML; repeatable" },
+    [OPTION_SEED] = { "--seed", "N", "replace the scenario's seed" },
+    [OPTION_TRACE] = { "--trace", "FILE|-", "run this trace as the scenario's only workload" },
+    [OPTION_BYTES] = { "--bytes", NULL, "turn every flit into bytes, and parse it again" },
+    [OPTION_JSON] = { "--json", "FILE|-", "write the result as JSON; with -, print nothing else" },
+};
+
+/* What getopt_long() returns. The leading '-' asks for operands in their turn, whatever
+ * POSIXLY_CORRECT says, and the ':' for no messages. */
+#define SHORT_OPTIONS "-:h"
+enum {
+    FOUND_OPERAND = 1,
+    FOUND_NO_VALUE = ':',
+    FOUND_UNKNOWN = '?',
+    FOUND_HELP = 'h',
+    FOUND_VERSION = 256,
+    FOUND_OPTION, /* plus an enum option_id */
+};
+
+static enum flitsim_status refuse_option(const char *word, flitsim_error **err)
+{
+    char name[MOST_SUGGESTED_BYTES + 1];
+    struct suggestion suggestion = { .wrong = name };
+
+    snprintf(name, sizeof(name), "%.*s", (int)strcspn(word, "="), word);
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        flitsim_suggest(&suggestion, cli_options[i].name);
+    flitsim_suggest(&suggestion, "--help");
+    flitsim_suggest(&suggestion, "--version");
+
+    if (suggestion.best == NULL) {
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                            "unknown option '%s'; see 'flitsim --help'", name);
+    }
+    if (strcmp(suggestion.best, name) == 0)
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, "%s takes no value", name);
+    return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, "unknown option '%s'; did you mean '%s'?",
+                        name, suggestion.best);
+}
+
+static enum flitsim_status take_option(struct arguments *arguments, int id, const char *value,
+                                       flitsim_error **err)
+{
+    const struct option_info *option = &cli_options[id];
+
+    if (option->value == NULL) {
+        value = "";
+    } else if (value == NULL || value[0] == '\0' || strncmp(value, "--", 2) == 0) {
+        /* Nobody who types "--json --bytes" wants a file of that name. */
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, "%s lacks its value; write %s %s",
+                            option->name, option->name, option->value);
+    }
+    arguments->values[id] = value;
+    if (id == OPTION_SET)
+        arguments->settings[arguments->setting_count++] = value;
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status take_word(struct command_line *line, int found, const char *word,
+                                     flitsim_error **err)
+{
+    switch (found) {
+    case FOUND_OPERAND:
+        line->arguments.operands[line->arguments.operand_count++] = optarg;
+        return FLITSIM_OK;
+    case FOUND_HELP:
+        line->help = true;
+        return FLITSIM_OK;
+    case FOUND_VERSION:
+        line->version = true;
+        return FLITSIM_OK;
+    case FOUND_UNKNOWN:
+        return refuse_option(word, err);
+    case FOUND_NO_VALUE:
+        return take_option(&line->arguments, optopt - FOUND_OPTION, NULL, err);
+    default:
+        return take_option(&line->arguments, found - FOUND_OPTION, optarg, err);
+    }
+}
+
+enum flitsim_status cli_parse(int argc, char **argv, struct arena *arena, struct command_line *line,
+                              flitsim_error **err)
+{
+    struct arguments *arguments = &line->arguments;
+    struct option known[OPTION_COUNT + 3] = {
+        [OPTION_COUNT] = { "help", no_argument, NULL, FOUND_HELP },
+        [OPTION_COUNT + 1] = { "version", no_argument, NULL, FOUND_VERSION },
+    };
+
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        known[id].name = cli_options[id].name + strlen("--");
+        known[id].has_arg = cli_options[id].value != NULL ? required_argument : no_argument;
+        known[id].val = FOUND_OPTION + id;
+    }
+    arguments->operands = ARENA_ARRAY(arena, char *, (size_t)argc + 1);
+    arguments->settings = ARENA_ARRAY(arena, const char *, (size_t)argc + 1);
+    if (arguments->operands == NULL || arguments->settings == NULL)
+        return flitsim_fail_memory(err);
+
+    while (optind < argc) {
+        const char *word = argv[optind];
+        int found = getopt_long(argc, argv, SHORT_OPTIONS, known, NULL);
+
+        if (found == -1)
+            break;
+        TRY(take_word(line, found, word, err));
+    }
+    while (optind < argc) /* after "--" */
+        arguments->operands[arguments->operand_count++] = argv[optind++];
+    return FLITSIM_OK;
+}
+
+enum flitsim_status cli_check_arguments(const struct command *command,
+                                        const struct arguments *arguments, flitsim_error **err)
+{
+    for (size_t id = 0; id < OPTION_COUNT; id++) {
+        if (arguments->values[id] != NULL && !(command->options & TAKES(id))) {
+            return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                                "%s does not take %s; see 'flitsim %s --help'", command->name,
+                                cli_options[id].name, command->name);
+        }
+    }
+    if (arguments->operand_count < command->least_operands) {
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, "%s needs %s; see 'flitsim %s --help'",
+                            command->name, command->operands, command->name);
+    }
+    if (arguments->operand_count > command->most_operands) {
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                            "unexpected operand '%s'; see 'flitsim %s --help'",
+                            arguments->operands[command->most_operands], command->name);
+    }
+    return FLITSIM_OK;
+}

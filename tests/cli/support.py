@@ -1,0 +1,70 @@
+"""What the end-to-end tests share. $FLITSIM names the command, $FLITSIM_SHARED the samples."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+FLITSIM = Path(os.environ.get("FLITSIM", ROOT / "build" / "flitsim")).resolve()
+SHARED = Path(os.environ.get("FLITSIM_SHARED", ROOT.parent / "shared")).resolve()
+TIMEOUT_S = 120
+
+needs_samples = unittest.skipUnless(SHARED.is_dir(), f"no third-party samples in {SHARED}")
+
+
+def parse_json(text):
+    """Like json.loads, but refuses NaN and the infinities, which are not JSON."""
+
+    def refuse(word):
+        raise ValueError(f"{word} is not JSON")
+
+    return json.loads(text, parse_constant=refuse)
+
+
+class CommandTest(unittest.TestCase):
+    """Each test runs the command in an empty folder of its own, self.folder."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="flitsim-")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def write(self, name, contents):
+        """Writes text or bytes, with line ends as given, and returns the path."""
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+        return path
+
+    def flitsim(self, *arguments, status=0, stdin=b"", **options):
+        """Runs the command and checks its exit status. The result has .stdout and .stderr as text.
+
+        `stdin` is text or bytes. Other options go to subprocess.run.
+        """
+        options = {"stdout": subprocess.PIPE, "cwd": self.folder, "timeout": TIMEOUT_S, **options}
+        done = subprocess.run(
+            [FLITSIM, *map(str, arguments)],
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            stderr=subprocess.PIPE,
+            check=False,
+            **options,
+        )
+        done.stdout = (done.stdout or b"").decode()
+        done.stderr = done.stderr.decode()
+        self.assertEqual(done.returncode, status, f"{arguments}\n{done.stdout}{done.stderr}")
+        return done
+
+    def json(self, *arguments, **options):
+        """Runs the command with `--json -`, and returns what it printed, parsed."""
+        return parse_json(self.flitsim(*arguments, "--json", "-", **options).stdout)
+
+    def refused(self, *arguments, saying, status=2, **options):
+        """Checks that the command prints nothing but an error that holds `saying`; returns that."""
+        done = self.flitsim(*arguments, status=status, **options)
+        self.assertEqual(done.stdout, "")
+        self.assertRegex(done.stderr, r"\A[^\n]+: error: ")
+        self.assertIn(saying, done.stderr)
+        return done.stderr

@@ -1,10 +1,16 @@
 /* Makes the model that a configuration asks for. */
 #include "media/models.h"
 
+static struct media *(*const makers[])(struct arena *, const struct media_config *) = {
+    [MEDIA_IDEAL] = flitsim_ideal_new,
+    [MEDIA_DRAM] = flitsim_dram_new,
+    [MEDIA_BLOCK] = flitsim_block_new,
+};
+
 struct media *flitsim_media_new(struct sim *sim, const struct media_config *config,
                                 media_done_fn *done, void *owner)
 {
-    struct media *media = flitsim_ideal_new(&sim->arena, config);
+    struct media *media = makers[config->kind](&sim->arena, config);
 
     if (media == NULL)
         return NULL;

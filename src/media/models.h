@@ -6,5 +6,22 @@
 
 /* Each sets `submit` and `stats`, and gives NULL when memory has run out. */
 struct media *flitsim_ideal_new(struct arena *arena, const struct media_config *config);
+struct media *flitsim_dram_new(struct arena *arena, const struct media_config *config);
+struct media *flitsim_block_new(struct arena *arena, const struct media_config *config);
+
+/* From 0 to count - 1, by Fibonacci hashing. `count` is below 2^32. */
+static inline uint64_t flitsim_scatter(uint64_t value, uint64_t count)
+{
+    return (value * UINT64_C(0x9E3779B97F4A7C15) >> 32) * count >> 32;
+}
+
+/* Deals numbered items out to `count` places. Each stripe of `count` items covers all the places
+ * and starts at one of its own, so that a stride does not keep to a few. */
+static inline uint64_t flitsim_deal(uint64_t item, uint64_t count)
+{
+    uint64_t place = item % count + flitsim_scatter(item / count, count);
+
+    return place < count ? place : place - count;
+}
 
 #endif

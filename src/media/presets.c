@@ -79,7 +79,7 @@ static const struct media_config presets[] = {
         .mapping = MAPPING_ROWS,
         .refresh = true,
         .read_queue = 32,
-        .write_buffer = 64,
+        .write_buffer = 48,
     },
     {
         .preset = "ddr5-4800",

@@ -1,0 +1,2 @@
+flitsim_unit_test(sim/test_clock.c)
+flitsim_unit_test(sim/test_sim.c)

@@ -1,0 +1,143 @@
+#!/usr/bin/env python3
+"""Measures flitsim's speed beside a SystemC TLM-2.0 model, and how its time and memory scale.
+
+A missed goal is shown, but is not an error: timings on a busy machine are too noisy for that.
+"""
+
+import argparse
+import json
+import resource
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    goal: float  # times the baseline's rate
+    requests: int  # about a second's worth
+    options: str = ""
+    scenario: str = "expander.yaml"  # its workload is named `load`
+
+
+CASES = [
+    Case("ideal media, 1 MiB", 2, 3_000_000),
+    Case("ideal media, 1 MiB, --bytes", 1.2, 2_000_000, "--bytes"),
+    Case("DDR5, 1 GiB", 0.75, 2_000_000,
+         "--set components.mem0.media=ddr5-4800 --set workloads.load.footprint=1GiB"),
+]
+BASELINE_TRANSACTIONS = 1_500_000
+
+SHORT = replace(CASES[0], name="1 MiB footprint", requests=500_000)
+LONG = replace(SHORT, name="10 times the requests", requests=10 * SHORT.requests)
+IDLE_DEVICE = replace(SHORT, name="with an untouched 1 TiB device", options="""
+    --set 'components.idle={kind: type3, capacity: 1TiB}' --set 'links.slot1={ends: [cpu, idle]}'
+""")
+
+
+@dataclass(frozen=True)
+class Sample:
+    requests: int
+    cpu_s: float
+    peak_rss_bytes: float = 0
+
+    @property
+    def rate(self) -> float:
+        return self.requests / self.cpu_s
+
+
+def children_cpu_s() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def execute(command: list[str]) -> tuple[str, float]:
+    """The command's output, and the user and system time of its whole process."""
+    before_s = children_cpu_s()
+    # A process inherits the peak memory of the one that it replaces, so a small shell forks it.
+    done = subprocess.run(["sh", "-c", '"$@"; exit $?', "sh", *command],
+                          capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"{done.stderr}{shlex.join(command)}: exit status {done.returncode}")
+    return done.stdout, children_cpu_s() - before_s
+
+
+def run_baseline(program: str, scale: float) -> Sample:
+    output, cpu_s = execute([program, str(round(BASELINE_TRANSACTIONS * scale))])
+    return Sample(int(output), cpu_s)
+
+
+def run_case(program: str, scale: float, case: Case) -> Sample:
+    output, cpu_s = execute([
+        program, "run", str(Path(__file__).with_name(case.scenario)), *shlex.split(case.options),
+        "--set", f"workloads.load.requests={round(case.requests * scale)}", "--json", "-"])
+    result = json.loads(output)
+    requests = sum(load["reads"] + load["writes"] for load in result["workloads"].values())
+    return Sample(requests, cpu_s, result["speed"]["peak_rss_bytes"])
+
+
+def medians(runs: Sequence[Callable[[], Sample]], rounds: int) -> list[Sample]:
+    """The runs take turns, so that a slow spell of the machine falls on all of them alike."""
+    by_round = [[run() for run in runs] for _ in range(rounds)]
+    return [Sample(samples[0].requests,
+                   median(sample.cpu_s for sample in samples),
+                   median(sample.peak_rss_bytes for sample in samples))
+            for samples in zip(*by_round)]
+
+
+def print_table(rows: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    print()
+    for name, *cells in rows:
+        figures = (cell.rjust(width) for cell, width in zip(cells, widths[1:]))
+        print("  ".join([name.ljust(widths[0]), *figures]).rstrip(), flush=True)
+
+
+def speed_table(baseline: Sample, samples: list[Sample]) -> list[list[str]]:
+    rows = [["Case", "Requests/CPU-s", "Ratio", "Goal", ""],
+            ["SystemC TLM-2.0 baseline", f"{baseline.rate:,.0f}", "1.00", "", ""]]
+    for case, sample in zip(CASES, samples):
+        ratio = sample.rate / baseline.rate
+        rows.append([case.name, f"{sample.rate:,.0f}", f"{ratio:.2f}", f"{case.goal:.2f}",
+                     "met" if ratio >= case.goal else "NOT MET"])
+    return rows
+
+
+def scaling_table(cases: list[Case], samples: list[Sample]) -> list[list[str]]:
+    """Each case against the first."""
+    rows = [["Scaling", "Requests", "CPU-s", "Ratio", "Peak KiB", "Added KiB"]]
+    for case, sample in zip(cases, samples):
+        added_bytes = sample.peak_rss_bytes - samples[0].peak_rss_bytes
+        rows.append([case.name, f"{sample.requests:,}", f"{sample.cpu_s:.2f}",
+                     f"{sample.cpu_s / samples[0].cpu_s:.2f}",
+                     f"{sample.peak_rss_bytes / 1024:,.0f}", f"{added_bytes / 1024:+,.0f}"])
+    return rows
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("flitsim", help="the command")
+    parser.add_argument("baseline", help="the program built from systemc_baseline.cpp")
+    parser.add_argument("--quick", action="store_true",
+                        help="one short round, which only shows that everything runs")
+    arguments = parser.parse_args()
+    rounds, scale = (1, 0.05) if arguments.quick else (5, 1.0)
+
+    print(f"Rounds: {rounds}. Each figure is the median.", flush=True)
+    flitsim = partial(run_case, arguments.flitsim, scale)
+    baseline, *samples = medians([partial(run_baseline, arguments.baseline, scale),
+                                  *(partial(flitsim, case) for case in CASES)], rounds)
+    print_table(speed_table(baseline, samples))
+
+    cases = [SHORT, LONG, IDLE_DEVICE]
+    print_table(scaling_table(cases, medians([partial(flitsim, case) for case in cases], rounds)))
+
+
+if __name__ == "__main__":
+    main()

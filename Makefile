@@ -1,0 +1,50 @@
+# Short names for the CMake build; docs/building.md describes them. Each target first installs the
+# Debian or Ubuntu packages that it lacks.
+BUILD = build
+PREFIX ?= /usr/local
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CMAKE_ARGS ?=
+
+need = sh scripts/packages.sh
+configure = cmake -S . -B "$(BUILD)" --log-level=NOTICE $(CMAKE_ARGS)
+compile = MAKEFLAGS=--no-print-directory cmake --build "$(BUILD)" --parallel $(JOBS)
+
+.PHONY: all demo test bench install lint format clean
+.NOTPARALLEL:
+.SILENT:
+
+all:
+	$(need) build
+	$(configure)
+	$(compile) --target product
+
+demo: all
+	set -x; "$(BUILD)/flitsim" run examples/slowdown.yaml --trace examples/traces/hash-join.lackey.xz
+
+test:
+	$(need) build test
+	$(configure) -DFLITSIM_TESTS=ON
+	$(compile)
+	cd "$(BUILD)" && ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 300
+
+bench:
+	$(need) build bench
+	$(configure) -DFLITSIM_BENCH=ON
+	$(compile) --target product systemc_baseline
+	python3 bench/run.py "$(BUILD)/flitsim" "$(BUILD)/bench/systemc_baseline"
+
+install: all
+	DESTDIR="$(DESTDIR)" cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+lint:
+	$(need) build test bench format lint
+	$(configure) -DFLITSIM_TESTS=ON -DFLITSIM_BENCH=ON
+	$(compile) --target product
+	bash scripts/lint.sh check "$(BUILD)" $(JOBS)
+
+format:
+	$(need) format
+	bash scripts/lint.sh format
+
+clean:
+	rm -rf "$(BUILD)" build-ci

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.22)
+project(consumer C)
+
+find_package(flitsim $ENV{VERSION} REQUIRED)
+add_executable(consumer consumer.c)
+target_link_libraries(consumer PRIVATE flitsim::flitsim)

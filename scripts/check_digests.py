@@ -19,7 +19,8 @@ def result_of(command: list[str]) -> Any:
 
 
 def has_one_digest(case: list[str], builds: list[str]) -> bool:
-    commands = [[build, "run", *case, *mode] for build in builds for mode in ([], ["--bytes"])]
+    plain = [[build, "run", *case] for build in builds]
+    commands = plain + [[*command, "--bytes"] for command in plain]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         digests = [result["digest"] for result in pool.map(result_of, commands)]
 

@@ -1,4 +1,5 @@
 add_executable(flitsim_cli
+    codec.c
     errors.c
     flaws.c
     help.c

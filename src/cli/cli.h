@@ -45,6 +45,8 @@ struct command {
 };
 
 /* main.c lists these. */
+extern const struct command cli_decode_command;
+extern const struct command cli_encode_command;
 extern const struct command cli_flaws_command;
 
 /* Prints and frees the error, and gives the exit status for it. */

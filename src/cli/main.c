@@ -20,11 +20,15 @@ static const struct command help_command = {
 };
 
 /* In the order of the help. */
+/* clang-format off */
 static const struct command *const commands[] = {
     &cli_flaws_command,
+    &cli_decode_command,
+    &cli_encode_command,
     &help_command,
     NULL,
 };
+/* clang-format on */
 
 static enum flitsim_status find_command(const char *name, const struct command **found,
                                         flitsim_error **err)

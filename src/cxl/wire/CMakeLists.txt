@@ -1,1 +1,9 @@
-target_sources(flitsim_core PRIVATE crc16.c message.c slot.c unpacker.c)
+target_sources(flitsim_core PRIVATE
+    crc16.c
+    flit_decode.c
+    flit_encode.c
+    flit_layout.c
+    hex.c
+    message.c
+    slot.c
+    unpacker.c)

@@ -64,3 +64,9 @@ const char *flitsim_opcode_name(const struct message *message)
 
     return field == 0 ? NULL : opcodes[message->channel].names[flitsim_message_get(message, field)];
 }
+
+const char *flitsim_opcode_name_of(enum channel channel, uint64_t opcode)
+{
+    assert(opcode < MOST_OPCODES);
+    return opcodes[channel].names[opcode];
+}

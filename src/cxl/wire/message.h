@@ -213,5 +213,6 @@ extern const struct channel_info flitsim_channels[CHANNEL_COUNT];
 
 /* "MemRd", or NULL for a reserved opcode and for a channel that has none. */
 const char *flitsim_opcode_name(const struct message *message);
+const char *flitsim_opcode_name_of(enum channel channel, uint64_t opcode);
 
 #endif

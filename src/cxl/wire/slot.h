@@ -7,6 +7,7 @@
 #define SLOT_FORMATS 8U /* the values of a 3-bit field */
 #define MOST_PLACES 5U
 #define FORMAT_G0 0U /* data or byte enables */
+#define FORMAT_H6 6U /* a MAC */
 
 /* An NDR as CXL 1.1 had it: all but DevLoad. */
 #define SHORT_NDR_BITS FIELD(0, FIELD_LSB(S2M_NDR_DEV_LOAD))
@@ -21,7 +22,7 @@ struct place {
 
 struct slot_format {
     bool defined;                     /* false for a reserved format */
-    uint8_t place_count;              /* 0 for G0, and for H6, which holds a MAC */
+    uint8_t place_count;              /* 0 for G0 and H6 */
     struct place places[MOST_PLACES]; /* from the lowest bit up */
 };
 
@@ -39,6 +40,17 @@ __extension__ typedef unsigned __int128 slot_bits;
 static inline slot_bits flitsim_slot_join(const uint64_t words[2])
 {
     return (slot_bits)words[1] << 64 | words[0];
+}
+
+static inline slot_bits flitsim_slot_load(const uint8_t bytes[CHUNK_BYTES])
+{
+    return (slot_bits)flitsim_load_le64(bytes + 8) << 64 | flitsim_load_le64(bytes);
+}
+
+static inline void flitsim_slot_store(uint8_t bytes[CHUNK_BYTES], slot_bits slot)
+{
+    flitsim_store_le64(bytes, (uint64_t)slot);
+    flitsim_store_le64(bytes + 8, (uint64_t)(slot >> 64));
 }
 
 /* Writes a message's bits into its place, which holds zeros. */

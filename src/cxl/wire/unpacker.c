@@ -20,6 +20,11 @@ struct survey {
     uint8_t counts[CHANNEL_COUNT];
 };
 
+static unsigned format_number(uint64_t header, unsigned slot)
+{
+    return (unsigned)(header >> FIELD_LSB(FLIT_SLOT_FORMAT(slot))) % SLOT_FORMATS;
+}
+
 /* Holds the data headers, which are all in, to the flit's BE and Sz. */
 static const char *open_transfer(struct survey *survey, bool multi_header)
 {
@@ -98,7 +103,7 @@ static const char *survey_flit(struct survey *survey, const struct unpacker *unp
     if (flitsim_bits_get(&header, FLIT_TYPE))
         return "a control flit in the place of a protocol flit";
     for (unsigned slot = 0; slot < FLIT_SLOTS; slot++) {
-        unsigned number = (unsigned)(header >> FIELD_LSB(FLIT_SLOT_FORMAT(slot))) % SLOT_FORMATS;
+        unsigned number = format_number(header, slot);
 
         if (slot != 0 && survey->owed != 0) {
             if (UNLIKELY(number != FORMAT_G0))
@@ -182,4 +187,24 @@ const char *flitsim_unpack(struct unpacker *unpacker, const uint8_t flit[FLIT_PA
     }
     take_chunks(unpacker, flit, survey.data_slots, unpacked, context);
     return NULL;
+}
+
+const char *flitsim_lone_flit_breaks(enum direction direction,
+                                     const uint8_t flit[FLIT_PAYLOAD_BYTES])
+{
+    struct unpacker unpacker = { .direction = direction, .multi_header = true };
+    uint64_t header = flitsim_load_le64(flit);
+    struct survey survey;
+
+    if (flitsim_bits_get(&header, FLIT_TYPE))
+        return NULL;
+
+    /* Any number of the leading G0 slots may have rolled over. */
+    for (;;) {
+        const char *broken = survey_flit(&survey, &unpacker, flit);
+
+        if (broken == NULL || ++unpacker.rollover == FLIT_SLOTS ||
+            format_number(header, unpacker.rollover) != FORMAT_G0)
+            return broken;
+    }
 }

@@ -38,4 +38,8 @@ static inline bool flitsim_unpacker_expects_all_data(const struct unpacker *unpa
 const char *flitsim_unpack(struct unpacker *unpacker, const uint8_t flit[FLIT_PAYLOAD_BYTES],
                            unpacked_fn *unpacked, void *context);
 
+/* The rule that a protocol flit breaks whatever came before it; or NULL, as for a control flit. */
+const char *flitsim_lone_flit_breaks(enum direction direction,
+                                     const uint8_t flit[FLIT_PAYLOAD_BYTES]);
+
 #endif

@@ -1,0 +1,215 @@
+/* flitsim decode and flitsim encode: between a packet's bytes and its fields. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/suggest.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "cxl/wire/flit_codec.h"
+#include "cxl/wire/hex.h"
+
+static const struct codec codecs[] = {
+    { "flit-down", FLIT_DOWN, flitsim_flit_decode, flitsim_flit_encode },
+    { "flit-up", FLIT_UP, flitsim_flit_decode, flitsim_flit_encode },
+    { "flit-data", FLIT_ALL_DATA, flitsim_flit_decode, flitsim_flit_encode },
+};
+
+#define KINDS_HELP                                                                \
+    "KIND is flit-down (host to device), flit-up (device to host) or flit-data\n" \
+    "(an all-data flit, which has no header).\n"
+
+/* Values wider than this are bytes, which have no meaning to line up. */
+#define VALUE_COLUMNS 14
+
+struct job {
+    const struct codec *codec;
+    struct packet packet;
+    struct decoded decoded;
+};
+
+static enum flitsim_status find_codec(const char *kind, const struct codec **found,
+                                      flitsim_error **err)
+{
+    struct text kinds = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(codecs); i++) {
+        *found = &codecs[i];
+        if (flitsim_same_word(kind, codecs[i].kind))
+            return FLITSIM_OK;
+    }
+    for (size_t i = 0; i < COUNT_OF(codecs); i++)
+        flitsim_text_printf(&kinds, "%s%s", i == 0 ? "" : ", ", codecs[i].kind);
+    flitsim_error_set(err, NOWHERE, "unknown kind '%s'; use one of %s", kind,
+                      flitsim_text_string(&kinds));
+    flitsim_text_free(&kinds);
+    return FLITSIM_ERR_USAGE;
+}
+
+static enum flitsim_status packet_from_hex(struct job *job, char **words, size_t count,
+                                           flitsim_error **err)
+{
+    struct text hex = { 0 };
+    enum flitsim_status status = FLITSIM_ERR_MEMORY;
+
+    for (size_t i = 0; i < count; i++)
+        flitsim_text_printf(&hex, "%s ", words[i]);
+    if (hex.failed) {
+        flitsim_error_set_memory(err);
+    } else {
+        status = flitsim_hex_parse(flitsim_text_string(&hex), job->packet.bytes, MOST_PACKET_BYTES,
+                                   &job->packet.size_bytes, err);
+    }
+    flitsim_text_free(&hex);
+    return status;
+}
+
+/* Cuts each word at its '='. */
+static enum flitsim_status packet_from_fields(struct job *job, char **words, size_t count,
+                                              flitsim_error **err)
+{
+    struct assignment assignments[MOST_FIELDS];
+
+    if (count > MOST_FIELDS) {
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                            "found %zu fields; no packet has more than %u", count, MOST_FIELDS);
+    }
+    for (size_t i = 0; i < count; i++) {
+        char *equals = strchr(words[i], '=');
+
+        if (equals == NULL || equals == words[i]) {
+            return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                                "'%s' is not FIELD=VALUE; write, for example, Tag=0x12", words[i]);
+        }
+        *equals = '\0';
+        assignments[i] = (struct assignment){ words[i], equals + 1 };
+    }
+    return job->codec->encode(job->codec->variant, assignments, count, &job->packet, err);
+}
+
+/* NULL when memory has run out. */
+static struct json_object *job_as_json(const struct job *job)
+{
+    const struct decoded *decoded = &job->decoded;
+    struct json_object *result = json_object_new_object();
+    struct json_object *fields = json_object_new_object();
+    char hex[2 * MOST_PACKET_BYTES + 1];
+
+    flitsim_hex_format(job->packet.bytes, job->packet.size_bytes, hex);
+
+    bool whole = cli_json_add(result, "kind", json_object_new_string(job->codec->kind)) &&
+                 cli_json_add(result, "hex", json_object_new_string(hex)) &&
+                 cli_json_add(result, "crc_ok", json_object_new_boolean(decoded->crc_ok));
+
+    whole = cli_json_add(result, "fields", fields) && whole;
+    for (size_t i = 0; whole && i < decoded->field_count; i++) {
+        const struct decoded_field *field = &decoded->fields[i];
+
+        whole = cli_json_add(fields, field->name, json_object_new_string(field->value));
+    }
+    if (whole)
+        return result;
+    json_object_put(result);
+    return NULL;
+}
+
+typedef enum flitsim_status make_packet_fn(struct job *job, char **words, size_t count,
+                                           flitsim_error **err);
+
+/* All that the two commands share. An encoded packet is decoded too, to see what it holds. */
+static enum flitsim_status do_job(struct job *job, const struct arguments *arguments,
+                                  make_packet_fn *make_packet, flitsim_error **err)
+{
+    TRY(find_codec(arguments->operands[0], &job->codec, err));
+    TRY(make_packet(job, arguments->operands + 1, arguments->operand_count - 1, err));
+    TRY(job->codec->decode(job->codec->variant, &job->packet, &job->decoded, err));
+
+    /* After a bad CRC, a broken rule is no news. */
+    if (job->decoded.crc_ok && job->decoded.broken_rule != NULL)
+        fprintf(stderr, "flitsim: warning: this breaks a rule: %s\n", job->decoded.broken_rule);
+
+    struct json_object *result = job_as_json(job);
+    enum flitsim_status status = cli_write_json(arguments, result, err);
+
+    json_object_put(result);
+    return status;
+}
+
+static void print_fields(const struct decoded *decoded)
+{
+    size_t width = 0;
+
+    for (size_t i = 0; i < decoded->field_count; i++)
+        width = max_u64(width, strlen(decoded->fields[i].name));
+    for (size_t i = 0; i < decoded->field_count; i++) {
+        const struct decoded_field *field = &decoded->fields[i];
+
+        printf("%-*s  ", (int)width, field->name);
+        if (field->meaning[0] == '\0')
+            puts(field->value);
+        else
+            printf("%-*s  %s\n", VALUE_COLUMNS, field->value, field->meaning);
+    }
+}
+
+static enum exit_status run_decode(const struct arguments *arguments)
+{
+    struct job job = { 0 };
+    flitsim_error *error = NULL;
+    enum flitsim_status status = do_job(&job, arguments, packet_from_hex, &error);
+
+    if (status != FLITSIM_OK)
+        return cli_report_error(status, error);
+    if (!cli_json_only(arguments))
+        print_fields(&job.decoded);
+    return job.decoded.crc_ok ? EXIT_WELL : EXIT_CHECK_FAILED;
+}
+
+static enum exit_status run_encode(const struct arguments *arguments)
+{
+    struct job job = { 0 };
+    flitsim_error *error = NULL;
+    enum flitsim_status status = do_job(&job, arguments, packet_from_fields, &error);
+    char hex[2 * MOST_PACKET_BYTES + 1];
+
+    if (status != FLITSIM_OK)
+        return cli_report_error(status, error);
+    if (!job.decoded.crc_ok)
+        fputs("flitsim: warning: the CRC given is wrong; leave it out to have it set\n", stderr);
+    flitsim_hex_format(job.packet.bytes, job.packet.size_bytes, hex);
+    if (!cli_json_only(arguments))
+        puts(hex);
+    return EXIT_WELL;
+}
+
+const struct command cli_decode_command = {
+    .name = "decode",
+    .operands = "KIND HEX",
+    .least_operands = 2,
+    .most_operands = SIZE_MAX,
+    .options = TAKES(OPTION_JSON),
+    .summary = "show the fields of a flit",
+    .details = KINDS_HELP
+    "\n"
+    "HEX is 66 bytes in wire order, or 68 with the protocol ID. It may hold spaces,\n"
+    "colons, commas and 0x. A flit with a bad CRC is still decoded, with exit status 1.",
+    .run = run_decode,
+};
+
+const struct command cli_encode_command = {
+    .name = "encode",
+    .operands = "KIND FIELD=VALUE...",
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .options = TAKES(OPTION_JSON),
+    .summary = "make a flit from its fields, and print it in hex",
+    .details = KINDS_HELP
+    "\n"
+    "FIELD is a name that decode prints, such as Slot0.M2SReq0.Tag, or just Tag if slot 0\n"
+    "or the whole flit has only one. VALUE is decimal, 0x and hex, or a name such as\n"
+    "MemRd. Slot0 starts as H5 down and H3 up, the other slots as G4, and all else as 0.\n"
+    "Valid and CRC are set unless they are given.\n"
+    "\n"
+    "  flitsim encode flit-down Opcode=MemRd Tag=7 Addr=0x80\n"
+    "  flitsim encode flit-up Type=control LLCTRL=RETRY SubType=RETRY.Req ESeq=5",
+    .run = run_encode,
+};

@@ -1,0 +1,127 @@
+/* From a flit's bytes to its fields. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "cxl/wire/crc16.h"
+#include "cxl/wire/flit_layout.h"
+#include "cxl/wire/hex.h"
+#include "cxl/wire/unpacker.h"
+
+/* Each is sent twice; the second implies the end of the data stream (CXL 2.0 section 6.2.2). */
+#define CACHE_MEM_ID 0x5555U
+#define CACHE_MEM_EDS_ID 0x8787U
+
+static bool is_called(const struct placed_field *field, const char *own_name)
+{
+    return strcmp(field->own_name, own_name) == 0;
+}
+
+/* Empty places and clear reserved bits are left out. */
+static bool is_worth_showing(const struct flit_layout *layout, const struct placed_field *field)
+{
+    if (field->place == NULL)
+        return !is_called(field, "Reserved") || flitsim_layout_get(layout, field) != 0;
+    for (size_t i = 0; i < layout->field_count; i++) {
+        const struct placed_field *other = &layout->fields[i];
+
+        if (other->slot == field->slot && other->place == field->place &&
+            flitsim_layout_get(layout, other) != 0)
+            return true;
+    }
+    return false;
+}
+
+static void format_value(const struct placed_field *field, slot_bits value, char *text)
+{
+    uint8_t bytes[CHUNK_BYTES];
+
+    if (field->width <= 64) {
+        snprintf(text, FIELD_TEXT_BYTES, "0x%" PRIx64, (uint64_t)value);
+        return;
+    }
+    flitsim_slot_store(bytes, value);
+    flitsim_hex_format(bytes, field->width / 8, text);
+}
+
+static void explain_address(const struct placed_field *field, uint64_t value, char *text)
+{
+    snprintf(text, FIELD_TEXT_BYTES, "address 0x%" PRIx64, value << (ADDRESS_BITS - field->width));
+}
+
+static void explain_credits(uint64_t value, char *text)
+{
+    unsigned count = flitsim_credit_count(value);
+
+    if (count != 0) {
+        snprintf(text, FIELD_TEXT_BYTES, "%u %s credit%s", count,
+                 value & CREDIT_MEM ? "CXL.mem" : "CXL.cache", count == 1 ? "" : "s");
+    }
+}
+
+static const char *protocol_name(uint64_t id)
+{
+    if (id == CACHE_MEM_ID)
+        return "CXL.cache/CXL.mem";
+    return id == CACHE_MEM_EDS_ID ? "CXL.cache/CXL.mem, implied EDS" : "not CXL.cache/CXL.mem";
+}
+
+/* `text` starts empty. */
+static void explain(const struct flit_layout *layout, const struct placed_field *field,
+                    uint16_t right_crc, char *text)
+{
+    uint64_t value = (uint64_t)flitsim_layout_get(layout, field);
+    const char *name = flitsim_layout_value_name(layout, field, value);
+
+    if (name != NULL)
+        snprintf(text, FIELD_TEXT_BYTES, "%s", name);
+    else if (is_called(field, "Opcode") || field->stage != STAGE_CONTENT)
+        snprintf(text, FIELD_TEXT_BYTES, "reserved");
+    else if (is_called(field, "Addr"))
+        explain_address(field, value, text);
+    else if (strstr(field->own_name, "Crd") != NULL)
+        explain_credits(value, text);
+    else if (is_called(field, "ProtocolID"))
+        snprintf(text, FIELD_TEXT_BYTES, "%s", protocol_name(value));
+    else if (is_called(field, "CRC") && value == right_crc)
+        snprintf(text, FIELD_TEXT_BYTES, "good");
+    else if (is_called(field, "CRC"))
+        snprintf(text, FIELD_TEXT_BYTES, "bad; the slots give 0x%x", right_crc);
+}
+
+enum flitsim_status flitsim_flit_decode(unsigned kind, const struct packet *packet,
+                                        struct decoded *decoded, flitsim_error **err)
+{
+    bool has_id = packet->size_bytes == FLIT_WIRE_BYTES;
+    const uint8_t *flit = packet->bytes + (has_id ? FLIT_WIRE_BYTES - FLIT_BYTES : 0);
+    struct flit_layout layout = { 0 };
+
+    if (!has_id && packet->size_bytes != FLIT_BYTES) {
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                            "a flit has %u bytes, or %u with its protocol ID; found %zu",
+                            FLIT_BYTES, FLIT_WIRE_BYTES, packet->size_bytes);
+    }
+    for (size_t slot = 0; slot < FLIT_SLOTS; slot++)
+        layout.slots[slot] = flitsim_slot_load(flit + slot * CHUNK_BYTES);
+
+    const uint8_t framing[CHUNK_BYTES] = { flit[FLIT_PAYLOAD_BYTES], flit[FLIT_PAYLOAD_BYTES + 1],
+                                           packet->bytes[0], packet->bytes[1] };
+
+    layout.slots[FRAMING] = flitsim_slot_load(framing);
+    flitsim_layout_list(&layout, (enum flit_kind)kind);
+
+    *decoded = (struct decoded){ .crc_ok = flitsim_flit_intact(flit, flitsim_crc16_portable) };
+    if (kind != FLIT_ALL_DATA)
+        decoded->broken_rule = flitsim_lone_flit_breaks((enum direction)kind, flit);
+    for (size_t i = 0; i < layout.field_count; i++) {
+        const struct placed_field *field = &layout.fields[i];
+        struct decoded_field *out = &decoded->fields[decoded->field_count];
+
+        if (is_called(field, "ProtocolID") ? !has_id : !is_worth_showing(&layout, field))
+            continue;
+        memcpy(out->name, field->name, sizeof(out->name));
+        format_value(field, flitsim_layout_get(&layout, field), out->value);
+        explain(&layout, field, flitsim_crc16_portable(flit), out->meaning);
+        decoded->field_count++;
+    }
+    return FLITSIM_OK;
+}

@@ -1,0 +1,248 @@
+/* From named fields to a flit's bytes. The fields may come in any order, so they are applied in
+ * stages: first those that decide which others exist. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/suggest.h"
+#include "base/text.h"
+#include "cxl/wire/crc16.h"
+#include "cxl/wire/flit_layout.h"
+#include "cxl/wire/hex.h"
+
+#define WHICH_FIELDS "(Type, Slot0 to Slot3, LLCTRL and SubType decide which it has)"
+#define WIDEST_NAMED_VALUE 5U /* bits: no wider field has names for its values */
+
+struct encoder {
+    struct flit_layout layout;
+    bool given[MOST_FIELDS]; /* as layout.fields */
+};
+
+/* Whether `name` is the field's, with or without its slot and with or without its message. */
+static bool answers_to(const struct placed_field *field, const char *name)
+{
+    const char *dot = strchr(field->name, '.');
+    char without_message[FIELD_TEXT_BYTES];
+
+    if (flitsim_same_word(name, field->name) || flitsim_same_word(name, field->own_name))
+        return true;
+    snprintf(without_message, sizeof(without_message), "Slot%u.%s", field->slot, field->own_name);
+    return field->place != NULL &&
+           (flitsim_same_word(name, dot + 1) || flitsim_same_word(name, without_message));
+}
+
+/* Finds up to two fields that answer to `name`. Those of slot 0 hide all others. */
+static size_t find_fields(const struct flit_layout *layout, const char *name,
+                          const struct placed_field *found[2])
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < layout->field_count && count < 2; i++) {
+        const struct placed_field *field = &layout->fields[i];
+
+        if (answers_to(field, name) && (count == 0 || found[0]->slot != 0 || field->slot == 0))
+            found[count++] = field;
+    }
+    return count;
+}
+
+/* The closest full name; or else the own name that is closest to the last part. */
+static const char *closest_name(const struct flit_layout *layout, const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    struct suggestion whole = { .wrong = name };
+    struct suggestion last = { .wrong = dot == NULL ? name : dot + 1 };
+
+    for (size_t i = 0; i < layout->field_count; i++) {
+        const struct placed_field *field = &layout->fields[i];
+
+        flitsim_suggest(&last, field->own_name);
+        if (dot != NULL && strchr(field->name, '.') != NULL)
+            flitsim_suggest(&whole, field->name);
+    }
+    return whole.best != NULL ? whole.best : last.best;
+}
+
+static enum flitsim_status refuse_name(const struct flit_layout *layout, const char *name,
+                                       flitsim_error **err)
+{
+    const char *closest = closest_name(layout, name);
+
+    if (closest == NULL) {
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                            "this flit has no field '%s' " WHICH_FIELDS, name);
+    }
+    return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                        "this flit has no field '%s'; did you mean '%s'? " WHICH_FIELDS, name,
+                        closest);
+}
+
+/* Decimal, or hex after 0x. A number too large for 64 bits comes out above them. */
+static bool parse_number(const char *text, slot_bits *value)
+{
+    bool hex = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
+    unsigned base = hex ? 16 : 10;
+
+    *value = 0;
+    text += hex ? 2 : 0;
+    do {
+        if (flitsim_hex_digit(*text) >= base)
+            return false;
+        if (*value <= UINT64_MAX)
+            *value = *value * base + flitsim_hex_digit(*text);
+    } while (*++text != '\0');
+    return true;
+}
+
+static enum flitsim_status parse_value_name(const struct flit_layout *layout,
+                                            const struct placed_field *field, const char *text,
+                                            slot_bits *value, flitsim_error **err)
+{
+    struct text choices = { 0 };
+
+    for (*value = 0; field->width <= WIDEST_NAMED_VALUE && *value <= field->mask; ++*value) {
+        const char *name = flitsim_layout_value_name(layout, field, (uint64_t)*value);
+
+        if (name == NULL)
+            continue;
+        if (flitsim_same_word(name, text)) {
+            flitsim_text_free(&choices);
+            return FLITSIM_OK;
+        }
+        flitsim_text_printf(&choices, "%s, ", name);
+    }
+    flitsim_error_set(err, NOWHERE,
+                      "%s cannot be '%s'; use %sa decimal number or 0x and hex digits", field->name,
+                      text, flitsim_text_string(&choices));
+    flitsim_text_free(&choices);
+    return FLITSIM_ERR_USAGE;
+}
+
+static enum flitsim_status parse_bytes(const struct placed_field *field, const char *text,
+                                       slot_bits *value, flitsim_error **err)
+{
+    uint8_t bytes[CHUNK_BYTES] = { 0 };
+    size_t size_bytes = 0;
+
+    if (flitsim_hex_parse(text, bytes, sizeof(bytes), &size_bytes, NULL) != FLITSIM_OK ||
+        size_bytes != field->width / 8) {
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                            "%s cannot be '%s'; give its %u bytes in wire order, as %u hex digits",
+                            field->name, text, field->width / 8, field->width / 4);
+    }
+    *value = flitsim_slot_load(bytes);
+    if (*value & ~field->mask) {
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                            "%s sets bits that are not reserved; give those by their own names",
+                            field->name);
+    }
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status parse_value(const struct flit_layout *layout,
+                                       const struct placed_field *field, const char *text,
+                                       slot_bits *value, flitsim_error **err)
+{
+    if (field->width > 64)
+        return parse_bytes(field, text, value, err);
+    if (!parse_number(text, value))
+        return parse_value_name(layout, field, text, value, err);
+    if (*value > field->mask) {
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                            "%s does not fit in %s, whose largest value is 0x%" PRIx64, text,
+                            field->name, (uint64_t)field->mask);
+    }
+    return FLITSIM_OK;
+}
+
+/* Does nothing if the field belongs to another stage. */
+static enum flitsim_status assign(struct encoder *encoder, struct assignment assignment,
+                                  enum stage stage, flitsim_error **err)
+{
+    struct flit_layout *layout = &encoder->layout;
+    const struct placed_field *found[2] = { NULL, NULL };
+    size_t count = find_fields(layout, assignment.name, found);
+    slot_bits value = 0;
+
+    if (count == 0)
+        return stage == STAGE_CONTENT ? refuse_name(layout, assignment.name, err) : FLITSIM_OK;
+    if (found[0]->stage != stage)
+        return FLITSIM_OK;
+    if (count > 1) {
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                            "'%s' could be %s or %s; give the full name", assignment.name,
+                            found[0]->name, found[1]->name);
+    }
+
+    bool *given = &encoder->given[found[0] - layout->fields];
+
+    if (*given) {
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, "%s is given twice; give it once",
+                            found[0]->name);
+    }
+    *given = true;
+    TRY(parse_value(layout, found[0], assignment.value, &value, err));
+    flitsim_layout_set(layout, found[0], value);
+    return FLITSIM_OK;
+}
+
+static void begin_stage(struct encoder *encoder, enum flit_kind kind, enum stage stage)
+{
+    struct flit_layout *layout = &encoder->layout;
+
+    flitsim_layout_list(layout, kind);
+    for (size_t i = 0; i < layout->field_count; i++) {
+        encoder->given[i] = false;
+        if (layout->fields[i].stage == stage)
+            flitsim_layout_set(layout, &layout->fields[i], layout->fields[i].preset);
+    }
+}
+
+static void set_valid_bits(struct encoder *encoder)
+{
+    struct flit_layout *layout = &encoder->layout;
+    size_t valid = 0; /* a message's first field */
+
+    for (size_t i = 0; i < layout->field_count; i++) {
+        const struct place *place = layout->fields[i].place;
+
+        if (place != NULL && layout->fields[i].lsb == place->lsb)
+            valid = i;
+        else if (place != NULL && encoder->given[i] && !encoder->given[valid])
+            flitsim_layout_set(layout, &layout->fields[valid], 1);
+    }
+}
+
+static void write_packet(const struct encoder *encoder, struct packet *packet)
+{
+    const struct flit_layout *layout = &encoder->layout;
+    bool has_id = encoder->given[0];
+    bool has_crc = encoder->given[layout->field_count - 1];
+    uint8_t *flit = packet->bytes + (has_id ? FLIT_WIRE_BYTES - FLIT_BYTES : 0);
+    uint8_t framing[CHUNK_BYTES];
+
+    flitsim_slot_store(framing, layout->slots[FRAMING]);
+    if (has_id)
+        memcpy(packet->bytes, framing + FIELD_LSB(FRAMING_PROTOCOL_ID) / 8, 2);
+    for (size_t slot = 0; slot < FLIT_SLOTS; slot++)
+        flitsim_slot_store(flit + slot * CHUNK_BYTES, layout->slots[slot]);
+    if (has_crc)
+        memcpy(flit + FLIT_PAYLOAD_BYTES, framing + FIELD_LSB(FRAMING_CRC) / 8, 2);
+    else
+        flitsim_flit_seal(flit, flitsim_crc16_portable);
+    packet->size_bytes = has_id ? FLIT_WIRE_BYTES : FLIT_BYTES;
+}
+
+enum flitsim_status flitsim_flit_encode(unsigned kind, const struct assignment *assignments,
+                                        size_t count, struct packet *packet, flitsim_error **err)
+{
+    struct encoder encoder = { 0 };
+
+    for (enum stage stage = STAGE_TYPE; stage <= STAGE_CONTENT; stage++) {
+        begin_stage(&encoder, (enum flit_kind)kind, stage);
+        for (size_t i = 0; i < count; i++)
+            TRY(assign(&encoder, assignments[i], stage, err));
+    }
+    set_valid_bits(&encoder);
+    write_packet(&encoder, packet);
+    return FLITSIM_OK;
+}

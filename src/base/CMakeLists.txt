@@ -7,4 +7,5 @@ target_sources(flitsim_core PRIVATE
     portable_math.c
     random.c
     suggest.c
-    text.c)
+    text.c
+    units.c)

@@ -4,6 +4,7 @@ add_executable(flitsim_cli
     flaws.c
     help.c
     json_output.c
+    keys.c
     main.c
     options.c
     output_file.c)

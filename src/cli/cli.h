@@ -48,6 +48,7 @@ struct command {
 extern const struct command cli_decode_command;
 extern const struct command cli_encode_command;
 extern const struct command cli_flaws_command;
+extern const struct command cli_keys_command;
 
 /* Prints and frees the error, and gives the exit status for it. */
 enum exit_status cli_report_error(enum flitsim_status status, flitsim_error *error);

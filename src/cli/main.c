@@ -22,6 +22,7 @@ static const struct command help_command = {
 /* In the order of the help. */
 /* clang-format off */
 static const struct command *const commands[] = {
+    &cli_keys_command,
     &cli_flaws_command,
     &cli_decode_command,
     &cli_encode_command,

@@ -1,0 +1,171 @@
+/* The keys of each kind of component, and of the maps inside them. */
+#include "scenario/loader.h"
+
+#define COMPONENT(member) offsetof(struct component_spec, member)
+#define CACHE(member) offsetof(struct cache_config, member)
+#define CORE(member) offsetof(struct core_config, member)
+#define MEDIA(member) offsetof(struct media_config, member)
+
+#define DEFAULT_MEDIA "ddr5-4800"
+
+WORDS(kinds, [COMPONENT_HOST] = "host", [COMPONENT_TYPE3] = "type3")
+WORDS(mappings, [MAPPING_ROWS] = "rows", [MAPPING_INTERLEAVED] = "interleaved")
+
+static const char *flaws(size_t index)
+{
+    return flitsim_flaw(index) != NULL ? flitsim_flaw(index)->name : NULL;
+}
+
+static const char *presets(size_t index)
+{
+    return flitsim_media_preset(index) != NULL ? flitsim_media_preset(index)->preset : NULL;
+}
+
+static const struct key component_keys[] = {
+    { "kind", &flitsim_enum_type, READ_FIRST, .required = true, .words = kinds,
+      .meaning = "What it is. Each kind has further keys." },
+    { "count", &flitsim_count_type, READ_FIRST, .least = "1", .most = "65536",
+      .meaning = "Makes a group: `h` becomes `h0`, `h1` and so on." },
+    { "flaws", &flitsim_flaws_type, WHOLE, .fallback = "", .words = flaws,
+      .meaning = "Deliberate bugs, which `flitsim flaws` describes." },
+};
+
+static const struct key host_keys[] = {
+    { "capacity", &flitsim_size_type, COMPONENT(host.capacity_bytes), .fallback = "64GiB",
+      .least = "4KiB", .most = "4PiB", .multiple_of = "4KiB", .meaning = "Of its own memory." },
+    { "media", &flitsim_media_type, COMPONENT(host.media), .fallback = DEFAULT_MEDIA,
+      .table = &flitsim_media_keys, .meaning = "What its own memory is made of." },
+    { "latency", &flitsim_time_type, COMPONENT(host.latency_ps), .fallback = "65ns", .most = "1ms",
+      .meaning = "From the core to a memory controller or root port, and back." },
+    { "tags", &flitsim_count_type, COMPONENT(host.tags), .fallback = "1024", .least = "1",
+      .most = "65536", .meaning = "Requests in flight on each root port." },
+    { "cache", &flitsim_cache_type, COMPONENT(cache), .fallback = "", .table = &flitsim_cache_keys,
+      .meaning = "The cache that `cached` workloads go through." },
+    { "core", &flitsim_map_type, COMPONENT(core), .fallback = "", .table = &flitsim_core_keys,
+      .meaning = "The core that runs a trace with instruction counts." },
+};
+
+static const struct key type3_keys[] = {
+    { "capacity", &flitsim_size_type, COMPONENT(type3.capacity_bytes), .fallback = "64GiB",
+      .least = "4KiB", .most = "4PiB", .multiple_of = "4KiB", .meaning = "Of its memory." },
+    { "media", &flitsim_media_type, COMPONENT(type3.media), .fallback = DEFAULT_MEDIA,
+      .table = &flitsim_media_keys, .meaning = "What its memory is made of." },
+    { "latency", &flitsim_time_type, COMPONENT(type3.latency_ps), .fallback = "40ns", .most = "1ms",
+      .meaning = "Of its controller, in and out together." },
+    { "queue_depth", &flitsim_count_type, COMPONENT(type3.queue_depth), .fallback = "512",
+      .least = "1", .most = "65536",
+      .meaning = "Requests taken from the link and not yet answered." },
+    { "metadata", &flitsim_flag_type, COMPONENT(type3.metadata), .fallback = "true",
+      .meaning = "Stores two bits of metadata with each line." },
+    { "poisoned", &flitsim_poisoned_type, COMPONENT(type3), .fallback = "", .multiple_of = "64",
+      .meaning = "Device addresses of lines that are poisoned at boot." },
+};
+
+static const struct key cache_keys[] = {
+    { "size", &flitsim_size_type, CACHE(size_bytes), .fallback = "8MiB", .least = "64B",
+      .most = "4GiB", .meaning = "A multiple of `ways` times 64 bytes." },
+    { "ways", &flitsim_count_type, CACHE(ways), .fallback = "16", .least = "1", .most = "64",
+      .meaning = "Lines in each set." },
+    { "latency", &flitsim_time_type, CACHE(latency_ps), .fallback = "10ns", .most = "1ms",
+      .meaning = "Of a hit." },
+    { "misses", &flitsim_count_type, CACHE(misses), .fallback = "64", .least = "1", .most = "65536",
+      .meaning = "Misses in flight at once. As many write-backs may be." },
+};
+
+static const struct key core_keys[] = {
+    { "clock", &flitsim_frequency_type, CORE(clock_hz), .fallback = "3GHz", .least = "1MHz",
+      .most = "100GHz", .meaning = "Its clock." },
+    { "width", &flitsim_count_type, CORE(width), .fallback = "4", .least = "1", .most = "64",
+      .meaning = "Instructions a cycle." },
+    { "window", &flitsim_count_type, CORE(window), .fallback = "256", .least = "1", .most = "65536",
+      .meaning = "Instructions in flight." },
+};
+
+static const struct key media_keys[] = {
+    { "preset", &flitsim_enum_type, READ_FIRST, .fallback = DEFAULT_MEDIA, .words = presets,
+      .meaning = "What to start from. The other keys change the values of this preset." },
+};
+
+static const struct key ideal_keys[] = {
+    { "read_latency", &flitsim_time_type, MEDIA(read_latency_ps), .most = "1s",
+      .meaning = "Of every read." },
+    { "write_latency", &flitsim_time_type, MEDIA(write_latency_ps), .most = "1s",
+      .meaning = "Of every write." },
+};
+
+static const struct key dram_keys[] = {
+    { "channels", &flitsim_count_type, MEDIA(channels), .least = "1", .most = "64",
+      .meaning = "64-bit channels." },
+    { "ranks", &flitsim_count_type, MEDIA(ranks), .one_of = "1, 2, 4",
+      .meaning = "On each channel." },
+    { "mapping", &flitsim_enum_type, MEDIA(mapping), .words = mappings,
+      .meaning = "Whether a channel's consecutive lines fill a row, or go to the bank groups in "
+                 "turn." },
+    { "refresh", &flitsim_flag_type, MEDIA(refresh), .meaning = "False leaves refresh out." },
+    { "read_queue", &flitsim_count_type, MEDIA(read_queue), .least = "1", .most = "256",
+      .meaning = "Reads that each data bus has in view, beyond 8 for each bank." },
+    { "write_buffer", &flitsim_count_type, MEDIA(write_buffer), .least = "1", .most = "256",
+      .meaning = "Lines that wait to be written, for each data bus." },
+};
+
+static const struct key block_keys[] = {
+    { "read_latency", &flitsim_time_type, MEDIA(read_latency_ps), .most = "1s",
+      .meaning = "For which a die reads a block." },
+    { "write_latency", &flitsim_time_type, MEDIA(write_latency_ps), .most = "1s",
+      .meaning = "For which a die writes a block." },
+    { "channels", &flitsim_count_type, MEDIA(channels), .least = "1", .most = "64",
+      .meaning = "Buses to the dies." },
+    { "dies", &flitsim_count_type, MEDIA(dies), .least = "1", .most = "64",
+      .meaning = "On each channel. A die does one job at a time." },
+    { "block_size", &flitsim_size_type, MEDIA(block_bytes), .least = "64B", .most = "4KiB",
+      .power_of_two = true, .meaning = "What a die reads or writes at once." },
+    { "channel_bandwidth", &flitsim_bandwidth_type, MEDIA(channel_bytes_per_s), .least = "1MB/s",
+      .most = "10TB/s", .meaning = "Of each channel." },
+    { "cache_size", &flitsim_size_type, MEDIA(cache_bytes), .power_of_two = true,
+      .meaning = "Of the cache in front of the dies: 1 to 2^24 blocks." },
+    { "cache_latency", &flitsim_time_type, MEDIA(cache_latency_ps), .most = "1s",
+      .meaning = "Of a hit in that cache, which a miss pays too." },
+    { "cache_bandwidth", &flitsim_bandwidth_type, MEDIA(cache_bytes_per_s), .least = "1MB/s",
+      .most = "10TB/s", .meaning = "The most that the cache serves." },
+};
+
+const struct key_table flitsim_component_keys = { "Any component", "a component",
+                                                  KEYS(component_keys) };
+const struct key_table flitsim_host_keys = { "Host", "a host", KEYS(host_keys),
+                                             .common = &flitsim_component_keys };
+const struct key_table flitsim_type3_keys = { "Type 3 device", "a type3 device", KEYS(type3_keys),
+                                              .common = &flitsim_component_keys };
+const struct key_table flitsim_cache_keys = { "Cache", "a cache", KEYS(cache_keys),
+                                              .shorthand = "size" };
+const struct key_table flitsim_core_keys = { "Core", "a core", KEYS(core_keys) };
+const struct key_table flitsim_media_keys = { "Any media", "media", KEYS(media_keys),
+                                              .shorthand = "preset" };
+const struct key_table flitsim_ideal_media_keys = { "Ideal media", "ideal media", KEYS(ideal_keys),
+                                                    .common = &flitsim_media_keys };
+const struct key_table flitsim_dram_keys = { "DRAM media", "DRAM media", KEYS(dram_keys),
+                                             .common = &flitsim_media_keys };
+const struct key_table flitsim_block_media_keys = { "Block media", "block media", KEYS(block_keys),
+                                                    .common = &flitsim_media_keys };
+
+const struct key_table *flitsim_component_kind_keys(size_t kind)
+{
+    static const struct key_table *const tables[] = {
+        [COMPONENT_HOST] = &flitsim_host_keys,
+        [COMPONENT_TYPE3] = &flitsim_type3_keys,
+    };
+
+    assert(kind < COUNT_OF(tables));
+    return tables[kind];
+}
+
+const struct key_table *flitsim_media_kind_keys(size_t kind)
+{
+    static const struct key_table *const tables[] = {
+        [MEDIA_IDEAL] = &flitsim_ideal_media_keys,
+        [MEDIA_DRAM] = &flitsim_dram_keys,
+        [MEDIA_BLOCK] = &flitsim_block_media_keys,
+    };
+
+    assert(kind < COUNT_OF(tables));
+    return tables[kind];
+}

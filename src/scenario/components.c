@@ -1,0 +1,134 @@
+/* Reads the components, and the values that only they have. */
+#include <inttypes.h>
+
+#include "scenario/loader.h"
+
+static enum flitsim_status read_flaws(struct loader *loader, const struct key *key,
+                                      const struct node *value, void *field)
+{
+    struct component_spec *component = field;
+
+    TRY(flitsim_want_list(loader, key->name, value));
+    component->flaw_count = flitsim_tree_length(value);
+    component->flaws = ARENA_ARRAY(loader->arena, const struct flaw *, component->flaw_count);
+    TRY(GOT(loader, component->flaws != NULL));
+
+    for (size_t i = 0; i < component->flaw_count; i++) {
+        const struct node *name = flitsim_tree_at(value, i);
+        unsigned index = 0;
+
+        TRY(flitsim_enum_type.read(loader, key, name, &index));
+
+        const struct flaw *flaw = flitsim_flaw(index);
+        if (!(component->kind == COMPONENT_HOST ? flaw->in_host : flaw->in_type3))
+            return REFUSE(loader, name->at, "%s cannot have the flaw '%s'; move it to another kind",
+                          flitsim_component_kind_keys(component->kind)->noun, flaw->name);
+        for (size_t k = 0; k < i; k++)
+            if (component->flaws[k] == flaw)
+                return REFUSE(loader, name->at, "'%s' is listed twice; keep one", flaw->name);
+        component->flaws[i] = flaw;
+    }
+    return FLITSIM_OK;
+}
+
+/* The capacity has been read. */
+static enum flitsim_status read_poisoned(struct loader *loader, const struct key *key,
+                                         const struct node *value, void *field)
+{
+    struct type3_config *device = field;
+
+    TRY(flitsim_want_list(loader, key->name, value));
+    device->poisoned_count = flitsim_tree_length(value);
+
+    uint64_t *addresses = ARENA_ARRAY(loader->arena, uint64_t, device->poisoned_count);
+    TRY(GOT(loader, addresses != NULL));
+    device->poisoned = addresses;
+
+    for (size_t i = 0; i < device->poisoned_count; i++) {
+        const struct node *item = flitsim_tree_at(value, i);
+        union amount address;
+
+        TRY(flitsim_read_amount(loader, key, QUANTITY_ADDRESS, item, &address));
+        if (address.whole >= device->capacity_bytes)
+            return REFUSE(loader, item->at, "%s is outside '%s'; use an address below 0x%" PRIx64,
+                          item->text, loader->member->entry.name, device->capacity_bytes);
+        addresses[i] = address.whole;
+    }
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status read_cache(struct loader *loader, const struct key *key,
+                                      const struct node *value, void *field)
+{
+    const struct cache_config *cache = field;
+
+    TRY(flitsim_map_type.read(loader, key, value, field));
+    if (cache->size_bytes % (cache->ways * LINE_BYTES) != 0)
+        return REFUSE(loader, value->at,
+                      "a cache of %s does not divide into %" PRIu64
+                      " ways; make its size a multiple of %s, or change 'ways'",
+                      flitsim_quantity_format(QUANTITY_SIZE, cache->size_bytes).text, cache->ways,
+                      flitsim_quantity_format(QUANTITY_SIZE, cache->ways * LINE_BYTES).text);
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status read_media(struct loader *loader, const struct key *key,
+                                      const struct node *value, void *field)
+{
+    struct media_config *media = field;
+    unsigned preset = 0;
+
+    TRY(flitsim_as_map(loader, key->table, key->name, &value));
+    TRY(flitsim_read_key(loader, key->table, "preset", value, &preset));
+    *media = *flitsim_media_preset(preset);
+    TRY(flitsim_read_map(loader, flitsim_media_kind_keys(media->kind), &value, media));
+    return flitsim_media_check(media, value->at, loader->err);
+}
+
+static enum flitsim_status name_component(struct loader *loader, const struct member *member,
+                                          size_t index)
+{
+    const struct entry *entry = &member->entry;
+
+    if (entry->group != NULL && member->index == 0)
+        TRY(flitsim_add_part(loader, (struct part){ entry->group, true, index, 0, NO_INDEX },
+                             entry->at));
+    if (entry->group != NULL)
+        flitsim_part(loader, entry->group)->count++;
+    return flitsim_add_part(loader, (struct part){ entry->name, false, index, 1, NO_INDEX },
+                            entry->at);
+}
+
+static enum flitsim_status read_components(struct loader *loader, const struct key *key,
+                                           const struct node *value, void *field)
+{
+    struct scenario *scenario = field;
+    struct members members;
+
+    TRY(flitsim_expand(loader, key, value, &members));
+    if (members.count == 0)
+        return REFUSE(loader, value->at, "there are no components; add one, as cpu: {kind: host}");
+    scenario->components = ARENA_ARRAY(loader->arena, struct component_spec, members.count);
+    TRY(GOT(loader, scenario->components != NULL));
+
+    for (size_t i = 0; i < members.count; i++) {
+        struct component_spec *component = &scenario->components[scenario->component_count++];
+        struct member *member = &members.list[i];
+
+        component->entry = member->entry;
+        component->link = NO_INDEX;
+        loader->member = member;
+        TRY(flitsim_read_key(loader, key->table, "kind", member->body, &component->kind));
+        TRY(flitsim_read_member(loader, flitsim_component_kind_keys(component->kind), member,
+                                component));
+        TRY(name_component(loader, member, i));
+    }
+    return FLITSIM_OK;
+}
+
+const struct key_type flitsim_components_type = { .name = "entries", .read = read_components };
+const struct key_type flitsim_flaws_type = { .name = "list of words", .read = read_flaws };
+const struct key_type flitsim_poisoned_type = { "list of addresses", read_poisoned,
+                                                QUANTITY_ADDRESS };
+const struct key_type flitsim_cache_type = { .name = "size or map", .read = read_cache };
+const struct key_type flitsim_media_type = { .name = "preset or map", .read = read_media };

@@ -1,0 +1,156 @@
+/* The keys of a scenario and its sections. Those of the components are in component_keys.c. */
+#include "scenario/loader.h"
+#include "workload/trace/trace.h"
+
+#define SCENARIO(member) offsetof(struct scenario, member)
+#define LINK(member) offsetof(struct link_spec, member)
+#define REGION(member) offsetof(struct region_spec, member)
+#define WORKLOAD(member) offsetof(struct workload_spec, member)
+
+WORDS(pairings, [PAIRING_ORDER] = "order", [PAIRING_ALL] = "all")
+WORDS(arrivals, [ARRIVALS_POISSON] = "poisson", [ARRIVALS_EVEN] = "even")
+WORDS(patterns, [PATTERN_RANDOM] = "random", [PATTERN_SEQUENTIAL] = "sequential",
+      [PATTERN_STRIDE] = "stride", [PATTERN_ZIPF] = "zipf", [PATTERN_CHASE] = "chase")
+
+#define PAIRING_KEY                                                                             \
+    {                                                                                           \
+        "pairing", &flitsim_enum_type, READ_FIRST,                                              \
+            .meaning = "How the groups that it names are paired: in order, or each with each.", \
+            .fallback = "order", .words = pairings                                              \
+    }
+
+/* A section may refer to those above it. */
+static const struct key scenario_keys[] = {
+    { "flitsim", &flitsim_count_type, READ_FIRST, .fallback = "1", .least = "1",
+      .meaning = "The version of this format." },
+    { "description", &flitsim_line_type, SCENARIO(description),
+      .meaning = "One line on what the scenario shows." },
+    { "seed", &flitsim_count_type, SCENARIO(seed), .fallback = "1",
+      .meaning = "Fixes every random choice." },
+    { "until", &flitsim_time_type, SCENARIO(until_ps), .least = "1ps",
+      .meaning = "When to stop. Without it, the run ends when the workloads have." },
+    { "components", &flitsim_components_type, WHOLE, .required = true,
+      .table = &flitsim_component_keys, .meaning = "The hosts and devices." },
+    { "links", &flitsim_links_type, WHOLE, .fallback = "", .table = &flitsim_link_keys,
+      .meaning = "Which device is plugged into which host." },
+    { "regions", &flitsim_regions_type, WHOLE, .fallback = "", .table = &flitsim_region_keys,
+      .meaning = "Interleave sets. A device in none is a region of its own." },
+    { "workloads", &flitsim_workloads_type, WHOLE, .fallback = "", .table = &flitsim_workload_keys,
+      .meaning = "The traffic." },
+    { "expect", &flitsim_expect_type, WHOLE, .fallback = "",
+      .meaning = "Checks on the result, each as `PATH OP VALUE`." },
+};
+
+static const struct key link_keys[] = {
+    { "ends", &flitsim_ends_type, WHOLE, .required = true, .repeats = true,
+      .meaning = "A host, then a device. A device has one link, and a host any number." },
+    { "lanes", &flitsim_lanes_type, LINK(config.lanes), .fallback = "16",
+      .one_of = "1, 2, 4, 8, 16", .meaning = "The width, as `16` or `x16`." },
+    { "rate", &flitsim_transfer_rate_type, LINK(config.transfers_per_s), .fallback = "32GT/s",
+      .one_of = "8GT/s, 16GT/s, 32GT/s", .meaning = "The rate of each lane." },
+    { "sync_header_bypass", &flitsim_flag_type, LINK(config.sync_header_bypass),
+      .fallback = "false", .meaning = "Leaves out the sync headers of the 128b/130b encoding." },
+    { "multi_header", &flitsim_flag_type, LINK(config.multi_header), .fallback = "true",
+      .meaning = "Allows slots with several data headers." },
+    { "bit_error_rate", &flitsim_number_type, LINK(config.bit_error_rate), .fallback = "0",
+      .most = "0.5", .meaning = "The chance that a bit flips on the wire." },
+    { "port_latency", &flitsim_time_type, LINK(config.port_latency_ps), .fallback = "25ns",
+      .most = "10us", .meaning = "Of each of the two ports, in and out together." },
+    { "flight_time", &flitsim_time_type, LINK(config.flight_time_ps), .fallback = "5ns",
+      .most = "10us", .meaning = "Over the wire, one way." },
+    { "retrain_time", &flitsim_time_type, LINK(config.retrain_time_ps), .fallback = "2us",
+      .most = "1ms", .meaning = "How long the link is down when retries fail and it retrains." },
+    { "credits", &flitsim_count_type, LINK(config.credits), .fallback = "256", .least = "1",
+      .most = "4096", .meaning = "Receive buffers for each channel." },
+    { "retry_buffer", &flitsim_count_type, LINK(config.retry_buffer), .fallback = "128",
+      .least = "22", .most = "255", .meaning = "Flits that a port keeps until acknowledged." },
+    PAIRING_KEY,
+};
+
+static const struct key region_keys[] = {
+    { "devices", &flitsim_devices_type, WHOLE, .required = true,
+      .meaning = "1, 2, 3, 4, 6, 8, 12 or 16 devices of one host; a group stands for its members. "
+                 "Each gives as much as the smallest holds." },
+    { "granularity", &flitsim_size_type, REGION(granularity_bytes), .fallback = "256B",
+      .least = "256B", .most = "16KiB", .power_of_two = true,
+      .meaning = "What one device holds before the next takes its turn." },
+};
+
+/* `pattern` and `trace` come before the keys that depend on them. */
+static const struct key workload_keys[] = {
+    { "agent", &flitsim_agent_type, WORKLOAD(agent), .required = true, .repeats = true,
+      .meaning = "The host that issues the accesses." },
+    { "target", &flitsim_target_type, WORKLOAD(target), .required = true, .repeats = true,
+      .meaning = "The agent itself, a device or a region. A map such as `{mem0: 25%, cpu: rest}` "
+                 "spreads pages as they are first touched." },
+    { "baseline", &flitsim_target_type, WORKLOAD(baseline), .repeats = true,
+      .meaning = "Another target. The run is repeated on it, which gives `slowdown`." },
+    { "page_size", &flitsim_size_type, WORKLOAD(page_bytes), .fallback = "4KiB", .least = "64B",
+      .most = "1GiB", .power_of_two = true, .meaning = "The unit in which memory is placed." },
+
+    { "pattern", &flitsim_enum_type, WORKLOAD(pattern.kind), .fallback = "random",
+      .words = patterns, .excludes = "trace", .meaning = "The order of the addresses." },
+    { "trace", &flitsim_path_type, WORKLOAD(trace.path), .excludes = "pattern",
+      .meaning = "A memory trace to run, or `\"-\"` for standard input." },
+
+    { "read_share", &flitsim_share_type, WORKLOAD(pattern.read_share), .fallback = "100%",
+      .most = "100%", .excludes = "trace", .meaning = "The share of reads; the rest are writes." },
+    { "footprint", &flitsim_size_type, WORKLOAD(pattern.footprint_bytes), .fallback = "1GiB",
+      .least = "64B", .most = "4PiB", .multiple_of = "64B", .excludes = "trace",
+      .meaning = "The bytes touched. The default shrinks until all workloads fit their targets." },
+    { "stride", &flitsim_size_type, WORKLOAD(pattern.stride_bytes), .fallback = "256B",
+      .least = "64B", .most = "4PiB", .multiple_of = "64B", .needs = "pattern",
+      .needs_word = "stride", .meaning = "The step from one access to the next." },
+    { "zipf_exponent", &flitsim_number_type, WORKLOAD(pattern.zipf_exponent), .fallback = "0.99",
+      .most = "10", .needs = "pattern", .needs_word = "zipf",
+      .meaning = "The skew: the nth most popular line's share goes with 1 / n to this power." },
+
+    { "format", &flitsim_word_type, WORKLOAD(trace.format), .words = flitsim_trace_format_name,
+      .needs = "trace", .meaning = "The trace's format, where its content leaves doubt." },
+    { "trace_clock", &flitsim_frequency_type, WORKLOAD(trace.clock_hz), .least = "1kHz",
+      .most = "1000GHz", .needs = "trace",
+      .meaning = "The clock of a trace that counts cycles. The default is the format's." },
+    { "paced", &flitsim_flag_type, WORKLOAD(schedule.paced), .fallback = "true", .needs = "trace",
+      .meaning = "Keeps to the trace's times and instruction counts, unless a load is offered." },
+
+    { "cached", &flitsim_choice_type, WORKLOAD(cached),
+      .meaning = "Goes through the agent's cache. By default only a trace that was recorded above "
+                 "the caches does." },
+    { "outstanding", &flitsim_count_type, WORKLOAD(schedule.outstanding), .fallback = "64",
+      .beside = "offered", .fallback_beside = "1024", .least = "1", .most = "65536",
+      .meaning = "The most requests in flight." },
+    { "requests", &flitsim_count_type, WORKLOAD(schedule.requests), .fallback = "100000",
+      .least = "1", .most = "1e18", .excludes = "duration",
+      .meaning = "How many 64-byte accesses, the warm-up included. The default does not apply with "
+                 "`trace`, `duration` or `until`." },
+    { "duration", &flitsim_time_type, WORKLOAD(schedule.duration_ps), .least = "1ps",
+      .excludes = "requests", .meaning = "For how long it issues, the warm-up included." },
+    { "start", &flitsim_time_type, WORKLOAD(schedule.start_ps), .fallback = "0",
+      .meaning = "When it starts." },
+    { "warmup", &flitsim_warmup_type, WORKLOAD(schedule), .fallback = "0",
+      .meaning = "The first requests, or the first span of time, which the results leave out." },
+    { "offered", &flitsim_bandwidth_type, WORKLOAD(schedule.offered_bytes_per_s), .least = "1kB/s",
+      .most = "1000TB/s",
+      .meaning = "Issues at this rate. Without it, a request issues as soon as there is room." },
+    { "arrivals", &flitsim_enum_type, WORKLOAD(schedule.arrivals), .fallback = "poisson",
+      .words = arrivals, .needs = "offered", .meaning = "How the offered requests are spaced." },
+    PAIRING_KEY,
+};
+
+const struct key_table flitsim_scenario_keys = { "Top level", "a scenario", KEYS(scenario_keys) };
+const struct key_table flitsim_link_keys = { "Link", "a link", KEYS(link_keys) };
+const struct key_table flitsim_region_keys = { "Region", "a region", KEYS(region_keys) };
+const struct key_table flitsim_workload_keys = { "Workload", "a workload", KEYS(workload_keys) };
+
+const struct key_table *flitsim_key_table(size_t index)
+{
+    static const struct key_table *const tables[] = {
+        &flitsim_scenario_keys,    &flitsim_component_keys, &flitsim_host_keys,
+        &flitsim_type3_keys,       &flitsim_link_keys,      &flitsim_region_keys,
+        &flitsim_workload_keys,    &flitsim_cache_keys,     &flitsim_core_keys,
+        &flitsim_media_keys,       &flitsim_dram_keys,      &flitsim_block_media_keys,
+        &flitsim_ideal_media_keys,
+    };
+
+    return index < COUNT_OF(tables) ? tables[index] : NULL;
+}

@@ -1,0 +1,176 @@
+/* What the steps of loading a scenario share. Only this folder includes it.
+ *
+ * The text becomes a tree (parse.c), which the command line changes (overrides.c). The tables
+ * (keys.c) then drive the reading of each map (table.c) and value (values.c). A section expands
+ * its groups (groups.c), reads its entries, and checks the rules that span them. */
+#ifndef FLITSIM_SCENARIO_LOADER_H
+#define FLITSIM_SCENARIO_LOADER_H
+
+#include "scenario/keys.h"
+#include "scenario/names.h"
+#include "scenario/scenario.h"
+#include "scenario/tree.h"
+
+#define MOST_FILE_BYTES (16 * MIB)
+#define MOST_ENTRIES 65536U /* of a section, with groups expanded */
+#define MOST_NAME_BYTES 64U
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+#define MOST_NAMED_GROUPS 4U /* in one entry */
+
+/* What the name of a component, a group of components or a region stands for. */
+struct part {
+    const char *name;
+    bool is_group;
+    size_t component; /* a group's first; NO_INDEX for an interleave set */
+    size_t count;     /* of components from there on */
+    size_t region;    /* that holds its memory; NO_INDEX while there is none */
+};
+
+/* An entry of a section, or one member of an entry that is a group. */
+struct member {
+    struct entry entry;
+    const struct node *body;
+    const struct repetition *repetition; /* NULL outside a group */
+    size_t index;                        /* in the group */
+};
+
+struct members {
+    struct member *list;
+    size_t count;
+};
+
+struct loader {
+    struct scenario *scenario;
+    struct arena *arena;
+    flitsim_error **err;
+
+    const char *directory; /* of the file, with its slash; "" for the working directory */
+    bool input_taken;      /* something reads standard input already */
+    struct names parts;
+    const struct member *member; /* the one being read; or NULL */
+};
+
+#define REFUSE(loader, at, ...) flitsim_fail((loader)->err, FLITSIM_ERR_SCENARIO, at, __VA_ARGS__)
+
+/* Gives FLITSIM_OK if an allocation succeeded. */
+#define GOT(loader, success) ((success) ? FLITSIM_OK : flitsim_fail_memory((loader)->err))
+
+/* overrides.c: applies --trace, and then each --set. */
+enum flitsim_status flitsim_apply_overrides(struct loader *loader,
+                                            const struct scenario_source *source,
+                                            const struct node **root);
+
+/* table.c */
+
+/* Makes `value` a map, if it is a blank or the table's shorthand. */
+enum flitsim_status flitsim_as_map(struct loader *loader, const struct key_table *table,
+                                   const char *name, const struct node **value);
+
+/* Reads one key of a map, or its default, into `field`. */
+enum flitsim_status flitsim_read_key(struct loader *loader, const struct key_table *table,
+                                     const char *name, const struct node *map, void *field);
+
+/* Reads all keys into `object`. *map becomes the map without the keys that lost to others. */
+enum flitsim_status flitsim_read_map(struct loader *loader, const struct key_table *table,
+                                     const struct node **map, void *object);
+
+/* Where a key's value is, or else the map. */
+struct location flitsim_locate_key(const struct node *map, const char *name);
+
+/* values.c */
+
+/* Refuses a value that is not a scalar with some text; or neither a list nor a scalar. */
+enum flitsim_status flitsim_want_scalar(struct loader *loader, const char *name,
+                                        const struct node *value);
+enum flitsim_status flitsim_want_list(struct loader *loader, const char *name,
+                                      const struct node *value);
+
+/* Reads a quantity within the key's limits. */
+enum flitsim_status flitsim_read_amount(struct loader *loader, const struct key *key,
+                                        enum quantity quantity, const struct node *value,
+                                        union amount *out);
+
+extern const struct key_type flitsim_count_type;         /* uint64_t */
+extern const struct key_type flitsim_lanes_type;         /* uint64_t */
+extern const struct key_type flitsim_size_type;          /* uint64_t */
+extern const struct key_type flitsim_time_type;          /* uint64_t */
+extern const struct key_type flitsim_bandwidth_type;     /* uint64_t */
+extern const struct key_type flitsim_transfer_rate_type; /* uint64_t */
+extern const struct key_type flitsim_frequency_type;     /* uint64_t */
+extern const struct key_type flitsim_share_type;         /* double */
+extern const struct key_type flitsim_number_type;        /* double */
+extern const struct key_type flitsim_flag_type;          /* bool */
+extern const struct key_type flitsim_choice_type;        /* enum choice */
+extern const struct key_type flitsim_enum_type;          /* an enum, in the order of the words */
+extern const struct key_type flitsim_word_type;          /* const char * */
+extern const struct key_type flitsim_line_type;          /* const char * */
+extern const struct key_type flitsim_path_type;          /* const char * */
+extern const struct key_type flitsim_map_type;           /* the struct of the key's table */
+
+/* groups.c */
+
+enum pairing {
+    PAIRING_ORDER,
+    PAIRING_ALL,
+};
+
+/* The entries of a section in file order, with each group replaced by its members. */
+enum flitsim_status flitsim_expand(struct loader *loader, const struct key *section,
+                                   const struct node *value, struct members *out);
+
+/* Reads a member's keys into `object`. */
+enum flitsim_status flitsim_read_member(struct loader *loader, const struct key_table *table,
+                                        struct member *member, void *object);
+
+/* Which member of `group` the member being read is paired with; NO_INDEX if none. */
+size_t flitsim_paired_index(const struct loader *loader, const struct part *group);
+
+/* parts.c */
+
+enum flitsim_status flitsim_add_part(struct loader *loader, struct part part, struct location at);
+
+/* The part of a name that is known to have one. */
+static inline struct part *flitsim_part(const struct loader *loader, const char *name)
+{
+    return flitsim_names_get(&loader->parts, name);
+}
+
+/* Finds what a name stands for, be it a group. */
+enum flitsim_status flitsim_find_part(struct loader *loader, const char *name, struct location at,
+                                      struct part **out);
+
+/* The same, but a group stands for the member that the entry being read is paired with. */
+enum flitsim_status flitsim_find_single(struct loader *loader, const char *name, struct location at,
+                                        struct part **out);
+
+/* Refuses a part that is not a component of that kind. `role` says what was wanted. */
+enum flitsim_status flitsim_want_kind(struct loader *loader, const struct part *part,
+                                      enum component_kind kind, const char *role,
+                                      struct location at);
+
+/* The sections, and the types that only they use. Each of these takes as its field the struct
+ * that the comment names, or else the scenario. */
+
+extern const struct key_type flitsim_components_type;
+extern const struct key_type flitsim_flaws_type;    /* struct component_spec */
+extern const struct key_type flitsim_poisoned_type; /* struct type3_config */
+extern const struct key_type flitsim_cache_type;    /* struct cache_config */
+extern const struct key_type flitsim_media_type;    /* struct media_config */
+
+extern const struct key_type flitsim_links_type;
+extern const struct key_type flitsim_ends_type; /* struct link_spec */
+
+extern const struct key_type flitsim_regions_type;
+extern const struct key_type flitsim_devices_type; /* struct region_spec */
+
+extern const struct key_type flitsim_workloads_type;
+extern const struct key_type flitsim_agent_type;  /* size_t */
+extern const struct key_type flitsim_target_type; /* struct target_spec */
+extern const struct key_type flitsim_warmup_type; /* struct schedule_config */
+
+extern const struct key_type flitsim_expect_type;
+
+/* footprint.c: checks the footprints that were given, and shrinks the others to fit. */
+enum flitsim_status flitsim_fit_footprints(struct loader *loader, const struct members *workloads);
+
+#endif

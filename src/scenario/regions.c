@@ -1,0 +1,159 @@
+/* Reads the interleave sets, and makes a region of all other memory that a host can address. */
+#include "scenario/loader.h"
+
+/* CXL.mem carries address bits 51:6, and an HDM decoder's range is aligned to 256 MiB. */
+#define ADDRESS_SPACE_BYTES (UINT64_C(1) << 52)
+#define REGION_ALIGNMENT_BYTES (256 * MIB)
+
+/* A power of two, or three times one. */
+static bool is_interleave(size_t ways)
+{
+    return ways <= MOST_WAYS && is_power_of_two(ways % 3 == 0 ? ways / 3 : ways);
+}
+
+static enum flitsim_status add_way(struct loader *loader, struct region_spec *region, size_t index,
+                                   struct location at)
+{
+    const struct scenario *scenario = loader->scenario;
+    const struct component_spec *device = &scenario->components[index];
+    struct part *part = flitsim_part(loader, device->entry.name);
+
+    if (device->link == NO_INDEX)
+        return REFUSE(loader, at, "'%s' is not plugged in; add a link to it", part->name);
+    if (part->region != NO_INDEX)
+        return REFUSE(loader, at, "'%s' is in the region '%s' already; list each device once",
+                      part->name, scenario->regions[part->region].entry.name);
+
+    size_t host = scenario->links[device->link].host;
+    if (region->ways != 0 && host != region->host)
+        return REFUSE(loader, at,
+                      "'%s' is plugged into '%s', and the devices before it into '%s'; "
+                      "make a region for each host",
+                      part->name, scenario->components[host].entry.name,
+                      scenario->components[region->host].entry.name);
+    region->host = host;
+    region->devices[region->ways++] = index;
+    part->region = (size_t)(region - scenario->regions);
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status read_devices(struct loader *loader, const struct key *key,
+                                        const struct node *value, void *field)
+{
+    size_t ways = 0;
+
+    TRY(flitsim_want_list(loader, key->name, value));
+    for (size_t i = 0; i < flitsim_tree_length(value); i++) {
+        const struct node *name = flitsim_tree_at(value, i);
+        struct part *part = NULL;
+
+        TRY(flitsim_find_part(loader, name->text, name->at, &part));
+        TRY(flitsim_want_kind(loader, part, COMPONENT_TYPE3, "a region's device", name->at));
+        ways += part->count;
+        for (size_t k = 0; ways <= MOST_WAYS && k < part->count; k++)
+            TRY(add_way(loader, field, part->component + k, name->at));
+    }
+    if (!is_interleave(ways))
+        return REFUSE(loader, value->at,
+                      "a region cannot have %zu devices; use 1, 2, 3, 4, 6, 8, 12 or 16", ways);
+    return FLITSIM_OK;
+}
+
+/* Reads the member's keys into the next region, and sizes it. */
+static enum flitsim_status add_set(struct loader *loader, struct member *member)
+{
+    struct scenario *scenario = loader->scenario;
+    struct region_spec *region = &scenario->regions[scenario->region_count];
+    uint64_t smallest_bytes = UINT64_MAX;
+
+    region->entry = member->entry;
+    TRY(flitsim_read_member(loader, &flitsim_region_keys, member, region));
+    for (size_t i = 0; i < region->ways; i++)
+        smallest_bytes =
+            min_u64(smallest_bytes, scenario->components[region->devices[i]].type3.capacity_bytes);
+
+    region->size_bytes = region->ways * (smallest_bytes & -region->granularity_bytes);
+    if (region->size_bytes == 0)
+        return REFUSE(loader, flitsim_locate_key(member->body, "granularity"),
+                      "a device of '%s' is smaller than one granule; use at most %s",
+                      region->entry.name,
+                      flitsim_quantity_format(QUANTITY_SIZE, smallest_bytes).text);
+    scenario->region_count++;
+    return FLITSIM_OK;
+}
+
+/* A device in no set is read as a set of one, with its name. */
+static enum flitsim_status add_lone_device(struct loader *loader, const struct entry *entry)
+{
+    const struct node name = { .kind = NODE_SCALAR, .at = entry->at, .text = entry->name };
+    struct item devices = { .key = "devices", .at = entry->at, .value = &name };
+    const struct node body = { .kind = NODE_MAP, .at = entry->at, .items = &devices, .count = 1 };
+    struct member member = { .entry = *entry, .body = &body };
+    enum flitsim_status status = add_set(loader, &member);
+
+    loader->member = NULL;
+    return status;
+}
+
+static void add_own_memory(struct loader *loader, size_t host)
+{
+    struct scenario *scenario = loader->scenario;
+    const struct component_spec *component = &scenario->components[host];
+
+    flitsim_part(loader, component->entry.name)->region = scenario->region_count;
+    scenario->regions[scenario->region_count++] = (struct region_spec){
+        .entry = component->entry, .host = host, .size_bytes = component->host.capacity_bytes
+    };
+}
+
+static enum flitsim_status check_address_spaces(struct loader *loader)
+{
+    const struct scenario *scenario = loader->scenario;
+    uint64_t *mapped_bytes = ARENA_ARRAY(loader->arena, uint64_t, scenario->component_count);
+
+    TRY(GOT(loader, mapped_bytes != NULL));
+    for (size_t i = 0; i < scenario->region_count; i++) {
+        const struct region_spec *region = &scenario->regions[i];
+
+        mapped_bytes[region->host] += round_up(region->size_bytes, REGION_ALIGNMENT_BYTES);
+        if (mapped_bytes[region->host] > ADDRESS_SPACE_BYTES)
+            return REFUSE(loader, region->entry.at,
+                          "with '%s', the host '%s' maps more than the 4PiB that 52 address bits "
+                          "reach; lower a capacity",
+                          region->entry.name, scenario->components[region->host].entry.name);
+    }
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status read_regions(struct loader *loader, const struct key *key,
+                                        const struct node *value, void *field)
+{
+    struct scenario *scenario = field;
+    struct members sets;
+
+    TRY(flitsim_expand(loader, key, value, &sets));
+    scenario->regions =
+        ARENA_ARRAY(loader->arena, struct region_spec, scenario->component_count + sets.count);
+    TRY(GOT(loader, scenario->regions != NULL));
+
+    for (size_t i = 0; i < scenario->component_count; i++)
+        if (scenario->components[i].kind == COMPONENT_HOST)
+            add_own_memory(loader, i);
+    for (struct member *set = sets.list; set != sets.list + sets.count; set++) {
+        struct part part = { set->entry.name, false, NO_INDEX, 0, scenario->region_count };
+
+        TRY(flitsim_add_part(loader, part, set->entry.at));
+        TRY(add_set(loader, set));
+    }
+    for (size_t i = 0; i < scenario->component_count; i++) {
+        const struct component_spec *device = &scenario->components[i];
+
+        if (device->link != NO_INDEX &&
+            flitsim_part(loader, device->entry.name)->region == NO_INDEX)
+            TRY(add_lone_device(loader, &device->entry));
+    }
+    return check_address_spaces(loader);
+}
+
+const struct key_type flitsim_regions_type = { .name = "entries", .read = read_regions };
+const struct key_type flitsim_devices_type = { .name = "list of names", .read = read_devices };

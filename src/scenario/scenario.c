@@ -1,0 +1,150 @@
+/* Gets a scenario's text, and takes it through the steps of loading. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "scenario/loader.h"
+
+#define FORMAT_VERSION 1U
+
+static enum flitsim_status refuse_file(struct loader *loader, struct location at, int code)
+{
+    char reason[128] = "";
+
+    if (code == ENOMEM)
+        return flitsim_fail_memory(loader->err);
+    if (code == EINTR)
+        return flitsim_fail(loader->err, FLITSIM_ERR_INTERRUPTED, at, "interrupted");
+    (void)strerror_r(code, reason, sizeof(reason));
+    return REFUSE(loader, at, "cannot read the scenario: %s; check the path", reason);
+}
+
+/* Stops just past the limit, so an endless stream is refused too. */
+static enum flitsim_status read_stream(struct loader *loader, FILE *stream, struct location at,
+                                       struct text *text)
+{
+    char block[BUFSIZ];
+
+    while (!feof(stream) && !text->failed && text->length <= MOST_FILE_BYTES) {
+        size_t length = fread(block, 1, sizeof(block), stream);
+
+        if (ferror(stream))
+            return refuse_file(loader, at, errno);
+        flitsim_text_append(text, block, length);
+    }
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status read_file(struct loader *loader, struct location at, struct text *text)
+{
+    FILE *stream = fopen(at.file, "rb");
+    const char *slash = strrchr(at.file, '/');
+    struct stat info;
+
+    if (stream == NULL)
+        return refuse_file(loader, at, errno);
+
+    /* A pipe, such as a shell's <(...), is in no directory that matters. */
+    if (slash != NULL && fstat(fileno(stream), &info) == 0 && S_ISREG(info.st_mode))
+        loader->directory =
+            flitsim_arena_printf(loader->arena, "%.*s", (int)(slash + 1 - at.file), at.file);
+
+    enum flitsim_status status = read_stream(loader, stream, at, text);
+
+    fclose(stream);
+    TRY(status);
+    return GOT(loader, loader->directory != NULL);
+}
+
+static enum flitsim_status parse_source(struct loader *loader, const struct scenario_source *source,
+                                        struct text *text, const struct node **root)
+{
+    const char *name = source->path != NULL ? source->path : "<text>";
+
+    loader->input_taken = source->text == NULL && strcmp(name, "-") == 0;
+
+    struct location at = { .file = flitsim_arena_printf(loader->arena, "%s",
+                                                        loader->input_taken ? "<stdin>" : name) };
+
+    TRY(GOT(loader, at.file != NULL));
+    if (source->text != NULL)
+        flitsim_text_append(text, source->text, strnlen(source->text, MOST_FILE_BYTES + 1));
+    else
+        TRY(loader->input_taken ? read_stream(loader, stdin, at, text)
+                                : read_file(loader, at, text));
+    flitsim_text_append(text, "", 0); /* so that even an empty text has bytes */
+    TRY(GOT(loader, !text->failed));
+
+    if (text->length > MOST_FILE_BYTES)
+        return REFUSE(loader, at, "the file is over %s; is it a trace? Give that with --trace",
+                      flitsim_quantity_format(QUANTITY_SIZE, MOST_FILE_BYTES).text);
+    at.line = 1;
+    at.column = 1;
+    return flitsim_tree_parse(loader->arena, text->bytes, text->length, at, root, loader->err);
+}
+
+static enum flitsim_status
+read_scenario(struct loader *loader, const struct scenario_source *source, const struct node *root)
+{
+    struct scenario *scenario = loader->scenario;
+    uint64_t version = 0;
+
+    if (root->kind != NODE_MAP)
+        return REFUSE(loader, root->at,
+                      "%s; write a map with 'components', 'links' and 'workloads', "
+                      "or start from `flitsim examples`",
+                      flitsim_tree_is_blank(root) ? "the scenario is empty"
+                                                  : "this is no scenario");
+    TRY(flitsim_apply_overrides(loader, source, &root));
+
+    /* First, since a newer format would otherwise show as a key that is not known. */
+    TRY(flitsim_read_key(loader, &flitsim_scenario_keys, "flitsim", root, &version));
+    if (version > FORMAT_VERSION)
+        return REFUSE(loader, flitsim_locate_key(root, "flitsim"),
+                      "the scenario is in format %" PRIu64
+                      ", but flitsim %s reads only format %u; get a newer flitsim",
+                      version, FLITSIM_VERSION, FORMAT_VERSION);
+
+    scenario->until_ps = UNLIMITED;
+    TRY(flitsim_read_map(loader, &flitsim_scenario_keys, &root, scenario));
+    if (source->seed != NULL)
+        scenario->seed = *source->seed;
+    return FLITSIM_OK;
+}
+
+enum flitsim_status flitsim_scenario_load(const struct scenario_source *source,
+                                          struct scenario **out, flitsim_error **err)
+{
+    struct scenario *scenario = calloc(1, sizeof(*scenario));
+
+    *out = NULL;
+    if (scenario == NULL)
+        return flitsim_fail_memory(err);
+
+    struct loader loader = {
+        .scenario = scenario, .arena = &scenario->arena, .err = err, .directory = ""
+    };
+    struct text text = { 0 };
+    const struct node *root = NULL;
+    enum flitsim_status status = parse_source(&loader, source, &text, &root);
+
+    flitsim_text_free(&text);
+    if (status == FLITSIM_OK)
+        status = read_scenario(&loader, source, root);
+    if (status == FLITSIM_OK)
+        *out = scenario;
+    else
+        flitsim_scenario_free(scenario);
+    return status;
+}
+
+void flitsim_scenario_free(struct scenario *scenario)
+{
+    if (scenario == NULL)
+        return;
+    flitsim_arena_free(&scenario->arena);
+    free(scenario);
+}

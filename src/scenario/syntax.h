@@ -1,0 +1,19 @@
+/* Where libyaml is too strict for files as editors save them, or too terse about a mistake. */
+#ifndef FLITSIM_SCENARIO_SYNTAX_H
+#define FLITSIM_SCENARIO_SYNTAX_H
+
+#include <yaml.h>
+
+#include "base/error.h"
+
+/* libyaml refuses a tab that opens a blank line or a comment. This turns those into spaces. */
+void flitsim_syntax_tidy(char *bytes, size_t length);
+
+/* A mark as a location. An `origin` without a line stands for all of its text. */
+struct location flitsim_syntax_locate(struct location origin, yaml_mark_t mark);
+
+/* The error of a parser that failed on these bytes, with its place and a remedy. */
+void flitsim_syntax_explain(const yaml_parser_t *parser, const char *bytes, size_t length,
+                            struct location origin, flitsim_error **err);
+
+#endif

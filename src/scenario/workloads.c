@@ -1,0 +1,210 @@
+/* Reads the workloads: who issues, to where, and for how long. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "scenario/loader.h"
+
+/* Shares are decimal, so their sum is off by a few roundings. */
+#define SHARE_TOLERANCE 1e-12
+
+/* It bounds the work of checking a target, and of placing a page. */
+#define MOST_SHARES 256U
+
+static enum flitsim_status read_agent(struct loader *loader, const struct key *key,
+                                      const struct node *value, void *field)
+{
+    struct part *part = NULL;
+
+    TRY(flitsim_want_scalar(loader, key->name, value));
+    TRY(flitsim_find_single(loader, value->text, value->at, &part));
+    TRY(flitsim_want_kind(loader, part, COMPONENT_HOST, "the agent", value->at));
+    *(size_t *)field = part->component;
+    return FLITSIM_OK;
+}
+
+/* The workload being read is the scenario's last, and has its agent. */
+static enum flitsim_status find_region(struct loader *loader, const char *name, struct location at,
+                                       size_t *out)
+{
+    const struct scenario *scenario = loader->scenario;
+    size_t agent = scenario->workloads[scenario->workload_count - 1].agent;
+    const char *agent_name = scenario->components[agent].entry.name;
+    struct part *part = NULL;
+
+    TRY(flitsim_find_single(loader, name, at, &part));
+    if (part->region == NO_INDEX)
+        return REFUSE(loader, at, "'%s' is not plugged in; add a link with ends: [%s, %s]",
+                      part->name, agent_name, part->name);
+
+    const struct region_spec *region = &scenario->regions[part->region];
+    if (strcmp(region->entry.name, part->name) != 0)
+        return REFUSE(loader, at, "'%s' is interleaved in the region '%s'; name that instead",
+                      part->name, region->entry.name);
+    if (region->host != agent)
+        return REFUSE(loader, at,
+                      "'%s' cannot reach '%s', which is memory of '%s'; "
+                      "name the agent itself, or memory that is plugged into it",
+                      agent_name, part->name, scenario->components[region->host].entry.name);
+    *out = part->region;
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status add_share(struct loader *loader, const struct item *item,
+                                     struct target_spec *target, struct share_spec **rest)
+{
+    const struct key limits = { .name = item->key, .most = "100%" };
+    struct share_spec *share = &target->shares[target->share_count++];
+    union amount weight;
+
+    TRY(find_region(loader, item->key, item->at, &share->region));
+    for (const struct share_spec *earlier = target->shares; earlier != share; earlier++)
+        if (earlier->region == share->region)
+            return REFUSE(loader, item->at, "'%s' has a share already; keep one",
+                          loader->scenario->regions[share->region].entry.name);
+
+    if (item->value->kind != NODE_SCALAR || !flitsim_same_word(item->value->text, "rest")) {
+        TRY(flitsim_read_amount(loader, &limits, QUANTITY_SHARE, item->value, &weight));
+        share->weight = weight.real;
+        return FLITSIM_OK;
+    }
+    if (*rest != NULL)
+        return REFUSE(loader, item->value->at, "only one share can be 'rest'; give a percentage");
+    *rest = share;
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status read_shares(struct loader *loader, const struct node *map,
+                                       struct target_spec *target)
+{
+    struct share_spec *rest = NULL;
+    double left = 1;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < map->count; i++)
+        if (map->items[i].value->kind != NODE_NULL)
+            TRY(add_share(loader, &map->items[i], target, &rest));
+    for (size_t i = 0; i < target->share_count; i++)
+        left -= target->shares[i].weight;
+
+    if (left < -SHARE_TOLERANCE || (left > SHARE_TOLERANCE && rest == NULL))
+        return REFUSE(loader, map->at,
+                      "the shares add up to %s than 100%%; correct them, or make one 'rest'",
+                      left < 0 ? "more" : "less");
+    if (left > SHARE_TOLERANCE)
+        rest->weight = left;
+
+    for (size_t i = 0; i < target->share_count; i++)
+        if (target->shares[i].weight > 0)
+            target->shares[kept++] = target->shares[i];
+    target->share_count = kept;
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status read_target(struct loader *loader, const struct key *key,
+                                       const struct node *value, void *field)
+{
+    struct target_spec *target = field;
+
+    if (value->kind == NODE_LIST)
+        return REFUSE(loader, value->at,
+                      "'%s' is a list; write one name, or shares as {a: 25%%, b: rest}", key->name);
+    if (value->count > MOST_SHARES)
+        return REFUSE(loader, value->at, "'%s' has over %u shares; gather devices into regions",
+                      key->name, MOST_SHARES);
+    target->at = value->at;
+    target->shares = ARENA_ARRAY(loader->arena, struct share_spec, max_u64(value->count, 1));
+    TRY(GOT(loader, target->shares != NULL));
+    if (value->kind == NODE_MAP)
+        return read_shares(loader, value, target);
+
+    TRY(flitsim_want_scalar(loader, key->name, value));
+    target->share_count = 1;
+    target->shares[0].weight = 1;
+    return find_region(loader, value->text, value->at, &target->shares[0].region);
+}
+
+/* Every unit of time ends in an s, and no number does. */
+static enum flitsim_status read_warmup(struct loader *loader, const struct key *key,
+                                       const struct node *value, void *field)
+{
+    struct schedule_config *schedule = field;
+    union amount amount;
+
+    TRY(flitsim_want_scalar(loader, key->name, value));
+
+    bool is_time = strpbrk(value->text, "sS") != NULL;
+
+    TRY(flitsim_read_amount(loader, key, is_time ? QUANTITY_TIME : QUANTITY_COUNT, value, &amount));
+    *(is_time ? &schedule->warmup_ps : &schedule->warmup_requests) = amount.whole;
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status check_schedule(struct loader *loader, const struct node *body,
+                                          const struct schedule_config *schedule)
+{
+    uint64_t until_ps = loader->scenario->until_ps;
+    uint64_t end_ps = min_u64(until_ps, MAX_TIME_PS);
+
+    if (schedule->start_ps >= end_ps)
+        return REFUSE(loader, flitsim_locate_key(body, "start"),
+                      "the run is over at %s, before this workload starts; start it earlier",
+                      flitsim_quantity_format(QUANTITY_TIME, end_ps).text);
+    if (schedule->duration_ps != UNLIMITED &&
+        schedule->duration_ps > MAX_TIME_PS - schedule->start_ps)
+        return REFUSE(loader, flitsim_locate_key(body, "duration"),
+                      "'start' and 'duration' add up to over %s, the longest run; lower one",
+                      flitsim_quantity_format(QUANTITY_TIME, MAX_TIME_PS).text);
+
+    uint64_t span_ps = min_u64(schedule->duration_ps, end_ps - schedule->start_ps);
+
+    if (schedule->warmup_ps >= span_ps)
+        return REFUSE(loader, flitsim_locate_key(body, "warmup"),
+                      "the warm-up leaves nothing to measure; keep it below the workload's %s",
+                      flitsim_quantity_format(QUANTITY_TIME, span_ps).text);
+    if (schedule->warmup_requests >= schedule->requests)
+        return REFUSE(loader, flitsim_locate_key(body, "warmup"),
+                      "the warm-up leaves nothing to measure; keep it below the workload's %" PRIu64
+                      " requests",
+                      schedule->requests);
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status read_workload(struct loader *loader, struct member *member,
+                                         struct workload_spec *workload)
+{
+    struct schedule_config *schedule = &workload->schedule;
+
+    workload->entry = member->entry;
+    schedule->duration_ps = UNLIMITED;
+    TRY(flitsim_read_member(loader, &flitsim_workload_keys, member, workload));
+    workload->trace.at = flitsim_locate_key(member->body, "trace");
+
+    bool ends_anyway = workload->trace.path != NULL || schedule->duration_ps != UNLIMITED ||
+                       loader->scenario->until_ps != UNLIMITED;
+
+    if (ends_anyway && flitsim_tree_get(member->body, "requests") == NULL)
+        schedule->requests = UNLIMITED;
+    return check_schedule(loader, member->body, schedule);
+}
+
+static enum flitsim_status read_workloads(struct loader *loader, const struct key *key,
+                                          const struct node *value, void *field)
+{
+    struct scenario *scenario = field;
+    struct members members;
+
+    TRY(flitsim_expand(loader, key, value, &members));
+    scenario->workloads = ARENA_ARRAY(loader->arena, struct workload_spec, members.count);
+    TRY(GOT(loader, scenario->workloads != NULL));
+
+    for (size_t i = 0; i < members.count; i++) {
+        scenario->workload_count++;
+        TRY(read_workload(loader, &members.list[i], &scenario->workloads[i]));
+    }
+    return flitsim_fit_footprints(loader, &members);
+}
+
+const struct key_type flitsim_workloads_type = { .name = "entries", .read = read_workloads };
+const struct key_type flitsim_agent_type = { .name = "name", .read = read_agent };
+const struct key_type flitsim_target_type = { .name = "name or shares", .read = read_target };
+const struct key_type flitsim_warmup_type = { .name = "count or time", .read = read_warmup };

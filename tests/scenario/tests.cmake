@@ -1,0 +1,1 @@
+flitsim_unit_test(scenario/test_scenario.c scenario/loading.c)

@@ -4,6 +4,7 @@
  * block is written when its place is needed; if lines are still missing, the die reads it first.
  * A die does one job at a time, in order, and the dies of a channel share it. */
 #include "base/bits.h"
+#include "base/pages.h"
 #include "media/models.h"
 
 #define WAYS 8U
@@ -44,6 +45,7 @@ struct die {
     enum step step;
     struct fifo jobs; /* the first is under way until its data has moved */
     uint64_t started_ps;
+    uint64_t busy_ps;
     uint64_t *channel_free_ps;
     struct block_media *media;
 };
@@ -65,7 +67,6 @@ struct block_media {
     struct die *dies;
 
     uint64_t uses, served, fetches, write_backs, merges, transfers;
-    uint64_t die_busy_ps;
 };
 
 static struct set *set_of(const struct block_media *media, uint64_t block)
@@ -198,7 +199,7 @@ static void end_job(struct block_media *media, struct entry *entry)
 
 static void rest(struct die *die)
 {
-    die->media->die_busy_ps += flitsim_now(die->media->media.sim) - die->started_ps;
+    die->busy_ps += flitsim_now(die->media->media.sim) - die->started_ps;
     die->step = IDLE;
     start_job(die);
 }
@@ -251,13 +252,14 @@ static void get_stats(const struct media *base, struct media_stats *stats)
     const struct block_media *media = CONTAINER_OF(base, struct block_media, media);
 
     *stats = (struct media_stats){
-        .busy_ps = media->die_busy_ps / media->die_count,
         .resource = "dies",
         .counter_count = 3,
         .counters = { { "block_reads", media->fetches },
                       { "block_writes", media->write_backs },
                       { "read_modify_writes", media->merges } },
     };
+    for (size_t i = 0; i < media->die_count; i++)
+        stats->busy_ps += media->dies[i].busy_ps / media->die_count;
     note_resource(stats, "channels",
                   media->transfers * media->transfer_ps / media->config.channels);
     note_resource(stats, "cache ports", media->served * media->line_ps);
@@ -266,6 +268,13 @@ static void get_stats(const struct media *base, struct media_stats *stats)
 static uint64_t time_to_move(uint64_t bytes, uint64_t bytes_per_s)
 {
     return round_up(bytes * SECOND, bytes_per_s) / bytes_per_s;
+}
+
+static void free_sets(void *object)
+{
+    struct block_media *media = object;
+
+    flitsim_pages_free(media->sets, media->set_count * sizeof(struct set));
 }
 
 struct media *flitsim_block_new(struct arena *arena, const struct media_config *config)
@@ -286,9 +295,11 @@ struct media *flitsim_block_new(struct arena *arena, const struct media_config *
         .set_count = max_u64(blocks / WAYS, 1),
         .die_count = config->channels * config->dies,
     };
-    media->sets = ARENA_ARRAY(arena, struct set, media->set_count);
+    media->sets = flitsim_pages_alloc(media->set_count * sizeof(struct set));
+    if (media->sets == NULL || !flitsim_arena_defer(arena, free_sets, media))
+        return NULL;
     media->dies = ARENA_ARRAY(arena, struct die, media->die_count);
-    if (media->sets == NULL || media->dies == NULL)
+    if (media->dies == NULL)
         return NULL;
     for (size_t i = 0; i < media->die_count; i++) {
         media->dies[i] = (struct die){

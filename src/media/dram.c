@@ -1,110 +1,56 @@
 /* DRAM: a controller for each data bus, with an open-page policy.
  *
- * Requests enter in order, as there is room, and then wait by bank. In a bank, row hits go first.
- * Of the banks, the one that can start soonest goes first, and equals take turns. A controller
- * has one timer, set for the command that it has planned; an arrival may bring a better plan. */
-#include "base/pool.h"
-#include "media/dram_rank.h"
+ * Requests enter in order, as there is room, and then wait by bank, where row hits go first. A
+ * controller has one timer, set for the command that it has planned. */
+#include "media/dram.h"
+
 #include "media/models.h"
 
 /* A bank has places of its own for this many reads, and looks this far for a row hit. */
 #define BANK_PLACES 8U
 
-/* Neither kind of priority starves a request. Row hits pass the oldest request of a bank only so
- * many times, and a bank whose reads are passed over for a whole round goes next. */
+/* Row hits pass the oldest request of a bank only so many times. */
 #define MAX_PASSES 16U
-#define BURSTS_PER_ROUND 64U
 
-/* The reads or the writes of one bank. In a request, `scratch` holds the number of its line on the
- * bus, and until it is done `waited_ps` holds the time of its arrival. */
-struct queue {
-    struct fifo requests;
-    uint64_t known_ps; /* when it last ceased to be empty */
-    uint32_t count;
-    uint32_t passes;
-};
-
-/* The reads or the writes of one rank. The masks have a bit for each bank. */
-struct lane {
-    uint32_t waiting;
-    uint32_t hits;     /* the first request is for the open row */
-    uint32_t unserved; /* it has been waiting since the round began */
-    uint32_t overdue;  /* and through the round before */
-    unsigned turn;     /* the bank that comes first among equals */
-    enum direction direction;
-    struct dram_rank *rank;
-    struct queue queues[MAX_DRAM_BANKS];
-};
-
-struct rank {
-    struct dram_rank timing;
-    struct lane lanes[DIRECTIONS];
-};
-
-struct plan {
-    uint64_t at_ps; /* NEVER if there is nothing to do */
-    struct lane *lane;
-    unsigned bank;
-};
-
-struct controller {
-    struct timer timer;
-    struct dram *dram;
-    struct rank *ranks;
-    struct plan plan;
-    bool overdue; /* the plan is for such a bank, and nothing else may go first */
-    struct fifo arrivals;
-    uint64_t reads;
-    uint64_t shared_reads; /* those beyond the places of their bank */
-    uint64_t writes;
-    struct pool spare_writes;
-    uint64_t drain_ps; /* when writes were let go, or NEVER while they are held back */
-    uint64_t bursts;
-    uint64_t refresh_ps; /* when the next is due */
-    uint64_t refresh_rank;
-};
-
-struct dram {
-    struct media media;
-    struct media_config config;
-    struct dram_part part;
-    struct column_gaps gaps[DIRECTIONS];
-    unsigned group_bits, column_bits, bank_bits, row_shift;
-    uint64_t row_hits, row_misses, row_conflicts, buffer_hits;
-    uint64_t bus_count;
-    struct controller *controllers;
-};
-
-static uint64_t row_of(const struct dram *dram, const struct fifo_node *node)
+static uint64_t line_of(const struct fifo_node *node)
 {
-    return (CONTAINER_OF(node, struct media_request, node)->scratch >> dram->row_shift) + 1;
+    return CONTAINER_OF(node, struct media_request, node)->scratch;
+}
+
+static uint64_t row_of(const struct dram *dram, uint64_t line)
+{
+    return (line >> dram->row_shift) + 1;
 }
 
 /* The rank, the bank in its group and the group, from the high bits to the low. */
 static unsigned bank_of(const struct dram *dram, uint64_t line)
 {
-    uint64_t banks = UINT64_C(1) << (dram->row_shift - dram->column_bits);
+    uint64_t banks = dram->bus_banks;
+    uint64_t groups = dram->part.bank_groups;
 
     if (dram->config.mapping == MAPPING_ROWS)
         return (unsigned)(line >> dram->column_bits & (banks - 1));
 
-    uint64_t groups = dram->part.bank_groups;
     uint64_t group = line + flitsim_scatter(line >> dram->group_bits, groups);
     uint64_t rest = (line >> dram->column_bits) ^ flitsim_scatter(line >> dram->row_shift, banks);
     return (unsigned)((rest & (banks - groups)) | (group & (groups - 1)));
 }
 
-/* Brings a row hit to the front of a queue, if it has one that may go first. */
-static void find_hit(const struct dram *dram, struct lane *lane, unsigned bank)
+static uint16_t *row_count(struct dram_controller *ctl, unsigned bank, uint64_t row)
 {
-    struct queue *queue = &lane->queues[bank];
+    return &ctl->row_counts[(row << ctl->dram->bank_bits | bank) % DRAM_ROW_COUNTS];
+}
+
+/* Brings a row hit to the front of a queue, if it has one that may go first. */
+static void find_hit(const struct dram *dram, struct dram_lane *lane, unsigned bank)
+{
+    struct dram_queue *queue = &lane->queues[bank];
     struct fifo_node *before = queue->requests.head;
     uint64_t row = lane->rank->banks[bank].row;
 
-    lane->hits &= ~(1U << bank);
     if (before == NULL)
         return;
-    if (row_of(dram, before) == row) {
+    if (row_of(dram, line_of(before)) == row) {
         lane->hits |= 1U << bank;
         return;
     }
@@ -113,7 +59,7 @@ static void find_hit(const struct dram *dram, struct lane *lane, unsigned bank)
     for (unsigned i = 1; i < BANK_PLACES && before->next != NULL; i++, before = before->next) {
         struct fifo_node *node = before->next;
 
-        if (row_of(dram, node) != row)
+        if (row_of(dram, line_of(node)) != row)
             continue;
         before->next = node->next;
         if (node->next == NULL)
@@ -126,88 +72,175 @@ static void find_hit(const struct dram *dram, struct lane *lane, unsigned bank)
     }
 }
 
-static uint64_t activate_ps(const struct controller *ctl, const struct lane *lane, unsigned bank)
+static bool holds(const struct dram_queue *queue, uint64_t line)
 {
-    uint64_t allowed_ps = lane->direction == WRITES ? ctl->drain_ps : 0;
-
-    return flitsim_rank_activate_ps(lane->rank, &ctl->dram->part, bank,
-                                    max_u64(lane->queues[bank].known_ps, allowed_ps));
+    for (const struct fifo_node *node = queue->requests.head; node != NULL; node = node->next) {
+        if (line_of(node) == line)
+            return true;
+    }
+    return false;
 }
 
-/* Plans for the first of `banks` that can start soonest, if that beats the plan. They are all hits
- * or all misses, which gives them a common bound: a search usually ends at its first bank. */
-static inline void consider(struct controller *ctl, struct lane *lane, uint32_t banks, bool hits,
-                            uint64_t now_ps)
+static inline void enqueue(struct dram_controller *ctl, struct dram_lane *lane, unsigned bank,
+                           struct media_request *request, uint64_t now_ps)
 {
-    const struct dram_part *part = &ctl->dram->part;
-    const struct dram_rank *rank = lane->rank;
-    uint64_t bound_ps = max_u64(now_ps, rank->column_ps[lane->direction]);
+    struct dram_queue *queue = &lane->queues[bank];
+    bool first = queue->count++ == 0;
+    bool hit = row_of(ctl->dram, request->scratch) == lane->rank->banks[bank].row;
 
-    if (!hits)
-        bound_ps = max_u64(bound_ps, rank->activate_ps + part->rcd_ps);
-    for (uint32_t left = banks >> lane->turn | banks << (-lane->turn % MAX_DRAM_BANKS);
-         left != 0 && bound_ps < ctl->plan.at_ps; left &= left - 1) {
-        unsigned bank = ((unsigned)__builtin_ctz(left) + lane->turn) % MAX_DRAM_BANKS;
-        const struct dram_group *group = &rank->groups[flitsim_bank_group(part, bank)];
-        uint64_t at_ps = max_u64(bound_ps, group->column_ps[lane->direction]);
+    flitsim_fifo_push(&queue->requests, &request->node);
+    if (first) {
+        queue->known_ps = now_ps;
+        lane->waiting |= 1U << bank;
+    }
+    if (hit)
+        find_hit(ctl->dram, lane, bank);
+    if (first || hit)
+        flitsim_dram_offer(ctl, lane, bank, now_ps);
+}
 
-        if (!hits)
-            at_ps = max_u64(at_ps, activate_ps(ctl, lane, bank) + part->rcd_ps);
-        if (at_ps < ctl->plan.at_ps)
-            ctl->plan = (struct plan){ .at_ps = at_ps, .lane = lane, .bank = bank };
+/* All reads take the same time from here, and writes none, so the times never step back. */
+static void finish(struct dram *dram, struct media_request *request, uint64_t opening_ps,
+                   uint64_t now_ps)
+{
+    uint64_t data_ps = request->write ? 0 : dram->part.cl_ps + dram->part.burst_ps;
+
+    request->waited_ps = now_ps - request->waited_ps - opening_ps;
+    dram->media.done(dram->media.owner, request, now_ps + data_ps);
+}
+
+/* Writes are held back until the buffer is three quarters full, and then go until it is down to a
+ * quarter: turning the bus is dear. */
+static void buffer_write(struct dram_controller *ctl, struct dram_lane *lane, unsigned bank,
+                         struct media_request *request, uint64_t now_ps)
+{
+    struct dram *dram = ctl->dram;
+    struct media_request *copy = flitsim_pool_take(&ctl->spare_writes);
+
+    if (copy == NULL) {
+        flitsim_halt_memory(dram->media.sim);
+        return;
+    }
+    copy->scratch = request->scratch;
+    enqueue(ctl, lane, bank, copy, now_ps);
+    ctl->writes++;
+    if (ctl->allowed_ps[DRAM_WRITE] == NEVER && 4 * ctl->writes >= 3 * dram->config.write_buffer) {
+        ctl->allowed_ps[DRAM_WRITE] = now_ps;
+        flitsim_dram_plan(ctl, now_ps);
+    }
+    finish(dram, request, 0, now_ps);
+}
+
+static void release_write(struct dram_controller *ctl, struct media_request *copy)
+{
+    flitsim_pool_give(&ctl->spare_writes, copy);
+    ctl->writes--;
+    if (4 * ctl->writes <= ctl->dram->config.write_buffer)
+        ctl->allowed_ps[DRAM_WRITE] = NEVER;
+}
+
+static bool has_room(const struct dram_controller *ctl, const struct media_request *request)
+{
+    const struct media_config *config = &ctl->dram->config;
+    const uint64_t places[] = { config->read_queue - ctl->shared_reads,
+                                config->write_buffer - ctl->writes };
+
+    return places[request->write] != 0;
+}
+
+static void admit(struct dram_controller *ctl, struct media_request *request, uint64_t now_ps)
+{
+    struct dram *dram = ctl->dram;
+    unsigned index = bank_of(dram, request->scratch);
+    unsigned bank = index & ((1U << dram->bank_bits) - 1);
+    struct dram_lane *reads = &ctl->lanes[DRAM_READ][index >> dram->bank_bits];
+    struct dram_lane *writes = &ctl->lanes[DRAM_WRITE][index >> dram->bank_bits];
+    uint16_t *count = row_count(ctl, bank, row_of(dram, request->scratch));
+
+    if (*count != 0 && holds(&writes->queues[bank], request->scratch)) {
+        dram->buffer_hits++;
+        finish(dram, request, 0, now_ps);
+        return;
+    }
+    ++*count;
+    if (request->write) {
+        buffer_write(ctl, writes, bank, request, now_ps);
+    } else {
+        ctl->shared_reads += reads->queues[bank].count >= BANK_PLACES;
+        enqueue(ctl, reads, bank, request, now_ps);
     }
 }
 
-static void consider_lane(struct controller *ctl, struct lane *lane, uint32_t banks,
-                          uint64_t now_ps)
+/* Opens the row of a bank's first request. Gives the time that this takes on an idle rank. */
+static uint64_t open_row(struct dram_controller *ctl, struct dram_lane *lane, unsigned bank)
 {
-    if ((banks & lane->hits) != 0)
-        consider(ctl, lane, banks & lane->hits, true, now_ps);
-    consider(ctl, lane, banks & ~lane->hits, false, now_ps);
+    struct dram *dram = ctl->dram;
+    struct dram_queue *queue = &lane->queues[bank];
+
+    if (lane->hits >> bank & 1) {
+        dram->row_hits++;
+        return 0;
+    }
+    bool conflict = lane->rank->banks[bank].row != 0;
+    dram->row_conflicts += conflict;
+    dram->row_misses += !conflict;
+    queue->passes = 0;
+    flitsim_rank_activate(lane->rank, &dram->part, bank,
+                          row_of(dram, line_of(queue->requests.head)),
+                          flitsim_dram_activate_ps(ctl, lane, bank));
+    return dram->part.rcd_ps + conflict * dram->part.rp_ps;
 }
 
-static void consider_all(struct controller *ctl, enum direction direction, uint64_t now_ps)
+/* Takes the first request of a bank, whose row is open, and looks for more hits on that row. */
+static struct media_request *dequeue(struct dram_controller *ctl, struct dram_lane *lane,
+                                     unsigned bank)
 {
-    for (size_t i = 0; i < ctl->dram->config.ranks; i++) {
-        struct lane *lane = &ctl->ranks[i].lanes[direction];
+    struct dram_queue *queue = &lane->queues[bank];
+    struct media_request *request = FIFO_POP(&queue->requests, struct media_request);
+    ptrdiff_t rank = lane - ctl->lanes[lane->direction];
+    struct dram_lane *reads = &ctl->lanes[DRAM_READ][rank];
+    struct dram_lane *writes = &ctl->lanes[DRAM_WRITE][rank];
 
-        consider_lane(ctl, lane, lane->waiting, now_ps);
+    queue->count--;
+    lane->waiting &= ~((uint32_t)(queue->count == 0) << bank);
+    lane->turn = (bank + 1) % MAX_DRAM_BANKS;
+    reads->hits &= ~(1U << bank);
+    writes->hits &= ~(1U << bank);
+    if (--*row_count(ctl, bank, lane->rank->banks[bank].row) != 0) {
+        find_hit(ctl->dram, reads, bank);
+        find_hit(ctl->dram, writes, bank);
     }
+    return request;
 }
 
-/* Marks the banks whose reads have waited through the whole round, unless for a refresh. */
-static void end_round(struct controller *ctl, uint64_t now_ps)
+static void carry_out_plan(struct dram_controller *ctl, uint64_t now_ps)
 {
-    for (size_t i = 0; i < ctl->dram->config.ranks; i++) {
-        struct lane *lane = &ctl->ranks[i].lanes[READS];
-        bool refreshing = lane->rank->activate_ps > now_ps + ctl->dram->part.faw_ps;
+    struct dram *dram = ctl->dram;
+    struct dram_lane *lane = ctl->plan.lane;
+    unsigned bank = ctl->plan.bank;
+    const struct column_gaps *gaps = &dram->gaps[lane->direction];
+    uint64_t opening_ps = open_row(ctl, lane, bank);
 
-        lane->overdue = refreshing ? 0 : lane->unserved;
-        lane->unserved = lane->waiting;
-        ctl->overdue |= lane->overdue != 0;
+    flitsim_rank_column(lane->rank, &dram->part, bank, gaps, now_ps);
+    for (size_t i = 0; i < dram->config.ranks; i++) {
+        if (&ctl->ranks[i] != lane->rank)
+            flitsim_hold_columns(ctl->ranks[i].column_ps, gaps->other_rank_ps, now_ps);
     }
-}
+    ctl->direction = lane->direction;
+    ctl->bursts++;
 
-static void make_plan(struct controller *ctl, uint64_t now_ps)
-{
-    ctl->plan.at_ps = NEVER;
-    if (ctl->overdue) {
-        for (size_t i = 0; i < ctl->dram->config.ranks; i++) {
-            struct lane *lane = &ctl->ranks[i].lanes[READS];
-
-            consider_lane(ctl, lane, lane->overdue, now_ps);
-        }
-        if (ctl->plan.at_ps != NEVER)
-            return;
-        ctl->overdue = false;
+    struct media_request *request = dequeue(ctl, lane, bank);
+    if (lane->direction == DRAM_WRITE) {
+        release_write(ctl, request);
+    } else {
+        ctl->shared_reads -= lane->queues[bank].count >= BANK_PLACES;
+        finish(dram, request, opening_ps, now_ps);
     }
-    consider_all(ctl, READS, now_ps);
-    if (ctl->drain_ps != NEVER)
-        consider_all(ctl, WRITES, now_ps);
+    flitsim_dram_plan(ctl, now_ps);
 }
 
 /* Enters the refreshes that have come due. The ranks take turns, evenly spaced. */
-static void refresh(struct controller *ctl, uint64_t now_ps)
+static void refresh(struct dram_controller *ctl, uint64_t now_ps)
 {
     const struct dram_part *part = &ctl->dram->part;
     uint64_t ranks = ctl->dram->config.ranks;
@@ -218,167 +251,18 @@ static void refresh(struct controller *ctl, uint64_t now_ps)
         ctl->refresh_ps += (rounds - 2) * part->refi_ps;
 
     for (; ctl->refresh_ps <= now_ps; ctl->refresh_ps += part->refi_ps / ranks) {
-        struct rank *rank = &ctl->ranks[ctl->refresh_rank++ % ranks];
+        uint64_t rank = ctl->refresh_rank++ % ranks;
 
-        flitsim_rank_refresh(&rank->timing, part, ctl->refresh_ps);
-        rank->lanes[READS].overdue = 0;
-        rank->lanes[READS].hits = 0;
-        rank->lanes[WRITES].hits = 0;
+        flitsim_rank_refresh(&ctl->ranks[rank], part, ctl->refresh_ps);
+        ctl->lanes[DRAM_READ][rank].hits = 0;
+        ctl->lanes[DRAM_WRITE][rank].hits = 0;
     }
-    make_plan(ctl, now_ps);
+    flitsim_dram_plan(ctl, now_ps);
 }
 
-static void finish_read(struct dram *dram, struct media_request *request, uint64_t opening_ps,
-                        uint64_t now_ps)
+/* A refresh gets an event only if it comes before a planned command. */
+static void set_timer(struct dram_controller *ctl)
 {
-    request->waited_ps = now_ps - request->waited_ps - opening_ps;
-    dram->media.done(dram->media.owner, request, now_ps + dram->part.cl_ps + dram->part.burst_ps);
-}
-
-static void finish_write(struct dram *dram, struct media_request *request, uint64_t now_ps)
-{
-    request->waited_ps = now_ps - request->waited_ps;
-    dram->media.done(dram->media.owner, request, now_ps);
-}
-
-static bool holds(const struct queue *queue, uint64_t line)
-{
-    for (const struct fifo_node *node = queue->requests.head; node != NULL; node = node->next) {
-        if (CONTAINER_OF(node, struct media_request, node)->scratch == line)
-            return true;
-    }
-    return false;
-}
-
-static void enqueue(struct controller *ctl, struct lane *lane, unsigned bank,
-                    struct media_request *request, uint64_t now_ps)
-{
-    struct queue *queue = &lane->queues[bank];
-    bool first = queue->count++ == 0;
-
-    flitsim_fifo_push(&queue->requests, &request->node);
-    if (first) {
-        queue->known_ps = now_ps;
-        lane->waiting |= 1U << bank;
-    }
-    if (row_of(ctl->dram, &request->node) == lane->rank->banks[bank].row)
-        find_hit(ctl->dram, lane, bank);
-    else if (!first)
-        return;
-    if (!ctl->overdue && (lane->direction == READS || ctl->drain_ps != NEVER))
-        consider_lane(ctl, lane, 1U << bank, now_ps);
-}
-
-/* Lets the buffered writes go once there are enough of them to pay for turning the bus. */
-static void start_drain(struct controller *ctl, uint64_t now_ps)
-{
-    if (ctl->drain_ps != NEVER || 4 * ctl->writes < 3 * ctl->dram->config.write_buffer)
-        return;
-    ctl->drain_ps = now_ps;
-    if (!ctl->overdue)
-        consider_all(ctl, WRITES, now_ps);
-}
-
-/* Takes in the arrivals for which there is room. */
-static void admit(struct controller *ctl, uint64_t now_ps)
-{
-    struct dram *dram = ctl->dram;
-
-    while (!flitsim_fifo_empty(&ctl->arrivals)) {
-        struct media_request *request = FIFO_HEAD(&ctl->arrivals, struct media_request);
-        if (request->write ? ctl->writes == dram->config.write_buffer
-                           : ctl->shared_reads == dram->config.read_queue)
-            return;
-        flitsim_fifo_pop(&ctl->arrivals);
-
-        unsigned index = bank_of(dram, request->scratch);
-        unsigned bank = index & ((1U << dram->bank_bits) - 1);
-        struct lane *lanes = ctl->ranks[index >> dram->bank_bits].lanes;
-
-        if (holds(&lanes[WRITES].queues[bank], request->scratch)) {
-            dram->buffer_hits++;
-            if (request->write)
-                finish_write(dram, request, now_ps);
-            else
-                finish_read(dram, request, 0, now_ps);
-        } else if (request->write) {
-            struct media_request *copy = flitsim_pool_take(&ctl->spare_writes);
-
-            if (copy == NULL) {
-                flitsim_halt_memory(dram->media.sim);
-                return;
-            }
-            copy->scratch = request->scratch;
-            ctl->writes++;
-            enqueue(ctl, &lanes[WRITES], bank, copy, now_ps);
-            start_drain(ctl, now_ps);
-            finish_write(dram, request, now_ps);
-        } else {
-            ctl->shared_reads += lanes[READS].queues[bank].count >= BANK_PLACES;
-            enqueue(ctl, &lanes[READS], bank, request, now_ps);
-        }
-    }
-}
-
-/* Opens the row of a bank's first request. Gives the time that this takes when nothing else is
- * going on. */
-static uint64_t open_row(struct controller *ctl, struct lane *lane, unsigned bank)
-{
-    struct dram *dram = ctl->dram;
-    struct queue *queue = &lane->queues[bank];
-
-    if (lane->hits >> bank & 1) {
-        dram->row_hits++;
-        return 0;
-    }
-    bool conflict = lane->rank->banks[bank].row != 0;
-    dram->row_conflicts += conflict;
-    dram->row_misses += !conflict;
-    queue->passes = 0;
-    flitsim_rank_activate(lane->rank, &dram->part, bank, row_of(dram, queue->requests.head),
-                          activate_ps(ctl, lane, bank));
-    return dram->part.rcd_ps + (conflict ? dram->part.rp_ps : 0);
-}
-
-static void carry_out_plan(struct controller *ctl, uint64_t now_ps)
-{
-    struct dram *dram = ctl->dram;
-    struct lane *lane = ctl->plan.lane;
-    unsigned bank = ctl->plan.bank;
-    struct rank *rank = CONTAINER_OF(lane->rank, struct rank, timing);
-    struct queue *queue = &lane->queues[bank];
-    const struct column_gaps *gaps = &dram->gaps[lane->direction];
-    uint64_t opening_ps = open_row(ctl, lane, bank);
-
-    flitsim_rank_column(lane->rank, &dram->part, bank, gaps, now_ps);
-    for (size_t i = 0; i < dram->config.ranks; i++) {
-        if (&ctl->ranks[i] != rank)
-            flitsim_hold_columns(ctl->ranks[i].timing.column_ps, gaps->other_rank_ps, now_ps);
-    }
-
-    struct media_request *request = FIFO_POP(&queue->requests, struct media_request);
-    queue->count--;
-    lane->waiting &= ~((uint32_t)(queue->count == 0) << bank);
-    lane->unserved &= ~(1U << bank);
-    lane->overdue &= ~(1U << bank);
-    lane->turn = (bank + 1) % MAX_DRAM_BANKS;
-    find_hit(dram, &rank->lanes[READS], bank);
-    find_hit(dram, &rank->lanes[WRITES], bank);
-
-    if (lane->direction == READS) {
-        ctl->shared_reads -= queue->count >= BANK_PLACES;
-        finish_read(dram, request, opening_ps, now_ps);
-    } else {
-        flitsim_pool_give(&ctl->spare_writes, request);
-        if (4 * --ctl->writes <= dram->config.write_buffer)
-            ctl->drain_ps = NEVER;
-    }
-}
-
-/* Takes in what it can, and sleeps until the planned command or a refresh that comes before it. */
-static void settle(struct controller *ctl, uint64_t now_ps)
-{
-    admit(ctl, now_ps);
     if (ctl->plan.at_ps != NEVER)
         flitsim_timer_set_by(&ctl->dram->media.sim->clock, &ctl->timer,
                              min_u64(ctl->plan.at_ps, ctl->refresh_ps));
@@ -386,18 +270,17 @@ static void settle(struct controller *ctl, uint64_t now_ps)
 
 static void wake(struct timer *timer)
 {
-    struct controller *ctl = CONTAINER_OF(timer, struct controller, timer);
+    struct dram_controller *ctl = CONTAINER_OF(timer, struct dram_controller, timer);
     uint64_t now_ps = flitsim_now(ctl->dram->media.sim);
 
-    if (UNLIKELY(ctl->refresh_ps <= now_ps)) {
+    if (UNLIKELY(ctl->refresh_ps <= now_ps))
         refresh(ctl, now_ps);
-    } else if (ctl->plan.at_ps == now_ps) { /* not so if an arrival has entered the refresh */
+    else if (ctl->plan.at_ps == now_ps) /* an arrival may have put the plan off */
         carry_out_plan(ctl, now_ps);
-        if (++ctl->bursts % BURSTS_PER_ROUND == 0)
-            end_round(ctl, now_ps);
-        make_plan(ctl, now_ps);
-    }
-    settle(ctl, now_ps);
+    while (!flitsim_fifo_empty(&ctl->arrivals) &&
+           has_room(ctl, FIFO_HEAD(&ctl->arrivals, struct media_request)))
+        admit(ctl, FIFO_POP(&ctl->arrivals, struct media_request), now_ps);
+    set_timer(ctl);
 }
 
 static void submit(struct media *media, struct media_request *request)
@@ -405,14 +288,18 @@ static void submit(struct media *media, struct media_request *request)
     struct dram *dram = CONTAINER_OF(media, struct dram, media);
     uint64_t now_ps = flitsim_now(media->sim);
     uint64_t line = request->address >> LINE_SHIFT;
-    struct controller *ctl = &dram->controllers[flitsim_deal(line, dram->bus_count)];
+    struct dram_controller *ctl = &dram->controllers[flitsim_deal(line, dram->bus_count)];
 
     request->scratch = line / dram->bus_count;
     request->waited_ps = now_ps;
-    flitsim_fifo_push(&ctl->arrivals, &request->node);
+    if (!flitsim_fifo_empty(&ctl->arrivals) || !has_room(ctl, request)) {
+        flitsim_fifo_push(&ctl->arrivals, &request->node);
+        return;
+    }
     if (UNLIKELY(ctl->refresh_ps <= now_ps))
         refresh(ctl, now_ps);
-    settle(ctl, now_ps);
+    admit(ctl, request, now_ps);
+    set_timer(ctl);
 }
 
 static void get_stats(const struct media *media, struct media_stats *stats)
@@ -431,24 +318,28 @@ static void get_stats(const struct media *media, struct media_stats *stats)
     };
 }
 
-static bool init_controller(struct controller *ctl, struct dram *dram, struct arena *arena)
+/* The controller is zeroed, and its tables stay untouched until they are used. */
+static bool init_controller(struct dram_controller *ctl, struct dram *dram, struct arena *arena)
 {
-    const struct media_config *config = &dram->config;
+    uint64_t ranks = dram->config.ranks;
 
-    *ctl = (struct controller){
-        .timer = flitsim_timer(wake),
-        .dram = dram,
-        .ranks = ARENA_ARRAY(arena, struct rank, config->ranks),
-        .plan = { .at_ps = NEVER },
-        .spare_writes = POOL_OF(struct media_request, arena),
-        .drain_ps = NEVER,
-        .refresh_ps = config->refresh ? dram->part.refi_ps / config->ranks : NEVER,
-    };
-    if (ctl->ranks == NULL)
-        return false;
-    for (struct rank *rank = ctl->ranks; rank < ctl->ranks + config->ranks; rank++) {
-        rank->lanes[READS] = (struct lane){ .direction = READS, .rank = &rank->timing };
-        rank->lanes[WRITES] = (struct lane){ .direction = WRITES, .rank = &rank->timing };
+    ctl->timer = flitsim_timer(wake);
+    ctl->dram = dram;
+    ctl->plan.at_ps = NEVER;
+    ctl->allowed_ps[DRAM_WRITE] = NEVER;
+    ctl->spare_writes = POOL_OF(struct media_request, arena);
+    ctl->refresh_ps = dram->config.refresh ? dram->part.refi_ps / ranks : NEVER;
+    ctl->ranks = ARENA_ARRAY(arena, struct dram_rank, ranks);
+    for (unsigned direction = 0; direction < DRAM_DIRECTIONS; direction++) {
+        struct dram_lane *lanes = ARENA_ARRAY(arena, struct dram_lane, ranks);
+
+        if (lanes == NULL || ctl->ranks == NULL)
+            return false;
+        for (size_t i = 0; i < ranks; i++) {
+            lanes[i].direction = (enum dram_direction)direction;
+            lanes[i].rank = &ctl->ranks[i];
+        }
+        ctl->lanes[direction] = lanes;
     }
     return true;
 }
@@ -456,6 +347,7 @@ static bool init_controller(struct controller *ctl, struct dram *dram, struct ar
 struct media *flitsim_dram_new(struct arena *arena, const struct media_config *config)
 {
     const struct dram_part *part = config->part;
+    uint64_t rank_banks = part->bank_groups * part->banks_per_group;
     struct dram *dram = ARENA_NEW(arena, struct dram);
 
     if (dram == NULL)
@@ -464,14 +356,15 @@ struct media *flitsim_dram_new(struct arena *arena, const struct media_config *c
         .media = { .submit = submit, .stats = get_stats },
         .config = *config,
         .part = *part,
-        .gaps = { flitsim_dram_gaps(part, READS), flitsim_dram_gaps(part, WRITES) },
+        .gaps = { flitsim_dram_gaps(part, DRAM_READ), flitsim_dram_gaps(part, DRAM_WRITE) },
         .group_bits = log2_u64(part->bank_groups),
         .column_bits = log2_u64(part->row_bytes / LINE_BYTES),
-        .bank_bits = log2_u64(part->bank_groups * part->banks_per_group),
+        .bank_bits = log2_u64(rank_banks),
+        .bus_banks = config->ranks * rank_banks,
         .bus_count = config->channels * part->subchannels,
     };
-    dram->row_shift = dram->column_bits + dram->bank_bits + log2_u64(config->ranks);
-    dram->controllers = ARENA_ARRAY(arena, struct controller, dram->bus_count);
+    dram->row_shift = dram->column_bits + log2_u64(dram->bus_banks);
+    dram->controllers = ARENA_ARRAY(arena, struct dram_controller, dram->bus_count);
     if (dram->controllers == NULL)
         return NULL;
     for (size_t i = 0; i < dram->bus_count; i++) {

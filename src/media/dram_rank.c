@@ -1,17 +1,17 @@
 /* The timing rules of a rank that are not needed for each request. */
 #include "media/dram_rank.h"
 
-struct column_gaps flitsim_dram_gaps(const struct dram_part *part, enum direction direction)
+struct column_gaps flitsim_dram_gaps(const struct dram_part *part, enum dram_direction direction)
 {
     uint64_t switch_ps = part->burst_ps + part->rank_switch_ps;
 
-    if (direction == READS) {
+    if (direction == DRAM_READ) {
         uint64_t turn_ps = part->cl_ps + part->burst_ps + part->read_to_write_ps - part->cwl_ps;
 
         return (struct column_gaps){
-            .same_group_ps = { [READS] = part->ccd_l_ps, [WRITES] = turn_ps },
-            .same_rank_ps = { [READS] = part->burst_ps, [WRITES] = turn_ps },
-            .other_rank_ps = { [READS] = switch_ps, [WRITES] = turn_ps },
+            .same_group_ps = { [DRAM_READ] = part->ccd_l_ps, [DRAM_WRITE] = turn_ps },
+            .same_rank_ps = { [DRAM_READ] = part->burst_ps, [DRAM_WRITE] = turn_ps },
+            .other_rank_ps = { [DRAM_READ] = switch_ps, [DRAM_WRITE] = turn_ps },
             .precharge_ps = part->rtp_ps,
         };
     }
@@ -21,9 +21,10 @@ struct column_gaps flitsim_dram_gaps(const struct dram_part *part, enum directio
     uint64_t bus_ps = max_u64(part->cwl_ps + switch_ps, part->cl_ps) - part->cl_ps;
 
     return (struct column_gaps){
-        .same_group_ps = { [READS] = end_ps + part->wtr_l_ps, [WRITES] = part->ccd_l_wr_ps },
-        .same_rank_ps = { [READS] = end_ps + part->wtr_s_ps, [WRITES] = part->burst_ps },
-        .other_rank_ps = { [READS] = bus_ps, [WRITES] = switch_ps },
+        .same_group_ps = { [DRAM_READ] = end_ps + part->wtr_l_ps,
+                           [DRAM_WRITE] = part->ccd_l_wr_ps },
+        .same_rank_ps = { [DRAM_READ] = end_ps + part->wtr_s_ps, [DRAM_WRITE] = part->burst_ps },
+        .other_rank_ps = { [DRAM_READ] = bus_ps, [DRAM_WRITE] = switch_ps },
         .precharge_ps = end_ps + part->wr_ps,
     };
 }

@@ -8,17 +8,17 @@
 
 #include "media/config.h"
 
-enum direction {
-    READS,
-    WRITES,
-    DIRECTIONS,
+enum dram_direction {
+    DRAM_READ,
+    DRAM_WRITE,
+    DRAM_DIRECTIONS,
 };
 
 /* The least time from a column command to the next command. */
 struct column_gaps {
-    uint64_t same_group_ps[DIRECTIONS]; /* by the direction of the next */
-    uint64_t same_rank_ps[DIRECTIONS];
-    uint64_t other_rank_ps[DIRECTIONS];
+    uint64_t same_group_ps[DRAM_DIRECTIONS]; /* by the direction of the next */
+    uint64_t same_rank_ps[DRAM_DIRECTIONS];
+    uint64_t other_rank_ps[DRAM_DIRECTIONS];
     uint64_t precharge_ps;
 };
 
@@ -29,7 +29,7 @@ struct dram_bank {
 };
 
 struct dram_group {
-    uint64_t column_ps[DIRECTIONS];
+    uint64_t column_ps[DRAM_DIRECTIONS];
     uint64_t activate_ps;
 };
 
@@ -37,7 +37,7 @@ struct dram_group {
 
 /* Zeroed, it is idle with every bank closed. The low bits of a bank's index are its group. */
 struct dram_rank {
-    uint64_t column_ps[DIRECTIONS];
+    uint64_t column_ps[DRAM_DIRECTIONS];
     uint64_t activate_ps;
     uint64_t activates;
     uint64_t window_ends_ps[FAW_ACTIVATES]; /* of the tFAW that each recent activate began */
@@ -45,7 +45,7 @@ struct dram_rank {
     struct dram_bank banks[MAX_DRAM_BANKS];
 };
 
-struct column_gaps flitsim_dram_gaps(const struct dram_part *part, enum direction direction);
+struct column_gaps flitsim_dram_gaps(const struct dram_part *part, enum dram_direction direction);
 
 /* Closes every bank and refreshes them all, as soon after `due_ps` as the rules allow. */
 void flitsim_rank_refresh(struct dram_rank *rank, const struct dram_part *part, uint64_t due_ps);
@@ -77,11 +77,11 @@ static inline void flitsim_rank_activate(struct dram_rank *rank, const struct dr
         max_u64(at_ps + part->rrd_s_ps, rank->window_ends_ps[rank->activates % FAW_ACTIVATES]);
 }
 
-static inline void flitsim_hold_columns(uint64_t column_ps[DIRECTIONS],
-                                        const uint64_t gap_ps[DIRECTIONS], uint64_t at_ps)
+static inline void flitsim_hold_columns(uint64_t column_ps[DRAM_DIRECTIONS],
+                                        const uint64_t gap_ps[DRAM_DIRECTIONS], uint64_t at_ps)
 {
-    column_ps[READS] = max_u64(column_ps[READS], at_ps + gap_ps[READS]);
-    column_ps[WRITES] = max_u64(column_ps[WRITES], at_ps + gap_ps[WRITES]);
+    column_ps[DRAM_READ] = max_u64(column_ps[DRAM_READ], at_ps + gap_ps[DRAM_READ]);
+    column_ps[DRAM_WRITE] = max_u64(column_ps[DRAM_WRITE], at_ps + gap_ps[DRAM_WRITE]);
 }
 
 /* Enters a column command. The caller holds the other ranks of the bus. */

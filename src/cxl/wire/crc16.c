@@ -44,7 +44,7 @@ static const uint16_t byte_crcs[8][256] = {
 
 uint16_t flitsim_crc16_portable(const uint8_t payload[FLIT_PAYLOAD_BYTES])
 {
-    uint16_t crc = 0;
+    unsigned crc = 0;
 
     for (size_t i = WORDS; i-- > 0;) {
         uint64_t word = flitsim_load_le64(payload + 8 * i) ^ (uint64_t)crc << 48;
@@ -54,7 +54,7 @@ uint16_t flitsim_crc16_portable(const uint8_t payload[FLIT_PAYLOAD_BYTES])
         for (unsigned byte = 0; byte < 8; byte++)
             crc ^= byte_crcs[byte][word >> 8 * byte & 0xFF];
     }
-    return crc;
+    return (uint16_t)crc;
 }
 
 #if defined(__x86_64__)

@@ -130,7 +130,7 @@ static void add_message(struct flit_layout *layout, unsigned slot, const struct 
     /* "M2S Req" loses its space. */
     snprintf(prefix, sizeof(prefix), "Slot%u.%.3s%.4s%u.", slot, channel->name, channel->name + 4,
              index);
-    add(layout, prefix, "Valid", slot, FIELD(place->lsb, 1U))->place = place;
+    add(layout, prefix, "Valid", slot, FIELD((unsigned)place->lsb, 1U))->place = place;
     for (const struct named_field *row = channel->fields; row->name != NULL; row++) {
         struct placed_field *field = add(layout, prefix, row->name, slot, row->field);
 

@@ -1,40 +1,50 @@
 /* A flit is first surveyed and held to the rules, and only then are its messages passed on. */
 #include "cxl/wire/unpacker.h"
 
+/* Inlined, the steps keep their survey in registers. */
+#define STEP static inline __attribute__((always_inline))
+
 struct found {
-    struct place place;
-    uint8_t slot;
+    const struct place *place;
+    const uint8_t *slot;
 };
 
-/* What a protocol flit holds. */
+/* The valid messages of a flit, from the lowest bit up. */
+struct finds {
+    struct found plain[FLIT_SLOTS * MOST_PLACES]; /* without data */
+    struct found headers[MOST_PLACES];            /* all from one slot */
+};
+
+/* What a protocol flit holds, as far as it has been read. */
 struct survey {
-    uint64_t slots[FLIT_SLOTS][2];
-    struct found plain[FLIT_SLOTS * MOST_PLACES]; /* the messages without data */
-    struct found headers[MOST_PLACES];            /* the data headers, all from one slot */
+    uint64_t header;
+    uint64_t counts; /* of messages: four bits for each channel */
     unsigned plain_count;
     unsigned header_count;
-    unsigned transfer;    /* of those headers */
+    unsigned owed;        /* chunks */
     unsigned data_slots;  /* a bit for each slot that holds a chunk */
-    unsigned owed;        /* chunks, as of the slot being surveyed */
     unsigned passed_over; /* a bit for each channel that left a place empty in a slot in use */
-    uint8_t counts[CHANNEL_COUNT];
 };
 
-static unsigned format_number(uint64_t header, unsigned slot)
+STEP unsigned format_number(uint64_t header, unsigned slot)
 {
     return (unsigned)(header >> FIELD_LSB(FLIT_SLOT_FORMAT(slot))) % SLOT_FORMATS;
 }
 
-/* Holds the data headers, which are all in, to the flit's BE and Sz. */
-static const char *open_transfer(struct survey *survey, bool multi_header)
+STEP unsigned transfer_of(uint64_t header)
 {
-    enum channel channel = survey->headers[0].place.channel;
-    unsigned transfer = (flitsim_bits_get(survey->slots[0], FLIT_BE) ? TRANSFER_ENABLES : 0U) |
-                        (flitsim_bits_get(survey->slots[0], FLIT_SZ) ? 0U : TRANSFER_HALF);
+    return (flitsim_bits_get(&header, FLIT_BE) ? TRANSFER_ENABLES : 0U) |
+           (flitsim_bits_get(&header, FLIT_SZ) ? 0U : TRANSFER_HALF);
+}
 
-    if (survey->header_count > 1 && !multi_header)
+/* Holds the data headers, which are all in, to the flit's BE and Sz. */
+STEP const char *open_transfer(struct survey *survey, enum channel channel, bool multi_header)
+{
+    unsigned transfer = transfer_of(survey->header);
+
+    if (UNLIKELY(!multi_header && survey->header_count > 1))
         return "a multi-header slot on a link that has them disabled";
-    if (transfer != TRANSFER_LINE) {
+    if (UNLIKELY(transfer != TRANSFER_LINE)) {
         if (survey->header_count > 1)
             return "a multi-header slot with byte enables or 32-byte data";
         if ((transfer & TRANSFER_ENABLES) && channel != M2S_RWD && channel != D2H_DATA)
@@ -42,68 +52,64 @@ static const char *open_transfer(struct survey *survey, bool multi_header)
         if ((transfer & TRANSFER_HALF) && channel == M2S_RWD)
             return "32-byte data on M2S RwD";
     }
-    survey->transfer = transfer;
     survey->owed += survey->header_count * flitsim_transfer_chunks(transfer);
     return NULL;
 }
 
-static const char *survey_messages(struct survey *survey, unsigned slot,
-                                   const struct slot_format *format, bool multi_header)
+STEP const char *survey_slot(struct survey *survey, struct finds *finds, const uint8_t *slot,
+                             const struct slot_format *format, bool multi_header)
 {
-    const uint64_t *words = survey->slots[slot];
+    const struct place *end = format->places + format->place_count;
     unsigned earlier_headers = survey->header_count;
     unsigned empty = 0; /* these two have a bit for each channel */
     unsigned used = 0;
 
-    for (unsigned i = 0; i < format->place_count; i++) {
-        struct found found = { format->places[i], (uint8_t)slot };
-        enum channel channel = found.place.channel;
+    for (const struct place *place = format->places; place < end; place++) {
+        unsigned channel = place->channel;
 
-        if (!(words[found.place.lsb / 64] >> found.place.lsb % 64 & 1)) {
+        if (!(slot[place->lsb / 8] >> place->lsb % 8 & 1)) {
             empty |= 1U << channel;
             continue;
         }
         used |= 1U << channel;
+        survey->counts += UINT64_C(1) << 4 * channel;
         if (UNLIKELY(empty >> channel & 1))
             return "a message after an empty place of its kind in the slot";
-        if (UNLIKELY(++survey->counts[channel] > flitsim_channels[channel].most_per_flit))
+        if (UNLIKELY((survey->counts >> 4 * channel & 15) >
+                     flitsim_channels[channel].most_per_flit))
             return "more messages of one channel than a flit may hold";
         if (!flitsim_carries_data(channel))
-            survey->plain[survey->plain_count++] = found;
+            finds->plain[survey->plain_count++] = (struct found){ place, slot };
         else if (LIKELY(earlier_headers == 0))
-            survey->headers[survey->header_count++] = found;
+            finds->headers[survey->header_count++] = (struct found){ place, slot };
         else
             return "two data headers outside a multi-header slot";
     }
+    if (used == 0)
+        return NULL;
 
     /* Several headers must share a slot, so a single place earlier on was not open to them. */
     if (survey->header_count > earlier_headers + 1)
-        survey->passed_over &= ~(1U << survey->headers[0].place.channel);
+        used &= ~(1U << finds->headers[0].place->channel);
     if (UNLIKELY(used & survey->passed_over))
         return "a message after an empty place of its kind in an earlier slot";
-    if (used != 0)
-        survey->passed_over |= empty;
-    return survey->header_count > earlier_headers ? open_transfer(survey, multi_header) : NULL;
+    survey->passed_over |= empty;
+    if (survey->header_count == earlier_headers)
+        return NULL;
+    return open_transfer(survey, finds->headers[0].place->channel, multi_header);
 }
 
-static const char *survey_flit(struct survey *survey, const struct unpacker *unpacker,
-                               const uint8_t *flit)
+STEP const char *survey_flit(struct survey *survey, struct finds *finds,
+                             const struct unpacker *unpacker, const uint8_t *flit)
 {
-    uint64_t header = flitsim_load_le64(flit);
-
-    /* The lists are long and seldom full, so only their counts are cleared. */
-    survey->plain_count = 0;
-    survey->header_count = 0;
-    survey->transfer = TRANSFER_LINE;
-    survey->data_slots = 0;
-    survey->owed = unpacker->rollover;
-    survey->passed_over = 0;
-    memset(survey->counts, 0, sizeof(survey->counts));
-
-    if (flitsim_bits_get(&header, FLIT_TYPE))
+    *survey = (struct survey){ .header = flitsim_load_le64(flit), .owed = unpacker->rollover };
+    if (UNLIKELY(flitsim_bits_get(&survey->header, FLIT_TYPE)))
         return "a control flit in the place of a protocol flit";
+
+#pragma GCC unroll 4
     for (unsigned slot = 0; slot < FLIT_SLOTS; slot++) {
-        unsigned number = format_number(header, slot);
+        unsigned number = format_number(survey->header, slot);
+        const struct slot_format *format = flitsim_slot_format(unpacker->direction, slot, number);
 
         if (slot != 0 && survey->owed != 0) {
             if (UNLIKELY(number != FORMAT_G0))
@@ -112,17 +118,13 @@ static const char *survey_flit(struct survey *survey, const struct unpacker *unp
             survey->owed--;
             continue;
         }
-
-        const struct slot_format *format = flitsim_slot_format(unpacker->direction, slot, number);
-
         if (UNLIKELY(slot != 0 && number == FORMAT_G0))
             return "a G0 slot where no data is owed";
         if (UNLIKELY(!format->defined))
             return "a reserved slot format";
-        survey->slots[slot][0] = flitsim_load_le64(flit + (size_t)slot * CHUNK_BYTES);
-        survey->slots[slot][1] = flitsim_load_le64(flit + (size_t)slot * CHUNK_BYTES + 8);
 
-        const char *broken = survey_messages(survey, slot, format, unpacker->multi_header);
+        const char *broken =
+            survey_slot(survey, finds, flit + slot * CHUNK_BYTES, format, unpacker->multi_header);
 
         if (UNLIKELY(broken != NULL))
             return broken;
@@ -130,33 +132,50 @@ static const char *survey_flit(struct survey *survey, const struct unpacker *unp
     return NULL;
 }
 
-static inline void read_message(const struct survey *survey, struct found found, unsigned transfer,
-                                struct message *message)
+STEP void read_message(struct found found, unsigned transfer, struct message *message)
 {
-    flitsim_slot_get(survey->slots[found.slot], found.place, message->bits);
-    message->channel = found.place.channel;
+    uint64_t slot[2] = { flitsim_load_le64(found.slot), flitsim_load_le64(found.slot + 8) };
+
+    flitsim_slot_get(slot, *found.place, message->bits);
+    message->channel = found.place->channel;
     message->transfer = (uint8_t)transfer;
 }
 
-/* Gives the chunks in `data_slots` to the waiting headers, oldest first. */
-static void take_chunks(struct unpacker *unpacker, const uint8_t *flit, unsigned data_slots,
-                        unpacked_fn *unpacked, void *context)
+/* Every slot is copied, and only those with data are kept, so that there is no branch to guess. */
+STEP void queue_chunks(struct unpacker *unpacker, const uint8_t *flit, unsigned data_slots)
 {
-    for (; data_slots != 0; data_slots &= data_slots - 1) {
-        const uint8_t *chunk = flit + (size_t)__builtin_ctz(data_slots) * CHUNK_BYTES;
-        struct message *message = &unpacker->waiting[unpacker->oldest % UNPACKER_WAITING];
-        size_t index = unpacker->chunks_taken++;
-        bool last = unpacker->chunks_taken == flitsim_transfer_chunks(message->transfer);
+    unsigned next = unpacker->next_chunk;
 
-        if ((message->transfer & TRANSFER_ENABLES) && last)
-            message->byte_enables = flitsim_load_le64(chunk);
-        else
-            memcpy(message->data + index * CHUNK_BYTES, chunk, CHUNK_BYTES);
-        if (last) {
-            unpacker->chunks_taken = 0;
-            unpacker->oldest++;
-            unpacked(context, message);
+#pragma GCC unroll 4
+    for (unsigned slot = 0; slot < FLIT_SLOTS; slot++) {
+        memcpy(unpacker->chunks[next % UNPACKER_RING], flit + slot * CHUNK_BYTES, CHUNK_BYTES);
+        next += data_slots >> slot & 1;
+    }
+    unpacker->next_chunk = next;
+}
+
+static void pass_on_data(struct unpacker *unpacker, unpacked_fn *unpacked, void *context)
+{
+    for (;;) {
+        struct message *message = &unpacker->headers[unpacker->oldest_header % UNPACKER_RING];
+        unsigned first = unpacker->oldest_chunk;
+        unsigned count = flitsim_transfer_chunks(message->transfer);
+
+        /* With no header waiting there is no chunk either. */
+        if (unpacker->next_chunk - first < count)
+            return;
+#pragma GCC unroll 4
+        for (unsigned i = 0; i < LINE_BYTES / CHUNK_BYTES; i++) {
+            memcpy(message->data + i * CHUNK_BYTES, unpacker->chunks[(first + i) % UNPACKER_RING],
+                   CHUNK_BYTES);
         }
+        if (message->transfer & TRANSFER_ENABLES) {
+            message->byte_enables =
+                flitsim_load_le64(unpacker->chunks[(first + count - 1) % UNPACKER_RING]);
+        }
+        unpacker->oldest_header++;
+        unpacker->oldest_chunk += count;
+        unpacked(context, message);
     }
 }
 
@@ -165,27 +184,30 @@ const char *flitsim_unpack(struct unpacker *unpacker, const uint8_t flit[FLIT_PA
 {
     if (flitsim_unpacker_expects_all_data(unpacker)) {
         unpacker->rollover -= FLIT_SLOTS;
-        take_chunks(unpacker, flit, (1U << FLIT_SLOTS) - 1, unpacked, context);
+        queue_chunks(unpacker, flit, (1U << FLIT_SLOTS) - 1);
+        pass_on_data(unpacker, unpacked, context);
         return NULL;
     }
 
     struct survey survey;
-    const char *broken = survey_flit(&survey, unpacker, flit);
+    struct finds finds;
+    const char *broken = survey_flit(&survey, &finds, unpacker, flit);
 
     if (UNLIKELY(broken != NULL))
         return broken;
     unpacker->rollover = survey.owed;
+    queue_chunks(unpacker, flit, survey.data_slots);
+    for (unsigned i = 0; i < survey.header_count; i++) {
+        read_message(finds.headers[i], transfer_of(survey.header),
+                     &unpacker->headers[unpacker->next_header++ % UNPACKER_RING]);
+    }
     for (unsigned i = 0; i < survey.plain_count; i++) {
         struct message message;
 
-        read_message(&survey, survey.plain[i], TRANSFER_LINE, &message);
+        read_message(finds.plain[i], TRANSFER_LINE, &message);
         unpacked(context, &message);
     }
-    for (unsigned i = 0; i < survey.header_count; i++) {
-        read_message(&survey, survey.headers[i], survey.transfer,
-                     &unpacker->waiting[unpacker->next++ % UNPACKER_WAITING]);
-    }
-    take_chunks(unpacker, flit, survey.data_slots, unpacked, context);
+    pass_on_data(unpacker, unpacked, context);
     return NULL;
 }
 
@@ -195,13 +217,14 @@ const char *flitsim_lone_flit_breaks(enum direction direction,
     struct unpacker unpacker = { .direction = direction, .multi_header = true };
     uint64_t header = flitsim_load_le64(flit);
     struct survey survey;
+    struct finds finds;
 
     if (flitsim_bits_get(&header, FLIT_TYPE))
         return NULL;
 
     /* Any number of the leading G0 slots may have rolled over. */
     for (;;) {
-        const char *broken = survey_flit(&survey, &unpacker, flit);
+        const char *broken = survey_flit(&survey, &finds, &unpacker, flit);
 
         if (broken == NULL || ++unpacker.rollover == FLIT_SLOTS ||
             format_number(header, unpacker.rollover) != FORMAT_G0)

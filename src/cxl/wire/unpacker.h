@@ -5,8 +5,9 @@
 
 #include "cxl/wire/slot.h"
 
-/* One message that rolls over and the four of a multi-header slot, up to a power of two. */
-#define UNPACKER_WAITING 8U
+/* Room for five data headers, one rolled over and four new; and for eight chunks, four that lack
+ * their byte enables and a flit more. */
+#define UNPACKER_RING 8U
 
 /* Zeroed, with the first two members set, it is at the start of a stream. */
 struct unpacker {
@@ -14,11 +15,13 @@ struct unpacker {
     bool multi_header; /* both ends allow multi-header slots */
     unsigned rollover; /* chunks still owed */
 
-    /* Private: a ring of the data headers whose chunks are owed. */
-    unsigned oldest;
-    unsigned next;
-    unsigned chunks_taken; /* by the oldest */
-    struct message waiting[UNPACKER_WAITING];
+    /* Private: two rings, of the data headers and the chunks of unfinished messages. */
+    unsigned oldest_header;
+    unsigned next_header;
+    unsigned oldest_chunk;
+    unsigned next_chunk;
+    struct message headers[UNPACKER_RING];
+    uint8_t chunks[UNPACKER_RING][CHUNK_BYTES];
 };
 
 /* The message is valid only during the call. */

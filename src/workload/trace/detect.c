@@ -4,9 +4,10 @@
 
 #include <string.h>
 
+#include "base/suggest.h"
 #include "workload/trace/lines.h"
 
-/* Lines of a winner that is not lackey, which shares its pipe, are at least one in this many. */
+/* A format must fit one line in this many. Lackey need not, as it shares its pipe. */
 #define LINES_PER_VOTE 3U
 
 /* Files that get handed over by mistake. */
@@ -130,15 +131,12 @@ static size_t winner_of(const struct ballot *ballot)
 static bool has_relative_name(const char *name)
 {
     static const char *const endings[] = { ".rstl", ".rstl.gz", ".rstl.xz", ".rstl.zst" };
+    size_t length = strlen(name);
 
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        if (strlen(name) < strlen(endings[i]))
-            continue;
-        const char *ending = name + strlen(name) - strlen(endings[i]);
-
-        if (flitsim_scan_skip(&(struct line){ .next = ending }, endings[i]))
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (length >= strlen(endings[i]) &&
+            flitsim_same_word(name + length - strlen(endings[i]), endings[i]))
             return true;
-    }
     return false;
 }
 

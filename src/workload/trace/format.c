@@ -18,11 +18,6 @@ const struct format flitsim_trace_formats[FORMAT_COUNT] = {
         .parse_line = flitsim_parse_lackey,
         .skim = flitsim_skim_lackey,
     },
-    [FORMAT_PIN] = {
-        .traits = { "pin", .above_caches = true },
-        .shape = "IP: R|W ADDRESS [SIZE]",
-        .parse_line = flitsim_parse_pin,
-    },
     [FORMAT_DRAMSIM3] = {
         .traits = { "dramsim3", .has_time = true },
         .default_clock_hz = DRAMSIM3_CLOCK_HZ,
@@ -65,6 +60,11 @@ const struct format flitsim_trace_formats[FORMAT_COUNT] = {
         .traits = { .format = "ramulator2-loadstore" },
         .shape = "LD|ST ADDRESS",
         .parse_line = flitsim_parse_ramulator2_loadstore,
+    },
+    [FORMAT_PIN] = {
+        .traits = { "pin", .above_caches = true },
+        .shape = "IP: R|W ADDRESS [SIZE]",
+        .parse_line = flitsim_parse_pin,
     },
     [FORMAT_CHAMPSIM] = {
         .traits = { "champsim", .above_caches = true, .has_instructions = true },

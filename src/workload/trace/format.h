@@ -7,7 +7,6 @@
 /* Of text formats that fit a trace equally well, detection takes the first. */
 enum format_id {
     FORMAT_LACKEY,
-    FORMAT_PIN,
     FORMAT_DRAMSIM3,
     FORMAT_DRAMSYS,
     FORMAT_DRAMSYS_RELATIVE,
@@ -16,6 +15,7 @@ enum format_id {
     FORMAT_RAMULATOR1_UNFILTERED,
     FORMAT_RAMULATOR2_INST,
     FORMAT_RAMULATOR2_LOADSTORE,
+    FORMAT_PIN,
     FORMAT_CHAMPSIM,
     FORMAT_CLOUDSUITE,
     FORMAT_GEM5,

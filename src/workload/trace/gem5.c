@@ -130,7 +130,7 @@ static enum flitsim_status take_message(struct stream *stream, uint64_t record,
     bool may_be_cut = flitsim_stream_held(stream) < MAX_VARINT_BYTES;
     bool has_length = take_varint(&stream->next, stream->end, &length);
 
-    _Static_assert(MAX_WANTED_BYTES == 128 * KIB, "the message states the limit");
+    _Static_assert(MAX_WANTED_BYTES / KIB == 128, "the message states the limit");
     if (has_length ? length > MAX_WANTED_BYTES : !may_be_cut)
         return refuse(stream, record, "a huge length", "a message of at most 128 KiB", err);
     TRY(flitsim_stream_want(stream, has_length ? length : 0, err));

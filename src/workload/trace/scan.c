@@ -39,13 +39,15 @@ static int capital(char c)
     return c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c;
 }
 
-/* The end of `text` if it stands at `at`, or NULL. */
-static const char *match(const char *at, const char *text)
+/* The length of `text` if it stands at `at`, or 0. */
+static size_t match(const char *at, const char *text)
 {
-    for (; *text != '\0'; at++, text++)
-        if (capital(*at) != capital(*text))
-            return NULL;
-    return at;
+    size_t length = 0;
+
+    for (; text[length] != '\0'; length++)
+        if (capital(at[length]) != capital(text[length]))
+            return 0;
+    return length;
 }
 
 bool flitsim_scan_expect(struct line *line, const char *expected)
@@ -64,11 +66,10 @@ bool flitsim_scan_reject(struct line *line, const char *expected)
 bool flitsim_scan_skip(struct line *line, const char *text)
 {
     flitsim_scan_peek(line);
-    const char *end = match(line->next, text);
+    size_t length = match(line->next, text);
 
-    if (end != NULL)
-        line->next = end;
-    return end != NULL;
+    line->next += length;
+    return length != 0;
 }
 
 bool flitsim_scan_at_hex_prefix(struct line *line)
@@ -115,11 +116,11 @@ static bool take_word(struct line *line, const struct operation_word *words,
                       enum operation *operation)
 {
     for (; words->word != NULL; words++) {
-        const char *end = match(line->next, words->word);
+        size_t length = match(line->next, words->word);
 
-        if (end != NULL && ends_field(*end)) {
+        if (length != 0 && ends_field(line->next[length])) {
             line->field = line->next;
-            line->next = end;
+            line->next += length;
             *operation = words->operation;
             return true;
         }

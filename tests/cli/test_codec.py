@@ -81,7 +81,8 @@ class Encode(CodecTest):
         self.assertEqual(self.encode("flit-data " + fields), flit(ramp.hex(), 0xABF7))
 
     def test_the_protocol_id_comes_first(self):
-        self.assertEqual(self.encode("flit-up Type=1 ProtocolID=0x5555"), "5555" + flit("01", 0xF053))
+        encoded = self.encode("flit-up Type=1 ProtocolID=0x5555")
+        self.assertEqual(encoded, "5555" + flit("01", 0xF053))
 
     def test_a_given_crc_is_kept_with_a_warning(self):
         done = self.flitsim("encode", "flit-up", "Type=1", "CRC=0x1234")

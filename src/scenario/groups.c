@@ -216,34 +216,43 @@ static enum flitsim_status add_draft(struct expansion *expansion, const struct i
                flitsim_names_put(&expansion->drafts_by_name, loader->arena, item->key, draft));
 }
 
+/* The first required key that an entry lacks; or NULL. */
+static const char *lacking_key(const struct key_table *table, const struct node *body)
+{
+    for (const struct key *key = table->keys; key != table->keys + table->count; key++)
+        if (key->required && flitsim_tree_get(body, key->name) == NULL)
+            return key->name;
+    return NULL;
+}
+
 /* Whether a setting names an entry that is not there, without saying enough to make one. */
 static bool is_stray(const struct key_table *table, const struct draft *draft)
 {
     if (draft->body == NULL)
         return draft->item->layer == LAYER_COMMAND_LINE && !draft->item->replaces;
-    if (!draft->body->is_patch || draft->is_override)
-        return false;
-    for (size_t i = 0; i < table->count; i++)
-        if (table->keys[i].required && flitsim_tree_get(draft->body, table->keys[i].name) != NULL)
-            return false;
-    return true;
+    return draft->body->is_patch && !draft->is_override && lacking_key(table, draft->body) != NULL;
 }
 
 static enum flitsim_status refuse_stray(const struct expansion *expansion, const struct item *stray)
 {
+    const struct key *section = expansion->section;
     struct hint hint = HINT_FOR(stray->key);
 
     for (size_t i = 0; i < expansion->draft_count; i++) {
         const struct draft *draft = &expansion->drafts[i];
 
-        if (draft->member_count == 0 || is_stray(expansion->section->table, draft))
+        if (draft->member_count == 0 || is_stray(section->table, draft))
             continue;
         flitsim_hint_offer(&hint, draft->item->key);
         for (size_t k = 0; k < draft->repetition.count; k++)
             flitsim_hint_offer(&hint, draft->members[k].entry.name);
     }
-    return REFUSE(expansion->loader, stray->at, "'%s' has no entry '%s'; %s",
-                  expansion->section->name, stray->key, flitsim_hint_remedy(&hint));
+    if (stray->value->kind == NODE_NULL)
+        return REFUSE(expansion->loader, stray->at, "'%s' has no entry '%s' to remove; %s",
+                      section->name, stray->key, flitsim_hint_remedy(&hint));
+    return REFUSE(expansion->loader, stray->at,
+                  "'%s' has no entry '%s', and a new one needs '%s'; %s", section->name, stray->key,
+                  lacking_key(section->table, stray->value), flitsim_hint_remedy(&hint));
 }
 
 static enum flitsim_status gather(const struct expansion *expansion, struct members *out)

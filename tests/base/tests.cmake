@@ -13,3 +13,4 @@ flitsim_unit_test(base/test_text.c)
 
 flitsim_unit_test(base/test_out_of_memory.c)
 target_link_options(base.out_of_memory PRIVATE LINKER:--wrap=calloc,--wrap=realloc)
+flitsim_unit_test(base/test_units.c)

@@ -30,6 +30,9 @@ struct refusal {
     const char *settings[MOST_SETTINGS];
 };
 
+/* Rows leave out the settings where they have none. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 /* Fails the test unless the scenario loads. It lasts until the next load. */
 const struct scenario *load_source(const struct scenario_source *source);
 const struct scenario *load_input(struct input input);

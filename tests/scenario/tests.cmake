@@ -1,1 +1,4 @@
-flitsim_unit_test(scenario/test_scenario.c scenario/loading.c)
+foreach(topic errors files groups limits overrides scenario)
+    flitsim_unit_test(scenario/test_${topic}.c scenario/loading.c)
+endforeach()
+target_link_options(scenario.limits PRIVATE LINKER:--wrap=calloc)

@@ -1,0 +1,261 @@
+/* Scenarios that are huge, deep or damaged, and memory that runs out. */
+#include "scenario/loading.h"
+
+#include <time.h>
+
+#include "base/random.h"
+#include "base/text.h"
+
+/* It uses every type of value. */
+static const char rich[] =
+    "flitsim: 1\n"
+    "description: all of it\n"
+    "until: 1ms\n"
+    "components:\n"
+    "  h: {kind: host, count: 2, cache: 1MiB, core: {clock: 2GHz}}\n"
+    "  m: &m {kind: type3, count: 4, media: {preset: ssd, dies: 2}, poisoned: [0x40]}\n"
+    "  m1: {flaws: [leak-credit], media: ideal}\n"
+    "  n: {<<: *m, count: 2, capacity: 1.5GiB}\n"
+    "links:\n"
+    "  l: {ends: [h, m], lanes: x8, bit_error_rate: 1e-9}\n"
+    "  k: {ends: [h0, n], rate: 16GT/s}\n"
+    "regions:\n"
+    "  r: {devices: n, granularity: 4KiB}\n"
+    "workloads:\n"
+    "  w: {agent: h, target: {m: 25%, h: rest}, pattern: zipf, offered: 1GB/s, warmup: 1us}\n"
+    "  w2: {trace: t, format: lackey, cached: true}\n"
+    "  v: {agent: h0, target: r, baseline: h0, footprint: 2GiB, requests: 1_000}\n"
+    "expect:\n"
+    "  - workloads.*.errors == 0\n";
+
+static const char *const rich_settings[] = { "components.h1.cache.ways=8",
+                                             "workloads.w1={pattern: chase}" };
+
+/* The linker sends the library's calls of calloc here. The arenas use it for all their memory. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+void *__real_calloc(size_t count, size_t size);
+void *__wrap_calloc(size_t count, size_t size);
+
+static size_t calls_to_failure; /* 0 for never */
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return calls_to_failure != 0 && --calls_to_failure == 0 ? NULL : __real_calloc(count, size);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static void repeat(struct text *text, const char *part, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        flitsim_text_append(text, part, strlen(part));
+}
+
+/* Empties the text. */
+static void check_text(struct text *text, const char *at, const char *says)
+{
+    check_refusals(&(struct refusal){ .text = text->bytes, .at = at, .says = says }, 1);
+    flitsim_text_free(text);
+}
+
+static void nest(struct text *text, const char *key, size_t depth, const char *inside)
+{
+    repeat(text, key, 1);
+    repeat(text, "[", depth);
+    repeat(text, inside, 1);
+    repeat(text, "]", depth);
+}
+
+TEST(limits_depth)
+{
+    struct text text = { 0 };
+
+    nest(&text, "a: ", 63, "");
+    check_text(&text, "1:1", "no key 'a'");
+    nest(&text, "a: ", 1000000, "");
+    check_text(&text, "1:67", "over 64 deep");
+
+    nest(&text, "a: &a ", 60, "");
+    nest(&text, "\nb: ", 4, "*a");
+    check_text(&text, "2:8", "over 64 deep");
+}
+
+TEST(limits_aliases_and_merges)
+{
+    struct text text = { 0 };
+
+    flitsim_text_printf(&text, "a0: &a0 x\n");
+    for (int i = 1; i < 60; i++)
+        flitsim_text_printf(&text, "a%d: &a%d [*a%d, *a%d]\n", i, i, i - 1, i - 1);
+    check_text(&text, "19:18", "over 1000000 keys and values");
+
+    flitsim_text_printf(&text, "a0: &a0 {k: 1}\n");
+    for (int i = 1; i < 5000; i++)
+        flitsim_text_printf(&text, "a%d: &a%d {<<: *a%d, k%d: 1}\n", i, i, i - 1, i);
+    check_text(&text, "998:18", "over 1000000 keys and values");
+}
+
+TEST(limits_lengths)
+{
+    struct text text = { 0 };
+
+    repeat(&text, "x", 4097);
+    check_text(&text, "1:1", "over 4096 bytes");
+
+    repeat(&text, "components:\n  ", 1);
+    repeat(&text, "x", 65);
+    repeat(&text, ": {kind: host}", 1);
+    check_text(&text, "2:3", "is no name");
+
+    repeat(&text, "components:\n  m: {kind: type3, count: 60000, poisoned: [", 1);
+    repeat(&text, "0, ", 200);
+    repeat(&text, "]}", 1);
+    check_text(&text, "2:3", "8000000 keys and values");
+
+    repeat(&text, SYSTEM "workloads: {w: {agent: cpu, target:\n {", 1);
+    for (int i = 0; i < 257; i++)
+        flitsim_text_printf(&text, "m%d: 0, ", i);
+    repeat(&text, "}}}", 1);
+    check_text(&text, "4:2", "over 256 shares");
+}
+
+/* The processor time to load `count` devices, links and workloads, each written out. */
+static double load_seconds(size_t count)
+{
+    struct text text = { 0 };
+
+    flitsim_text_printf(&text, "components:\n  h: {kind: host}\n");
+    for (size_t i = 0; i < count; i++)
+        flitsim_text_printf(&text, "  m%zu: {kind: type3}\n", i);
+    flitsim_text_printf(&text, "links:\n");
+    for (size_t i = 0; i < count; i++)
+        flitsim_text_printf(&text, "  l%zu: {ends: [h, m%zu]}\n", i, i);
+    flitsim_text_printf(&text, "workloads:\n");
+    for (size_t i = 0; i < count; i++)
+        flitsim_text_printf(&text, "  w%zu: {agent: h, target: m%zu}\n", i, i);
+
+    clock_t start = clock();
+
+    assert_int_equal(LOAD(text.bytes)->workload_count, count);
+    flitsim_text_free(&text);
+    return (double)(clock() - start) / CLOCKS_PER_SEC;
+}
+
+/* Thirty times the entries would take 900 times as long if the time were quadratic. */
+TEST(takes_linear_time)
+{
+    double small_s = load_seconds(1000);
+
+    assert_true(load_seconds(30000) < 150 * small_s);
+}
+
+/* Replaces a few bytes with a token, or with bytes from elsewhere in the text. */
+static void mutate(struct text *text, struct random *random)
+{
+    static const char *const tokens[] = {
+        "",  "0",  "9",   "~",    "[",    "]",    "{",  "}",  ",", ": ", "\n", "\t", "\"",
+        "-", "*m", "&m ", "<<: ", "1e30", "rest", "[]", "{}", "h", "m",  "r",  "%",  "\xFF",
+    };
+    struct text old = *text;
+    size_t at = flitsim_random_below(random, old.length);
+    size_t end = min_u64(at + flitsim_random_below(random, 6), old.length);
+    size_t from = flitsim_random_below(random, old.length);
+
+    *text = (struct text){ 0 };
+    flitsim_text_append(text, old.bytes, at);
+    if (flitsim_random_below(random, 4) == 0)
+        flitsim_text_printf(text, "%.*s", (int)flitsim_random_below(random, 40), old.bytes + from);
+    else
+        repeat(text, tokens[flitsim_random_below(random, COUNT_OF(tokens))], 1);
+    repeat(text, old.bytes + end, 1);
+    flitsim_text_free(&old);
+}
+
+static void check_sound(const struct scenario *scenario)
+{
+    for (size_t i = 0; i < scenario->link_count; i++) {
+        assert_int_equal(scenario->components[scenario->links[i].host].kind, COMPONENT_HOST);
+        assert_int_equal(scenario->components[scenario->links[i].device].link, i);
+    }
+    for (size_t i = 0; i < scenario->workload_count; i++) {
+        const struct workload_spec *workload = &scenario->workloads[i];
+        double sum = 0;
+
+        for (size_t k = 0; k < workload->target.share_count; k++) {
+            sum += workload->target.shares[k].weight;
+            assert_int_equal(scenario->regions[workload->target.shares[k].region].host,
+                             workload->agent);
+        }
+        assert_near(sum, 1, 1e-9);
+        assert_true(workload->pattern.footprint_bytes >= LINE_BYTES);
+    }
+}
+
+TEST(loads_or_locates_any_mutation)
+{
+    struct random random = flitsim_random_stream(1, "scenario", "mutations");
+    size_t sound = 0;
+
+    for (int round = 0; round < 5000; round++) {
+        struct text text = { 0 };
+        struct scenario *scenario = NULL;
+        flitsim_error *error = NULL;
+
+        repeat(&text, rich, 1);
+        for (int i = 0; i <= round % 3; i++)
+            mutate(&text, &random);
+
+        struct scenario_source source = { "s.yaml", text.bytes, NULL, rich_settings, 2, NULL };
+
+        if (flitsim_scenario_load(&source, &scenario, &error) == FLITSIM_OK) {
+            check_sound(scenario);
+            sound++;
+        } else {
+            assert_non_null(strpbrk(flitsim_error_location(error), ":="));
+            assert_contains(flitsim_error_message(error), "; ");
+        }
+        flitsim_error_free(error);
+        flitsim_scenario_free(scenario);
+        flitsim_text_free(&text);
+    }
+    assert_in_range(sound, 50, 2500);
+}
+
+/* Under AddressSanitizer each object of an arena is an allocation of its own. */
+TEST(survives_each_failed_allocation)
+{
+    const struct scenario_source sources[] = {
+        { "s.yaml", rich, NULL, rich_settings, 2, NULL },
+        { .path = "s.yaml", .text = WORKLOAD(""), .trace = "t" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        bool failed = true;
+
+        for (size_t call = 1; failed; call++) {
+            struct scenario *scenario = NULL;
+
+            calls_to_failure = call;
+            enum flitsim_status status = flitsim_scenario_load(&sources[i], &scenario, NULL);
+            failed = calls_to_failure == 0;
+            calls_to_failure = 0;
+
+            assert_int_equal(status, failed ? FLITSIM_ERR_MEMORY : FLITSIM_OK);
+            assert_true(failed || call > 2);
+            flitsim_scenario_free(scenario);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(limits_depth),
+        cmocka_unit_test(limits_aliases_and_merges),
+        cmocka_unit_test(limits_lengths),
+        cmocka_unit_test(takes_linear_time),
+        cmocka_unit_test(loads_or_locates_any_mutation),
+        cmocka_unit_test(survives_each_failed_allocation),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, unload);
+}

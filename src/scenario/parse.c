@@ -279,15 +279,13 @@ enum flitsim_status flitsim_tree_parse(struct arena *arena, char *bytes, size_t 
                                        struct location origin, const struct node **out,
                                        flitsim_error **err)
 {
-    struct parser parser = {
-        .bytes = bytes, .length = length, .origin = origin, .arena = arena, .err = err
-    };
+    struct parser parser = { .bytes = bytes, .origin = origin, .arena = arena, .err = err };
     struct node *root = NULL;
 
     if (!yaml_parser_initialize(&parser.yaml))
         return flitsim_fail_memory(err);
-    flitsim_syntax_tidy(bytes, length);
-    yaml_parser_set_input_string(&parser.yaml, (const unsigned char *)bytes, length);
+    parser.length = flitsim_syntax_tidy(bytes, length);
+    yaml_parser_set_input_string(&parser.yaml, (const unsigned char *)bytes, parser.length);
 
     enum flitsim_status status = parse_stream(&parser, &root);
 

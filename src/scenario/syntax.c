@@ -29,7 +29,7 @@ static const struct {
     { "unexpected end of stream", "close the quotation" },
     { "escape", "write a \\ between single quotes, not double ones" },
     { "alphabetic or numeric", "quote a value that starts with * or &" },
-    { "cannot start any token", "quote the value" },
+    { "cannot start any token", "remove it, or quote the value that it starts" },
     { "", "check the brackets, quotes and indentation up to here" },
 };
 
@@ -67,8 +67,29 @@ static size_t next_line(const struct units *units, size_t index)
     return index + 1 + (unit_at(units, index) == '\r' && unit_at(units, index + 1) == '\n');
 }
 
-void flitsim_syntax_tidy(char *bytes, size_t length)
+static size_t replace_no_break_spaces(char *bytes, size_t length)
 {
+    struct units units = units_of(bytes, length);
+    size_t kept = 0;
+
+    if (units.width == 2) {
+        for (size_t i = 0; i < units.count; i++)
+            if (unit_at(&units, i) == 0xA0)
+                bytes[2 * i + units.low] = ' ';
+        return length;
+    }
+    for (size_t i = 0; i < length; i++) {
+        if (unit_at(&units, i) == 0xC2 && unit_at(&units, i + 1) == 0xA0)
+            bytes[++i] = ' ';
+        bytes[kept++] = bytes[i];
+    }
+    return kept;
+}
+
+size_t flitsim_syntax_tidy(char *bytes, size_t length)
+{
+    length = replace_no_break_spaces(bytes, length);
+
     struct units units = units_of(bytes, length);
 
     for (size_t start = units.first; start < units.count; start = next_line(&units, start)) {
@@ -80,6 +101,7 @@ void flitsim_syntax_tidy(char *bytes, size_t length)
             for (size_t i = start; i < end; i++)
                 bytes[i * units.width + units.low] = ' ';
     }
+    return length;
 }
 
 struct location flitsim_syntax_locate(struct location origin, yaml_mark_t mark)

@@ -6,8 +6,9 @@
 
 #include "base/error.h"
 
-/* libyaml refuses a tab that opens a blank line or a comment. This turns those into spaces. */
-void flitsim_syntax_tidy(char *bytes, size_t length);
+/* Makes plain spaces of the tabs that open a blank line or a comment, which libyaml refuses, and of
+ * the no-break spaces in text that was copied from a web page. Gives the new length. */
+size_t flitsim_syntax_tidy(char *bytes, size_t length);
 
 /* A mark as a location. An `origin` without a line stands for all of its text. */
 struct location flitsim_syntax_locate(struct location origin, yaml_mark_t mark);

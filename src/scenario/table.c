@@ -132,14 +132,14 @@ enum flitsim_status flitsim_read_key(struct loader *loader, const struct key_tab
     return read_row(loader, table, key, map, field);
 }
 
-/* Drops an item that `rival`, from a higher layer, has made pointless. It takes the rival's layer,
- * so that the keys that need it go too. */
-static bool give_way(struct item *item, const struct item *rival)
+/* Drops an item if the one that makes it pointless is from a higher layer. It takes that layer, so
+ * that the keys that need it go too. */
+static bool give_way(struct item *lower, const struct item *higher)
 {
-    if (rival == NULL || rival->layer <= item->layer)
+    if (higher == NULL || higher->layer <= lower->layer)
         return false;
-    item->value = &null_node;
-    item->layer = rival->layer;
+    lower->value = &null_node;
+    lower->layer = higher->layer;
     return true;
 }
 

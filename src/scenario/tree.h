@@ -49,7 +49,7 @@ struct node {
 };
 
 /* Parses one document; an empty one gives an empty scalar. `origin` is its start: with a line, a
- * file's; without, every node gets just that location. Tabs on blank lines become spaces. */
+ * file's; without, every node gets just that location. It tidies `bytes` in place. */
 enum flitsim_status flitsim_tree_parse(struct arena *arena, char *bytes, size_t length,
                                        struct location origin, const struct node **out,
                                        flitsim_error **err);

@@ -86,12 +86,12 @@ static enum flitsim_status read_shares(struct loader *loader, const struct node 
     for (size_t i = 0; i < target->share_count; i++)
         left -= target->shares[i].weight;
 
-    if (left < -SHARE_TOLERANCE || (left > SHARE_TOLERANCE && rest == NULL))
+    if (rest != NULL && left > SHARE_TOLERANCE)
+        rest->weight = left;
+    else if (left < -SHARE_TOLERANCE || left > SHARE_TOLERANCE)
         return REFUSE(loader, map->at,
                       "the shares add up to %s than 100%%; correct them, or make one 'rest'",
                       left < 0 ? "more" : "less");
-    if (left > SHARE_TOLERANCE)
-        rest->weight = left;
 
     for (size_t i = 0; i < target->share_count; i++)
         if (target->shares[i].weight > 0)

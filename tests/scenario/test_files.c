@@ -70,6 +70,17 @@ TEST(reads_any_encoding_and_line_end_alike)
     }
 }
 
+TEST(takes_a_no_break_space_for_a_space)
+{
+    const struct scenario *scenario = LOAD(
+        "components:\n\u00A0 a:\u00A0{kind: host}\n  b: {kind: host}\ndescription: \"\u00E0\\_\"");
+
+    assert_int_equal(scenario->component_count, 2);
+    assert_string_equal(scenario->description, "\u00E0\u00A0");
+    save_as(SYSTEM "seed:\xA0 7", UTF16_BIG, "\n");
+    assert_int_equal(load_source(&saved)->seed, 7);
+}
+
 TEST(refuses_bytes_that_are_no_text)
 {
     static const char with_nul[] = SYSTEM "# \xC3\xA9\0\nseed: 2\n";
@@ -169,6 +180,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_any_encoding_and_line_end_alike),
+        cmocka_unit_test(takes_a_no_break_space_for_a_space),
         cmocka_unit_test(refuses_bytes_that_are_no_text),
         cmocka_unit_test(refuses_what_cannot_be_read),
         cmocka_unit_test(finds_a_trace_beside_whoever_named_it),

@@ -6,6 +6,7 @@ target_sources(flitsim_core PRIVATE
     pages.c
     portable_math.c
     random.c
+    resources.c
     suggest.c
     text.c
     units.c)

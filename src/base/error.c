@@ -54,6 +54,13 @@ void flitsim_error_set(flitsim_error **err, struct location at, const char *form
     *err = error;
 }
 
+void flitsim_error_copy(flitsim_error **err, const flitsim_error *from)
+{
+    struct location at = { .file = flitsim_error_location(from) };
+
+    flitsim_error_set(err, at, "%s", flitsim_error_message(from));
+}
+
 const char *flitsim_error_message(const flitsim_error *err)
 {
     return err == &no_memory ? "out of memory" : flitsim_text_string(&err->message);

@@ -26,11 +26,14 @@ struct location {
 /* Stores an error in *err, unless err is NULL, and gives `status`. The message says the cause,
  * then the remedy: "link has 12 lanes; use 1, 2, 4, 8 or 16". A macro, so that compilers and
  * analysers see what it gives. */
-#define flitsim_fail(err, status, at, ...) (flitsim_error_set(err, at, __VA_ARGS__), (status))
-#define flitsim_fail_memory(err) (flitsim_error_set_memory(err), FLITSIM_ERR_MEMORY)
+#define flitsim_fail(err, status, at, ...) \
+    (flitsim_error_set(err, at, __VA_ARGS__), (enum flitsim_status)(status))
+#define flitsim_fail_memory(err) \
+    (flitsim_error_set_memory(err), (enum flitsim_status)FLITSIM_ERR_MEMORY)
 
 PRINTF_LIKE(3, 4)
 void flitsim_error_set(flitsim_error **err, struct location at, const char *format, ...);
 void flitsim_error_set_memory(flitsim_error **err);
+void flitsim_error_copy(flitsim_error **err, const flitsim_error *from);
 
 #endif

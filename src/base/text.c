@@ -54,6 +54,14 @@ void flitsim_text_printf(struct text *text, const char *format, ...)
     va_end(args);
 }
 
+void flitsim_text_cut(struct text *text, size_t length)
+{
+    assert(length <= text->length);
+    if (length < text->length)
+        text->bytes[length] = '\0';
+    text->length = length;
+}
+
 /* The length of the printable UTF-8 character at `s` (RFC 3629, section 4), or 0. */
 static size_t printable_length(const unsigned char *s)
 {

@@ -18,6 +18,9 @@ void flitsim_text_append(struct text *text, const char *bytes, size_t length);
 PRINTF_LIKE(2, 3) void flitsim_text_printf(struct text *text, const char *format, ...);
 PRINTF_LIKE(2, 0) void flitsim_text_vprintf(struct text *text, const char *format, va_list args);
 
+/* Keeps the first `length` bytes, which the text has. */
+void flitsim_text_cut(struct text *text, size_t length);
+
 /* Turns control characters, and bytes that are not UTF-8, into '?'. Quoted input then cannot
  * drive a terminal or spoil JSON. */
 void flitsim_text_make_printable(struct text *text);

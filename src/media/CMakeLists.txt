@@ -1,1 +1,9 @@
-target_sources(flitsim_core PRIVATE block.c dram.c dram_plan.c dram_rank.c ideal.c media.c presets.c)
+target_sources(flitsim_core PRIVATE
+    block.c
+    dram.c
+    dram_plan.c
+    dram_rank.c
+    ideal.c
+    media.c
+    presets.c
+    store.c)

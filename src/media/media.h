@@ -4,6 +4,7 @@
 
 #include "base/fifo.h"
 #include "media/config.h"
+#include "sim/journey.h"
 #include "sim/sim.h"
 
 /* An access to one line. The owner keeps the storage, and so bounds the queue. */
@@ -54,6 +55,14 @@ struct media *flitsim_media_new(struct sim *sim, const struct media_config *conf
 static inline void flitsim_media_submit(struct media *media, struct media_request *request)
 {
     media->submit(media, request);
+}
+
+/* Notes the time that a request took, from its submission on. */
+static inline void flitsim_media_mark(struct journey *journey, const struct media_request *request,
+                                      uint64_t done_ps)
+{
+    flitsim_journey_mark(journey, STAGE_MEDIA_WAIT, journey->reached_ps + request->waited_ps);
+    flitsim_journey_mark(journey, STAGE_MEDIA, done_ps);
 }
 
 #endif

@@ -1,0 +1,37 @@
+#include "base/resources.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+
+#include "base/common.h"
+
+double flitsim_thread_cpu_s(void)
+{
+    struct timespec time = { 0 };
+
+    (void)clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+/* Linux's own figure comes first, because getrusage() there counts what the parent process held
+ * when it started this one. */
+uint64_t flitsim_peak_rss_bytes(void)
+{
+    static const char label[] = "VmHWM:";
+    FILE *status = fopen("/proc/self/status", "re");
+    struct rusage usage = { 0 };
+    uint64_t kib = 0;
+    char line[128];
+
+    while (status != NULL && kib == 0 && fgets(line, sizeof(line), status) != NULL)
+        if (strncmp(line, label, strlen(label)) == 0)
+            kib = strtoull(line + strlen(label), NULL, 10);
+    if (status != NULL)
+        (void)fclose(status);
+    if (kib == 0 && getrusage(RUSAGE_SELF, &usage) == 0)
+        kib = (uint64_t)usage.ru_maxrss;
+    return kib * KIB;
+}

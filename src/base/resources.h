@@ -1,0 +1,13 @@
+/* What the simulator itself uses of the machine. No simulated result depends on these. */
+#ifndef FLITSIM_BASE_RESOURCES_H
+#define FLITSIM_BASE_RESOURCES_H
+
+#include <stdint.h>
+
+/* User and system time of the calling thread. */
+double flitsim_thread_cpu_s(void);
+
+/* Of the whole process. */
+uint64_t flitsim_peak_rss_bytes(void);
+
+#endif

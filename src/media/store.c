@@ -1,0 +1,92 @@
+#include "media/store.h"
+
+#include "base/pages.h"
+#include "sim/access.h"
+
+#define MARKS (MARK_META | MARK_POISON)
+#define PRESENT 8U /* keeps the entry of a line without data or marks from being zero */
+
+/* Chunks double in size, so that a small store is small and a large one is in huge pages. */
+#define FIRST_CHUNK_BYTES (16 * KIB)
+#define LARGEST_CHUNK_BYTES (16 * MIB)
+
+/* Takes the place of the first line of its chunk. */
+struct store_chunk {
+    struct store_chunk *older;
+    size_t size_bytes;
+};
+
+static uint8_t *data_of(uint64_t entry)
+{
+    uint64_t address = entry & ~(uint64_t)(LINE_BYTES - 1);
+
+    return (uint8_t *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static void release(void *object)
+{
+    struct store *store = object;
+
+    flitsim_map_free(&store->lines);
+    while (store->chunks != NULL) {
+        struct store_chunk *chunk = store->chunks;
+        store->chunks = chunk->older;
+        flitsim_pages_free(chunk, chunk->size_bytes);
+    }
+}
+
+bool flitsim_store_init(struct store *store, struct sim *sim)
+{
+    *store = (struct store){ .sim = sim };
+    return flitsim_arena_defer(&sim->arena, release, store);
+}
+
+/* A line of zeros, or NULL. */
+static uint8_t *new_line(struct store *store)
+{
+    if (store->spare == store->end) {
+        size_t size_bytes = store->chunks == NULL
+                                ? FIRST_CHUNK_BYTES
+                                : min_u64(2 * store->chunks->size_bytes, LARGEST_CHUNK_BYTES);
+        struct store_chunk *chunk = flitsim_pages_alloc(size_bytes);
+        if (chunk == NULL)
+            return NULL;
+        *chunk = (struct store_chunk){ store->chunks, size_bytes };
+        store->chunks = chunk;
+        store->spare = (uint8_t *)chunk + LINE_BYTES;
+        store->end = (uint8_t *)chunk + size_bytes;
+    }
+    store->spare += LINE_BYTES;
+    return store->spare - LINE_BYTES;
+}
+
+unsigned flitsim_store_read(const struct store *store, uint64_t address, uint8_t data[LINE_BYTES])
+{
+    static const uint8_t zeros[LINE_BYTES];
+    uint64_t entry = flitsim_map_get(&store->lines, address >> LINE_SHIFT);
+    const uint8_t *stored = data_of(entry);
+
+    memcpy(data, stored != NULL ? stored : zeros, LINE_BYTES);
+    return entry & MARKS;
+}
+
+unsigned flitsim_store_marks(const struct store *store, uint64_t address)
+{
+    return flitsim_map_get(&store->lines, address >> LINE_SHIFT) & MARKS;
+}
+
+void flitsim_store_write(struct store *store, uint64_t address, const uint8_t data[LINE_BYTES],
+                         uint64_t mask, unsigned kept, unsigned added)
+{
+    uint64_t *entry = flitsim_map_put(&store->lines, address >> LINE_SHIFT);
+    uint8_t *stored = entry != NULL ? data_of(*entry) : NULL;
+
+    if (stored == NULL && mask != 0)
+        stored = new_line(store);
+    if (entry == NULL || (stored == NULL && mask != 0)) {
+        flitsim_halt_memory(store->sim);
+        return;
+    }
+    flitsim_line_merge(stored, data, mask);
+    *entry = (uintptr_t)stored | PRESENT | (*entry & kept & MARKS) | added;
+}

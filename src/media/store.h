@@ -1,0 +1,38 @@
+/* The contents of a memory. It starts as zeros, and costs only the lines that were changed. */
+#ifndef FLITSIM_MEDIA_STORE_H
+#define FLITSIM_MEDIA_STORE_H
+
+#include "base/map.h"
+#include "sim/sim.h"
+
+/* What a memory keeps beside each line's data. */
+#define MARK_META 3U /* two bits that belong to the host */
+#define MARK_POISON 4U
+
+struct store {
+    struct sim *sim;
+    struct map lines; /* to the address of the data, with the marks in its low bits */
+    struct store_chunk *chunks;
+    uint8_t *spare; /* in the newest chunk */
+    uint8_t *end;
+};
+
+/* False when memory has run out. Later, that halts the simulation. */
+bool flitsim_store_init(struct store *store, struct sim *sim);
+
+/* Gives the line at `address`, and returns its marks. */
+unsigned flitsim_store_read(const struct store *store, uint64_t address, uint8_t data[LINE_BYTES]);
+
+unsigned flitsim_store_marks(const struct store *store, uint64_t address);
+
+/* Writes the bytes in `mask`, which may be none. Of the line's marks, keeps those in `kept` and
+ * adds those in `added`. */
+void flitsim_store_write(struct store *store, uint64_t address, const uint8_t data[LINE_BYTES],
+                         uint64_t mask, unsigned kept, unsigned added);
+
+static inline void flitsim_store_prefetch(const struct store *store, uint64_t address)
+{
+    flitsim_map_prefetch(&store->lines, address >> LINE_SHIFT);
+}
+
+#endif

@@ -1,0 +1,56 @@
+/* A load or store of one line, as a workload hands it to a cache or to a fabric. */
+#ifndef FLITSIM_SIM_ACCESS_H
+#define FLITSIM_SIM_ACCESS_H
+
+#include <string.h>
+
+#include "base/fifo.h"
+#include "sim/journey.h"
+
+enum access_result {
+    ACCESS_DONE,
+    ACCESS_POISONED,
+    ACCESS_UNREACHABLE, /* no decoder claims the address, or its link has failed */
+};
+
+/* The issuer owns the storage, and so bounds every queue that accesses wait in. */
+struct access {
+    /* Set by the issuer. */
+    uint64_t address; /* physical, of the line */
+    uint64_t mask;    /* the bytes that count */
+    bool write;
+    void (*complete)(struct access *access);
+
+    /* The memory's, until it completes the access. */
+    enum access_result result;
+    struct fifo_node node;
+    uint64_t due_ps;
+    struct line_claim *claim;
+
+    uint8_t data[LINE_BYTES];
+    struct journey journey; /* begun by the issuer */
+};
+
+/* Whatever serves accesses. Those to one line take effect in the order of submission. An access
+ * completes in a later event, never inside `submit`. */
+struct memory {
+    void (*submit)(struct memory *memory, struct access *access);
+};
+
+static inline void flitsim_submit(struct memory *memory, struct access *access)
+{
+    memory->submit(memory, access);
+}
+
+/* Copies the bytes of a line that `mask` selects. */
+static inline void flitsim_line_merge(uint8_t *to, const uint8_t *from, uint64_t mask)
+{
+    if (LIKELY(mask == WHOLE_LINE)) {
+        memcpy(to, from, LINE_BYTES);
+        return;
+    }
+    for (; mask != 0; mask &= mask - 1)
+        to[__builtin_ctzll(mask)] = from[__builtin_ctzll(mask)];
+}
+
+#endif

@@ -1,0 +1,17 @@
+#include "sim/journey.h"
+
+const struct stage_info flitsim_stages[STAGE_COUNT] = {
+    [STAGE_CACHE_WAIT] = { "cache_wait", "waiting for room to miss", true },
+    [STAGE_CACHE] = { "cache", "cache", false },
+    [STAGE_ORDER_WAIT] = { "order_wait", "waiting for the same line", true },
+    [STAGE_TAG_WAIT] = { "tag_wait", "waiting for a tag", true },
+    [STAGE_HOST] = { "host", "host", false },
+    [STAGE_DOWN_WAIT] = { "link_down_wait", "waiting for the link down", true },
+    [STAGE_DOWN] = { "link_down", "link down", false },
+    [STAGE_DEVICE_WAIT] = { "device_wait", "waiting for the device", true },
+    [STAGE_MEDIA_WAIT] = { "media_wait", "waiting for the media", true },
+    [STAGE_MEDIA] = { "media", "media", false },
+    [STAGE_DEVICE] = { "device", "device controller", false },
+    [STAGE_UP_WAIT] = { "link_up_wait", "waiting for the link up", true },
+    [STAGE_UP] = { "link_up", "link up", false },
+};

@@ -1,0 +1,69 @@
+#include "sim/shadow.h"
+
+#include "base/bits.h"
+#include "sim/access.h"
+
+/* Each word is a different odd multiple of the seed, so seed 0 gives a line of zeros. */
+static inline void expand(uint64_t seed, uint8_t data[LINE_BYTES])
+{
+    for (unsigned at = 0; at < LINE_BYTES; at += 8) {
+        flitsim_store_le64(data + at, seed ^ seed >> 32);
+        seed *= UINT64_C(0xD1342543DE82EF95);
+    }
+}
+
+/* NULL for a seed, and for a line that was never written. */
+static uint8_t *bytes_of(uint64_t entry)
+{
+    uint64_t address = entry & ((entry & 1) - 1);
+
+    return (uint8_t *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+bool flitsim_shadow_init(struct shadow *shadow, struct sim *sim, const char *owner)
+{
+    *shadow = (struct shadow){
+        .sim = sim,
+        .seeds = flitsim_random_stream(sim->seed, owner, "data"),
+    };
+    return flitsim_arena_defer(&sim->arena, flitsim_map_free, &shadow->lines);
+}
+
+void flitsim_shadow_store(struct shadow *shadow, uint64_t address, uint64_t mask,
+                          uint8_t data[LINE_BYTES])
+{
+    uint64_t seed = flitsim_random_next(&shadow->seeds) | 1;
+    uint64_t *entry = flitsim_map_put(&shadow->lines, address >> LINE_SHIFT);
+
+    expand(seed, data);
+    if (entry == NULL) {
+        flitsim_halt_memory(shadow->sim);
+        return;
+    }
+    uint8_t *bytes = bytes_of(*entry);
+    if (LIKELY(bytes == NULL && mask == WHOLE_LINE)) {
+        *entry = seed;
+        return;
+    }
+    if (bytes == NULL) {
+        bytes = flitsim_arena_alloc(&shadow->sim->arena, LINE_BYTES, 1);
+        if (bytes == NULL) {
+            flitsim_halt_memory(shadow->sim);
+            return;
+        }
+        expand(*entry, bytes);
+        *entry = (uintptr_t)bytes;
+    }
+    flitsim_line_merge(bytes, data, mask);
+}
+
+void flitsim_shadow_load(const struct shadow *shadow, uint64_t address, uint8_t data[LINE_BYTES])
+{
+    uint64_t entry = flitsim_map_get(&shadow->lines, address >> LINE_SHIFT);
+    const uint8_t *bytes = bytes_of(entry);
+
+    if (bytes != NULL)
+        memcpy(data, bytes, LINE_BYTES);
+    else
+        expand(entry, data);
+}

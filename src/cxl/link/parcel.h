@@ -1,0 +1,17 @@
+/* A message on its way between two parts. Whoever holds a parcel passes it on or frees it. */
+#ifndef FLITSIM_CXL_LINK_PARCEL_H
+#define FLITSIM_CXL_LINK_PARCEL_H
+
+#include <stdalign.h>
+
+#include "base/fifo.h"
+#include "cxl/wire/message.h"
+#include "sim/journey.h"
+
+struct parcel {
+    alignas(64) struct fifo_node node;
+    struct journey *journey; /* of the access that the message serves; never NULL */
+    struct message message;
+};
+
+#endif

@@ -1,0 +1,133 @@
+/* One end of a link: all that a part sees of the rest of the fabric. */
+#ifndef FLITSIM_CXL_LINK_PORT_H
+#define FLITSIM_CXL_LINK_PORT_H
+
+#include "base/pool.h"
+#include "cxl/link/noise.h"
+#include "cxl/link/packer.h"
+#include "cxl/link/phy.h"
+#include "cxl/link/retry.h"
+#include "cxl/wire/unpacker.h"
+#include "sim/sim.h"
+
+/* The part behind a port. Only `receive` is required. */
+struct port_user {
+    void *part;
+    const char *name;
+
+    /* Takes over the parcel, which occupies a buffer until flitsim_port_release(). */
+    void (*receive)(void *part, struct parcel *parcel);
+    /* A flit has left while `report_sent` was set. */
+    void (*sent)(void *part);
+    /* The link has failed for good. What was on its way is lost. */
+    void (*link_failed)(void *part);
+    /* The peer has queued this message. Only for prefetching: it must change no result. */
+    void (*foresee)(void *part, const struct message *message);
+};
+
+/* Stands between a port and its part, and may change or swallow what passes. Each function may be
+ * NULL, and returns whether the parcel goes on. */
+struct port_filter {
+    bool (*inbound)(struct port_filter *filter, struct parcel *parcel);
+    bool (*outbound)(struct port_filter *filter, struct parcel *parcel);
+    void (*inbound_control)(struct port_filter *filter, uint64_t slot[2]);
+    struct port_filter *next;
+};
+
+/* Of the flits that a port sends. */
+struct flit_stats {
+    uint64_t flits;
+    uint64_t control_flits;
+    uint64_t replayed_flits;
+    uint64_t crc_errors;          /* that the peer found in them */
+    uint64_t retries;             /* replays that the peer asked for and got */
+    uint64_t retry_buffer_stalls; /* flits that left it too full for more messages */
+};
+
+struct flit_in_flight {
+    uint64_t arrival_ps;
+    struct flit_record flit;
+};
+
+/* The flits between a port and its peer, in a ring. */
+struct wire {
+    struct timer arrival;
+    struct flit_in_flight *flits;
+    uint32_t mask;
+    uint32_t head;
+    uint32_t length;
+};
+
+enum port_phase {
+    PORT_LISTENING, /* for a first good flit */
+    PORT_ANNOUNCING,
+    PORT_RUNNING, /* its INIT.Param has gone */
+    PORT_DOWN,    /* retraining, or failed */
+};
+
+struct port {
+    struct link *link;
+    struct port *peer;
+    struct sim *sim;
+    struct pool *parcels;
+    enum direction direction; /* of what it sends */
+    struct port_user user;
+    struct port_filter *filters;
+    bool report_sent;
+
+    enum port_phase phase;
+    enum port_phase phase_after_retrain;
+    bool peer_announced;
+
+    struct timer transmit;
+    struct grid_slot first_free; /* the first slot of the grid that has not gone by */
+    struct grid_slot booked;     /* what `transmit` is set for */
+    uint64_t rebook_before_ps;   /* work that is ready before this could have an earlier slot */
+    uint64_t llcrd_due_ps;       /* NEVER while the timer for that does not run */
+
+    struct wire wire;
+    struct credits credits;
+    struct retry retry;
+    struct packer packer;
+    struct flit_stats stats;
+
+    /* Only on a link that runs on bytes. */
+    struct noise noise;
+    struct unpacker unpacker;
+};
+
+/* A parcel with stale contents, or NULL when memory has run out, which halts the simulation. */
+static inline struct parcel *flitsim_port_new_parcel(struct port *port)
+{
+    struct parcel *parcel = flitsim_pool_take(port->parcels);
+
+    if (UNLIKELY(parcel == NULL))
+        flitsim_halt_memory(port->sim);
+    return parcel;
+}
+
+static inline void flitsim_port_free_parcel(struct port *port, struct parcel *parcel)
+{
+    flitsim_pool_give(port->parcels, parcel);
+}
+
+/* Takes over the parcel, and sends it no sooner than `ready_ps`, which is not in the past. The
+ * part bounds how many it has queued. */
+void flitsim_port_send(struct port *port, struct parcel *parcel, uint64_t ready_ps);
+
+/* The parcels that were sent and are not yet in a flit. */
+static inline uint64_t flitsim_port_queued(const struct port *port)
+{
+    return port->packer.queued;
+}
+
+/* Frees the buffer of one received message, so that its credit goes back. */
+void flitsim_port_release(struct port *port, enum channel channel);
+
+static inline void flitsim_port_add_filter(struct port *port, struct port_filter *filter)
+{
+    filter->next = port->filters;
+    port->filters = filter;
+}
+
+#endif

@@ -16,6 +16,7 @@ ROWS = [
     ["comply", "verify", "study", "attach"],
     ["report", "check"],
     ["scenario"],
+    ["cxl/flaws"],
     ["cxl/host", "cxl/device"],
     ["cxl/link"],
     ["cxl/wire"],

@@ -1,5 +1,5 @@
 /* flitsim flaws: lists the deliberate bugs. */
-#include "cxl/flaws.h"
+#include "cxl/flaws/flaws.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -6,7 +6,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "cxl/device/config.h"
-#include "cxl/flaws.h"
+#include "cxl/flaws/flaws.h"
 #include "cxl/host/config.h"
 #include "cxl/link/config.h"
 #include "workload/config.h"

@@ -59,7 +59,7 @@ TEST(refuses_wrong_components)
         { HOST("media: {dies: 2}"), "2:9", "a key of block media, not of DRAM media" },
         { HOST("media: {ranks: 3}"), "2:16", "one of 1, 2, 4" },
         { HOST("media: {preset: ssd, cache_size: 1KiB}"), "2:8", "a cache of 1024 bytes" },
-        { HOST("flaws: [corrupt-data]"), "2:9", "a host cannot have the flaw" },
+        { HOST("flaws: [drop-write]"), "2:9", "a host cannot have the flaw" },
         { DEVICE("flaws: [corupt-data]"), "2:9", "did you mean 'corrupt-data'?" },
         { DEVICE("flaws: [leak-credit, leak-credit]"), "2:22", "listed twice" },
         { DEVICE("flaws: {a: b}"), "2:8", "takes a list" },

@@ -1,0 +1,45 @@
+/* An HDM decoder: how a range of host addresses is interleaved over devices
+ * (CXL 2.0 section 8.2.5.12; the sets of 3, 6 and 12 ways came later). */
+#ifndef FLITSIM_CXL_DECODER_H
+#define FLITSIM_CXL_DECODER_H
+
+#include "base/common.h"
+
+#define MOST_DECODER_WAYS 16U
+
+/* The base of a range is a multiple of this. */
+#define DECODER_ALIGNMENT_BYTES (256 * MIB)
+
+struct decoder {
+    uint64_t base;
+    uint64_t size_bytes;
+    unsigned granule_shift;
+    unsigned ways;
+};
+
+static inline bool flitsim_decoder_claims(const struct decoder *decoder, uint64_t address)
+{
+    return address - decoder->base < decoder->size_bytes;
+}
+
+/* The position in the set of the device that holds a claimed address. */
+static inline unsigned flitsim_decoder_way(const struct decoder *decoder, uint64_t address)
+{
+    if (decoder->ways == 1)
+        return 0;
+    return (unsigned)(((address - decoder->base) >> decoder->granule_shift) % decoder->ways);
+}
+
+/* Where in that device it is. */
+static inline uint64_t flitsim_decoder_offset(const struct decoder *decoder, uint64_t address)
+{
+    uint64_t offset = address - decoder->base;
+    uint64_t in_granule = offset & ((UINT64_C(1) << decoder->granule_shift) - 1);
+
+    if (decoder->ways == 1)
+        return offset;
+    return (offset >> decoder->granule_shift) / decoder->ways << decoder->granule_shift |
+           in_granule;
+}
+
+#endif

@@ -1,0 +1,275 @@
+#include "cxl/device/type3.h"
+
+#include <inttypes.h>
+
+/* What a request asks of a Type 3 device. */
+enum effect {
+    READS_DATA = 1,   /* and is answered by DRS alone; the others get NDR */
+    WRITES_DATA = 2,  /* and its NDR carries no metadata */
+    TAKES_META = 4,   /* MetaValue is stored, unless MetaField is No-Op */
+    CLAIMS_META = 8,  /* stored Invalid becomes Any */
+    HAS_ENABLES = 16, /* byte enables may follow the data */
+    UNANSWERED = 32,
+};
+
+/* By whether the request has data, and by opcode. A request without a row is illegal. */
+static const uint8_t effects[2][1U << FIELD_WIDTH(M2S_OPCODE)] = {
+    [false][MEM_RD] = READS_DATA | TAKES_META,
+    [false][MEM_RD_DATA] = READS_DATA | CLAIMS_META,
+    [false][MEM_INV] = TAKES_META,
+    [false][MEM_INV_NT] = TAKES_META,
+    [false][MEM_SPEC_RD] = UNANSWERED,
+    [true][MEM_WR] = WRITES_DATA | TAKES_META,
+    [true][MEM_WR_PTL] = WRITES_DATA | TAKES_META | HAS_ENABLES,
+};
+
+/* A request in the media. Its parcel already holds the response. */
+struct job {
+    struct media_request request;
+    struct parcel *parcel;
+};
+
+/* M2S Req has one more address bit than RwD, below the others. */
+static uint64_t host_address(const struct message *request)
+{
+    bool has_data = request->channel == M2S_RWD;
+    uint64_t line = flitsim_message_get(request, M2S_REQ_ADDR) >> !has_data;
+
+    return (line & flitsim_ones(FIELD_WIDTH(M2S_RWD_ADDR))) << LINE_SHIFT;
+}
+
+static unsigned effects_of(const struct message *request)
+{
+    unsigned effect =
+        effects[request->channel == M2S_RWD][flitsim_message_get(request, M2S_OPCODE)];
+    bool legal = flitsim_message_get(request, M2S_SNP_TYPE) == M2S_SNP_NO_OP &&
+                 (request->transfer == TRANSFER_LINE || (effect & HAS_ENABLES));
+
+    return legal ? effect : 0;
+}
+
+static bool gives_meta(const struct type3 *device, const struct message *request)
+{
+    return device->config.metadata && flitsim_message_get(request, M2S_META_FIELD) == META_STATE;
+}
+
+/* Turns a request into its response, leaving the data alone. */
+static void make_response(struct message *message, enum channel channel, unsigned meta_field,
+                          unsigned meta_value)
+{
+    uint64_t tag = flitsim_message_get(message, M2S_TAG);
+
+    flitsim_message_init(message, channel);
+    flitsim_message_set(message, S2M_OPCODE, channel == S2M_DRS ? DRS_MEM_DATA : NDR_CMP);
+    flitsim_message_set(message, S2M_META_FIELD, meta_field);
+    flitsim_message_set(message, S2M_META_VALUE, meta_value);
+    flitsim_message_set(message, S2M_TAG, tag);
+}
+
+/* Only a whole line of good data cures poison. */
+static void perform_write(struct type3 *device, struct message *message, uint64_t address)
+{
+    uint64_t mask = message->transfer == TRANSFER_LINE ? WHOLE_LINE : message->byte_enables;
+    unsigned kept = mask == WHOLE_LINE ? 0 : MARK_POISON;
+    unsigned added = flitsim_message_get(message, M2S_RWD_POISON) ? MARK_POISON : 0;
+
+    if (gives_meta(device, message))
+        added |= (unsigned)flitsim_message_get(message, M2S_META_VALUE);
+    else
+        kept |= MARK_META;
+    flitsim_store_write(&device->store, address, message->data, mask, kept, added);
+    device->stats.writes++;
+    device->stats.partial_writes += mask != WHOLE_LINE;
+    make_response(message, S2M_NDR, META_NO_OP, 0);
+}
+
+/* The response carries the metadata from before the request, unless poison makes it suspect. */
+static void perform_request(struct type3 *device, struct message *message, uint64_t address,
+                            unsigned effect)
+{
+    unsigned marks = flitsim_store_read(&device->store, address, message->data);
+    bool poisoned = marks & MARK_POISON;
+    bool reports_meta = device->config.metadata && !poisoned;
+    unsigned old_meta = marks & MARK_META;
+    unsigned new_meta = old_meta;
+
+    if ((effect & TAKES_META) && gives_meta(device, message))
+        new_meta = (unsigned)flitsim_message_get(message, M2S_META_VALUE);
+    if ((effect & CLAIMS_META) && device->config.metadata && old_meta == META_INVALID)
+        new_meta = META_ANY;
+    if (new_meta != old_meta)
+        flitsim_store_write(&device->store, address, message->data, 0, MARK_POISON, new_meta);
+
+    make_response(message, effect & READS_DATA ? S2M_DRS : S2M_NDR,
+                  reports_meta ? META_STATE : META_NO_OP, reports_meta ? old_meta : 0);
+    if (effect & READS_DATA) {
+        flitsim_message_set(message, S2M_DRS_POISON, poisoned);
+        device->stats.reads++;
+        device->stats.poisoned_reads += poisoned;
+    }
+}
+
+/* The controller's delay both ways is spent here, where it costs no event. */
+static void respond(struct type3 *device, struct parcel *parcel, uint64_t done_ps)
+{
+    uint64_t ready_ps = done_ps + device->config.latency_ps;
+
+    flitsim_journey_mark(parcel->journey, STAGE_DEVICE, ready_ps);
+    flitsim_port_send(device->port, parcel, ready_ps);
+}
+
+/* A read gets poisoned ones; anything else is dropped and completed. */
+static void answer_undecoded(struct type3 *device, struct parcel *parcel, unsigned effect)
+{
+    struct message *message = &parcel->message;
+
+    make_response(message, effect & READS_DATA ? S2M_DRS : S2M_NDR, META_NO_OP, 0);
+    if (effect & READS_DATA) {
+        memset(message->data, 0xFF, LINE_BYTES);
+        flitsim_message_set(message, S2M_DRS_POISON, 1);
+    }
+    respond(device, parcel, flitsim_now(device->sim));
+}
+
+static void drop(struct type3 *device, struct parcel *parcel, unsigned effect)
+{
+    const struct message *request = &parcel->message;
+
+    if (effect != UNANSWERED)
+        flitsim_violation(device->sim, "protocol", device->port->peer->user.name,
+                          "%s got an %s that is illegal for a Type 3 device: opcode 0x%" PRIx64
+                          ", SnpType %" PRIu64 ", tag 0x%04" PRIx64 "%s",
+                          device->name, flitsim_channels[request->channel].name,
+                          flitsim_message_get(request, M2S_OPCODE),
+                          flitsim_message_get(request, M2S_SNP_TYPE),
+                          flitsim_message_get(request, M2S_TAG),
+                          request->transfer != TRANSFER_LINE ? ", with byte enables" : "");
+    flitsim_port_free_parcel(device->port, parcel);
+}
+
+/* A request takes effect here, in the order of arrival. The media only says how long it takes. */
+static inline void admit(struct type3 *device, struct parcel *parcel)
+{
+    struct message *message = &parcel->message;
+    unsigned effect = effects_of(message);
+    uint64_t address = host_address(message);
+
+    flitsim_port_release(device->port, message->channel);
+    if (UNLIKELY((effect & ~(unsigned)UNANSWERED) == 0)) {
+        drop(device, parcel, effect);
+        return;
+    }
+    if (UNLIKELY(!flitsim_decoder_claims(&device->decoder, address))) {
+        answer_undecoded(device, parcel, effect);
+        return;
+    }
+    struct job *job = flitsim_pool_take(&device->jobs);
+    if (job == NULL) {
+        flitsim_halt_memory(device->sim);
+        return;
+    }
+
+    address = flitsim_decoder_offset(&device->decoder, address);
+    if (effect & WRITES_DATA)
+        perform_write(device, message, address);
+    else
+        perform_request(device, message, address, effect);
+    job->request = (struct media_request){ .address = address, .write = effect & WRITES_DATA };
+    job->parcel = parcel;
+    device->in_media++;
+    flitsim_media_submit(device->media, &job->request);
+}
+
+static void media_done(void *owner, struct media_request *request, uint64_t done_ps)
+{
+    struct type3 *device = owner;
+    struct job *job = CONTAINER_OF(request, struct job, request);
+
+    device->in_media--;
+    if (LIKELY(!device->link_failed)) {
+        flitsim_media_mark(job->parcel->journey, request, done_ps);
+        respond(device, job->parcel, done_ps);
+    }
+    flitsim_pool_give(&device->jobs, job);
+}
+
+/* A request holds its place in the queue until its response is in a flit. */
+static uint64_t queued(const struct type3 *device)
+{
+    return device->in_media + flitsim_port_queued(device->port);
+}
+
+static void admit_waiting(void *part)
+{
+    struct type3 *device = part;
+
+    while (!flitsim_fifo_empty(&device->received) && queued(device) < device->config.queue_depth) {
+        struct parcel *parcel = FIFO_POP(&device->received, struct parcel);
+        flitsim_journey_mark(parcel->journey, STAGE_DEVICE_WAIT, flitsim_now(device->sim));
+        admit(device, parcel);
+    }
+    device->port->report_sent = !flitsim_fifo_empty(&device->received);
+}
+
+static void receive(void *part, struct parcel *parcel)
+{
+    struct type3 *device = part;
+    uint64_t ahead = queued(device);
+
+    if (UNLIKELY(ahead >= device->config.queue_depth || !flitsim_fifo_empty(&device->received))) {
+        flitsim_fifo_push(&device->received, &parcel->node);
+        device->port->report_sent = true;
+        return;
+    }
+    device->stats.most_queued = max_u64(device->stats.most_queued, ahead + 1);
+    admit(device, parcel);
+}
+
+static void foresee(void *part, const struct message *request)
+{
+    const struct type3 *device = part;
+
+    flitsim_store_prefetch(&device->store,
+                           flitsim_decoder_offset(&device->decoder, host_address(request)));
+}
+
+static void link_failed(void *part)
+{
+    struct type3 *device = part;
+
+    device->link_failed = true;
+}
+
+struct type3 *flitsim_type3_new(struct sim *sim, const char *name,
+                                const struct type3_config *config)
+{
+    static const uint8_t no_data[LINE_BYTES];
+    struct type3 *device = ARENA_NEW(&sim->arena, struct type3);
+
+    if (device == NULL)
+        return NULL;
+    device->sim = sim;
+    device->name = name;
+    device->config = *config;
+    device->decoder.ways = 1;
+    device->jobs = POOL_OF(struct job, &sim->arena);
+    device->media = flitsim_media_new(sim, &device->config.media, media_done, device);
+    if (device->media == NULL || !flitsim_store_init(&device->store, sim))
+        return NULL;
+    for (size_t i = 0; i < config->poisoned_count; i++)
+        flitsim_store_write(&device->store, config->poisoned[i], no_data, 0, 0, MARK_POISON);
+    return device;
+}
+
+void flitsim_type3_plug(struct type3 *device, struct port *port)
+{
+    device->port = port;
+    port->user = (struct port_user){
+        .part = device,
+        .name = device->name,
+        .receive = receive,
+        .sent = admit_waiting,
+        .link_failed = link_failed,
+        .foresee = foresee,
+    };
+}

@@ -1,0 +1,141 @@
+#include "cxl/flaws/flaws.h"
+
+#include "cxl/link/port.h"
+
+/* A flaw strikes the first message that it applies to, and then one in this many. */
+#define PERIOD 100U
+
+struct flaw_behaviour {
+    struct port_filter filter;
+};
+
+struct installed_flaw {
+    struct port_filter filter;
+    struct port *port;
+    uint64_t chances;
+};
+
+static struct port *port_of(struct port_filter *filter)
+{
+    return CONTAINER_OF(filter, struct installed_flaw, filter)->port;
+}
+
+static bool strikes(struct port_filter *filter)
+{
+    return CONTAINER_OF(filter, struct installed_flaw, filter)->chances++ % PERIOD == 0;
+}
+
+/* The same bit of every byte, so that a load of any size sees it. */
+static bool corrupt_data(struct port_filter *filter, struct parcel *parcel)
+{
+    if (flitsim_carries_data(parcel->message.channel) && strikes(filter))
+        for (size_t i = 0; i < LINE_BYTES; i++)
+            parcel->message.data[i] ^= 0x10;
+    return true;
+}
+
+static bool drop_write(struct port_filter *filter, struct parcel *parcel)
+{
+    struct message *message = &parcel->message;
+
+    if (message->channel == M2S_RWD && strikes(filter)) {
+        flitsim_message_set(message, M2S_OPCODE, MEM_WR_PTL);
+        message->transfer = TRANSFER_ENABLES;
+        message->byte_enables = 0;
+    }
+    return true;
+}
+
+static bool ignore_byte_enables(struct port_filter *filter, struct parcel *parcel)
+{
+    (void)filter;
+    parcel->message.byte_enables = WHOLE_LINE;
+    return true;
+}
+
+static bool drop_response(struct port_filter *filter, struct parcel *parcel)
+{
+    (void)parcel;
+    return !strikes(filter);
+}
+
+static bool wrong_tag(struct port_filter *filter, struct parcel *parcel)
+{
+    struct message *message = &parcel->message;
+
+    if (strikes(filter))
+        flitsim_message_set(message, S2M_TAG, flitsim_message_get(message, S2M_TAG) ^ 0x8000);
+    return true;
+}
+
+static bool snoop_type3(struct port_filter *filter, struct parcel *parcel)
+{
+    if (parcel->message.channel == M2S_REQ && strikes(filter))
+        flitsim_message_set(&parcel->message, M2S_SNP_TYPE, M2S_SNP_INV);
+    return true;
+}
+
+/* Forgets a credit that was about to go back. */
+static bool leak_credit(struct port_filter *filter, struct parcel *parcel)
+{
+    struct credits *credits = &port_of(filter)->credits;
+
+    if (credits->owed[parcel->message.channel] > 0 && strikes(filter)) {
+        credits->owed[parcel->message.channel]--;
+        credits->owed_total--;
+    }
+    return true;
+}
+
+static bool ignore_credits(struct port_filter *filter, struct parcel *parcel)
+{
+    port_of(filter)->credits.usable[parcel->message.channel]++;
+    return true;
+}
+
+/* Makes each RETRY.Req seem to ask for nothing. */
+static void no_replay(struct port_filter *filter, uint64_t slot[2])
+{
+    if (flitsim_bits_get(slot, CONTROL_KIND) == RETRY_REQ)
+        flitsim_bits_set(slot, RETRY_REQ_ESEQ, port_of(filter)->retry.write_index);
+}
+
+#define FILTER(hook, function) (&(const struct flaw_behaviour){ { .hook = (function) } })
+
+static const struct flaw flaws[] = {
+    { "corrupt-data", "flips bits in one of every 100 lines of data that it sends", true, true,
+      FILTER(outbound, corrupt_data) },
+    { "drop-write", "completes one of every 100 writes without storing it", false, true,
+      FILTER(inbound, drop_write) },
+    { "ignore-byte-enables", "stores all 64 bytes of a partial write", false, true,
+      FILTER(inbound, ignore_byte_enables) },
+    { "drop-response", "never sends one of every 100 responses", false, true,
+      FILTER(outbound, drop_response) },
+    { "wrong-tag", "gives one of every 100 responses another tag", false, true,
+      FILTER(outbound, wrong_tag) },
+    { "snoop-type3", "asks a Type 3 device for a snoop in one of every 100 reads", true, false,
+      FILTER(outbound, snoop_type3) },
+    { "leak-credit", "never returns one of every 100 credits", true, true,
+      FILTER(inbound, leak_credit) },
+    { "ignore-credits", "sends whether or not it has a credit", true, true,
+      FILTER(outbound, ignore_credits) },
+    { "no-replay", "answers a retry request but replays nothing; needs bit errors", true, true,
+      FILTER(inbound_control, no_replay) },
+};
+
+const struct flaw *flitsim_flaw(size_t index)
+{
+    return index < COUNT_OF(flaws) ? &flaws[index] : NULL;
+}
+
+bool flitsim_flaw_install(const struct flaw *flaw, struct port *port)
+{
+    struct installed_flaw *installed = ARENA_NEW(&port->sim->arena, struct installed_flaw);
+
+    if (installed == NULL)
+        return false;
+    installed->filter = flaw->behaviour->filter;
+    installed->port = port;
+    flitsim_port_add_filter(port, &installed->filter);
+    return true;
+}

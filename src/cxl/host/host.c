@@ -1,0 +1,97 @@
+#include "cxl/host/host.h"
+
+static const struct window *find_window(const struct host *host, uint64_t address)
+{
+    const struct window *first = host->windows;
+
+    for (size_t count = host->window_count; count > 1; count -= count / 2)
+        first += first[count / 2].decoder.base <= address ? count / 2 : 0;
+    return host->window_count > 0 && flitsim_decoder_claims(&first->decoder, address) ? first
+                                                                                      : NULL;
+}
+
+static inline void route(struct host *host, struct access *access)
+{
+    if (access->address < host->config.capacity_bytes) {
+        flitsim_local_memory_submit(&host->local, access);
+        return;
+    }
+    const struct window *window = find_window(host, access->address);
+    if (LIKELY(window != NULL)) {
+        unsigned way = flitsim_decoder_way(&window->decoder, access->address);
+        flitsim_root_port_submit(window->targets[way], access);
+        return;
+    }
+    access->result = ACCESS_UNREACHABLE;
+    flitsim_delay_line_add(&host->undecoded, access,
+                           flitsim_now(host->sim) + host->config.latency_ps);
+}
+
+static void submit(struct memory *memory, struct access *access)
+{
+    struct host *host = CONTAINER_OF(memory, struct host, memory);
+
+    if (flitsim_line_order_enter(&host->order, access))
+        route(host, access);
+}
+
+static void finish(void *owner, struct access *access)
+{
+    struct host *host = owner;
+    struct fifo freed = flitsim_line_order_leave(&host->order, access);
+
+    while (UNLIKELY(!flitsim_fifo_empty(&freed))) {
+        struct access *next = FIFO_POP(&freed, struct access);
+        flitsim_journey_mark(&next->journey, STAGE_ORDER_WAIT, flitsim_now(host->sim));
+        route(host, next);
+    }
+    access->complete(access);
+}
+
+struct host *flitsim_host_new(struct sim *sim, const char *name, const struct host_config *config,
+                              size_t most_windows)
+{
+    struct host *host = ARENA_NEW(&sim->arena, struct host);
+
+    if (host == NULL)
+        return NULL;
+    host->memory.submit = submit;
+    host->sim = sim;
+    host->name = name;
+    host->config = *config;
+    host->windows = ARENA_ARRAY(&sim->arena, struct window, most_windows);
+    host->window_capacity = most_windows;
+    flitsim_delay_line_init(&host->undecoded, &sim->clock, finish, host);
+    flitsim_line_order_init(&host->order, sim);
+
+    bool ready = flitsim_local_memory_init(&host->local, sim, &host->config, finish, host);
+    return ready && host->windows != NULL ? host : NULL;
+}
+
+struct root_port *flitsim_host_add_root_port(struct host *host, struct port *port)
+{
+    return flitsim_root_port_new(port, host->name, &host->config, finish, host);
+}
+
+void flitsim_host_map(struct host *host, struct window *window)
+{
+    uint64_t end = host->config.capacity_bytes;
+
+    assert(host->window_count < host->window_capacity);
+    if (host->window_count > 0) {
+        const struct decoder *last = &host->windows[host->window_count - 1].decoder;
+        end = last->base + last->size_bytes;
+    }
+    window->decoder.base = round_up(end, DECODER_ALIGNMENT_BYTES);
+    assert(window->decoder.base + window->decoder.size_bytes <= UINT64_C(1) << ADDRESS_BITS);
+    host->windows[host->window_count++] = *window;
+}
+
+const char *flitsim_host_part_at(const void *host, uint64_t address)
+{
+    const struct window *window = find_window(host, address);
+
+    if (window == NULL)
+        return ((const struct host *)host)->name;
+    return window->targets[flitsim_decoder_way(&window->decoder, address)]->port->peer->user.name;
+}

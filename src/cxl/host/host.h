@@ -1,0 +1,45 @@
+/* A host: it keeps the accesses to each line in order, and decodes each to its own memory, which
+ * starts at address 0, or to a root port. */
+#ifndef FLITSIM_CXL_HOST_HOST_H
+#define FLITSIM_CXL_HOST_HOST_H
+
+#include "cxl/decoder.h"
+#include "cxl/host/local_memory.h"
+#include "cxl/host/root_port.h"
+#include "sim/line_order.h"
+
+/* A range of addresses that goes to root ports. */
+struct window {
+    struct decoder decoder;
+    struct root_port *targets[MOST_DECODER_WAYS];
+};
+
+struct host {
+    struct memory memory;
+    struct sim *sim;
+    const char *name;
+    struct host_config config;
+
+    struct window *windows; /* in order of address */
+    size_t window_count;
+    size_t window_capacity;
+
+    struct local_memory local;
+    struct delay_line undecoded;
+    struct line_order order;
+};
+
+/* `name` outlives it. NULL when memory has run out. */
+struct host *flitsim_host_new(struct sim *sim, const char *name, const struct host_config *config,
+                              size_t most_windows);
+
+/* NULL when memory has run out. */
+struct root_port *flitsim_host_add_root_port(struct host *host, struct port *port);
+
+/* Gives the window the next free addresses, which set its decoder's base, and adds it. */
+void flitsim_host_map(struct host *host, struct window *window);
+
+/* The name of the part that holds an address. Takes a `const struct host *`. */
+const char *flitsim_host_part_at(const void *host, uint64_t address);
+
+#endif

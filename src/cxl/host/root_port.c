@@ -1,0 +1,178 @@
+#include "cxl/host/root_port.h"
+
+#include <inttypes.h>
+
+#include "cxl/link/link.h"
+
+/* The host keeps no state in a device's metadata: it reads without touching it, and writes
+ * Invalid, since CXL 2.0 has no write that leaves it alone. */
+static void make_read(struct message *message, const struct access *access)
+{
+    flitsim_message_init(message, M2S_REQ);
+    flitsim_message_set(message, M2S_OPCODE, MEM_RD);
+    flitsim_message_set(message, M2S_META_FIELD, META_NO_OP);
+    flitsim_message_set(message, M2S_REQ_ADDR, access->address >> M2S_REQ_ADDR_SHIFT);
+}
+
+static void make_write(struct message *message, const struct access *access)
+{
+    bool partial = access->mask != WHOLE_LINE;
+
+    flitsim_message_init(message, M2S_RWD);
+    flitsim_message_set(message, M2S_OPCODE, partial ? MEM_WR_PTL : MEM_WR);
+    flitsim_message_set(message, M2S_META_FIELD, META_STATE);
+    flitsim_message_set(message, M2S_META_VALUE, META_INVALID);
+    flitsim_message_set(message, M2S_RWD_ADDR, access->address >> LINE_SHIFT);
+    message->transfer = partial ? TRANSFER_ENABLES : TRANSFER_LINE;
+    message->byte_enables = access->mask;
+    memcpy(message->data, access->data, LINE_BYTES);
+}
+
+/* The host's delay both ways is spent here, on the way out, where it costs no event. */
+static inline void send_request(struct root_port *root, struct access *access, uint16_t tag)
+{
+    struct parcel *parcel = flitsim_port_new_parcel(root->port);
+    uint64_t ready_ps = flitsim_now(root->port->sim) + root->latency_ps;
+
+    if (parcel == NULL)
+        return;
+    root->by_tag[tag] = access;
+    if (access->write)
+        make_write(&parcel->message, access);
+    else
+        make_read(&parcel->message, access);
+    flitsim_message_set(&parcel->message, M2S_TAG, tag);
+    parcel->journey = &access->journey;
+    flitsim_journey_mark(&access->journey, STAGE_HOST, ready_ps);
+    flitsim_port_send(root->port, parcel, ready_ps);
+}
+
+static void refuse(struct root_port *root, struct access *access)
+{
+    access->result = ACCESS_UNREACHABLE;
+    flitsim_delay_line_add(&root->refused, access, flitsim_now(root->port->sim) + root->latency_ps);
+}
+
+void flitsim_root_port_submit(struct root_port *root, struct access *access)
+{
+    if (LIKELY(root->free_count > 0))
+        send_request(root, access, root->free_tags[--root->free_count]);
+    else if (root->link_failed)
+        refuse(root, access);
+    else
+        flitsim_fifo_push(&root->untagged, &access->node);
+}
+
+static void free_tag(struct root_port *root, uint16_t tag)
+{
+    if (LIKELY(flitsim_fifo_empty(&root->untagged))) {
+        root->by_tag[tag] = NULL;
+        root->free_tags[root->free_count++] = tag;
+        return;
+    }
+    struct access *next = FIFO_POP(&root->untagged, struct access);
+    flitsim_journey_mark(&next->journey, STAGE_TAG_WAIT, flitsim_now(root->port->sim));
+    send_request(root, next, tag);
+}
+
+/* NULL if the response is legal for the access that has its tag. */
+static const char *response_fault(const struct message *response, const struct access *access)
+{
+    static_assert((int)NDR_CMP == (int)DRS_MEM_DATA, "one test serves both channels");
+
+    if (access == NULL)
+        return "no request has that tag";
+    if (access->write != (response->channel == S2M_NDR))
+        return access->write ? "the request was a write" : "the request was a read";
+    if (flitsim_message_get(response, S2M_OPCODE) != NDR_CMP)
+        return "a Type 3 device does not use that opcode";
+    if (response->transfer != TRANSFER_LINE)
+        return "this host takes only whole lines";
+    return NULL;
+}
+
+static void receive(void *part, struct parcel *parcel)
+{
+    struct root_port *root = part;
+    struct port *port = root->port;
+    const struct message *response = &parcel->message;
+    uint16_t tag = (uint16_t)flitsim_message_get(response, S2M_TAG);
+    struct access *access = tag < root->tag_count ? root->by_tag[tag] : NULL;
+    const char *fault = response_fault(response, access);
+
+    flitsim_port_release(port, response->channel);
+    if (UNLIKELY(fault != NULL)) {
+        flitsim_violation(port->sim, "protocol", port->peer->user.name,
+                          "%s sent %s an %s with tag 0x%04x, but %s", port->peer->user.name,
+                          port->user.name, flitsim_channels[response->channel].name, tag, fault);
+        flitsim_port_free_parcel(port, parcel);
+        return;
+    }
+    access->result = ACCESS_DONE;
+    if (!access->write) {
+        memcpy(access->data, response->data, LINE_BYTES);
+        if (flitsim_message_get(response, S2M_DRS_POISON))
+            access->result = ACCESS_POISONED;
+    }
+    flitsim_port_free_parcel(port, parcel);
+    free_tag(root, tag);
+    root->finish(root->host, access);
+}
+
+static void refuse_all(void *part)
+{
+    struct root_port *root = part;
+
+    root->link_failed = true;
+    root->free_count = 0;
+    for (uint32_t tag = 0; tag < root->tag_count; tag++) {
+        if (root->by_tag[tag] != NULL)
+            refuse(root, root->by_tag[tag]);
+        root->by_tag[tag] = NULL;
+    }
+    while (!flitsim_fifo_empty(&root->untagged))
+        refuse(root, FIFO_POP(&root->untagged, struct access));
+}
+
+struct root_port *flitsim_root_port_new(struct port *port, const char *host_name,
+                                        const struct host_config *config,
+                                        void (*finish)(void *host, struct access *access),
+                                        void *host)
+{
+    struct arena *arena = &port->sim->arena;
+    struct root_port *root = ARENA_NEW(arena, struct root_port);
+    struct access **by_tag = ARENA_ARRAY(arena, struct access *, config->tags);
+    uint16_t *free_tags = ARENA_ARRAY(arena, uint16_t, config->tags);
+
+    if (root == NULL || by_tag == NULL || free_tags == NULL)
+        return NULL;
+    *root = (struct root_port){
+        .port = port,
+        .latency_ps = config->latency_ps,
+        .finish = finish,
+        .host = host,
+        .by_tag = by_tag,
+        .free_tags = free_tags,
+        .tag_count = (uint32_t)config->tags,
+    };
+    for (uint32_t tag = root->tag_count; tag-- > 0;)
+        free_tags[root->free_count++] = (uint16_t)tag;
+    flitsim_delay_line_init(&root->refused, &port->sim->clock, finish, host);
+    port->user = (struct port_user){
+        .part = root,
+        .name = host_name,
+        .receive = receive,
+        .link_failed = refuse_all,
+    };
+    return root;
+}
+
+void flitsim_root_port_describe_waits(const struct root_port *root, struct text *text)
+{
+    const struct port *port = root->port;
+    uint64_t sent = root->tag_count - root->free_count - flitsim_port_queued(port);
+
+    if (!root->link_failed && sent > 0)
+        flitsim_text_printf(text, "; %s waits on %s for %" PRIu64 " responses from %s",
+                            port->user.name, port->link->name, sent, port->peer->user.name);
+}

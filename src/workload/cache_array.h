@@ -1,0 +1,59 @@
+/* The storage of a set-associative cache with least-recently-used replacement. What a line's
+ * state means is up to the controller. */
+#ifndef FLITSIM_WORKLOAD_CACHE_ARRAY_H
+#define FLITSIM_WORKLOAD_CACHE_ARRAY_H
+
+#include "base/arena.h"
+
+#define NO_WAY SIZE_MAX
+
+struct cache_way {
+    uint64_t last_used; /* zero while it is empty */
+    void *pending;      /* the controller's; a way that has one is never a victim */
+    uint8_t state;
+};
+
+/* Ways are numbered through all the sets. */
+struct cache_array {
+    uint64_t sets;
+    size_t ways_per_set;
+    uint64_t uses;
+    uint64_t *tags; /* the line's address plus one, or zero; apart, so that a search is short */
+    struct cache_way *ways;
+    uint8_t (*data)[LINE_BYTES];
+};
+
+/* False when memory has run out. */
+bool flitsim_cache_array_init(struct cache_array *array, struct arena *arena, uint64_t size_bytes,
+                              uint64_t ways_per_set);
+
+/* The way that holds the line, or NO_WAY. */
+size_t flitsim_cache_find(const struct cache_array *array, uint64_t address);
+
+/* The way that the line should replace, or NO_WAY if every way of its set is pending. */
+size_t flitsim_cache_victim(const struct cache_array *array, uint64_t address);
+
+static inline void flitsim_cache_touch(struct cache_array *array, size_t way)
+{
+    array->ways[way].last_used = ++array->uses;
+}
+
+static inline void flitsim_cache_assign(struct cache_array *array, size_t way, uint64_t address)
+{
+    array->tags[way] = address + 1;
+    flitsim_cache_touch(array, way);
+}
+
+static inline void flitsim_cache_vacate(struct cache_array *array, size_t way)
+{
+    array->tags[way] = 0;
+    array->ways[way] = (struct cache_way){ 0 };
+}
+
+/* The way is not empty. */
+static inline uint64_t flitsim_cache_address(const struct cache_array *array, size_t way)
+{
+    return array->tags[way] - 1;
+}
+
+#endif

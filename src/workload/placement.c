@@ -1,0 +1,81 @@
+#include "workload/placement.h"
+
+#include <inttypes.h>
+
+bool flitsim_place_on_touch(struct placement *placement)
+{
+    return flitsim_arena_defer(&placement->sim->arena, flitsim_map_free, &placement->pages);
+}
+
+static bool has_room(const struct placement *placement, const struct share *share, uint64_t pages)
+{
+    return (share->zone->size_bytes - share->zone->used_bytes) >> placement->page_shift >= pages;
+}
+
+static uint64_t take_pages(const struct placement *placement, struct share *share, uint64_t pages)
+{
+    uint64_t address = share->zone->base + share->zone->used_bytes;
+
+    assert(has_room(placement, share, pages));
+    share->zone->used_bytes += pages << placement->page_shift;
+    share->pages += pages;
+    return address;
+}
+
+void flitsim_place_contiguously(struct placement *placement, uint64_t footprint_bytes)
+{
+    uint64_t page_bytes = UINT64_C(1) << placement->page_shift;
+
+    assert(placement->share_count == 1);
+    placement->contiguous = true;
+    placement->base = take_pages(placement, &placement->shares[0],
+                                 round_up(footprint_bytes, page_bytes) / page_bytes);
+}
+
+/* The share that is furthest behind its weight (Sainte-Lague's rule), or NULL if all are full. */
+static struct share *neediest(const struct placement *placement)
+{
+    struct share *best = NULL;
+
+    for (size_t i = 0; i < placement->share_count; i++) {
+        struct share *share = &placement->shares[i];
+        if (has_room(placement, share, 1) &&
+            (best == NULL || ((double)share->pages + 0.5) * best->weight <
+                                 ((double)best->pages + 0.5) * share->weight))
+            best = share;
+    }
+    return best;
+}
+
+static void halt_as_full(struct placement *placement)
+{
+    flitsim_error *error = NULL;
+    uint64_t pages = 0;
+
+    for (size_t i = 0; i < placement->share_count; i++)
+        pages += placement->shares[i].pages;
+    flitsim_error_set(&error, placement->at,
+                      "the target is full after %" PRIu64 " pages of %" PRIu64
+                      " bytes, and the workload touches more; give it more capacity, or spread "
+                      "the workload over several targets",
+                      pages, UINT64_C(1) << placement->page_shift);
+    flitsim_halt(placement->sim, FLITSIM_ERR_SCENARIO, error);
+}
+
+/* Returns the page's entry, or zero. */
+uint64_t flitsim_place_page(struct placement *placement, uint64_t page)
+{
+    struct share *share = neediest(placement);
+
+    if (share == NULL) {
+        halt_as_full(placement);
+        return 0;
+    }
+    uint64_t *entry = flitsim_map_put(&placement->pages, page);
+    if (entry == NULL) {
+        flitsim_halt_memory(placement->sim);
+        return 0;
+    }
+    *entry = take_pages(placement, share, 1) + 1;
+    return *entry;
+}

@@ -1,0 +1,36 @@
+/* What a workload measures, after its warm-up. */
+#ifndef FLITSIM_WORKLOAD_STATS_H
+#define FLITSIM_WORKLOAD_STATS_H
+
+#include "base/histogram.h"
+#include "sim/journey.h"
+
+/* Of the loads or of the stores that succeeded. */
+struct access_stats {
+    uint64_t bytes;
+    /* Sums, which 10^12 accesses of 18 us each would fill. */
+    uint64_t stages_ps[STAGE_COUNT];
+    struct histogram latency_ps;
+};
+
+struct workload_stats {
+    uint64_t errors;
+    uint64_t instructions;
+    uint64_t first_ps; /* when measuring began; NEVER before that */
+    uint64_t last_ps;
+    struct access_stats kinds[2]; /* loads, stores */
+};
+
+static inline uint64_t flitsim_stats_run_time_ps(const struct workload_stats *stats)
+{
+    return stats->last_ps > stats->first_ps ? stats->last_ps - stats->first_ps : 0;
+}
+
+static inline uint64_t flitsim_stats_accesses(const struct workload_stats *stats)
+{
+    return stats->kinds[0].latency_ps.count + stats->kinds[1].latency_ps.count;
+}
+
+void flitsim_stats_merge(struct workload_stats *into, const struct workload_stats *from);
+
+#endif

@@ -1,0 +1,254 @@
+#include "workload/workload.h"
+
+#include <inttypes.h>
+
+struct request {
+    struct access access;
+    struct workload *workload;
+    struct core_load *load; /* or NULL */
+    uint64_t address;       /* the program's */
+    uint64_t issued_ps;
+    uint32_t bytes;
+    bool measured;
+    uint8_t expected[LINE_BYTES];
+};
+
+static void issue_ready_steps(struct workload *workload);
+
+/* Completing */
+
+static void check_bytes(struct workload *workload, const struct request *request)
+{
+    const struct access *access = &request->access;
+    const struct locator *locator = &workload->setup.locator;
+    uint64_t wrong = 0;
+
+    for (unsigned i = 0; i < LINE_BYTES; i++)
+        wrong |= (uint64_t)(access->data[i] != request->expected[i]) << i;
+    wrong &= access->mask;
+    if (wrong == 0)
+        return;
+
+    unsigned first = (unsigned)__builtin_ctzll(wrong);
+    const char *part = locator->part_at(locator->context, access->address);
+    flitsim_violation(workload->sim, "data", part,
+                      "wrong data from %s: a load by %s got 0x%02x at 0x%" PRIx64
+                      " (physical 0x%" PRIx64
+                      "), where its earlier stores left 0x%02x; %d of %" PRIu32 " bytes differ",
+                      part, workload->setup.name, access->data[first], request->address + first,
+                      access->address + first, request->expected[first],
+                      __builtin_popcountll(wrong), request->bytes);
+}
+
+static inline void measure(struct workload *workload, const struct request *request,
+                           uint64_t now_ps)
+{
+    struct access_stats *stats = &workload->stats.kinds[request->access.write];
+    const uint64_t *restrict spent_ps = request->access.journey.spent_ps;
+    uint64_t *restrict sums_ps = stats->stages_ps;
+
+    workload->stats.last_ps = now_ps;
+    if (UNLIKELY(request->access.result != ACCESS_DONE)) {
+        workload->stats.errors++;
+        return;
+    }
+    stats->bytes += request->bytes;
+    flitsim_histogram_add(&stats->latency_ps, now_ps - request->issued_ps);
+#pragma GCC unroll 16
+    for (size_t stage = 0; stage < STAGE_COUNT; stage++)
+        sums_ps[stage] += spent_ps[stage];
+}
+
+static void complete(struct access *access)
+{
+    struct request *request = CONTAINER_OF(access, struct request, access);
+    struct workload *workload = request->workload;
+    uint64_t now_ps = flitsim_now(workload->sim);
+
+    if (!access->write && LIKELY(access->result == ACCESS_DONE)) {
+        workload->reads_checked++;
+        if (UNLIKELY(memcmp(access->data, request->expected, LINE_BYTES) != 0))
+            check_bytes(workload, request);
+    }
+    if (request->load != NULL)
+        request->load->done_ps = now_ps;
+    if (LIKELY(request->measured))
+        measure(workload, request, now_ps);
+    flitsim_pool_give(&workload->requests, request);
+    workload->room++;
+    issue_ready_steps(workload);
+}
+
+/* Issuing */
+
+static inline bool is_measuring(struct workload *workload, uint64_t now_ps)
+{
+    if (now_ps < workload->measure_from_ps ||
+        workload->issued < workload->setup.schedule.warmup_requests)
+        return false;
+    workload->stats.first_ps = min_u64(workload->stats.first_ps, now_ps);
+    return true;
+}
+
+static inline void issue(struct workload *workload, const struct step *step, uint64_t now_ps)
+{
+    uint64_t physical = flitsim_translate(workload->setup.placement, step->address);
+    struct request *request = flitsim_pool_take(&workload->requests);
+    bool store = step->kind == STEP_STORE;
+
+    if (UNLIKELY(request == NULL || physical == NO_ADDRESS)) {
+        flitsim_halt_memory(workload->sim); /* a full target has halted it already */
+        workload->exhausted = true;
+        return;
+    }
+    request->workload = workload;
+    request->load =
+        workload->pace == PACE_CORE && !store ? flitsim_core_add_load(&workload->core) : NULL;
+    request->address = step->address;
+    request->issued_ps = now_ps;
+    request->bytes = step->bytes;
+    request->measured = is_measuring(workload, now_ps);
+    request->access.address = physical;
+    request->access.mask = step->mask;
+    request->access.write = store;
+    request->access.complete = complete;
+    flitsim_journey_begin(&request->access.journey, now_ps);
+    if (store)
+        flitsim_shadow_store(&workload->shadow, step->address, step->mask, request->access.data);
+    else
+        flitsim_shadow_load(&workload->shadow, step->address, request->expected);
+
+    workload->room--;
+    workload->exhausted = ++workload->issued == workload->setup.schedule.requests;
+    flitsim_submit(workload->setup.memory, &request->access);
+}
+
+static bool read_steps(struct workload *workload)
+{
+    struct source *source = workload->setup.source;
+
+    workload->next_step = 0;
+    workload->step_count = source->read(source, workload->steps, WORKLOAD_BATCH_STEPS);
+    for (size_t i = 0; i < workload->step_count; i++)
+        flitsim_shadow_prefetch(&workload->shadow, workload->steps[i].address);
+    return workload->step_count > 0;
+}
+
+/* NEVER while the step waits for a load. */
+static uint64_t earliest_ps(struct workload *workload, const struct step *step)
+{
+    switch (workload->pace) {
+    case PACE_OFFERED:
+        return flitsim_whole_ps(workload->arrival_ps);
+    case PACE_TRACE_TIMES:
+        return workload->start_ps + step->time_ps;
+    case PACE_CORE:
+        return flitsim_core_ready_ps(&workload->core, step->instructions);
+    case PACE_NONE:
+        break;
+    }
+    return 0;
+}
+
+/* Arrivals keep their times when the system falls behind, so it catches up later if it can. */
+static void draw_arrival(struct workload *workload, uint32_t bytes)
+{
+    const struct schedule_config *schedule = &workload->setup.schedule;
+    double gap_ps = bytes * (double)SECOND / (double)schedule->offered_bytes_per_s;
+
+    if (schedule->arrivals == ARRIVALS_POISSON)
+        gap_ps *= flitsim_random_exponential(&workload->arrivals);
+    workload->arrival_ps += gap_ps;
+}
+
+/* Whether the step's time has come. If so, this takes the time that it uses. */
+static bool keep_pace(struct workload *workload, const struct step *step, uint64_t now_ps)
+{
+    uint64_t at_ps = earliest_ps(workload, step);
+
+    if (at_ps > now_ps) {
+        flitsim_timer_set_by(&workload->sim->clock, &workload->timer,
+                             min_u64(at_ps, workload->stop_ps));
+        return false;
+    }
+    workload->lag_ps = now_ps - at_ps;
+    if (workload->pace == PACE_OFFERED && step->kind != STEP_COMPUTE)
+        draw_arrival(workload, step->bytes);
+    if (workload->pace == PACE_CORE)
+        flitsim_core_enter(&workload->core, step->instructions, now_ps);
+    if (is_measuring(workload, now_ps)) {
+        workload->stats.instructions += step->instructions;
+        workload->stats.last_ps = now_ps;
+    }
+    return true;
+}
+
+static void issue_ready_steps(struct workload *workload)
+{
+    uint64_t now_ps = flitsim_now(workload->sim);
+
+    while (workload->room > 0 && !workload->exhausted) {
+        if (UNLIKELY(now_ps >= workload->stop_ps) ||
+            (workload->next_step == workload->step_count && !read_steps(workload))) {
+            workload->exhausted = true;
+            return;
+        }
+        const struct step *step = &workload->steps[workload->next_step];
+        if (workload->pace != PACE_NONE && !keep_pace(workload, step, now_ps))
+            return;
+        workload->next_step++;
+        if (LIKELY(step->kind != STEP_COMPUTE))
+            issue(workload, step, now_ps);
+    }
+    if (UNLIKELY(workload->exhausted))
+        flitsim_timer_cancel(&workload->sim->clock, &workload->timer);
+}
+
+static void on_timer(struct timer *timer)
+{
+    struct workload *workload = CONTAINER_OF(timer, struct workload, timer);
+
+    (void)is_measuring(workload, flitsim_now(workload->sim));
+    issue_ready_steps(workload);
+}
+
+static enum pace pace_of(const struct workload_setup *setup)
+{
+    if (setup->schedule.offered_bytes_per_s > 0)
+        return PACE_OFFERED;
+    if (setup->schedule.paced && setup->source->has_instructions)
+        return PACE_CORE;
+    return setup->schedule.paced && setup->source->has_time ? PACE_TRACE_TIMES : PACE_NONE;
+}
+
+struct workload *flitsim_workload_new(struct sim *sim, const struct workload_setup *setup)
+{
+    struct workload *workload = ARENA_NEW(&sim->arena, struct workload);
+    const struct schedule_config *schedule = &setup->schedule;
+    uint64_t start_ps = flitsim_now(sim) + schedule->start_ps;
+
+    if (workload == NULL || !flitsim_shadow_init(&workload->shadow, sim, setup->name))
+        return NULL;
+    workload->sim = sim;
+    workload->setup = *setup;
+    if (setup->source->is_dependent)
+        workload->setup.schedule.outstanding = 1;
+    workload->timer = flitsim_timer(on_timer);
+    workload->requests = POOL_OF(struct request, &sim->arena);
+    workload->start_ps = start_ps;
+    workload->measure_from_ps = start_ps + schedule->warmup_ps;
+    workload->stop_ps =
+        schedule->duration_ps == UNLIMITED ? NEVER : start_ps + schedule->duration_ps;
+    workload->room = workload->setup.schedule.outstanding;
+    workload->exhausted = schedule->requests == 0;
+    workload->pace = pace_of(setup);
+    workload->arrivals = flitsim_random_stream(sim->seed, setup->name, "arrivals");
+    workload->arrival_ps = (double)start_ps;
+    workload->stats.first_ps = NEVER;
+
+    if (workload->pace == PACE_CORE &&
+        !flitsim_core_init(&workload->core, &sim->arena, &setup->core, start_ps))
+        return NULL;
+    flitsim_timer_set(&sim->clock, &workload->timer, start_ps);
+    return workload;
+}

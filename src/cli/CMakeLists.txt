@@ -1,13 +1,18 @@
 add_executable(flitsim_cli
     codec.c
     errors.c
+    examples.c
     flaws.c
     help.c
+    interrupt.c
     json_output.c
     keys.c
     main.c
     options.c
-    output_file.c)
+    output_file.c
+    progress.c
+    run.c
+    scenario_source.c)
 target_link_libraries(flitsim_cli PRIVATE flitsim_core)
 set_target_properties(flitsim_cli PROPERTIES
     OUTPUT_NAME flitsim RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -47,8 +47,10 @@ struct command {
 /* main.c lists these. */
 extern const struct command cli_decode_command;
 extern const struct command cli_encode_command;
+extern const struct command cli_examples_command;
 extern const struct command cli_flaws_command;
 extern const struct command cli_keys_command;
+extern const struct command cli_run_command;
 
 /* Prints and frees the error, and gives the exit status for it. */
 enum exit_status cli_report_error(enum flitsim_status status, flitsim_error *error);

@@ -22,6 +22,8 @@ static const struct command help_command = {
 /* In the order of the help. */
 /* clang-format off */
 static const struct command *const commands[] = {
+    &cli_run_command,
+    &cli_examples_command,
     &cli_keys_command,
     &cli_flaws_command,
     &cli_decode_command,

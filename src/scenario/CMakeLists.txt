@@ -1,6 +1,7 @@
 target_sources(flitsim_core PRIVATE
     component_keys.c
     components.c
+    examples.c
     expect.c
     footprint.c
     groups.c
@@ -14,7 +15,12 @@ target_sources(flitsim_core PRIVATE
     regions.c
     scenario.c
     syntax.c
+    system.c
+    system_run.c
     table.c
     tree.c
     values.c
     workloads.c)
+
+include(${PROJECT_SOURCE_DIR}/cmake/Examples.cmake)
+flitsim_embed_examples()

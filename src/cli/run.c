@@ -1,0 +1,112 @@
+/* flitsim run: simulates a scenario, and reports. */
+#include "study/run.h"
+
+#include <stdio.h>
+
+#include "cli/interrupt.h"
+#include "cli/progress.h"
+#include "cli/scenario_source.h"
+#include "report/summary.h"
+#include "report/table.h"
+
+static void show_progress(struct progress_line *line, const struct run *run)
+{
+    struct run_progress progress = flitsim_run_progress(run);
+    char share[16] = "";
+
+    if (progress.share >= 0)
+        (void)snprintf(share, sizeof(share), "%d%% done, ", (int)(100 * progress.share));
+    cli_progress_show(line, "%s%s requests, %s simulated%s", share,
+                      flitsim_figure((double)progress.requests, 0).text,
+                      flitsim_time_figure((double)progress.time_ps / (double)NS).text,
+                      line->on_terminal ? " (Ctrl-C gives the results so far)" : "");
+}
+
+static enum flitsim_status simulate(struct run *run, const volatile sig_atomic_t *interrupted,
+                                    flitsim_error **err)
+{
+    struct progress_line line = cli_progress_start();
+    enum flitsim_status status = FLITSIM_OK;
+
+    while (status == FLITSIM_OK && !*interrupted && flitsim_run_has_work(run, NEVER)) {
+        status = flitsim_run_step(run, NEVER, err);
+        if (cli_progress_due(&line))
+            show_progress(&line, run);
+    }
+    cli_progress_end(&line);
+
+    /* Ctrl-C also stops the program that writes a piped trace, perhaps in the middle of a line. */
+    if (*interrupted && (status == FLITSIM_ERR_INTERRUPTED || status == FLITSIM_ERR_TRACE)) {
+        flitsim_error_free(*err);
+        *err = NULL;
+        return FLITSIM_OK;
+    }
+    return status;
+}
+
+/* The summary comes first, so that the results are seen even if the file cannot be written. */
+static enum flitsim_status report(const struct arguments *arguments, struct json_object *result,
+                                  flitsim_error **err)
+{
+    struct text summary = { 0 };
+
+    if (result != NULL && !cli_json_only(arguments))
+        flitsim_summary(&summary, result);
+    bool failed = result == NULL || summary.failed;
+    if (!failed)
+        fputs(flitsim_text_string(&summary), stdout);
+    flitsim_text_free(&summary);
+    return failed ? flitsim_fail_memory(err) : cli_write_json(arguments, result, err);
+}
+
+static enum flitsim_status run_scenario(const struct arguments *arguments, struct run **run,
+                                        struct json_object **result, flitsim_error **err)
+{
+    struct scenario_source source;
+    uint64_t seed = 0;
+
+    TRY(cli_scenario_source(arguments, arguments->operands[0], &source, &seed, err));
+    TRY(cli_check_output(arguments, err));
+
+    struct run_options options = {
+        .bytes = arguments->values[OPTION_BYTES] != NULL,
+        .stop = cli_interrupt_flag(),
+    };
+    TRY(flitsim_run_open(&source, &options, run, err));
+    cli_catch_interrupts();
+    TRY(simulate(*run, options.stop, err));
+    *result = flitsim_run_result(*run);
+    return report(arguments, *result, err);
+}
+
+static enum exit_status run_command(const struct arguments *arguments)
+{
+    struct run *run = NULL;
+    struct json_object *result = NULL;
+    flitsim_error *error = NULL;
+    enum flitsim_status status = run_scenario(arguments, &run, &result, &error);
+    enum exit_status outcome = EXIT_WELL;
+
+    if (status != FLITSIM_OK)
+        outcome = cli_report_error(status, error);
+    else if (!flitsim_result_is_good(result))
+        outcome = EXIT_CHECK_FAILED;
+    else if (flitsim_json_number_at(result, "partial") != 0)
+        outcome = EXIT_INTERRUPTED;
+    json_object_put(result);
+    flitsim_run_free(run);
+    return outcome;
+}
+
+const struct command cli_run_command = {
+    .name = "run",
+    .operands = "SCENARIO",
+    .least_operands = 1,
+    .most_operands = 1,
+    .options = TAKES(OPTION_SET) | TAKES(OPTION_SEED) | TAKES(OPTION_TRACE) | TAKES(OPTION_BYTES) |
+               TAKES(OPTION_JSON),
+    .summary = "simulate a scenario: bandwidth, latency and the bottleneck",
+    .details = "SCENARIO is a YAML file, - for standard input, or the name of a built-in example\n"
+               "(see 'flitsim examples'). Ctrl-C gives the results so far, marked as partial.",
+    .run = run_command,
+};

@@ -1,0 +1,44 @@
+#include "cli/scenario_source.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "scenario/examples.h"
+
+static enum flitsim_status parse_seed(const char *text, uint64_t *seed, flitsim_error **err)
+{
+    errno = 0;
+    *seed = strtoull(text, NULL, 10);
+    if (errno == 0 && text[0] != '\0' && text[strspn(text, "0123456789")] == '\0')
+        return FLITSIM_OK;
+    return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                        "--seed is '%s'; give a whole number from 0 to 2^64 - 1", text);
+}
+
+enum flitsim_status cli_scenario_source(const struct arguments *arguments, const char *name,
+                                        struct scenario_source *source, uint64_t *seed,
+                                        flitsim_error **err)
+{
+    struct stat file;
+
+    *source = (struct scenario_source){
+        .path = name,
+        .trace = arguments->values[OPTION_TRACE],
+        .settings = arguments->settings,
+        .setting_count = arguments->setting_count,
+    };
+    if (arguments->values[OPTION_SEED] != NULL) {
+        TRY(parse_seed(arguments->values[OPTION_SEED], seed, err));
+        source->seed = seed;
+    }
+    if (strcmp(name, "-") == 0 || strpbrk(name, "./") != NULL ||
+        (stat(name, &file) == 0 && !S_ISDIR(file.st_mode)))
+        return FLITSIM_OK;
+
+    const struct example *example = NULL;
+    TRY(flitsim_example_find(name, "file or example", &example, err));
+    source->text = example->text;
+    return FLITSIM_OK;
+}

@@ -1,0 +1,13 @@
+/* Which scenario a command line means, and what it changes in it. */
+#ifndef FLITSIM_CLI_SCENARIO_SOURCE_H
+#define FLITSIM_CLI_SCENARIO_SOURCE_H
+
+#include "cli/cli.h"
+#include "scenario/scenario.h"
+
+/* `name` is a file, "-", or else a built-in example. `source` will point to `seed`. */
+enum flitsim_status cli_scenario_source(const struct arguments *arguments, const char *name,
+                                        struct scenario_source *source, uint64_t *seed,
+                                        flitsim_error **err);
+
+#endif

@@ -1,0 +1,83 @@
+#include "report/json.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#define MILLION 1000000U
+
+struct node flitsim_json_root(bool *failed)
+{
+    struct node root = { json_object_new_object(), failed };
+
+    *failed = root.json == NULL;
+    return root;
+}
+
+/* To json-c, NULL is the value null. */
+static bool attach(struct node parent, const char *key, struct json_object *value)
+{
+    if (!*parent.failed)
+        *parent.failed = (key != NULL ? json_object_object_add(parent.json, key, value)
+                                      : json_object_array_add(parent.json, value)) != 0;
+    if (*parent.failed)
+        json_object_put(value);
+    return !*parent.failed;
+}
+
+static struct node add(struct node parent, const char *key, struct json_object *made)
+{
+    *parent.failed |= made == NULL;
+    return (struct node){ attach(parent, key, made) ? made : NULL, parent.failed };
+}
+
+struct node flitsim_json_object(struct node parent, const char *key)
+{
+    return add(parent, key, json_object_new_object());
+}
+
+struct node flitsim_json_array(struct node parent, const char *key)
+{
+    return add(parent, key, json_object_new_array());
+}
+
+void flitsim_json_null(struct node parent, const char *key)
+{
+    (void)attach(parent, key, NULL);
+}
+
+void flitsim_json_bool(struct node parent, const char *key, bool value)
+{
+    (void)add(parent, key, json_object_new_boolean(value));
+}
+
+void flitsim_json_count(struct node parent, const char *key, uint64_t value)
+{
+    (void)add(parent, key, json_object_new_uint64(value));
+}
+
+void flitsim_json_string(struct node parent, const char *key, const char *value)
+{
+    if (value == NULL)
+        flitsim_json_null(parent, key);
+    else
+        (void)add(parent, key, json_object_new_string(value));
+}
+
+void flitsim_json_real(struct node parent, const char *key, double value)
+{
+    if (!(value >= 0 && value < 0x1p63)) {
+        flitsim_json_null(parent, key);
+        return;
+    }
+    uint64_t millionths = (uint64_t)((value - floor(value)) * MILLION + 0.5);
+    uint64_t whole = (uint64_t)value + millionths / MILLION;
+    char text[32];
+
+    millionths %= MILLION;
+    int length = snprintf(text, sizeof(text), "%" PRIu64 ".%06" PRIu64, whole, millionths);
+    while (text[length - 1] == '0' && text[length - 2] != '.')
+        text[--length] = '\0';
+    (void)add(parent, key,
+              json_object_new_double_s((double)whole + (double)millionths / MILLION, text));
+}

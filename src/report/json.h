@@ -1,0 +1,67 @@
+/* Builds and reads JSON trees without a check at every step.
+ *
+ * A `struct node` is a place to add members to. When memory runs out, `*failed` is set and later
+ * additions do nothing, so a writer checks once, at its end. */
+#ifndef FLITSIM_REPORT_JSON_H
+#define FLITSIM_REPORT_JSON_H
+
+#include <json.h>
+
+#include "base/common.h"
+
+struct node {
+    struct json_object *json;
+    bool *failed;
+};
+
+struct node flitsim_json_root(bool *failed);
+
+/* In an array, `key` is NULL. */
+struct node flitsim_json_object(struct node parent, const char *key);
+struct node flitsim_json_array(struct node parent, const char *key);
+void flitsim_json_null(struct node parent, const char *key);
+void flitsim_json_bool(struct node parent, const char *key, bool value);
+void flitsim_json_count(struct node parent, const char *key, uint64_t value);
+void flitsim_json_string(struct node parent, const char *key, const char *value); /* NULL: null */
+
+/* Rounded to six decimals, and written the same in any locale. Null unless it is finite and not
+ * negative, so a ratio of no samples can be passed as it comes. */
+void flitsim_json_real(struct node parent, const char *key, double value);
+
+static inline void flitsim_json_ns(struct node parent, const char *key, double time_ps)
+{
+    flitsim_json_real(parent, key, time_ps / (double)NS);
+}
+
+/* a / b, or a negative number, which flitsim_json_real() writes as null, if b is zero. */
+static inline double flitsim_ratio(double a, double b)
+{
+    return b != 0 ? a / b : -1;
+}
+
+/* These accept NULL, and give NULL, 0 or "" for what is missing. */
+static inline struct json_object *flitsim_json_at(const struct json_object *object, const char *key)
+{
+    return json_object_object_get(object, key);
+}
+
+static inline double flitsim_json_number_at(const struct json_object *object, const char *key)
+{
+    return json_object_get_double(flitsim_json_at(object, key));
+}
+
+static inline const char *flitsim_json_text_at(const struct json_object *object, const char *key)
+{
+    const char *text = json_object_get_string(flitsim_json_at(object, key));
+
+    return text != NULL ? text : "";
+}
+
+/* Goes through the members of an object, in the order in which they were added. */
+#define FOR_EACH_MEMBER(member, object)                                                 \
+    for (const struct lh_entry *member = lh_table_head(json_object_get_object(object)); \
+         (member) != NULL; (member) = lh_entry_next(member))
+#define MEMBER_NAME(member) ((const char *)lh_entry_k(member))
+#define MEMBER_VALUE(member) ((struct json_object *)lh_entry_v(member))
+
+#endif

@@ -1,0 +1,31 @@
+/* The result of a run, as a JSON tree. Every other form of it is made from that tree. */
+#ifndef FLITSIM_REPORT_RESULT_H
+#define FLITSIM_REPORT_RESULT_H
+
+#include "report/json.h"
+#include "report/usage.h"
+
+#define RESULT_FORMAT 1
+
+struct run_speed {
+    double cpu_s;
+    uint64_t requests; /* of the baseline too */
+    uint64_t peak_rss_bytes;
+};
+
+/* `baseline` may be NULL. A run that is not over gives a partial result, whose expectations are
+ * not judged. NULL when memory has run out; otherwise the caller has the one reference. */
+struct json_object *flitsim_result(const struct system *system, const struct system *baseline,
+                                   const struct run_speed *speed);
+
+/* Whether it has no violation and no missed expectation. */
+bool flitsim_result_is_good(const struct json_object *result);
+
+/* Parts of the tree. */
+void flitsim_result_workloads(struct node root, const struct system *system,
+                              const struct usage *usages, const struct system *baseline);
+void flitsim_result_parts(struct node root, const struct system *system,
+                          const struct usage *usages);
+void flitsim_result_expectations(struct node root, const struct scenario *scenario);
+
+#endif

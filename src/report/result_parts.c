@@ -1,0 +1,107 @@
+/* The `links` and `components` of a result. */
+#include "report/result.h"
+
+static void add_direction(struct node node, const struct port *sender, struct link_usage usage)
+{
+    flitsim_json_count(node, "flits", sender->stats.flits);
+    flitsim_json_real(node, "utilization", usage.flits);
+    flitsim_json_real(node, "slot_utilization", usage.slots);
+    flitsim_json_real(node, "data_utilization", usage.data_slots);
+    flitsim_json_count(node, "crc_errors", sender->stats.crc_errors);
+    flitsim_json_count(node, "retries", sender->stats.retries);
+    flitsim_json_count(node, "replayed_flits", sender->stats.replayed_flits);
+    flitsim_json_count(node, "control_flits", sender->stats.control_flits);
+
+    struct node messages = flitsim_json_object(node, "messages");
+    for (size_t i = 0; i < sender->packer.channel_count; i++) {
+        static const char *const keys[CHANNEL_COUNT] = {
+            [H2D_REQ] = "h2d_req", [H2D_RSP] = "h2d_rsp",   [H2D_DATA] = "h2d_data",
+            [M2S_REQ] = "m2s_req", [M2S_RWD] = "m2s_rwd",   [D2H_REQ] = "d2h_req",
+            [D2H_RSP] = "d2h_rsp", [D2H_DATA] = "d2h_data", [S2M_NDR] = "s2m_ndr",
+            [S2M_DRS] = "s2m_drs",
+        };
+        unsigned channel = sender->packer.channels[i];
+        flitsim_json_count(messages, keys[channel], sender->packer.stats.messages[channel]);
+    }
+}
+
+static void add_link(struct node node, const struct link *link, const struct usage *usage)
+{
+    flitsim_json_string(node, "mode", "cxl");
+    flitsim_json_count(node, "lanes", link->config.lanes);
+    flitsim_json_count(node, "gt_per_s", link->config.transfers_per_s / UINT64_C(1000000000));
+    flitsim_json_bool(node, "failed", link->failed);
+    flitsim_json_count(node, "retrains", link->retrains);
+    add_direction(flitsim_json_object(node, "down"), &link->ports[DOWN], usage->link[DOWN]);
+    add_direction(flitsim_json_object(node, "up"), &link->ports[UP], usage->link[UP]);
+}
+
+static void add_media(struct node parent, const struct media_config *config,
+                      const struct usage *usage)
+{
+    struct node node = flitsim_json_object(parent, "media");
+
+    flitsim_json_string(node, "preset", config->preset);
+    flitsim_json_string(node, "source", config->source);
+    flitsim_json_real(node, "utilization", usage->media_busy);
+    for (size_t i = 0; i < usage->media.counter_count; i++)
+        flitsim_json_count(node, usage->media.counters[i].name, usage->media.counters[i].value);
+}
+
+static void add_cache(struct node parent, const struct cache *cache)
+{
+    if (cache == NULL) {
+        flitsim_json_null(parent, "cache");
+        return;
+    }
+    const struct cache_stats *stats = &cache->stats;
+    struct node node = flitsim_json_object(parent, "cache");
+
+    flitsim_json_count(node, "hits", stats->hits);
+    flitsim_json_count(node, "misses", stats->misses);
+    flitsim_json_count(node, "writebacks", stats->writebacks);
+    flitsim_json_real(node, "hit_rate",
+                      flitsim_ratio((double)stats->hits, (double)(stats->hits + stats->misses)));
+}
+
+static void add_host(struct node node, const struct component *part, const struct usage *usage)
+{
+    const struct host *host = part->host;
+
+    flitsim_json_string(node, "kind", "host");
+    flitsim_json_count(node, "reads", host->local.reads);
+    flitsim_json_count(node, "writes", host->local.writes);
+    add_media(node, &host->config.media, usage);
+    add_cache(node, part->cache);
+}
+
+static void add_type3(struct node node, const struct component *part, const struct usage *usage)
+{
+    const struct type3 *device = part->type3;
+
+    flitsim_json_string(node, "kind", "type3");
+    flitsim_json_count(node, "reads", device->stats.reads);
+    flitsim_json_count(node, "writes", device->stats.writes);
+    flitsim_json_count(node, "partial_writes", device->stats.partial_writes);
+    flitsim_json_count(node, "poisoned_reads", device->stats.poisoned_reads);
+    flitsim_json_count(node, "most_queued", device->stats.most_queued);
+    add_media(node, &device->config.media, usage);
+}
+
+void flitsim_result_parts(struct node root, const struct system *system, const struct usage *usages)
+{
+    const struct scenario *scenario = system->scenario;
+    struct node links = flitsim_json_object(root, "links");
+    struct node components = flitsim_json_object(root, "components");
+
+    for (size_t i = 0; i < scenario->link_count; i++)
+        add_link(flitsim_json_object(links, system->links[i]->name), system->links[i],
+                 &usages[scenario->links[i].device]);
+    for (size_t i = 0; i < scenario->component_count; i++) {
+        struct node node = flitsim_json_object(components, scenario->components[i].entry.name);
+        if (scenario->components[i].kind == COMPONENT_HOST)
+            add_host(node, &system->components[i], &usages[i]);
+        else
+            add_type3(node, &system->components[i], &usages[i]);
+    }
+}

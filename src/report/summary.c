@@ -1,0 +1,315 @@
+#include "report/summary.h"
+
+#include <string.h>
+
+#include "report/table.h"
+#include "sim/journey.h"
+
+/* What does not fit one screen is left to the JSON. */
+#define MOST_ROWS 6U
+#define MOST_VIOLATIONS 3U
+#define BAR_COLUMNS 30
+#define LEAST_STAGE_NS 0.05
+
+#define AT flitsim_json_at
+#define NUMBER flitsim_json_number_at
+#define WORDS flitsim_json_text_at
+#define COUNT(object, key) flitsim_figure(NUMBER(object, key), 0).text
+#define SHORT(object, key) flitsim_short_figure(NUMBER(object, key)).text
+#define TIME(object, key) flitsim_time_figure(NUMBER(object, key)).text
+#define PERCENT(object, key) flitsim_figure(100 * NUMBER(object, key), 0).text
+
+/* The workloads to show. A group stands for its members if there are too many. */
+struct selection {
+    size_t count;
+    size_t left_out;
+    struct shown {
+        const char *name;
+        const struct json_object *stats;
+        const struct json_object *example; /* itself, or the group's first member */
+    } shown[MOST_ROWS];
+};
+
+static void select_one(struct selection *selection, struct shown shown)
+{
+    if (selection->count < MOST_ROWS)
+        selection->shown[selection->count++] = shown;
+    else
+        selection->left_out++;
+}
+
+static struct selection select_workloads(const struct json_object *result)
+{
+    const struct json_object *workloads = AT(result, "workloads");
+    bool grouped = json_object_object_length(workloads) > (int)MOST_ROWS;
+    struct selection selection = { 0 };
+
+    FOR_EACH_MEMBER (member, workloads) {
+        const struct json_object *stats = MEMBER_VALUE(member);
+        const char *name = WORDS(stats, "group");
+        const struct json_object *group = grouped ? AT(AT(result, "groups"), name) : NULL;
+
+        if (group == NULL)
+            select_one(&selection, (struct shown){ MEMBER_NAME(member), stats, stats });
+        else if (strcmp(json_object_get_string(json_object_array_get_idx(AT(group, "members"), 0)),
+                        MEMBER_NAME(member)) == 0)
+            select_one(&selection, (struct shown){ name, group, stats });
+    }
+    return selection;
+}
+
+PRINTF_LIKE(2, 3) static void say(struct text *out, const char *format, ...)
+{
+    struct text sentence = { 0 };
+    va_list args;
+
+    va_start(args, format);
+    flitsim_text_vprintf(&sentence, format, args);
+    va_end(args);
+    flitsim_paragraph(out, flitsim_text_string(&sentence));
+    out->failed |= sentence.failed;
+    flitsim_text_free(&sentence);
+}
+
+static void end_table(struct text *out, struct text *rows, const char *alignment, size_t left_out)
+{
+    flitsim_table(out, rows, alignment);
+    if (left_out > 0)
+        say(out, "(and %zu more; --json gives them all)", left_out);
+    flitsim_text_printf(out, "\n");
+}
+
+/* Bandwidth and latency */
+
+static const struct {
+    const char *name, *bandwidth, *latency, *stages;
+} kinds[] = {
+    { "reads", "read_gb_per_s", "read_latency_ns", "read_stages_ns" },
+    { "writes", "write_gb_per_s", "write_latency_ns", "write_stages_ns" },
+};
+
+static void add_rates(struct text *rows, const char *name, const struct json_object *stats)
+{
+    flitsim_text_printf(rows, "%s\t%s\t%s", name, TIME(stats, "run_time_ns"),
+                        SHORT(stats, "gb_per_s"));
+    const char *lead = "";
+
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
+        const struct json_object *latency = AT(stats, kinds[kind].latency);
+        if (latency == NULL)
+            continue;
+        flitsim_text_printf(rows, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s", lead, kinds[kind].name,
+                            COUNT(stats, kinds[kind].name), SHORT(stats, kinds[kind].bandwidth),
+                            SHORT(latency, "mean"), SHORT(latency, "p50"), SHORT(latency, "p99"),
+                            SHORT(latency, "p999"), SHORT(latency, "max"));
+        lead = "\n\t\t";
+    }
+    if (NUMBER(stats, "errors") > 0)
+        flitsim_text_printf(rows, "%s\terrors\t%s", lead, COUNT(stats, "errors"));
+    flitsim_text_printf(rows, "\n");
+}
+
+static void show_rates(struct text *out, const struct selection *selection)
+{
+    struct text rows = { 0 };
+
+    flitsim_text_printf(&rows,
+                        "WORKLOAD\trun time\tGB/s\t\tcount\tGB/s\tmean ns\tp50\tp99\tp99.9\tmax\n");
+    for (const struct shown *it = selection->shown; it < selection->shown + selection->count;
+         it++) {
+        add_rates(&rows, it->name, it->stats);
+        if (AT(it->stats, "baseline") != NULL)
+            add_rates(&rows, " baseline", AT(it->stats, "baseline"));
+    }
+    end_table(out, &rows, "lrrl", selection->left_out);
+}
+
+/* Where the time goes */
+
+struct stage_columns {
+    size_t count;
+    const struct json_object *stages[MOST_ROWS];
+    struct text heading;
+};
+
+static void add_column(struct stage_columns *columns, const char *name,
+                       const struct json_object *stages)
+{
+    if (stages == NULL)
+        return;
+    columns->stages[columns->count++] = stages;
+    flitsim_text_printf(&columns->heading, "\t%s", name);
+}
+
+static void add_stage_row(struct text *rows, const struct stage_columns *columns, size_t stage,
+                          bool with_bar)
+{
+    static const char bar[BAR_COLUMNS + 1] = "##############################";
+    const char *key = flitsim_stages[stage].name;
+    double total_ns = 0;
+    bool matters = false;
+
+    for (size_t i = 0; i < columns->count; i++)
+        matters |= NUMBER(columns->stages[i], key) >= LEAST_STAGE_NS;
+    if (!matters)
+        return;
+    flitsim_text_printf(rows, "%s", flitsim_stages[stage].label);
+    for (size_t i = 0; i < columns->count; i++)
+        flitsim_text_printf(rows, "\t%s", flitsim_figure(NUMBER(columns->stages[i], key), 1).text);
+    for (size_t i = 0; i < STAGE_COUNT; i++)
+        total_ns += NUMBER(columns->stages[0], flitsim_stages[i].name);
+    if (with_bar && total_ns > 0)
+        flitsim_text_printf(rows, "\t%-*.*s", BAR_COLUMNS,
+                            (int)(BAR_COLUMNS * NUMBER(columns->stages[0], key) / total_ns + 0.5),
+                            bar);
+    flitsim_text_printf(rows, "\n");
+}
+
+/* A lone workload gets a column for each kind of access, and bars for the first. Several get one
+ * each: for their reads, if they have any. */
+static void show_stages(struct text *out, const struct selection *selection)
+{
+    struct stage_columns columns = { 0 };
+    const struct json_object *first = selection->shown[0].stats;
+    bool alone = selection->count == 1;
+
+    flitsim_text_printf(&columns.heading, "WHERE THE TIME GOES, mean ns");
+    for (size_t kind = 0; alone && kind < COUNT_OF(kinds); kind++)
+        add_column(&columns, kinds[kind].name, AT(first, kinds[kind].stages));
+    if (alone)
+        add_column(&columns, "baseline reads", AT(AT(first, "baseline"), kinds[0].stages));
+    for (size_t i = 0; !alone && i < selection->count; i++) {
+        const struct json_object *stats = selection->shown[i].stats;
+        add_column(&columns, selection->shown[i].name,
+                   AT(stats, kinds[NUMBER(stats, "reads") == 0].stages));
+    }
+    if (columns.count == 0) {
+        flitsim_text_free(&columns.heading);
+        return;
+    }
+    flitsim_text_printf(&columns.heading, "\n");
+    for (size_t stage = 0; stage < STAGE_COUNT; stage++)
+        add_stage_row(&columns.heading, &columns, stage, alone);
+    end_table(out, &columns.heading, "l", 0);
+}
+
+/* Links */
+
+static void show_links(struct text *out, const struct json_object *links)
+{
+    struct text rows = { 0 };
+    size_t count = 0;
+
+    if (json_object_object_length(links) == 0)
+        return;
+    flitsim_text_printf(&rows, "LINK\t\tdown: flits\tslots\tdata\tup: flits\tslots\tdata\t"
+                               "CRC errors\tretries\n");
+    FOR_EACH_MEMBER (member, links) {
+        const struct json_object *link = MEMBER_VALUE(member);
+        const struct json_object *ways[] = { AT(link, "down"), AT(link, "up") };
+
+        if (count++ >= MOST_ROWS)
+            continue;
+        flitsim_text_printf(&rows, "%s\tx%s %s GT/s", MEMBER_NAME(member), COUNT(link, "lanes"),
+                            COUNT(link, "gt_per_s"));
+        for (size_t i = 0; i < COUNT_OF(ways); i++)
+            flitsim_text_printf(&rows, "\t%s%%\t%s%%\t%s%%", PERCENT(ways[i], "utilization"),
+                                PERCENT(ways[i], "slot_utilization"),
+                                PERCENT(ways[i], "data_utilization"));
+        flitsim_text_printf(
+            &rows, "\t%s\t%s%s\n",
+            flitsim_figure(NUMBER(ways[0], "crc_errors") + NUMBER(ways[1], "crc_errors"), 0).text,
+            flitsim_figure(NUMBER(ways[0], "retries") + NUMBER(ways[1], "retries"), 0).text,
+            NUMBER(link, "failed") != 0 ? "\tFAILED" : "");
+    }
+    end_table(out, &rows, "ll", count - min_u64(count, MOST_ROWS));
+}
+
+/* Conclusions */
+
+static void show_findings(struct text *out, const struct shown *shown, bool named)
+{
+    const struct json_object *trace = AT(shown->example, "trace");
+    const struct json_object *bottleneck = AT(shown->example, "bottleneck");
+    const char *of = named ? " of " : "";
+    const char *name = named ? shown->name : "";
+
+    if (trace != NULL)
+        say(out, "Trace%s%s: %s, with %s reads, %s writes and %s fetches.", of, name,
+            WORDS(trace, "format"), COUNT(trace, "reads"), COUNT(trace, "writes"),
+            COUNT(trace, "fetches"));
+    if (AT(shown->stats, "slowdown") != NULL)
+        say(out, "Slowdown%s%s: %s times the run time on its baseline.", of, name,
+            flitsim_figure(NUMBER(shown->stats, "slowdown"), 2).text);
+    if (bottleneck != NULL)
+        say(out, "Bottleneck%s%s: %s", of, name, WORDS(bottleneck, "summary"));
+}
+
+static void show_caches(struct text *out, const struct json_object *components)
+{
+    size_t count = 0;
+
+    FOR_EACH_MEMBER (member, components) {
+        const struct json_object *cache = AT(MEMBER_VALUE(member), "cache");
+        if (cache != NULL && count++ < MOST_ROWS)
+            say(out, "Cache of %s: %s%% hits, %s misses, %s write-backs.", MEMBER_NAME(member),
+                flitsim_figure(100 * NUMBER(cache, "hit_rate"), 1).text, COUNT(cache, "misses"),
+                COUNT(cache, "writebacks"));
+    }
+}
+
+static void show_checks(struct text *out, const struct json_object *checks)
+{
+    const struct json_object *violations = AT(checks, "violations");
+    size_t count = json_object_array_length(violations);
+
+    if (count == 0)
+        say(out, "Checks: %s loads checked, no violation.", COUNT(checks, "reads_checked"));
+    else
+        say(out, "Checks: FAILED. Violations: %s. Loads checked: %s.",
+            COUNT(checks, "violation_count"), COUNT(checks, "reads_checked"));
+    for (size_t i = 0; i < min_u64(count, MOST_VIOLATIONS); i++) {
+        const struct json_object *violation = json_object_array_get_idx(violations, i);
+        say(out, "- At %s%s, %s.", TIME(violation, "time_ns"),
+            NUMBER(violation, "in_baseline") != 0 ? " of the baseline" : "",
+            WORDS(violation, "message"));
+    }
+}
+
+static void show_expectations(struct text *out, const struct json_object *list)
+{
+    size_t count = list != NULL ? json_object_array_length(list) : 0;
+    size_t met = 0;
+
+    for (size_t i = 0; i < count; i++)
+        met += NUMBER(json_object_array_get_idx(list, i), "met") != 0;
+    if (count > 0)
+        say(out, "Expectations: %s%zu of %zu met.", met < count ? "FAILED. " : "", met, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct json_object *entry = json_object_array_get_idx(list, i);
+        if (NUMBER(entry, "met") == 0)
+            say(out, "- Expected %s, but %s", WORDS(entry, "expect"), WORDS(entry, "detail"));
+    }
+}
+
+void flitsim_summary(struct text *out, const struct json_object *result)
+{
+    struct selection selection = select_workloads(result);
+    const struct json_object *speed = AT(result, "speed");
+
+    if (selection.count > 0) {
+        show_rates(out, &selection);
+        show_stages(out, &selection);
+    }
+    show_links(out, AT(result, "links"));
+    show_caches(out, AT(result, "components"));
+    for (size_t i = 0; i < selection.count; i++)
+        show_findings(out, &selection.shown[i], selection.count > 1);
+    show_checks(out, AT(result, "checks"));
+    show_expectations(out, AT(result, "expectations"));
+    say(out, "Simulated %s in %s of CPU time. Seed %s, digest %s.", TIME(result, "sim_time_ns"),
+        flitsim_time_figure(1e9 * NUMBER(speed, "cpu_s")).text, WORDS(result, "seed"),
+        WORDS(result, "digest"));
+    if (NUMBER(result, "partial") != 0)
+        say(out, "PARTIAL: the run was interrupted, and these are the results so far.");
+}

@@ -1,0 +1,30 @@
+/* Tables and figures for a terminal. */
+#ifndef FLITSIM_REPORT_TABLE_H
+#define FLITSIM_REPORT_TABLE_H
+
+#include "base/text.h"
+
+#define MOST_COLUMNS 16U
+
+/* Lays out rows whose cells are separated by tabs, and frees them. `alignment` has an 'l' or an
+ * 'r' for each column; further columns are set right. */
+void flitsim_table(struct text *out, struct text *rows, const char *alignment);
+
+/* Adds a sentence as lines of at most 100 columns. Those after the first are indented. */
+void flitsim_paragraph(struct text *out, const char *sentence);
+
+/* A short string by value, to pass straight to a formatting function. */
+struct figure {
+    char text[40];
+};
+
+/* "1,234,567.8". The value is not negative. */
+struct figure flitsim_figure(double value, unsigned decimals);
+
+/* Three significant digits or more: "0.123", "12.3", "1,234". */
+struct figure flitsim_short_figure(double value);
+
+/* "12.3 us" */
+struct figure flitsim_time_figure(double time_ns);
+
+#endif

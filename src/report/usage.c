@@ -1,0 +1,94 @@
+#include "report/usage.h"
+
+#include <stdlib.h>
+
+uint64_t flitsim_reached_ps(const struct system *system)
+{
+    return system->end_ps != NEVER ? system->end_ps : flitsim_now(&system->sim);
+}
+
+void flitsim_visit_memories(const struct system *system, size_t workload,
+                            void (*visit)(void *context, size_t component), void *context)
+{
+    const struct placement *placement = system->workloads[workload]->setup.placement;
+
+    for (size_t i = 0; i < placement->share_count; i++) {
+        const struct region_spec *region =
+            &system->scenario->regions[placement->shares[i].zone - system->zones];
+
+        if (placement->shares[i].pages == 0)
+            continue;
+        if (region->ways == 0)
+            visit(context, region->host);
+        for (size_t way = 0; way < region->ways; way++)
+            visit(context, region->devices[way]);
+    }
+}
+
+struct workload_span {
+    struct usage *usages;
+    uint64_t from_ps;
+    uint64_t to_ps;
+};
+
+static void widen_span(void *context, size_t component)
+{
+    const struct workload_span *span = context;
+    struct usage *usage = &span->usages[component];
+
+    usage->from_ps = usage->to_ps == 0 ? span->from_ps : min_u64(usage->from_ps, span->from_ps);
+    usage->to_ps = max_u64(usage->to_ps, span->to_ps);
+}
+
+/* Work is counted when it starts, and some follows the last access, so it can exceed the span. */
+static double share_of_span(const struct usage *usage, double busy_ps)
+{
+    if (usage->to_ps <= usage->from_ps)
+        return 0;
+    double share = busy_ps / (double)(usage->to_ps - usage->from_ps);
+    return share < 1 ? share : 1;
+}
+
+static struct link_usage link_usage(const struct usage *usage, const struct port *sender)
+{
+    const struct packer_stats *packed = &sender->packer.stats;
+    double flit_ps = (double)sender->link->grid.flit_time / (1U << GRID_FRACTION_BITS);
+    double slot_ps = flit_ps / FLIT_SLOTS;
+
+    return (struct link_usage){
+        .flits = share_of_span(usage, (double)sender->stats.flits * flit_ps),
+        .replayed_flits = share_of_span(usage, (double)sender->stats.replayed_flits * flit_ps),
+        .slots =
+            share_of_span(usage, (double)(packed->header_slots + packed->chunk_slots) * slot_ps),
+        .data_slots = share_of_span(usage, (double)packed->chunk_slots * slot_ps),
+    };
+}
+
+static void measure(struct usage *usage, const struct component *part)
+{
+    const struct media *media = part->host != NULL ? part->host->local.media : part->type3->media;
+
+    media->stats(media, &usage->media);
+    usage->media_busy = share_of_span(usage, (double)usage->media.busy_ps);
+    for (size_t i = 0; i < DIRECTION_COUNT && part->type3 != NULL && part->type3->port != NULL; i++)
+        usage->link[i] = link_usage(usage, &part->type3->port->link->ports[i]);
+}
+
+struct usage *flitsim_usage(const struct system *system)
+{
+    const struct scenario *scenario = system->scenario;
+    struct usage *usages = calloc(scenario->component_count + 1, sizeof(*usages));
+
+    for (size_t i = 0; usages != NULL && i < scenario->workload_count; i++) {
+        const struct workload *workload = system->workloads[i];
+        bool over = workload->exhausted && flitsim_workload_in_flight(workload) == 0 &&
+                    workload->stats.last_ps != 0;
+        struct workload_span span = { usages, workload->start_ps,
+                                      over ? workload->stats.last_ps : flitsim_reached_ps(system) };
+
+        flitsim_visit_memories(system, i, widen_span, &span);
+    }
+    for (size_t i = 0; usages != NULL && i < scenario->component_count; i++)
+        measure(&usages[i], &system->components[i]);
+    return usages;
+}

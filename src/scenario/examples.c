@@ -1,0 +1,24 @@
+#include "scenario/examples.h"
+
+#include <string.h>
+
+#include "base/suggest.h"
+
+enum flitsim_status flitsim_example_find(const char *name, const char *sought,
+                                         const struct example **found, flitsim_error **err)
+{
+    struct suggestion suggestion = { .wrong = name };
+
+    for (*found = flitsim_examples; (*found)->name != NULL; (*found)++) {
+        if (strcmp((*found)->name, name) == 0)
+            return FLITSIM_OK;
+        flitsim_suggest(&suggestion, (*found)->name);
+    }
+    if (suggestion.best != NULL)
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                            "there is no %s named '%s'; did you mean '%s'?", sought, name,
+                            suggestion.best);
+    return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                        "there is no %s named '%s'; 'flitsim examples' lists the examples", sought,
+                        name);
+}

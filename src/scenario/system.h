@@ -1,0 +1,64 @@
+/* A scenario, built: its parts wired together and booted. */
+#ifndef FLITSIM_SCENARIO_SYSTEM_H
+#define FLITSIM_SCENARIO_SYSTEM_H
+
+#include "cxl/device/type3.h"
+#include "cxl/host/host.h"
+#include "cxl/link/link.h"
+#include "scenario/scenario.h"
+#include "workload/cache.h"
+#include "workload/feed.h"
+#include "workload/workload.h"
+
+struct system_options {
+    bool bytes;    /* run every link on bytes */
+    bool baseline; /* move each workload that has a baseline there */
+    /* For each workload: its trace, or NULL. They outlive the system. */
+    struct feed_reader *const *readers;
+};
+
+struct component {
+    struct host *host;
+    struct cache *cache; /* of a host on which a workload is cached */
+    struct type3 *type3;
+};
+
+/* The arrays run beside those of the scenario. */
+struct system {
+    const struct scenario *scenario;
+    struct component *components;
+    struct link **links;
+    struct root_port **root_ports; /* of the links */
+    struct zone *zones;            /* of the regions */
+    struct workload **workloads;
+    struct feed_reader *const *readers;
+
+    uint64_t zero_ps; /* when the boot was over */
+    uint64_t end_ps;  /* NEVER until the run is over */
+    struct fabric fabric;
+    struct sim sim;
+};
+
+/* The scenario outlives the system. On success the caller frees *out. */
+enum flitsim_status flitsim_system_new(const struct scenario *scenario,
+                                       const struct system_options *options, struct system **out,
+                                       flitsim_error **err);
+
+/* Accepts NULL. */
+void flitsim_system_free(struct system *system);
+
+/* Runs the events due by `until_ps` after time zero, but at most `limit`. When the run is over,
+ * this makes the closing checks and sets `end_ps`. An error is final. */
+enum flitsim_status flitsim_system_run(struct system *system, uint64_t until_ps, uint64_t limit,
+                                       flitsim_error **err);
+
+/* Whether flitsim_system_run() has more to do by `until_ps`. */
+bool flitsim_system_has_work(const struct system *system, uint64_t until_ps);
+
+/* A time of the clock as users count it. The boot is all at time zero. */
+static inline uint64_t flitsim_system_time_ps(const struct system *system, uint64_t clock_ps)
+{
+    return clock_ps - min_u64(clock_ps, system->zero_ps);
+}
+
+#endif

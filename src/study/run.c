@@ -1,0 +1,181 @@
+#include "study/run.h"
+
+#include <stdlib.h>
+
+#include "base/resources.h"
+
+/* It also bounds how far one system gets ahead of the other in a trace that they share. */
+#define EVENTS_PER_STEP 16384U
+
+enum {
+    MAIN,
+    BASELINE,
+};
+
+struct run {
+    struct arena arena;
+    struct scenario *scenario;
+    size_t system_count;
+    struct system *systems[2];
+    struct feed_reader **readers[2]; /* of each system, for each workload */
+    size_t last_turn;
+    double cpu_s;
+};
+
+/* A file is opened again for the baseline; a pipe is shared. */
+static enum flitsim_status open_trace(struct run *run, size_t workload,
+                                      const struct run_options *options, flitsim_error **err)
+{
+    const struct trace_spec *spec = &run->scenario->workloads[workload].trace;
+    struct trace_options trace = { spec->path, spec->format, spec->clock_hz, options->stop };
+    struct feed *feed = NULL;
+
+    for (size_t i = 0; i < run->system_count; i++) {
+        if (feed == NULL || flitsim_trace_can_reopen(feed->trace))
+            TRY(flitsim_feed_open(&run->arena, &trace, spec->at, &feed, err));
+        run->readers[i][workload] = flitsim_feed_join(feed);
+    }
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status prepare(struct run *run, const struct run_options *options,
+                                   flitsim_error **err)
+{
+    const struct scenario *scenario = run->scenario;
+
+    run->system_count = 1;
+    for (size_t i = 0; i < scenario->workload_count; i++)
+        if (scenario->workloads[i].baseline.share_count > 0)
+            run->system_count = 2;
+    for (size_t i = 0; i < run->system_count; i++) {
+        run->readers[i] = ARENA_ARRAY(&run->arena, struct feed_reader *, scenario->workload_count);
+        if (run->readers[i] == NULL)
+            return flitsim_fail_memory(err);
+    }
+    for (size_t i = 0; i < scenario->workload_count; i++)
+        if (scenario->workloads[i].trace.path != NULL)
+            TRY(open_trace(run, i, options, err));
+    for (size_t i = 0; i < run->system_count; i++) {
+        struct system_options system = { options->bytes, i == BASELINE, run->readers[i] };
+        TRY(flitsim_system_new(scenario, &system, &run->systems[i], err));
+    }
+    return FLITSIM_OK;
+}
+
+enum flitsim_status flitsim_run_open(const struct scenario_source *source,
+                                     const struct run_options *options, struct run **out,
+                                     flitsim_error **err)
+{
+    double started_s = flitsim_thread_cpu_s();
+    struct run *run = calloc(1, sizeof(*run));
+
+    if (run == NULL)
+        return flitsim_fail_memory(err);
+
+    enum flitsim_status status = flitsim_scenario_load(source, &run->scenario, err);
+    if (status == FLITSIM_OK)
+        status = prepare(run, options, err);
+    if (status != FLITSIM_OK) {
+        flitsim_run_free(run);
+        return status;
+    }
+    run->cpu_s = flitsim_thread_cpu_s() - started_s;
+    *out = run;
+    return FLITSIM_OK;
+}
+
+void flitsim_run_free(struct run *run)
+{
+    if (run == NULL)
+        return;
+    for (size_t i = 0; i < run->system_count; i++)
+        flitsim_system_free(run->systems[i]);
+    flitsim_arena_free(&run->arena);
+    flitsim_scenario_free(run->scenario);
+    free(run);
+}
+
+bool flitsim_run_has_work(const struct run *run, uint64_t until_ps)
+{
+    return flitsim_system_has_work(run->systems[MAIN], until_ps) ||
+           (run->system_count > 1 && flitsim_system_has_work(run->systems[BASELINE], until_ps));
+}
+
+/* The system that is behind in the traces that they share; otherwise each in turn. */
+static size_t whose_turn(const struct run *run, uint64_t until_ps)
+{
+    int64_t lead = 0;
+
+    if (run->system_count == 1 || !flitsim_system_has_work(run->systems[BASELINE], until_ps))
+        return MAIN;
+    if (!flitsim_system_has_work(run->systems[MAIN], until_ps))
+        return BASELINE;
+    for (size_t i = 0; i < run->scenario->workload_count; i++) {
+        const struct feed_reader *reader = run->readers[MAIN][i];
+        if (reader != NULL && reader->feed->reader_count > 1)
+            lead +=
+                (int64_t)reader->batches_read - (int64_t)run->readers[BASELINE][i]->batches_read;
+    }
+    if (lead != 0)
+        return lead > 0 ? BASELINE : MAIN;
+    return run->last_turn == MAIN ? BASELINE : MAIN;
+}
+
+enum flitsim_status flitsim_run_step(struct run *run, uint64_t until_ps, flitsim_error **err)
+{
+    double started_s = flitsim_thread_cpu_s();
+
+    run->last_turn = whose_turn(run, until_ps);
+    enum flitsim_status status =
+        flitsim_system_run(run->systems[run->last_turn], until_ps, EVENTS_PER_STEP, err);
+    run->cpu_s += flitsim_thread_cpu_s() - started_s;
+    return status;
+}
+
+/* Negative if the workload has no known end. */
+static double share_done(const struct system *system, const struct workload *workload)
+{
+    const struct schedule_config *schedule = &workload->setup.schedule;
+    uint64_t now_ps = flitsim_now(&system->sim);
+
+    if (workload->exhausted)
+        return 1;
+    if (schedule->requests != UNLIMITED)
+        return (double)workload->issued / (double)schedule->requests;
+    if (schedule->duration_ps != UNLIMITED)
+        return (double)(now_ps - min_u64(now_ps, workload->start_ps)) /
+               (double)schedule->duration_ps;
+    if (system->scenario->until_ps != UNLIMITED)
+        return (double)flitsim_system_time_ps(system, now_ps) / (double)system->scenario->until_ps;
+    return -1;
+}
+
+struct run_progress flitsim_run_progress(const struct run *run)
+{
+    const struct system *first = run->systems[MAIN];
+    struct run_progress progress = {
+        .time_ps = flitsim_system_time_ps(first, flitsim_now(&first->sim)),
+        .share = 1,
+    };
+
+    for (size_t i = 0; i < run->system_count; i++) {
+        for (size_t k = 0; k < run->scenario->workload_count; k++) {
+            const struct workload *workload = run->systems[i]->workloads[k];
+            double share = share_done(run->systems[i], workload);
+            progress.requests += workload->issued;
+            progress.share = share < progress.share ? share : progress.share;
+        }
+    }
+    return progress;
+}
+
+struct json_object *flitsim_run_result(const struct run *run)
+{
+    struct run_speed speed = {
+        .cpu_s = run->cpu_s,
+        .requests = flitsim_run_progress(run).requests,
+        .peak_rss_bytes = flitsim_peak_rss_bytes(),
+    };
+
+    return flitsim_result(run->systems[MAIN], run->systems[BASELINE], &speed);
+}

@@ -1,0 +1,39 @@
+/* One run of a scenario: its system, and beside it the system of its baselines, if it has any. */
+#ifndef FLITSIM_STUDY_RUN_H
+#define FLITSIM_STUDY_RUN_H
+
+#include "report/result.h"
+
+struct run_options {
+    bool bytes;
+    const volatile sig_atomic_t *stop; /* see struct trace_options */
+};
+
+struct run;
+
+struct run_progress {
+    uint64_t requests; /* issued so far, in the baseline too */
+    uint64_t time_ps;
+    double share; /* of the whole; negative if that is not known */
+};
+
+/* Loads a scenario, opens its traces and boots it. On success the caller frees *out. */
+enum flitsim_status flitsim_run_open(const struct scenario_source *source,
+                                     const struct run_options *options, struct run **out,
+                                     flitsim_error **err);
+
+/* Accepts NULL. */
+void flitsim_run_free(struct run *run);
+
+/* Whether there is more to do by `until_ps`. */
+bool flitsim_run_has_work(const struct run *run, uint64_t until_ps);
+
+/* Does a little of that: a few milliseconds' worth, unless a pipe blocks. An error is final. */
+enum flitsim_status flitsim_run_step(struct run *run, uint64_t until_ps, flitsim_error **err);
+
+struct run_progress flitsim_run_progress(const struct run *run);
+
+/* The result so far, as flitsim_result() gives it. */
+struct json_object *flitsim_run_result(const struct run *run);
+
+#endif

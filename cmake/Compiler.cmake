@@ -33,3 +33,13 @@ if(FLITSIM_SANITIZE)
     target_compile_options(flitsim_flags INTERFACE ${sanitizers})
     target_link_options(flitsim_flags INTERFACE ${sanitizers})
 endif()
+
+# The path of a request crosses many small files, and link-time optimisation joins them. Only gcc
+# can also keep plain code in the objects, which spares each test that slow link.
+option(FLITSIM_LTO "Optimise the command and the shared library as a whole (gcc only)" ON)
+if(FLITSIM_LTO AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT FLITSIM_SANITIZE)
+    set(shipped "$<IN_LIST:$<TARGET_PROPERTY:NAME>,flitsim_core$<SEMICOLON>flitsim_cli$<SEMICOLON>flitsim_shared>")
+    set(whole "$<AND:${shipped},$<NOT:$<CONFIG:Debug>>>")
+    target_compile_options(flitsim_flags INTERFACE "$<${whole}:-flto;-ffat-lto-objects>")
+    target_link_options(flitsim_flags INTERFACE "$<IF:${whole},-flto=auto,-fno-lto>")
+endif()

@@ -13,7 +13,7 @@ bool flitsim_map_grow(struct map *map)
 {
     uint64_t old_count = map->entries == NULL ? 0 : map->mask + 1;
     uint64_t count = max_u64(2 * old_count, FIRST_ENTRIES);
-    struct map grown = { .mask = count - 1, .room = count / 2, .shift = 64 - log2_u64(count) };
+    struct map grown = { .mask = count - 1, .room = count / 8 * 5, .shift = 64 - log2_u64(count) };
 
     grown.entries = flitsim_pages_alloc(table_bytes(&grown));
     if (grown.entries == NULL)

@@ -42,7 +42,7 @@ static inline uint64_t flitsim_map_get(const struct map *map, uint64_t key)
     return map->entries == NULL ? 0 : flitsim_map_probe(map, key)->value;
 }
 
-bool flitsim_map_grow(struct map *map);
+RARELY_RUN bool flitsim_map_grow(struct map *map);
 
 /* Where the key's value is, or NULL when memory has run out. For a new key it holds zero, and the
  * caller stores another value before the next call. */

@@ -13,14 +13,14 @@ static void add_direction(struct node node, const struct port *sender, struct li
     flitsim_json_count(node, "control_flits", sender->stats.control_flits);
 
     struct node messages = flitsim_json_object(node, "messages");
-    for (size_t i = 0; i < sender->packer.channel_count; i++) {
+    struct shape shape = { sender->direction, sender->link->shape.channels, false };
+    FOR_EACH_CHANNEL (channel, shape) {
         static const char *const keys[CHANNEL_COUNT] = {
             [H2D_REQ] = "h2d_req", [H2D_RSP] = "h2d_rsp",   [H2D_DATA] = "h2d_data",
             [M2S_REQ] = "m2s_req", [M2S_RWD] = "m2s_rwd",   [D2H_REQ] = "d2h_req",
             [D2H_RSP] = "d2h_rsp", [D2H_DATA] = "d2h_data", [S2M_NDR] = "s2m_ndr",
             [S2M_DRS] = "s2m_drs",
         };
-        unsigned channel = sender->packer.channels[i];
         flitsim_json_count(messages, keys[channel], sender->packer.stats.messages[channel]);
     }
 }

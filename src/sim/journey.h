@@ -3,6 +3,8 @@
 #ifndef FLITSIM_SIM_JOURNEY_H
 #define FLITSIM_SIM_JOURNEY_H
 
+#include <string.h>
+
 #include "base/common.h"
 
 /* In the order of an access's way. A WAIT is time behind other work, and is near zero in an idle
@@ -39,7 +41,10 @@ struct journey {
 
 static inline void flitsim_journey_begin(struct journey *journey, uint64_t now_ps)
 {
-    *journey = (struct journey){ .reached_ps = now_ps };
+    /* In two halves, because gcc clears a block this large with a slow string instruction. */
+    memset(journey->spent_ps, 0, sizeof(uint64_t[STAGE_COUNT / 2]));
+    journey->reached_ps = now_ps;
+    memset(journey->spent_ps + STAGE_COUNT / 2, 0, sizeof(uint64_t[(STAGE_COUNT + 1) / 2]));
 }
 
 /* The access was in `stage` from its previous mark until `until_ps`. */

@@ -39,13 +39,13 @@ static inline uint64_t flitsim_now(const struct sim *sim)
 
 /* `check` and `part` outlive the simulation. */
 PRINTF_LIKE(4, 5)
-void flitsim_violation(struct sim *sim, const char *check, const char *part, const char *format,
-                       ...);
+RARELY_RUN void flitsim_violation(struct sim *sim, const char *check, const char *part,
+                                  const char *format, ...);
 
 /* Ends the run after the current event, for bad input or a failing environment. It takes over
  * `error`. The first error stands. */
-void flitsim_halt(struct sim *sim, enum flitsim_status status, flitsim_error *error);
-void flitsim_halt_memory(struct sim *sim);
+RARELY_RUN void flitsim_halt(struct sim *sim, enum flitsim_status status, flitsim_error *error);
+RARELY_RUN void flitsim_halt_memory(struct sim *sim);
 
 /* Frees what the simulation owns, but not the struct. */
 void flitsim_sim_release(struct sim *sim);

@@ -82,7 +82,7 @@ static bool leak_credit(struct port_filter *filter, struct parcel *parcel)
 
     if (credits->owed[parcel->message.channel] > 0 && strikes(filter)) {
         credits->owed[parcel->message.channel]--;
-        credits->owed_total--;
+        credits->granted[parcel->message.channel]++;
     }
     return true;
 }

@@ -1,4 +1,5 @@
 target_sources(flitsim_core PRIVATE
+    credits.c
     link.c
     noise.c
     packer.c
@@ -6,4 +7,5 @@ target_sources(flitsim_core PRIVATE
     planner.c
     receive.c
     retry.c
+    send_queue.c
     transmit.c)

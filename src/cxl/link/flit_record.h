@@ -10,8 +10,8 @@
 struct flit_record {
     /* Slot 0 of a control flit; the header of a protocol flit; zeros for an all-data flit. */
     uint64_t head[2];
+    uint64_t finished; /* a tally of the messages that end in this flit */
     bool all_data;
-    uint8_t parcels; /* how many messages end in this flit */
     uint8_t bytes[FLIT_BYTES];
 };
 
@@ -20,7 +20,7 @@ static inline void flitsim_control_flit(struct flit_record *flit, enum control_k
     flit->head[0] = 0;
     flit->head[1] = 0;
     flit->all_data = false;
-    flit->parcels = 0;
+    flit->finished = 0;
     flitsim_bits_set(flit->head, FLIT_TYPE, 1);
     flitsim_bits_set(flit->head, CONTROL_KIND, kind);
 }

@@ -1,4 +1,4 @@
-/* What the link, its transmitter and its receiver need of each other. */
+/* What the link, its transmitters and its receivers need of each other. */
 #ifndef FLITSIM_CXL_LINK_INTERNAL_H
 #define FLITSIM_CXL_LINK_INTERNAL_H
 
@@ -8,12 +8,37 @@
 #define LLCRD_ACK_THRESHOLD 16U
 #define LLCRD_TIMER_FLITS 32U
 
-/* The functions of a port's two timers. */
-void flitsim_port_transmit(struct timer *transmit);
-void flitsim_wire_arrive(struct timer *arrival);
+typedef void timer_fn(struct timer *timer);
 
-/* Sets the transmitter for the first flit time in which it has something to send. */
-void flitsim_port_wake(struct port *port);
+/* The functions for the two timers of a link with this shape. */
+timer_fn *flitsim_transmit_for(struct shape shape);
+timer_fn *flitsim_receive_for(struct shape shape);
+
+/* Defines `chooser`, which gives a timer function that calls `body(link, its shape)`. The timer is
+ * the link's `member`. There is a copy of `body` for each common shape, and one for the rest. */
+#define SPECIALIZED_TIMERS(chooser, body, member)                                               \
+    ALL_INLINED static void on_mem(struct timer *timer)                                         \
+    {                                                                                           \
+        body(CONTAINER_OF(timer, struct link, member), (struct shape){ DOWN, CXL_MEM, false }); \
+    }                                                                                           \
+    ALL_INLINED static void on_mem_bytes(struct timer *timer)                                   \
+    {                                                                                           \
+        body(CONTAINER_OF(timer, struct link, member), (struct shape){ DOWN, CXL_MEM, true });  \
+    }                                                                                           \
+    ALL_INLINED static void on_any(struct timer *timer)                                         \
+    {                                                                                           \
+        struct link *link = CONTAINER_OF(timer, struct link, member);                           \
+        body(link, (struct shape){ DOWN, link->shape.channels, link->shape.bytes });            \
+    }                                                                                           \
+    timer_fn *chooser(struct shape shape)                                                       \
+    {                                                                                           \
+        if (shape.channels != CXL_MEM)                                                          \
+            return on_any;                                                                      \
+        return shape.bytes ? on_mem_bytes : on_mem;                                             \
+    }
+
+/* Sets the transmitters for the first flit time in which either has something to send. */
+void flitsim_link_wake(struct link *link, struct shape down);
 
 /* Stops both directions for a while, and loses the flits on the wires. */
 void flitsim_link_retrain(struct link *link);

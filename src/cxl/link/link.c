@@ -15,99 +15,97 @@ bool flitsim_fabric_init(struct fabric *fabric, struct sim *sim, bool bytes)
     return flitsim_planner_init(&fabric->planner, &sim->arena);
 }
 
-static bool init_port(struct link *link, enum direction direction, unsigned channels)
+static bool init_port(struct link *link, struct shape shape, uint64_t beats_on_wire)
 {
     const struct link_config *config = &link->config;
     struct sim *sim = link->fabric->sim;
-    struct port *port = &link->ports[direction];
-    uint64_t flits_on_wire = (link->latency_ps << GRID_FRACTION_BITS) / link->grid.flit_time + 2;
-    uint32_t wire_entries = (uint32_t)next_power_of_two(flits_on_wire);
-    const char *noise_name = direction == DOWN ? "noise down" : "noise up";
+    struct port *port = &link->ports[shape.direction];
+    struct shape inbound = flitsim_reversed(shape);
+    const char *noise_name = shape.direction == DOWN ? "noise down" : "noise up";
 
     port->link = link;
-    port->peer = &link->ports[flitsim_opposite(direction)];
+    port->peer = &link->ports[inbound.direction];
     port->sim = sim;
     port->parcels = &link->fabric->parcels;
-    port->direction = direction;
-    port->transmit = flitsim_timer(flitsim_port_transmit);
-    port->first_free = flitsim_grid_find(&link->grid, flitsim_now(sim));
-    port->rebook_before_ps = NEVER;
+    port->direction = shape.direction;
     port->llcrd_due_ps = NEVER;
-    port->wire.arrival = flitsim_timer(flitsim_wire_arrive);
-    port->wire.flits = ARENA_ARRAY(&sim->arena, struct flit_in_flight, wire_entries);
-    port->wire.mask = wire_entries - 1;
     port->noise = flitsim_noise(config->bit_error_rate,
                                 flitsim_random_stream(sim->seed, link->name, noise_name));
-    port->unpacker.direction = flitsim_opposite(direction);
+    port->unpacker.direction = inbound.direction;
     port->unpacker.multi_header = config->multi_header;
-
-    unsigned first = flitsim_first_channel(flitsim_opposite(direction));
-    for (unsigned channel = first; channel < first + CHANNELS_PER_DIRECTION; channel++) {
-        port->credits.buffers[channel] = channels >> channel & 1 ? (uint32_t)config->credits : 0;
-        flitsim_credits_owe(&port->credits, channel, port->credits.buffers[channel]);
-    }
+    FOR_EACH_CHANNEL (channel, inbound)
+        port->credits.owed[channel] = (uint32_t)config->credits;
 
     /* The time-out must outlast a round trip, however long the link is. */
     struct flit_record *buffer =
-        link->bytes ? ARENA_ARRAY(&sim->arena, struct flit_record, config->retry_buffer) : NULL;
+        shape.bytes ? ARENA_ARRAY(&sim->arena, struct flit_record, config->retry_buffer) : NULL;
     port->retry = flitsim_retry(buffer, (unsigned)config->retry_buffer,
-                                max_u64(LEAST_RETRY_TIMEOUT_FLITS, 4 * flits_on_wire));
+                                max_u64(LEAST_RETRY_TIMEOUT_FLITS, 4 * beats_on_wire));
 
-    return port->wire.flits != NULL && (buffer != NULL || !link->bytes) &&
-           flitsim_packer_init(&port->packer, &link->fabric->planner, direction, channels,
-                               config->multi_header);
+    return (buffer != NULL || !shape.bytes) &&
+           flitsim_packer_init(&port->packer, &link->fabric->planner, shape, config->multi_header);
+}
+
+static void start(struct link *link)
+{
+    link->up = true;
+    link->rebook_before_ps = NEVER;
+    flitsim_link_wake(link, link->shape);
 }
 
 static void resume(struct timer *retrained)
 {
     struct link *link = CONTAINER_OF(retrained, struct link, retrained);
 
-    for (size_t i = 0; i < DIRECTION_COUNT; i++) {
-        link->ports[i].phase = link->ports[i].phase_after_retrain;
+    for (size_t i = 0; i < DIRECTION_COUNT; i++)
         flitsim_retry_phy_up(&link->ports[i].retry);
-        flitsim_port_wake(&link->ports[i]);
-    }
+    start(link);
 }
 
 struct link *flitsim_link_new(struct fabric *fabric, const char *name,
                               const struct link_config *config, unsigned channels)
 {
-    struct link *link = ARENA_NEW(&fabric->sim->arena, struct link);
+    struct arena *arena = &fabric->sim->arena;
+    struct link *link = ARENA_NEW(arena, struct link);
 
     if (link == NULL)
         return NULL;
     link->fabric = fabric;
+    link->clock = &fabric->sim->clock;
     link->name = name;
     link->config = *config;
-    link->bytes = fabric->bytes || config->bit_error_rate > 0;
+    link->shape = (struct shape){ DOWN, channels, fabric->bytes || config->bit_error_rate > 0 };
     link->crc16 = flitsim_crc16_best();
     link->grid = flitsim_grid(config);
     link->latency_ps =
         flitsim_grid_ps(link->grid.flit_time) + config->port_latency_ps + config->flight_time_ps;
     link->llcrd_delay_ps = flitsim_grid_ps(LLCRD_TIMER_FLITS * link->grid.flit_time);
+    link->transmit = flitsim_timer(flitsim_transmit_for(link->shape));
+    link->first_free = flitsim_grid_find(&link->grid, link->clock->now_ps);
     link->retrained = flitsim_timer(resume);
 
-    if (!init_port(link, DOWN, channels) || !init_port(link, UP, channels))
+    uint64_t beats_on_wire = (link->latency_ps << GRID_FRACTION_BITS) / link->grid.flit_time + 2;
+    link->busy_beats = (uint32_t)(beats_on_wire * 2 / 3);
+    link->wire.arrival = flitsim_timer(flitsim_receive_for(link->shape));
+    link->wire.mask = (uint32_t)next_power_of_two(beats_on_wire) - 1;
+    link->wire.beats = ARENA_ARRAY(arena, struct beat, link->wire.mask + 1);
+
+    if (link->wire.beats == NULL || !init_port(link, link->shape, beats_on_wire) ||
+        !init_port(link, flitsim_reversed(link->shape), beats_on_wire))
         return NULL;
-    flitsim_port_wake(&link->ports[DOWN]);
-    flitsim_port_wake(&link->ports[UP]);
+    start(link);
     return link;
 }
 
 static void stop(struct link *link)
 {
-    struct clock *clock = &link->fabric->sim->clock;
-
-    for (size_t i = 0; i < DIRECTION_COUNT; i++) {
-        struct port *port = &link->ports[i];
-        port->phase_after_retrain = port->phase;
-        port->phase = PORT_DOWN;
-        port->rebook_before_ps = NEVER;
-        port->wire.length = 0;
-        flitsim_timer_cancel(clock, &port->transmit);
-        flitsim_timer_cancel(clock, &port->wire.arrival);
-        flitsim_retry_phy_down(&port->retry);
-    }
+    link->up = false;
+    link->rebook_before_ps = 0;
+    link->wire.length = 0;
+    flitsim_timer_cancel(link->clock, &link->transmit);
+    flitsim_timer_cancel(link->clock, &link->wire.arrival);
+    for (size_t i = 0; i < DIRECTION_COUNT; i++)
+        flitsim_retry_phy_down(&link->ports[i].retry);
 }
 
 void flitsim_link_retrain(struct link *link)
@@ -149,16 +147,14 @@ void flitsim_link_audit(struct link *link)
 {
     for (unsigned channel = 0; channel < CHANNEL_COUNT && !link->failed; channel++) {
         const struct port *sender = sender_of(link, channel);
-        const struct credits *held = &sender->peer->credits;
-        uint32_t known =
-            sender->credits.usable[channel] + held->occupied[channel] + held->owed[channel];
+        uint32_t granted = sender->peer->credits.granted[channel];
 
-        if (known < held->buffers[channel])
+        if (sender->credits.usable[channel] < granted)
             flitsim_violation(
                 sender->sim, "credits", link->name,
-                "credit leak: %s never returned %" PRIu32 " of its %" PRIu32 " %s credits to %s",
-                sender->peer->user.name, held->buffers[channel] - known, held->buffers[channel],
-                flitsim_channels[channel].name, sender->user.name);
+                "credit leak: %s never returned %" PRIu32 " of its %" PRIu64 " %s credits to %s",
+                sender->peer->user.name, granted - sender->credits.usable[channel],
+                link->config.credits, flitsim_channels[channel].name, sender->user.name);
     }
 }
 
@@ -166,7 +162,7 @@ void flitsim_link_describe_waits(const struct link *link, struct text *text)
 {
     for (unsigned channel = 0; channel < CHANNEL_COUNT && !link->failed; channel++) {
         const struct port *sender = sender_of(link, channel);
-        uint32_t waiting = sender->packer.queues[channel].length;
+        uint32_t waiting = flitsim_queue_unpacked(&sender->packer.queues[channel]);
 
         if (waiting > 0)
             flitsim_text_printf(

@@ -4,12 +4,9 @@
 #define FLITSIM_CXL_LINK_LINK_H
 
 #include "base/text.h"
+#include "cxl/link/phy.h"
 #include "cxl/link/port.h"
 #include "cxl/wire/crc16.h"
-
-/* Sets of channels. */
-#define CXL_MEM (1U << M2S_REQ | 1U << M2S_RWD | 1U << S2M_NDR | 1U << S2M_DRS)
-#define CXL_CACHE ((1U << CHANNEL_COUNT) - 1 - CXL_MEM)
 
 /* What all the links of a simulation share. */
 struct fabric {
@@ -20,17 +17,42 @@ struct fabric {
     struct journey no_journey; /* for a message that serves no access */
 };
 
+/* One flit time. Both directions keep the same grid, so one event serves them both. */
+struct beat {
+    uint64_t arrival_ps;
+    bool holds[DIRECTION_COUNT];
+    struct flit_record flits[DIRECTION_COUNT];
+};
+
+/* The beats on their way, in a ring. One with no flit at all is left out. */
+struct wire {
+    struct timer arrival;
+    struct beat *beats;
+    uint32_t mask;
+    uint32_t head;
+    uint32_t length;
+};
+
 struct link {
     struct fabric *fabric;
+    struct clock *clock;
     const char *name;
     struct link_config config;
 
-    bool bytes; /* flits are encoded, sealed, checked and parsed */
+    struct shape shape; /* of DOWN */
     crc16_fn *crc16;
     struct flit_grid grid;
     uint64_t latency_ps; /* from the start of a flit until the peer has all of it */
     uint64_t llcrd_delay_ps;
+    uint32_t busy_beats; /* with more on the wire, the next slot is most likely needed */
 
+    struct timer transmit;
+    struct grid_slot first_free; /* the first slot of the grid that has not gone by */
+    struct grid_slot booked;     /* what `transmit` is set for */
+    uint64_t rebook_before_ps;   /* work that is ready before this could have an earlier slot */
+    struct wire wire;
+
+    bool up; /* neither retraining nor failed */
     bool failed;
     uint64_t retrains;
     struct timer retrained;

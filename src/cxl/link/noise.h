@@ -16,7 +16,7 @@ struct noise {
 /* `error_rate` is at least 0 and below 1. */
 struct noise flitsim_noise(double error_rate, struct random random);
 
-void flitsim_noise_flip(struct noise *noise, uint8_t flit[FLIT_BYTES]);
+RARELY_RUN void flitsim_noise_flip(struct noise *noise, uint8_t flit[FLIT_BYTES]);
 
 static inline void flitsim_noise_apply(struct noise *noise, uint8_t flit[FLIT_BYTES])
 {

@@ -1,7 +1,7 @@
+/* Without bytes, a flit is packed with no branch that depends on the traffic, since the processor
+ * could not predict one. */
 #include "cxl/link/packer.h"
 
-#define FIRST_QUEUE_ENTRIES 8U
-#define MOST_PER_CHANNEL 4U /* in one flit */
 #define ALL_SLOTS 0xFU
 
 /* Each flit that passes a channel over shifts another one into its byte of `passed_over`. The
@@ -9,56 +9,45 @@
 #define IN_EACH_CHANNEL(byte) ((byte)*UINT64_C(0x0101010101))
 #define URGENT_BIT (1U << FIELD_LSB(DEMAND_URGENT))
 
-static bool resize(struct arena *arena, struct send_queue *queue, uint32_t count)
+bool flitsim_packer_init(struct packer *packer, struct planner *planner, struct shape shape,
+                         bool multi_header)
 {
-    struct queued_parcel *entries = ARENA_ARRAY(arena, struct queued_parcel, count);
+    bool ok = true;
 
-    if (entries == NULL)
-        return false;
-    for (uint32_t i = 0; i < count; i++)
-        entries[i] = i < queue->length ? queue->entries[(queue->head + i) & queue->mask]
-                                       : (struct queued_parcel){ .ready_ps = NEVER };
-    queue->entries = entries;
-    queue->mask = count - 1;
-    queue->head = 0;
-    return true;
-}
-
-bool flitsim_packer_grow(struct packer *packer, struct send_queue *queue)
-{
-    return resize(packer->planner->arena, queue, 2 * (queue->mask + 1));
-}
-
-bool flitsim_packer_init(struct packer *packer, struct planner *planner, enum direction direction,
-                         unsigned channels, bool multi_header)
-{
-    unsigned first = flitsim_first_channel(direction);
-
-    *packer = (struct packer){
-        .planner = planner,
-        .wait_stage = direction == DOWN ? STAGE_DOWN_WAIT : STAGE_UP_WAIT,
-    };
-    flitsim_bits_set(&packer->fixed_demand, DEMAND_DIRECTION, direction);
+    *packer = (struct packer){ .planner = planner };
+    flitsim_bits_set(&packer->fixed_demand, DEMAND_DIRECTION, shape.direction);
     flitsim_bits_set(&packer->fixed_demand, DEMAND_MULTI_HEADER, multi_header);
+    FOR_EACH_CHANNEL (channel, shape)
+        ok = ok && flitsim_queue_grow(&packer->queues[channel], planner->arena);
+    return ok;
+}
 
-    for (unsigned channel = first; channel < first + CHANNELS_PER_DIRECTION; channel++) {
-        struct send_queue *queue = &packer->queues[channel];
-        if ((channels >> channel & 1) == 0)
-            continue;
-        packer->channels[packer->channel_count++] = (uint8_t)channel;
-        queue->most_per_flit = flitsim_channels[channel].most_per_flit;
-        queue->demand_lsb = (uint8_t)DEMAND_CHANNEL_LSB(channel);
-        if (!resize(planner->arena, queue, FIRST_QUEUE_ENTRIES))
-            return false;
-    }
-    return true;
+bool flitsim_packer_add(struct packer *packer, struct parcel *parcel, uint64_t ready_ps)
+{
+    packer->queued++;
+    packer->irregular += parcel->message.transfer != TRANSFER_LINE;
+    return flitsim_queue_add(&packer->queues[parcel->message.channel], packer->planner->arena,
+                             parcel, ready_ps);
 }
 
 /* Choosing a plan */
 
-static const struct queued_parcel *queue_entry(const struct send_queue *queue, uint32_t index)
+static struct queued_parcel *unpacked(const struct send_queue *queue, uint32_t position)
 {
-    return &queue->entries[(queue->head + index) & queue->mask];
+    return flitsim_queue_at(queue, queue->packed + position);
+}
+
+uint64_t flitsim_packer_ready_ps(const struct packer *packer, struct shape shape,
+                                 const struct credits *credits)
+{
+    uint64_t ready_ps = packer->rollover > 0 ? 0 : NEVER;
+
+    FOR_EACH_CHANNEL (channel, shape) {
+        uint64_t if_no_credit = credits->usable[channel] == 0 ? NEVER : 0;
+        ready_ps =
+            min_u64(ready_ps, unpacked(&packer->queues[channel], 0)->ready_ps | if_no_credit);
+    }
+    return ready_ps;
 }
 
 /* Only whole lines may share a slot, so any other transfer goes alone. */
@@ -66,75 +55,63 @@ static uint64_t irregular_demand(const struct send_queue *queue, uint64_t waitin
 {
     uint32_t lines = 0;
 
-    while (lines < waiting && queue_entry(queue, lines)->parcel->message.transfer == TRANSFER_LINE)
+    while (lines < waiting && unpacked(queue, lines)->parcel->message.transfer == TRANSFER_LINE)
         lines++;
     if (lines > 0 || waiting == 0)
         return lines;
-    return 1 | (uint64_t)queue_entry(queue, 0)->parcel->message.transfer
-                   << FIELD_LSB(DEMAND_TRANSFER);
+    uint64_t transfer = unpacked(queue, 0)->parcel->message.transfer;
+    return 1 | transfer << FIELD_LSB(DEMAND_TRANSFER);
 }
 
-/* The channels' part of the demand. It counts without branches, which could not be predicted. */
-static uint64_t waiting_demand(const struct packer *packer, const struct credits *credits,
+/* One channel's byte of the demand. Each message in view gets this flit's time, and those that
+ * go in it keep that. */
+static uint64_t channel_demand(struct packer *packer, unsigned channel, uint32_t credits,
                                uint64_t now_ps)
 {
-    uint64_t demand = 0;
-
-    for (unsigned i = 0; i < packer->channel_count; i++) {
-        const struct send_queue *queue = &packer->queues[packer->channels[i]];
-        uint64_t waiting = 0;
+    const struct send_queue queue = packer->queues[channel];
+    uint64_t waiting = 0;
 
 #pragma GCC unroll 4
-        for (uint32_t k = 0; k < MOST_PER_CHANNEL; k++)
-            waiting += queue_entry(queue, k)->ready_ps <= now_ps;
-        waiting = min_u64(waiting, queue->most_per_flit);
-        waiting = min_u64(waiting, credits->usable[packer->channels[i]]);
-        if (UNLIKELY(queue->irregular > 0))
-            waiting = irregular_demand(queue, waiting);
-        demand |= waiting << queue->demand_lsb;
+    for (uint32_t i = 0; i < flitsim_channels[channel].most_per_flit; i++) {
+        struct queued_parcel *entry = unpacked(&queue, i);
+        waiting += entry->ready_ps <= now_ps;
+        entry->packed_ps = now_ps;
     }
-    return demand;
+    waiting = min_u64(waiting, credits);
+    if (flitsim_carries_data(channel) && UNLIKELY(packer->irregular > 0))
+        return irregular_demand(&queue, waiting);
+    return waiting;
 }
 
-/* Carrying it out */
+/* Turning slots into bytes */
 
-static struct parcel *dequeue(struct packer *packer, struct credits *credits, unsigned channel)
-{
-    struct send_queue *queue = &packer->queues[channel];
-    struct parcel *parcel = queue->entries[queue->head].parcel;
-
-    queue->entries[queue->head].ready_ps = NEVER;
-    queue->head = (queue->head + 1) & queue->mask;
-    queue->length--;
-    queue->irregular -= parcel->message.transfer != TRANSFER_LINE;
-    packer->stats.messages[channel]++;
-    packer->stats.credit_stalls += --credits->usable[channel] == 0;
-    return parcel;
-}
-
-static void write_headers(const struct packer *packer, const struct plan *plan, uint8_t *bytes)
+static void write_headers(struct packer *packer, const struct plan *plan, uint8_t *bytes)
 {
     uint64_t slots[FLIT_SLOTS][2] = { { plan->header } };
     uint8_t written[CHANNEL_COUNT] = { 0 };
 
     for (unsigned i = 0; i < plan->message_count; i++) {
         struct place place = plan->messages[i].place;
-        const struct parcel *parcel =
-            queue_entry(&packer->queues[place.channel], written[place.channel]++)->parcel;
+        struct parcel *parcel =
+            unpacked(&packer->queues[place.channel], written[place.channel]++)->parcel;
+
         flitsim_slot_put(slots[plan->messages[i].slot], place, parcel->message.bits);
+        if (flitsim_carries_data(place.channel))
+            flitsim_fifo_push(&packer->sending, &parcel->node);
     }
+#pragma GCC unroll 8
     for (size_t word = 0; word < FLIT_PAYLOAD_BYTES / 8; word++)
         flitsim_store_le64(bytes + 8 * word, slots[word / 2][word % 2]);
 }
 
-/* Fills the slots in the mask with the next chunks of the parcels that are being sent. */
-static void write_chunks(const struct packer *packer, unsigned slots, uint8_t *bytes)
+/* Fills the slots in the mask with the next chunks that are owed. */
+static void write_chunks(struct packer *packer, unsigned slots, uint8_t *bytes)
 {
-    const struct fifo_node *node = packer->sending.head;
+    struct fifo_node *node = packer->sending.head;
     size_t chunk = packer->chunks_sent;
 
     for (; slots != 0; slots &= slots - 1) {
-        const struct message *message = &CONTAINER_OF(node, const struct parcel, node)->message;
+        const struct message *message = &CONTAINER_OF(node, struct parcel, node)->message;
         uint8_t *slot = bytes + (size_t)CHUNK_BYTES * (unsigned)__builtin_ctz(slots);
         bool last = chunk + 1 == flitsim_transfer_chunks(message->transfer);
 
@@ -147,67 +124,62 @@ static void write_chunks(const struct packer *packer, unsigned slots, uint8_t *b
         node = last ? node->next : node;
         chunk = last ? 0 : chunk + 1;
     }
+    packer->sending.head = node;
+    packer->chunks_sent = (unsigned)chunk;
 }
 
-/* Returns how many parcels these chunks finish. */
-static unsigned count_chunks(struct packer *packer, unsigned chunks)
-{
-    unsigned finished = 0;
+/* Making flits */
 
-    packer->stats.chunk_slots += chunks;
-    packer->chunks_sent += chunks;
-    while (!flitsim_fifo_empty(&packer->sending)) {
-        unsigned needed =
-            flitsim_transfer_chunks(FIFO_HEAD(&packer->sending, struct parcel)->message.transfer);
-        if (packer->chunks_sent < needed)
-            break;
-        packer->chunks_sent -= needed;
-        flitsim_fifo_push(&packer->sent, flitsim_fifo_pop(&packer->sending));
-        finished++;
-    }
-    return finished;
-}
-
-void flitsim_pack_all_data(struct packer *packer, struct flit_record *flit, bool bytes)
+/* Four chunks always end one line, unless its byte enables follow in a fifth. */
+void flitsim_pack_all_data(struct packer *packer, struct shape shape, struct flit_record *flit)
 {
-    if (bytes)
+    if (shape.bytes)
         write_chunks(packer, ALL_SLOTS, flit->bytes);
     packer->rollover -= FLIT_SLOTS;
+    packer->stats.chunk_slots += FLIT_SLOTS;
     flit->head[0] = 0;
     flit->all_data = true;
-    flit->parcels = (uint8_t)count_chunks(packer, FLIT_SLOTS);
+    flit->finished = packer->owing_single & (packer->rollover > 0) ? 0 : packer->owing;
 }
 
-bool flitsim_pack(struct packer *packer, struct credits *credits, uint64_t now_ps,
-                  struct flit_record *flit, bool bytes)
+bool flitsim_pack(struct packer *packer, struct shape shape, struct credits *credits,
+                  uint64_t now_ps, struct flit_record *flit)
 {
-    uint64_t demand = waiting_demand(packer, credits, now_ps) | (uint64_t)packer->rollover
-                                                                    << FIELD_LSB(DEMAND_ROLLOVER);
+    uint64_t demand = (uint64_t)packer->rollover << FIELD_LSB(DEMAND_ROLLOVER);
+    bool out_of_credits = false;
 
+    FOR_EACH_CHANNEL (channel, shape)
+        demand |= channel_demand(packer, channel, credits->usable[channel], now_ps)
+                  << TALLY_LSB(channel);
     if (demand == 0)
         return false;
     demand |= packer->fixed_demand | (packer->passed_over & IN_EACH_CHANNEL(URGENT_BIT));
 
     const struct plan *plan = flitsim_plan(packer->planner, demand);
-    unsigned without_data = (unsigned)plan->message_count - plan->data_headers;
-
-    if (bytes)
+    if (shape.bytes) {
         write_headers(packer, plan, flit->bytes);
-    for (unsigned i = 0; i < plan->message_count; i++) {
-        struct parcel *parcel = dequeue(packer, credits, plan->messages[i].place.channel);
-        flitsim_journey_mark(parcel->journey, packer->wait_stage, now_ps);
-        flitsim_fifo_push(i < without_data ? &packer->sent : &packer->sending, &parcel->node);
-    }
-    if (bytes)
         write_chunks(packer, plan->chunk_slots, flit->bytes);
+    }
+    FOR_EACH_CHANNEL (channel, shape) {
+        uint32_t count = TALLY_OF(plan->taken, channel);
+        packer->queues[channel].packed += count;
+        packer->stats.messages[channel] += count;
+        credits->usable[channel] -= count;
+        out_of_credits |= credits->usable[channel] == 0;
+    }
+    flit->head[0] = plan->header;
+    flit->all_data = false;
+    flit->finished = plan->finished + packer->owing * (packer->rollover > 0);
 
     packer->queued -= plan->message_count;
+    packer->irregular -= plan->irregular;
     packer->rollover = plan->rollover;
+    packer->owing = plan->owing;
+    packer->owing_single = plan->data_headers == 1;
     packer->passed_over = (packer->passed_over << 1 | IN_EACH_CHANNEL(1)) & plan->passed_over &
                           IN_EACH_CHANNEL(2 * URGENT_BIT - 1);
     packer->stats.header_slots += plan->header_slots;
-    flit->head[0] = plan->header;
-    flit->all_data = false;
-    flit->parcels = (uint8_t)(without_data + count_chunks(packer, plan->chunks));
+    packer->stats.chunk_slots += plan->chunks;
+    packer->stats.credit_stalls += out_of_credits;
     return true;
 }

@@ -34,7 +34,7 @@ struct search {
 
 static unsigned demand_of(const struct search *search, unsigned channel, unsigned field)
 {
-    uint64_t byte = search->demand >> DEMAND_CHANNEL_LSB(channel);
+    uint64_t byte = search->demand >> TALLY_LSB(channel);
 
     return (unsigned)flitsim_bits_get(&byte, field);
 }
@@ -129,7 +129,6 @@ static void write_plan(const struct search *search, struct plan *plan)
 {
     const struct draft *best = &search->best;
     unsigned first = flitsim_first_channel(search->direction);
-    unsigned next[2] = { 0, best->message_count - best->data_headers };
 
     *plan = (struct plan){
         .header = (uint32_t)best->header,
@@ -140,13 +139,20 @@ static void write_plan(const struct search *search, struct plan *plan)
         .chunk_slots = (uint8_t)best->chunk_slots,
         .rollover = (uint8_t)best->owed_chunks,
     };
-    for (unsigned i = 0; i < best->message_count; i++) {
-        struct placed_message message = best->messages[i];
-        plan->messages[next[flitsim_carries_data(message.place.channel)]++] = message;
+    memcpy(plan->messages, best->messages, sizeof(plan->messages));
+    for (unsigned channel = first; channel < first + CHANNELS_PER_DIRECTION; channel++) {
+        uint64_t taken = best->placed[channel] * TALLY_ONE(channel);
+        bool has_data = taken != 0 && flitsim_carries_data(channel);
+
+        plan->taken += taken;
+        plan->finished += has_data && plan->rollover > 0 ? 0 : taken;
+        if (has_data) {
+            plan->owing = TALLY_ONE(channel);
+            plan->irregular = demand_of(search, channel, DEMAND_TRANSFER) != TRANSFER_LINE;
+        }
+        if (taken == 0 && demand_of(search, channel, DEMAND_WAITING) > 0)
+            plan->passed_over += UINT8_MAX * TALLY_ONE(channel);
     }
-    for (unsigned channel = first; channel < first + CHANNELS_PER_DIRECTION; channel++)
-        if (best->placed[channel] == 0 && demand_of(search, channel, DEMAND_WAITING) > 0)
-            plan->passed_over |= (uint64_t)UINT8_MAX << DEMAND_CHANNEL_LSB(channel);
 }
 
 bool flitsim_planner_init(struct planner *planner, struct arena *arena)

@@ -7,10 +7,10 @@
 
 #include "base/arena.h"
 #include "base/map.h"
+#include "cxl/link/shape.h"
 #include "cxl/wire/slot.h"
 
-/* A demand is 64 bits. Each channel of the direction has a byte, which holds these fields. */
-#define DEMAND_CHANNEL_LSB(channel) (8 * ((unsigned)(channel) % CHANNELS_PER_DIRECTION))
+/* A demand is 64 bits. It starts as a tally does, and each channel's byte holds these fields. */
 enum demand_field {
     DEMAND_WAITING = FIELD(0, 3),  /* messages that have credit, up to the most per flit */
     DEMAND_URGENT = FIELD(3, 1),   /* it was passed over too often */
@@ -30,15 +30,21 @@ struct placed_message {
 };
 
 struct plan {
+    /* Tallies. */
+    uint64_t taken;       /* the messages that begin in the flit */
+    uint64_t finished;    /* those of them that also end in it */
+    uint64_t owing;       /* one, for the channel whose data begins */
+    uint64_t passed_over; /* all ones for each channel that waits and gets no place */
+
     uint32_t header;       /* the formats, BE and Sz */
     uint8_t message_count; /* data headers included */
-    uint8_t data_headers;  /* they are last in `messages`; the others are in bit order */
-    uint8_t header_slots;  /* that hold a message */
-    uint8_t chunks;        /* slots that hold data */
-    uint8_t chunk_slots;   /* which those are, a bit for each */
-    uint8_t rollover;      /* after this flit */
-    uint64_t passed_over;  /* ones in the byte of each channel that waits and gets no place */
-    struct placed_message messages[MOST_MESSAGES_PER_FLIT];
+    uint8_t data_headers;
+    bool irregular;       /* the transfer that begins is not TRANSFER_LINE */
+    uint8_t header_slots; /* that hold a message */
+    uint8_t chunks;       /* slots that hold data */
+    uint8_t chunk_slots;  /* which those are, a bit for each */
+    uint8_t rollover;     /* after this flit */
+    struct placed_message messages[MOST_MESSAGES_PER_FLIT]; /* in bit order */
 };
 
 /* One serves all the links of a simulation. */
@@ -51,7 +57,7 @@ struct planner {
 /* False when memory has run out. */
 bool flitsim_planner_init(struct planner *planner, struct arena *arena);
 
-const struct plan *flitsim_planner_search(struct planner *planner, uint64_t demand);
+RARELY_RUN const struct plan *flitsim_planner_search(struct planner *planner, uint64_t demand);
 
 /* The plan is valid until the next call. */
 static inline const struct plan *flitsim_plan(struct planner *planner, uint64_t demand)

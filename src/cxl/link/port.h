@@ -5,7 +5,6 @@
 #include "base/pool.h"
 #include "cxl/link/noise.h"
 #include "cxl/link/packer.h"
-#include "cxl/link/phy.h"
 #include "cxl/link/retry.h"
 #include "cxl/wire/unpacker.h"
 #include "sim/sim.h"
@@ -44,25 +43,10 @@ struct flit_stats {
     uint64_t retry_buffer_stalls; /* flits that left it too full for more messages */
 };
 
-struct flit_in_flight {
-    uint64_t arrival_ps;
-    struct flit_record flit;
-};
-
-/* The flits between a port and its peer, in a ring. */
-struct wire {
-    struct timer arrival;
-    struct flit_in_flight *flits;
-    uint32_t mask;
-    uint32_t head;
-    uint32_t length;
-};
-
 enum port_phase {
     PORT_LISTENING, /* for a first good flit */
     PORT_ANNOUNCING,
     PORT_RUNNING, /* its INIT.Param has gone */
-    PORT_DOWN,    /* retraining, or failed */
 };
 
 struct port {
@@ -76,16 +60,9 @@ struct port {
     bool report_sent;
 
     enum port_phase phase;
-    enum port_phase phase_after_retrain;
     bool peer_announced;
+    uint64_t llcrd_due_ps; /* NEVER while the timer for that does not run */
 
-    struct timer transmit;
-    struct grid_slot first_free; /* the first slot of the grid that has not gone by */
-    struct grid_slot booked;     /* what `transmit` is set for */
-    uint64_t rebook_before_ps;   /* work that is ready before this could have an earlier slot */
-    uint64_t llcrd_due_ps;       /* NEVER while the timer for that does not run */
-
-    struct wire wire;
     struct credits credits;
     struct retry retry;
     struct packer packer;

@@ -1,9 +1,9 @@
-/* The receiving half of a port: it checks each flit, and hands its messages to the part. */
+/* Receiving: each port checks the flit that arrives, and hands its messages to its part. */
 #include "cxl/link/internal.h"
 
 /* Such a flit is an uncorrectable error. Our own ports send none, but a flaw can make one, and so
  * can more bit errors than the CRC is sure to find. */
-static void reject_illegal(struct port *port, const char *rule)
+RARELY_RUN static void reject_illegal(struct port *port, const char *rule)
 {
     if (port->link->failed)
         return;
@@ -15,80 +15,84 @@ static void reject_illegal(struct port *port, const char *rule)
 
 /* Messages */
 
-static bool passes_filters(struct port *port, struct parcel *parcel)
+RARELY_RUN static void deliver_through_filters(struct port *port, struct parcel *parcel)
 {
-    for (struct port_filter *filter = port->filters; filter != NULL; filter = filter->next)
-        if (filter->inbound != NULL && !filter->inbound(filter, parcel))
-            return false;
-    return true;
+    for (struct port_filter *filter = port->filters; filter != NULL; filter = filter->next) {
+        if (filter->inbound != NULL && !filter->inbound(filter, parcel)) {
+            flitsim_port_free_parcel(port, parcel);
+            return;
+        }
+    }
+    port->user.receive(port->user.part, parcel);
 }
 
-static inline void deliver(struct port *port, struct parcel *parcel)
+static void deliver_next(struct port *port, struct send_queue *queue, enum direction direction)
 {
-    struct credits *credits = &port->credits;
-    unsigned channel = parcel->message.channel;
+    const struct queued_parcel *entry = flitsim_queue_at(queue, queue->delivered++);
+    struct parcel *parcel = entry->parcel;
 
-    if (UNLIKELY(credits->occupied[channel] + credits->owed[channel] >=
-                 credits->buffers[channel])) {
-        reject_illegal(port, "a message for which it had no credit");
-        return;
-    }
-    credits->occupied[channel]++;
-    flitsim_journey_mark(parcel->journey, port->direction == UP ? STAGE_DOWN : STAGE_UP,
+    flitsim_journey_mark(parcel->journey, direction == DOWN ? STAGE_DOWN_WAIT : STAGE_UP_WAIT,
+                         entry->packed_ps);
+    flitsim_journey_mark(parcel->journey, direction == DOWN ? STAGE_DOWN : STAGE_UP,
                          flitsim_now(port->sim));
-    if (LIKELY(port->filters == NULL) || passes_filters(port, parcel))
+    if (LIKELY(port->filters == NULL))
         port->user.receive(port->user.part, parcel);
     else
-        flitsim_port_free_parcel(port, parcel);
+        deliver_through_filters(port, parcel);
+}
+
+/* The messages that one flit finishes arrive together, and are passed on channel by channel. */
+static void deliver(struct link *link, struct shape shape, uint64_t finished)
+{
+    struct port *port = &link->ports[flitsim_opposite(shape.direction)];
+
+    FOR_EACH_CHANNEL (channel, shape) {
+        uint32_t count = TALLY_OF(finished, channel);
+
+        if (UNLIKELY(count > port->credits.granted[channel])) {
+            reject_illegal(port, "a message for which it had no credit");
+            return;
+        }
+        port->credits.granted[channel] -= count;
+        for (; count > 0; count--)
+            deliver_next(port, &link->ports[shape.direction].packer.queues[channel],
+                         shape.direction);
+    }
 }
 
 struct unpacking {
-    struct port *port;
-    unsigned parcels_left;
+    struct packer *sender;
+    uint64_t finished;
+    bool invented;
 };
 
-/* The message comes from the bytes alone. The parcel that was sent only lends it its journey. */
-static void deliver_unpacked(void *context, const struct message *message)
+/* On bytes, what was parsed replaces what was sent. The parcel only lends it a journey. */
+static void take_unpacked(void *context, const struct message *message)
 {
     struct unpacking *unpacking = context;
-    struct port *port = unpacking->port;
-    struct parcel *parcel = NULL;
+    const struct send_queue *queue = &unpacking->sender->queues[message->channel];
+    uint32_t earlier = TALLY_OF(unpacking->finished, message->channel);
 
-    if (UNLIKELY(port->link->failed))
+    if (UNLIKELY(earlier >= queue->packed - queue->delivered)) {
+        unpacking->invented = true;
         return;
-    if (LIKELY(unpacking->parcels_left > 0)) {
-        unpacking->parcels_left--;
-        parcel = FIFO_POP(&port->peer->packer.sent, struct parcel);
-    } else {
-        parcel = flitsim_port_new_parcel(port);
-        if (parcel == NULL)
-            return;
-        parcel->journey = &port->link->fabric->no_journey;
     }
-    parcel->message = *message;
-    deliver(port, parcel);
+    flitsim_queue_at(queue, queue->delivered + earlier)->parcel->message = *message;
+    unpacking->finished += TALLY_ONE(message->channel);
 }
 
-/* Flits */
+/* Flits. Each `shape` here is that of the direction in which the flit came. */
 
 /* Takes the acknowledgments and credits of a replayable flit. */
-static inline bool accept(struct port *port, uint64_t header, unsigned more_acks)
+static bool accept(struct port *port, struct shape shape, uint64_t header, unsigned more_acks)
 {
     unsigned acks = (unsigned)flitsim_bits_get(&header, FLIT_AK) * FLITS_PER_AK + more_acks;
 
-    flitsim_credits_collect(&port->credits, port->direction, header);
+    flitsim_credits_collect(&port->credits, flitsim_reversed(shape), header);
     if (LIKELY(flitsim_retry_accept(&port->retry, acks)))
         return true;
     reject_illegal(port, "an acknowledgment of more flits than were sent");
     return false;
-}
-
-static void observe_retry(struct port *port, const uint64_t head[2])
-{
-    const char *broken = flitsim_retry_observe(&port->retry, head);
-
-    if (broken != NULL)
-        reject_illegal(port, broken);
 }
 
 static void take_init_param(struct port *port, const uint64_t head[2])
@@ -98,93 +102,97 @@ static void take_init_param(struct port *port, const uint64_t head[2])
         return;
     }
     port->peer_announced = true;
-    (void)accept(port, 0, 0);
+    (void)flitsim_retry_accept(&port->retry, 0);
     port->retry.eseq_wrap = (unsigned)flitsim_bits_get(head, INIT_PARAM_WRAP);
 }
 
-static void take_control(struct port *port, const uint64_t head[2])
+static bool is_retry(uint64_t kind)
 {
+    return kind == RETRY_IDLE || kind == RETRY_FRAME || kind == RETRY_REQ || kind == RETRY_ACK;
+}
+
+/* A good flit that is no LLCRD and has no messages, or that comes while retry is out of step. */
+RARELY_RUN static void take_out_of_routine(struct port *port, uint64_t first, uint64_t second)
+{
+    uint64_t head[2] = { first, second };
     uint64_t kind = flitsim_bits_get(head, CONTROL_KIND);
-    uint64_t acks =
-        flitsim_bits_get(head, LLCRD_ACK_HIGH) << 4 | flitsim_bits_get(head, LLCRD_ACK_LOW);
-
-    if (kind == RETRY_IDLE || kind == RETRY_FRAME || kind == RETRY_REQ || kind == RETRY_ACK)
-        observe_retry(port, head);
-    else if (kind == INIT_PARAM)
-        take_init_param(port, head);
-    else if (kind != LLCRD && kind != LLCRD_ACK)
-        reject_illegal(port, "a control flit of a reserved type");
-    else if (!port->peer_announced)
-        reject_illegal(port, "an LLCRD before INIT.Param");
-    else
-        (void)accept(port, head[0], kind == LLCRD_ACK ? (unsigned)acks : 0);
-}
-
-static void take_record(struct port *port, const struct flit_record *flit)
-{
-    unsigned parcels = flit->parcels;
-
-    if (UNLIKELY(flitsim_bits_get(flit->head, FLIT_TYPE)))
-        take_control(port, flit->head);
-    else if (accept(port, flit->head[0], 0))
-        for (; parcels > 0; parcels--)
-            deliver(port, FIFO_POP(&port->peer->packer.sent, struct parcel));
-}
-
-static void take_slots(struct port *port, const struct flit_record *flit, uint64_t header)
-{
-    struct unpacking unpacking = { port, flit->parcels };
+    bool control = flitsim_bits_get(head, FLIT_TYPE);
     const char *broken = NULL;
 
-    if (!port->peer_announced)
-        broken = "a protocol flit before INIT.Param";
-    else if (accept(port, header, 0))
-        broken = flitsim_unpack(&port->unpacker, flit->bytes, deliver_unpacked, &unpacking);
+    if (port->phase == PORT_LISTENING)
+        port->phase = PORT_ANNOUNCING;
+    for (struct port_filter *filter = port->filters; filter != NULL; filter = filter->next)
+        if (control && filter->inbound_control != NULL)
+            filter->inbound_control(filter, head);
+
+    if (port->retry.state != RETRY_LOCAL_NORMAL || (control && is_retry(kind)))
+        broken = flitsim_retry_observe(&port->retry, head);
+    else if (control && kind == INIT_PARAM)
+        take_init_param(port, head);
+    else if (!port->peer_announced)
+        broken = "a flit other than RETRY before INIT.Param";
+    else
+        broken = "a control flit of a reserved type";
     if (broken != NULL)
         reject_illegal(port, broken);
 }
 
-static void take_bytes(struct port *port, const struct flit_record *flit)
+/* Returns a tally of the messages that the flit finishes. */
+static uint64_t take_slots(struct port *port, const struct flit_record *flit)
 {
-    uint64_t head[2] = { flitsim_load_le64(flit->bytes), flitsim_load_le64(flit->bytes + 8) };
-    bool in_step = port->retry.state == RETRY_LOCAL_NORMAL;
-    bool all_data = in_step && flitsim_unpacker_expects_all_data(&port->unpacker);
+    struct unpacking unpacking = { .sender = &port->peer->packer };
+    const char *broken = flitsim_unpack(&port->unpacker, flit->bytes, take_unpacked, &unpacking);
 
-    if (LIKELY(in_step) && (all_data || !flitsim_bits_get(head, FLIT_TYPE))) {
-        take_slots(port, flit, all_data ? 0 : head[0]);
-        return;
-    }
-    for (struct port_filter *filter = port->filters; filter != NULL; filter = filter->next)
-        if (filter->inbound_control != NULL && flitsim_bits_get(head, FLIT_TYPE))
-            filter->inbound_control(filter, head);
-    if (in_step)
-        take_control(port, head);
-    else
-        observe_retry(port, head);
+    if (LIKELY(broken == NULL && !unpacking.invented))
+        return unpacking.finished;
+    reject_illegal(port, broken != NULL ? broken : "a message that was never sent");
+    return 0;
 }
 
-void flitsim_wire_arrive(struct timer *arrival)
+static void take_flit(struct link *link, struct shape shape, const struct flit_record *flit)
 {
-    struct port *sender = CONTAINER_OF(arrival, struct port, wire.arrival);
-    struct port *port = sender->peer;
-    const struct link *link = port->link;
-    struct wire *wire = &sender->wire;
-    const struct flit_record *flit = &wire->flits[wire->head].flit;
+    struct port *port = &link->ports[flitsim_opposite(shape.direction)];
+    uint64_t head[2] = { flit->head[0], flit->head[1] };
+    bool in_step = port->peer_announced;
+
+    if (shape.bytes) {
+        if (UNLIKELY(!flitsim_flit_intact(flit->bytes, link->crc16))) {
+            port->peer->stats.crc_errors++;
+            flitsim_retry_reject(&port->retry);
+            return;
+        }
+        in_step &= port->retry.state == RETRY_LOCAL_NORMAL;
+        bool all_data = in_step && flitsim_unpacker_expects_all_data(&port->unpacker);
+        head[0] = all_data ? 0 : flitsim_load_le64(flit->bytes);
+        head[1] = flitsim_load_le64(flit->bytes + 8);
+    }
+
+    uint64_t kind = flitsim_bits_get(head, CONTROL_KIND);
+    if (LIKELY(in_step && !flitsim_bits_get(head, FLIT_TYPE))) {
+        if (accept(port, shape, head[0], 0))
+            deliver(link, shape, shape.bytes ? take_slots(port, flit) : flit->finished);
+    } else if (in_step && (kind == LLCRD || kind == LLCRD_ACK)) {
+        uint64_t acks =
+            flitsim_bits_get(head, LLCRD_ACK_HIGH) << 4 | flitsim_bits_get(head, LLCRD_ACK_LOW);
+        (void)accept(port, shape, head[0], kind == LLCRD_ACK ? (unsigned)acks : 0);
+    } else {
+        take_out_of_routine(port, head[0], head[1]);
+    }
+}
+
+static void receive(struct link *link, struct shape down)
+{
+    struct wire *wire = &link->wire;
+    const struct beat *beat = &wire->beats[wire->head];
 
     wire->head = (wire->head + 1) & wire->mask;
     if (--wire->length > 0)
-        flitsim_timer_set(&port->sim->clock, arrival, wire->flits[wire->head].arrival_ps);
-
-    if (link->bytes && UNLIKELY(!flitsim_flit_intact(flit->bytes, link->crc16))) {
-        sender->stats.crc_errors++;
-        flitsim_retry_reject(&port->retry);
-    } else {
-        if (UNLIKELY(port->phase == PORT_LISTENING))
-            port->phase = PORT_ANNOUNCING;
-        if (link->bytes)
-            take_bytes(port, flit);
-        else
-            take_record(port, flit);
-    }
-    flitsim_port_wake(port);
+        flitsim_timer_set(link->clock, &wire->arrival, wire->beats[wire->head].arrival_ps);
+    if (beat->holds[DOWN])
+        take_flit(link, down, &beat->flits[DOWN]);
+    if (beat->holds[UP] && LIKELY(link->up))
+        take_flit(link, flitsim_reversed(down), &beat->flits[UP]);
+    flitsim_link_wake(link, down);
 }
+
+SPECIALIZED_TIMERS(flitsim_receive_for, receive, wire.arrival)

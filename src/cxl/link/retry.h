@@ -84,7 +84,7 @@ static inline bool flitsim_retry_accept(struct retry *retry, unsigned acknowledg
 }
 
 /* A flit with a bad CRC came. */
-void flitsim_retry_reject(struct retry *retry);
+RARELY_RUN void flitsim_retry_reject(struct retry *retry);
 
 /* A good RETRY flit came, or any good flit outside RETRY_LOCAL_NORMAL. Returns NULL, or the rule
  * that it breaks. */

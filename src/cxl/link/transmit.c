@@ -1,4 +1,4 @@
-/* The sending half of a port: when its next flit leaves, and which kind of flit that is. */
+/* Sending: when a link's next flits leave, and which kind of flit each port sends then. */
 #include "cxl/link/internal.h"
 
 /* The retry buffer never fills, its last entry but one goes only to a flit that acknowledges, and
@@ -9,60 +9,65 @@
 
 /* When to send */
 
-/* Sets the transmitter for the first slot from `ready_ps` on, unless it has one as early. */
-static inline void book(struct port *port, uint64_t ready_ps)
+/* Sets the transmitters for the first slot from `ready_ps` on, unless they have one as early. */
+static void book(struct link *link, uint64_t ready_ps)
 {
-    const struct flit_grid *grid = &port->link->grid;
-
-    ready_ps = max_u64(ready_ps, flitsim_now(port->sim));
-    if (ready_ps >= port->rebook_before_ps)
+    ready_ps = max_u64(ready_ps, link->clock->now_ps);
+    if (ready_ps >= link->rebook_before_ps)
         return;
-    if (LIKELY(ready_ps <= flitsim_grid_ps(port->first_free.start))) {
-        port->booked = port->first_free;
-        port->rebook_before_ps = 0;
+    if (ready_ps <= flitsim_grid_ps(link->first_free.start)) {
+        link->booked = link->first_free;
+        link->rebook_before_ps = 0;
     } else {
-        port->booked = flitsim_grid_find(grid, ready_ps);
-        port->rebook_before_ps = flitsim_grid_ps(port->booked.start - grid->flit_time) + 1;
+        link->booked = flitsim_grid_find(&link->grid, ready_ps);
+        link->rebook_before_ps = flitsim_grid_ps(link->booked.start - link->grid.flit_time) + 1;
     }
-    flitsim_timer_set_by(&port->sim->clock, &port->transmit, flitsim_grid_ps(port->booked.start));
+    flitsim_timer_set_by(link->clock, &link->transmit, flitsim_grid_ps(link->booked.start));
 }
 
 /* From when an LLCRD flit is forced, or NEVER. It also starts the timer for that. */
-static inline uint64_t llcrd_forced_ps(struct port *port)
+static uint64_t llcrd_forced_ps(struct port *port, struct shape shape, uint64_t now_ps)
 {
     const struct retry *retry = &port->retry;
-    bool in_debt = (retry->num_ack > 1) | (port->credits.owed_total > 0);
-    uint64_t if_started_now = flitsim_now(port->sim) + port->link->llcrd_delay_ps;
+    bool in_debt =
+        (retry->num_ack > 1) | flitsim_credits_are_owed(&port->credits, flitsim_reversed(shape));
+    uint64_t if_no_debt = (uint64_t)in_debt - 1;
 
-    port->llcrd_due_ps = min_u64(port->llcrd_due_ps, in_debt ? if_started_now : NEVER);
+    port->llcrd_due_ps =
+        min_u64(port->llcrd_due_ps, (now_ps + port->link->llcrd_delay_ps) | if_no_debt);
     if (UNLIKELY(retry->free_entries < ROOM_FOR_CONTROL))
         return retry->free_entries == ROOM_FOR_ACK && retry->num_ack > 0 ? port->llcrd_due_ps
                                                                          : NEVER;
     return retry->num_ack >= LLCRD_ACK_THRESHOLD ? 0 : port->llcrd_due_ps;
 }
 
-static inline bool in_plain_operation(const struct port *port)
+static bool in_plain_operation(const struct port *port)
 {
     return port->phase == PORT_RUNNING && flitsim_retry_at_rest(&port->retry);
 }
 
-static inline void wake(struct port *port)
+/* From when the port has something to send, or NEVER. */
+static uint64_t work_ps(struct link *link, struct shape shape)
 {
-    uint64_t ready_ps = llcrd_forced_ps(port);
+    struct port *port = &link->ports[shape.direction];
 
-    if (port->rebook_before_ps == 0)
-        return;
     if (UNLIKELY(!in_plain_operation(port)))
-        ready_ps = port->phase == PORT_DOWN ? NEVER : 0;
-    else if (LIKELY(port->retry.free_entries >= ROOM_FOR_MESSAGES) ||
-             flitsim_packer_owes_all_data(&port->packer))
-        ready_ps = min_u64(ready_ps, flitsim_packer_ready_ps(&port->packer, &port->credits));
-    book(port, ready_ps);
+        return 0;
+
+    uint64_t llcrd_ps = llcrd_forced_ps(port, shape, link->clock->now_ps);
+    if (UNLIKELY(port->retry.free_entries < ROOM_FOR_MESSAGES) &&
+        !flitsim_packer_owes_all_data(&port->packer))
+        return llcrd_ps;
+    return min_u64(llcrd_ps, flitsim_packer_ready_ps(&port->packer, shape, &port->credits));
 }
 
-void flitsim_port_wake(struct port *port)
+void flitsim_link_wake(struct link *link, struct shape down)
 {
-    wake(port);
+    if (link->rebook_before_ps == 0)
+        return;
+    uint64_t down_ps = work_ps(link, down);
+    uint64_t up_ps = work_ps(link, flitsim_reversed(down));
+    book(link, min_u64(down_ps, up_ps));
 }
 
 static bool passes_filters(struct port *port, struct parcel *parcel)
@@ -85,17 +90,19 @@ void flitsim_port_send(struct port *port, struct parcel *parcel, uint64_t ready_
         receiver->foresee(receiver->part, &parcel->message);
     if (!flitsim_packer_add(&port->packer, parcel, ready_ps))
         flitsim_halt_memory(port->sim);
-    else if (ready_ps < port->rebook_before_ps)
-        flitsim_port_wake(port);
+    else if (ready_ps < port->link->rebook_before_ps)
+        book(port->link, ready_ps);
 }
 
 void flitsim_port_release(struct port *port, enum channel channel)
 {
-    assert(port->credits.occupied[channel] > 0);
-    port->credits.occupied[channel]--;
-    flitsim_credits_owe(&port->credits, channel, 1);
-    if (port->llcrd_due_ps == NEVER)
-        flitsim_port_wake(port);
+    struct link *link = port->link;
+
+    port->credits.owed[channel]++;
+    if (link->rebook_before_ps != 0 && port->llcrd_due_ps == NEVER) {
+        port->llcrd_due_ps = link->clock->now_ps + link->llcrd_delay_ps;
+        book(link, port->llcrd_due_ps);
+    }
 }
 
 /* What to send */
@@ -103,7 +110,7 @@ void flitsim_port_release(struct port *port, enum channel channel)
 static void seal_control(struct port *port, struct flit_record *flit)
 {
     port->stats.control_flits++;
-    if (!port->link->bytes)
+    if (!port->link->shape.bytes)
         return;
     memset(flit->bytes, 0, FLIT_PAYLOAD_BYTES);
     flitsim_store_le64(flit->bytes, flit->head[0]);
@@ -111,7 +118,7 @@ static void seal_control(struct port *port, struct flit_record *flit)
     flitsim_flit_seal(flit->bytes, port->link->crc16);
 }
 
-static void make_llcrd(struct port *port, struct flit_record *flit)
+static void make_llcrd(struct port *port, struct shape shape, struct flit_record *flit)
 {
     unsigned acks = port->retry.num_ack;
 
@@ -119,46 +126,44 @@ static void make_llcrd(struct port *port, struct flit_record *flit)
     flitsim_bits_set(flit->head, LLCRD_ACK_LOW, acks & 7);
     flitsim_bits_set(flit->head, FLIT_AK, acks >> 3 & 1);
     flitsim_bits_set(flit->head, LLCRD_ACK_HIGH, acks >> 4);
-    flit->head[0] |= flitsim_credits_repay(&port->credits, flitsim_opposite(port->direction));
+    flit->head[0] |= flitsim_credits_repay(&port->credits, flitsim_reversed(shape));
     port->retry.num_ack = 0;
     port->llcrd_due_ps = NEVER;
     seal_control(port, flit);
 }
 
-/* Adds Ak and credits to the header of a protocol flit. */
-static inline void add_repayments(struct port *port, struct flit_record *flit)
+/* Adds Ak and credits to the header of a protocol flit. Either stops the LLCRD timer. */
+static void add_repayments(struct port *port, struct shape shape, struct flit_record *flit)
 {
     uint64_t ak = port->retry.num_ack >= FLITS_PER_AK;
-    uint64_t fields = flitsim_credits_repay(&port->credits, flitsim_opposite(port->direction)) |
-                      ak << FIELD_LSB(FLIT_AK);
+    uint64_t fields =
+        flitsim_credits_repay(&port->credits, flitsim_reversed(shape)) | ak << FIELD_LSB(FLIT_AK);
 
     port->retry.num_ack -= (unsigned)ak * FLITS_PER_AK;
-    port->llcrd_due_ps = fields != 0 ? NEVER : port->llcrd_due_ps;
+    port->llcrd_due_ps |= (uint64_t)(fields == 0) - 1;
     flit->head[0] |= fields;
-    if (port->link->bytes)
+    if (shape.bytes)
         flitsim_store_le64(flit->bytes, flitsim_load_le64(flit->bytes) | fields);
 }
 
 /* Returns false if there is nothing to send, or no room to keep it. */
-static inline bool make_new_flit(struct port *port, struct flit_record *flit)
+static bool make_new_flit(struct port *port, struct shape shape, uint64_t now_ps,
+                          struct flit_record *flit)
 {
-    const struct link *link = port->link;
-    uint64_t now_ps = flitsim_now(port->sim);
-
     if (flitsim_packer_owes_all_data(&port->packer)) {
-        flitsim_pack_all_data(&port->packer, flit, link->bytes);
-    } else if (UNLIKELY(llcrd_forced_ps(port) <= now_ps)) {
-        make_llcrd(port, flit);
+        flitsim_pack_all_data(&port->packer, shape, flit);
+    } else if (UNLIKELY(llcrd_forced_ps(port, shape, now_ps) <= now_ps)) {
+        make_llcrd(port, shape, flit);
         flitsim_retry_keep(&port->retry, flit);
         return true;
     } else if (port->retry.free_entries >= ROOM_FOR_MESSAGES &&
-               flitsim_pack(&port->packer, &port->credits, now_ps, flit, link->bytes)) {
-        add_repayments(port, flit);
+               flitsim_pack(&port->packer, shape, &port->credits, now_ps, flit)) {
+        add_repayments(port, shape, flit);
     } else {
         return false;
     }
-    if (link->bytes)
-        flitsim_flit_seal(flit->bytes, link->crc16);
+    if (shape.bytes)
+        flitsim_flit_seal(flit->bytes, port->link->crc16);
     flitsim_retry_keep(&port->retry, flit);
     port->stats.retry_buffer_stalls += port->retry.free_entries < ROOM_FOR_MESSAGES;
     return true;
@@ -183,75 +188,84 @@ static void give_up(struct port *port)
     flitsim_link_fail(port->link);
 }
 
-enum outcome {
-    FLIT_MADE,
-    LINK_STOPPED,
-    NEW_FLIT_OR_IDLE,
-};
-
-/* While the port initialises or retries, those come first. */
-static enum outcome make_priority_flit(struct port *port, struct flit_record *flit)
+/* While a port initialises or retries it fills every flit time: its peer waits for a first good
+ * flit, or its own time-out counts flits. Returns false only if it has stopped the link. */
+RARELY_RUN static bool make_flit_out_of_routine(struct port *port, struct flit_record *flit)
 {
+    struct link *link = port->link;
+    struct shape shape = { port->direction, link->shape.channels, link->shape.bytes };
+
+    if (!link->up)
+        return false;
     switch (flitsim_retry_turn(&port->retry, flitsim_packer_owes_all_data(&port->packer), flit)) {
     case TURN_CONTROL:
         port->stats.retries += flitsim_bits_get(flit->head, CONTROL_KIND) == RETRY_ACK;
         seal_control(port, flit);
-        return FLIT_MADE;
+        return true;
     case TURN_REPLAY:
         port->stats.replayed_flits++;
-        return FLIT_MADE;
+        return true;
     case TURN_RETRAIN:
-        flitsim_link_retrain(port->link);
-        return LINK_STOPPED;
+        flitsim_link_retrain(link);
+        return false;
     case TURN_GIVE_UP:
         give_up(port);
-        return LINK_STOPPED;
+        return false;
     case TURN_NEW_FLIT:
         break;
     }
-    if (port->phase != PORT_ANNOUNCING)
-        return NEW_FLIT_OR_IDLE;
-    make_init_param(port, flit);
-    return FLIT_MADE;
+    if (port->phase == PORT_ANNOUNCING) {
+        make_init_param(port, flit);
+    } else if (port->phase == PORT_LISTENING ||
+               !make_new_flit(port, shape, link->clock->now_ps, flit)) {
+        flitsim_control_flit(flit, RETRY_IDLE);
+        seal_control(port, flit);
+    }
+    return true;
 }
 
-static inline void launch(struct port *port, struct flit_in_flight *flying)
+static bool send_flit(struct link *link, struct shape shape, uint64_t now_ps, struct beat *beat)
 {
-    struct wire *wire = &port->wire;
+    struct port *port = &link->ports[shape.direction];
+    struct flit_record *flit = &beat->flits[shape.direction];
+    bool made = LIKELY(in_plain_operation(port)) ? make_new_flit(port, shape, now_ps, flit)
+                                                 : make_flit_out_of_routine(port, flit);
 
-    if (port->link->bytes)
-        flitsim_noise_apply(&port->noise, flying->flit.bytes);
-    flying->arrival_ps = flitsim_now(port->sim) + port->link->latency_ps;
-    if (wire->length++ == 0)
-        flitsim_timer_set(&port->sim->clock, &wire->arrival, flying->arrival_ps);
-    port->stats.flits++;
+    beat->holds[shape.direction] = made;
+    port->stats.flits += made;
+    if (shape.bytes && made)
+        flitsim_noise_apply(&port->noise, flit->bytes);
+    return made;
 }
 
-void flitsim_port_transmit(struct timer *transmit)
+static void transmit(struct link *link, struct shape down)
 {
-    struct port *port = CONTAINER_OF(transmit, struct port, transmit);
-    struct wire *wire = &port->wire;
-    struct flit_in_flight *flying = &wire->flits[(wire->head + wire->length) & wire->mask];
-    bool plain = in_plain_operation(port);
-    enum outcome outcome =
-        LIKELY(plain) ? NEW_FLIT_OR_IDLE : make_priority_flit(port, &flying->flit);
+    struct wire *wire = &link->wire;
+    struct beat *beat = &wire->beats[(wire->head + wire->length) & wire->mask];
+    uint64_t now_ps = link->clock->now_ps;
 
     assert(wire->length <= wire->mask);
-    port->first_free = flitsim_grid_next(&port->link->grid, port->booked);
-    port->rebook_before_ps = NEVER;
-    if (UNLIKELY(outcome == LINK_STOPPED))
+    link->first_free = flitsim_grid_next(&link->grid, link->booked);
+    bool sent_down = send_flit(link, down, now_ps, beat);
+    bool sent_up = send_flit(link, flitsim_reversed(down), now_ps, beat);
+    if (UNLIKELY(!link->up))
         return;
 
-    if (outcome == FLIT_MADE ||
-        (port->phase == PORT_RUNNING && make_new_flit(port, &flying->flit))) {
-        launch(port, flying);
-    } else if (!plain) {
-        /* The peer waits for a first good flit, or our time-out counts flits. */
-        flitsim_control_flit(&flying->flit, RETRY_IDLE);
-        seal_control(port, &flying->flit);
-        launch(port, flying);
-    }
-    wake(port);
-    if (UNLIKELY(port->report_sent))
-        port->user.sent(port->user.part);
+    beat->arrival_ps = now_ps + link->latency_ps;
+    wire->length += sent_down | sent_up;
+    if (wire->length > 0)
+        flitsim_timer_set_by(link->clock, &wire->arrival, beat->arrival_ps);
+
+    /* On a busy link it is cheaper to try the next slot than to work out whether it is needed. */
+    link->rebook_before_ps = NEVER;
+    if (wire->length > link->busy_beats)
+        book(link, 0);
+    else
+        flitsim_link_wake(link, down);
+
+    for (size_t i = 0; i < DIRECTION_COUNT; i++)
+        if (UNLIKELY(link->ports[i].report_sent) && beat->holds[i])
+            link->ports[i].user.sent(link->ports[i].user.part);
 }
+
+SPECIALIZED_TIMERS(flitsim_transmit_for, transmit, transmit)

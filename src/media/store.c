@@ -90,3 +90,12 @@ void flitsim_store_write(struct store *store, uint64_t address, const uint8_t da
     flitsim_line_merge(stored, data, mask);
     *entry = (uintptr_t)stored | PRESENT | (*entry & kept & MARKS) | added;
 }
+
+void flitsim_store_prefetch(struct store *store, uint64_t address)
+{
+    uint64_t *hint = &store->hints[store->hint_count++ % STORE_PREFETCH_DISTANCE];
+
+    __builtin_prefetch(data_of(flitsim_map_get(&store->lines, *hint)));
+    *hint = address >> LINE_SHIFT;
+    flitsim_map_prefetch(&store->lines, *hint);
+}

@@ -9,12 +9,17 @@
 #define MARK_META 3U /* two bits that belong to the host */
 #define MARK_POISON 4U
 
+/* How many hints pass between fetching a line's entry and fetching its data. */
+#define STORE_PREFETCH_DISTANCE 8U
+
 struct store {
     struct sim *sim;
     struct map lines; /* to the address of the data, with the marks in its low bits */
     struct store_chunk *chunks;
     uint8_t *spare; /* in the newest chunk */
     uint8_t *end;
+    uint64_t hints[STORE_PREFETCH_DISTANCE];
+    unsigned hint_count;
 };
 
 /* False when memory has run out. Later, that halts the simulation. */
@@ -30,9 +35,7 @@ unsigned flitsim_store_marks(const struct store *store, uint64_t address);
 void flitsim_store_write(struct store *store, uint64_t address, const uint8_t data[LINE_BYTES],
                          uint64_t mask, unsigned kept, unsigned added);
 
-static inline void flitsim_store_prefetch(const struct store *store, uint64_t address)
-{
-    flitsim_map_prefetch(&store->lines, address >> LINE_SHIFT);
-}
+/* A hint that the line will soon be used. It changes no result. */
+void flitsim_store_prefetch(struct store *store, uint64_t address);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef FLITSIM_SIM_ACCESS_H
 #define FLITSIM_SIM_ACCESS_H
 
+#include <stdalign.h>
 #include <string.h>
 
 #include "base/fifo.h"
@@ -18,8 +19,8 @@ struct access {
     /* Set by the issuer. */
     uint64_t address; /* physical, of the line */
     uint64_t mask;    /* the bytes that count */
-    bool write;
     void (*complete)(struct access *access);
+    bool write;
 
     /* The memory's, until it completes the access. */
     enum access_result result;
@@ -27,7 +28,7 @@ struct access {
     uint64_t due_ps;
     struct line_claim *claim;
 
-    uint8_t data[LINE_BYTES];
+    alignas(64) uint8_t data[LINE_BYTES];
     struct journey journey; /* begun by the issuer */
 };
 

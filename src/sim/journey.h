@@ -55,6 +55,13 @@ static inline void flitsim_journey_mark(struct journey *journey, enum stage stag
     journey->reached_ps = until_ps;
 }
 
+static inline void flitsim_stages_add(uint64_t *restrict sums_ps, const uint64_t *restrict spent_ps)
+{
+#pragma GCC unroll 16
+    for (size_t stage = 0; stage < STAGE_COUNT; stage++)
+        sums_ps[stage] += spent_ps[stage];
+}
+
 /* The access has waited for `leader` to arrive, and so shared the end of its way. */
 static inline void flitsim_journey_follow(struct journey *journey, const struct journey *leader)
 {

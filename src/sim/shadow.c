@@ -3,12 +3,13 @@
 #include "base/bits.h"
 #include "sim/access.h"
 
-/* Each word is a different odd multiple of the seed, so seed 0 gives a line of zeros. */
+/* Each word is the seed turned by a different amount, so seed 0 gives a line of zeros. */
 static inline void expand(uint64_t seed, uint8_t data[LINE_BYTES])
 {
+#pragma GCC unroll 8
     for (unsigned at = 0; at < LINE_BYTES; at += 8) {
-        flitsim_store_le64(data + at, seed ^ seed >> 32);
-        seed *= UINT64_C(0xD1342543DE82EF95);
+        flitsim_store_le64(data + at, seed);
+        seed = seed << 11 | seed >> 53;
     }
 }
 

@@ -8,8 +8,7 @@ void flitsim_stats_merge(struct workload_stats *into, const struct workload_stat
     into->last_ps = max_u64(into->last_ps, from->last_ps);
     for (size_t kind = 0; kind < COUNT_OF(into->kinds); kind++) {
         into->kinds[kind].bytes += from->kinds[kind].bytes;
-        for (size_t stage = 0; stage < STAGE_COUNT; stage++)
-            into->kinds[kind].stages_ps[stage] += from->kinds[kind].stages_ps[stage];
+        flitsim_stages_add(into->kinds[kind].stages_ps, from->kinds[kind].stages_ps);
         flitsim_histogram_merge(&into->kinds[kind].latency_ps, &from->kinds[kind].latency_ps);
     }
 }

@@ -10,14 +10,14 @@ struct request {
     uint64_t issued_ps;
     uint32_t bytes;
     bool measured;
-    uint8_t expected[LINE_BYTES];
+    alignas(64) uint8_t expected[LINE_BYTES];
 };
 
 static void issue_ready_steps(struct workload *workload);
 
 /* Completing */
 
-static void check_bytes(struct workload *workload, const struct request *request)
+RARELY_RUN static void check_bytes(struct workload *workload, const struct request *request)
 {
     const struct access *access = &request->access;
     const struct locator *locator = &workload->setup.locator;
@@ -44,8 +44,6 @@ static inline void measure(struct workload *workload, const struct request *requ
                            uint64_t now_ps)
 {
     struct access_stats *stats = &workload->stats.kinds[request->access.write];
-    const uint64_t *restrict spent_ps = request->access.journey.spent_ps;
-    uint64_t *restrict sums_ps = stats->stages_ps;
 
     workload->stats.last_ps = now_ps;
     if (UNLIKELY(request->access.result != ACCESS_DONE)) {
@@ -54,9 +52,7 @@ static inline void measure(struct workload *workload, const struct request *requ
     }
     stats->bytes += request->bytes;
     flitsim_histogram_add(&stats->latency_ps, now_ps - request->issued_ps);
-#pragma GCC unroll 16
-    for (size_t stage = 0; stage < STAGE_COUNT; stage++)
-        sums_ps[stage] += spent_ps[stage];
+    flitsim_stages_add(stats->stages_ps, request->access.journey.spent_ps);
 }
 
 static void complete(struct access *access)

@@ -227,7 +227,7 @@ static void receive(void *part, struct parcel *parcel)
 
 static void foresee(void *part, const struct message *request)
 {
-    const struct type3 *device = part;
+    struct type3 *device = part;
 
     flitsim_store_prefetch(&device->store,
                            flitsim_decoder_offset(&device->decoder, host_address(request)));

@@ -26,11 +26,26 @@ RARELY_RUN static void deliver_through_filters(struct port *port, struct parcel 
     port->user.receive(port->user.part, parcel);
 }
 
+/* Parcels have left the processor's first cache by the time that they arrive. */
+static void prefetch_next(const struct send_queue *queue)
+{
+    if (queue->added - queue->delivered < 3)
+        return;
+    const char *later = (const char *)flitsim_queue_at(queue, queue->delivered + 2)->parcel;
+    const char *journey = (const char *)flitsim_queue_at(queue, queue->delivered)->parcel->journey;
+
+    __builtin_prefetch(later);
+    __builtin_prefetch(later + 64);
+    __builtin_prefetch(journey);
+    __builtin_prefetch(journey + 64);
+}
+
 static void deliver_next(struct port *port, struct send_queue *queue, enum direction direction)
 {
     const struct queued_parcel *entry = flitsim_queue_at(queue, queue->delivered++);
     struct parcel *parcel = entry->parcel;
 
+    prefetch_next(queue);
     flitsim_journey_mark(parcel->journey, direction == DOWN ? STAGE_DOWN_WAIT : STAGE_UP_WAIT,
                          entry->packed_ps);
     flitsim_journey_mark(parcel->journey, direction == DOWN ? STAGE_DOWN : STAGE_UP,

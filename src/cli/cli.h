@@ -2,9 +2,8 @@
 #ifndef FLITSIM_CLI_CLI_H
 #define FLITSIM_CLI_CLI_H
 
-#include <json.h>
-
 #include "base/error.h"
+#include "report/json.h"
 
 enum exit_status {
     EXIT_WELL = 0,
@@ -60,9 +59,6 @@ bool cli_json_only(const struct arguments *arguments);
 
 /* Fails if the --json file could not be written, and touches nothing. A long job asks first. */
 enum flitsim_status cli_check_output(const struct arguments *arguments, flitsim_error **err);
-
-/* Adds a member and owns it from then on. False if either is NULL or memory has run out. */
-bool cli_json_add(struct json_object *object, const char *key, struct json_object *value);
 
 /* Writes the result where --json says, if it was given. A file is replaced atomically.
  * The caller keeps `result`; NULL stands for one that there was no memory to build. */

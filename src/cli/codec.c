@@ -90,26 +90,19 @@ static enum flitsim_status packet_from_fields(struct job *job, char **words, siz
 static struct json_object *job_as_json(const struct job *job)
 {
     const struct decoded *decoded = &job->decoded;
-    struct json_object *result = json_object_new_object();
-    struct json_object *fields = json_object_new_object();
+    bool failed = false;
+    struct json_node root = flitsim_json_root(&failed);
     char hex[2 * MOST_PACKET_BYTES + 1];
 
     flitsim_hex_format(job->packet.bytes, job->packet.size_bytes, hex);
+    flitsim_json_string(root, "kind", job->codec->kind);
+    flitsim_json_string(root, "hex", hex);
+    flitsim_json_bool(root, "crc_ok", decoded->crc_ok);
 
-    bool whole = cli_json_add(result, "kind", json_object_new_string(job->codec->kind)) &&
-                 cli_json_add(result, "hex", json_object_new_string(hex)) &&
-                 cli_json_add(result, "crc_ok", json_object_new_boolean(decoded->crc_ok));
-
-    whole = cli_json_add(result, "fields", fields) && whole;
-    for (size_t i = 0; whole && i < decoded->field_count; i++) {
-        const struct decoded_field *field = &decoded->fields[i];
-
-        whole = cli_json_add(fields, field->name, json_object_new_string(field->value));
-    }
-    if (whole)
-        return result;
-    json_object_put(result);
-    return NULL;
+    struct json_node fields = flitsim_json_object(root, "fields");
+    for (size_t i = 0; i < decoded->field_count; i++)
+        flitsim_json_string(fields, decoded->fields[i].name, decoded->fields[i].value);
+    return flitsim_json_finish(root);
 }
 
 typedef enum flitsim_status make_packet_fn(struct job *job, char **words, size_t count,

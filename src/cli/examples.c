@@ -4,16 +4,15 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
-#include "report/json.h"
 #include "report/table.h"
 #include "scenario/scenario.h"
 
-static enum flitsim_status describe(const struct example *example, bool with_text, struct node list,
-                                    struct text *rows, flitsim_error **err)
+static enum flitsim_status describe(const struct example *example, bool with_text,
+                                    struct json_node list, struct text *rows, flitsim_error **err)
 {
     struct scenario_source source = { .path = example->name, .text = example->text };
     struct scenario *scenario = NULL;
-    struct node entry = flitsim_json_object(list, NULL);
+    struct json_node entry = flitsim_json_object(list, NULL);
 
     TRY(flitsim_scenario_load(&source, &scenario, err));
     flitsim_json_string(entry, "name", example->name);
@@ -25,11 +24,11 @@ static enum flitsim_status describe(const struct example *example, bool with_tex
     return FLITSIM_OK;
 }
 
-static enum flitsim_status show(const struct arguments *arguments, struct node root,
+static enum flitsim_status show(const struct arguments *arguments, struct json_node root,
                                 struct text *rows, flitsim_error **err)
 {
     const struct example *chosen = NULL;
-    struct node list = flitsim_json_array(root, "examples");
+    struct json_node list = flitsim_json_array(root, "examples");
     struct text table = { 0 };
 
     if (arguments->operand_count > 0)
@@ -49,7 +48,7 @@ static enum flitsim_status show(const struct arguments *arguments, struct node r
 static enum exit_status run_examples(const struct arguments *arguments)
 {
     bool failed = false;
-    struct node root = flitsim_json_root(&failed);
+    struct json_node root = flitsim_json_root(&failed);
     struct text rows = { 0 };
     flitsim_error *error = NULL;
     enum flitsim_status status = show(arguments, root, &rows, &error);

@@ -6,31 +6,20 @@
 
 #include "cli/cli.h"
 
-static bool add_flaw(struct json_object *list, const struct flaw *flaw)
-{
-    struct json_object *entry = json_object_new_object();
-
-    if (cli_json_add(entry, "name", json_object_new_string(flaw->name)) &&
-        cli_json_add(entry, "description", json_object_new_string(flaw->description)) &&
-        json_object_array_add(list, entry) == 0)
-        return true;
-    json_object_put(entry);
-    return false;
-}
-
 /* NULL when memory has run out. */
 static struct json_object *flaws_as_json(void)
 {
-    struct json_object *result = json_object_new_object();
-    struct json_object *list = json_object_new_array();
-    bool whole = cli_json_add(result, "flaws", list);
+    bool failed = false;
+    struct json_node root = flitsim_json_root(&failed);
+    struct json_node list = flitsim_json_array(root, "flaws");
 
-    for (size_t i = 0; whole && flitsim_flaw(i) != NULL; i++)
-        whole = add_flaw(list, flitsim_flaw(i));
-    if (whole)
-        return result;
-    json_object_put(result);
-    return NULL;
+    for (size_t i = 0; flitsim_flaw(i) != NULL; i++) {
+        struct json_node entry = flitsim_json_object(list, NULL);
+
+        flitsim_json_string(entry, "name", flitsim_flaw(i)->name);
+        flitsim_json_string(entry, "description", flitsim_flaw(i)->description);
+    }
+    return flitsim_json_finish(root);
 }
 
 static const char *kinds_of(const struct flaw *flaw)

@@ -21,14 +21,6 @@ enum flitsim_status cli_check_output(const struct arguments *arguments, flitsim_
     return path == NULL ? FLITSIM_OK : cli_check_file(path, err);
 }
 
-bool cli_json_add(struct json_object *object, const char *key, struct json_object *value)
-{
-    if (object != NULL && value != NULL && json_object_object_add(object, key, value) == 0)
-        return true;
-    json_object_put(value);
-    return false;
-}
-
 enum flitsim_status cli_write_json(const struct arguments *arguments, struct json_object *result,
                                    flitsim_error **err)
 {

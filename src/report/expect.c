@@ -199,9 +199,9 @@ static void follow(struct judge *judge, struct json_object *node, const char *re
     }
 }
 
-void flitsim_result_expectations(struct node root, const struct scenario *scenario)
+void flitsim_result_expectations(struct json_node root, const struct scenario *scenario)
 {
-    struct node list = flitsim_json_array(root, "expectations");
+    struct json_node list = flitsim_json_array(root, "expectations");
 
     for (size_t i = 0; i < scenario->expectation_count && !*root.failed; i++) {
         struct judge judge = { .expectation = &scenario->expectations[i], .root = root.json };
@@ -211,7 +211,7 @@ void flitsim_result_expectations(struct node root, const struct scenario *scenar
             note(&judge, false, "%s matches nothing", judge.expectation->path);
         flitsim_text_make_printable(&judge.detail);
 
-        struct node entry = flitsim_json_object(list, NULL);
+        struct json_node entry = flitsim_json_object(list, NULL);
         flitsim_json_string(entry, "expect", judge.expectation->text);
         flitsim_json_bool(entry, "met", !judge.missed);
         flitsim_json_string(entry, "detail", flitsim_text_string(&judge.detail));

@@ -6,16 +6,24 @@
 
 #define MILLION 1000000U
 
-struct node flitsim_json_root(bool *failed)
+struct json_node flitsim_json_root(bool *failed)
 {
-    struct node root = { json_object_new_object(), failed };
+    struct json_node root = { json_object_new_object(), failed };
 
     *failed = root.json == NULL;
     return root;
 }
 
+struct json_object *flitsim_json_finish(struct json_node root)
+{
+    if (!*root.failed)
+        return root.json;
+    json_object_put(root.json);
+    return NULL;
+}
+
 /* To json-c, NULL is the value null. */
-static bool attach(struct node parent, const char *key, struct json_object *value)
+static bool attach(struct json_node parent, const char *key, struct json_object *value)
 {
     if (!*parent.failed)
         *parent.failed = (key != NULL ? json_object_object_add(parent.json, key, value)
@@ -25,38 +33,38 @@ static bool attach(struct node parent, const char *key, struct json_object *valu
     return !*parent.failed;
 }
 
-static struct node add(struct node parent, const char *key, struct json_object *made)
+static struct json_node add(struct json_node parent, const char *key, struct json_object *made)
 {
     *parent.failed |= made == NULL;
-    return (struct node){ attach(parent, key, made) ? made : NULL, parent.failed };
+    return (struct json_node){ attach(parent, key, made) ? made : NULL, parent.failed };
 }
 
-struct node flitsim_json_object(struct node parent, const char *key)
+struct json_node flitsim_json_object(struct json_node parent, const char *key)
 {
     return add(parent, key, json_object_new_object());
 }
 
-struct node flitsim_json_array(struct node parent, const char *key)
+struct json_node flitsim_json_array(struct json_node parent, const char *key)
 {
     return add(parent, key, json_object_new_array());
 }
 
-void flitsim_json_null(struct node parent, const char *key)
+void flitsim_json_null(struct json_node parent, const char *key)
 {
     (void)attach(parent, key, NULL);
 }
 
-void flitsim_json_bool(struct node parent, const char *key, bool value)
+void flitsim_json_bool(struct json_node parent, const char *key, bool value)
 {
     (void)add(parent, key, json_object_new_boolean(value));
 }
 
-void flitsim_json_count(struct node parent, const char *key, uint64_t value)
+void flitsim_json_count(struct json_node parent, const char *key, uint64_t value)
 {
     (void)add(parent, key, json_object_new_uint64(value));
 }
 
-void flitsim_json_string(struct node parent, const char *key, const char *value)
+void flitsim_json_string(struct json_node parent, const char *key, const char *value)
 {
     if (value == NULL)
         flitsim_json_null(parent, key);
@@ -64,7 +72,7 @@ void flitsim_json_string(struct node parent, const char *key, const char *value)
         (void)add(parent, key, json_object_new_string(value));
 }
 
-void flitsim_json_real(struct node parent, const char *key, double value)
+void flitsim_json_real(struct json_node parent, const char *key, double value)
 {
     if (!(value >= 0 && value < 0x1p63)) {
         flitsim_json_null(parent, key);

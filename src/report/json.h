@@ -1,7 +1,7 @@
 /* Builds and reads JSON trees without a check at every step.
  *
- * A `struct node` is a place to add members to. When memory runs out, `*failed` is set and later
- * additions do nothing, so a writer checks once, at its end. */
+ * A `struct json_node` is a place to add members to. When memory runs out, `*failed` is set and
+ * later additions do nothing, so a writer checks once, at its end. */
 #ifndef FLITSIM_REPORT_JSON_H
 #define FLITSIM_REPORT_JSON_H
 
@@ -9,26 +9,30 @@
 
 #include "base/common.h"
 
-struct node {
+struct json_node {
     struct json_object *json;
     bool *failed;
 };
 
-struct node flitsim_json_root(bool *failed);
+struct json_node flitsim_json_root(bool *failed);
+
+/* The finished tree, which the caller owns. If memory ran out, this frees it and gives NULL. */
+struct json_object *flitsim_json_finish(struct json_node root);
 
 /* In an array, `key` is NULL. */
-struct node flitsim_json_object(struct node parent, const char *key);
-struct node flitsim_json_array(struct node parent, const char *key);
-void flitsim_json_null(struct node parent, const char *key);
-void flitsim_json_bool(struct node parent, const char *key, bool value);
-void flitsim_json_count(struct node parent, const char *key, uint64_t value);
-void flitsim_json_string(struct node parent, const char *key, const char *value); /* NULL: null */
+struct json_node flitsim_json_object(struct json_node parent, const char *key);
+struct json_node flitsim_json_array(struct json_node parent, const char *key);
+void flitsim_json_null(struct json_node parent, const char *key);
+void flitsim_json_bool(struct json_node parent, const char *key, bool value);
+void flitsim_json_count(struct json_node parent, const char *key, uint64_t value);
+void flitsim_json_string(struct json_node parent, const char *key,
+                         const char *value); /* NULL: null */
 
 /* Rounded to six decimals, and written the same in any locale. Null unless it is finite and not
  * negative, so a ratio of no samples can be passed as it comes. */
-void flitsim_json_real(struct node parent, const char *key, double value);
+void flitsim_json_real(struct json_node parent, const char *key, double value);
 
-static inline void flitsim_json_ns(struct node parent, const char *key, double time_ps)
+static inline void flitsim_json_ns(struct json_node parent, const char *key, double time_ps)
 {
     flitsim_json_real(parent, key, time_ps / (double)NS);
 }

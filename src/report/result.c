@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-static void add_violations(struct node list, const struct system *system, bool in_baseline)
+static void add_violations(struct json_node list, const struct system *system, bool in_baseline)
 {
     for (size_t i = 0; i < min_u64(system->sim.violation_count, KEPT_VIOLATIONS); i++) {
         const struct violation *violation = &system->sim.violations[i];
-        struct node entry = flitsim_json_object(list, NULL);
+        struct json_node entry = flitsim_json_object(list, NULL);
 
         flitsim_json_string(entry, "check", violation->check);
         flitsim_json_string(entry, "part", violation->part);
@@ -19,9 +19,10 @@ static void add_violations(struct node list, const struct system *system, bool i
     }
 }
 
-static void add_checks(struct node root, const struct system *system, const struct system *baseline)
+static void add_checks(struct json_node root, const struct system *system,
+                       const struct system *baseline)
 {
-    struct node checks = flitsim_json_object(root, "checks");
+    struct json_node checks = flitsim_json_object(root, "checks");
     uint64_t reads_checked = 0;
 
     for (size_t i = 0; i < system->scenario->workload_count; i++)
@@ -31,14 +32,14 @@ static void add_checks(struct node root, const struct system *system, const stru
                        system->sim.violation_count +
                            (baseline != NULL ? baseline->sim.violation_count : 0));
 
-    struct node list = flitsim_json_array(checks, "violations");
+    struct json_node list = flitsim_json_array(checks, "violations");
     add_violations(list, system, false);
     if (baseline != NULL)
         add_violations(list, baseline, true);
 }
 
 /* Of all that the tree holds so far. It replaces a null, which has kept its place. */
-static void add_digest(struct node root)
+static void add_digest(struct json_node root)
 {
     size_t length = 0;
     const char *text =
@@ -55,9 +56,9 @@ static void add_digest(struct node root)
     flitsim_json_string(root, "digest", digest);
 }
 
-static void add_speed(struct node root, const struct run_speed *speed)
+static void add_speed(struct json_node root, const struct run_speed *speed)
 {
-    struct node node = flitsim_json_object(root, "speed");
+    struct json_node node = flitsim_json_object(root, "speed");
 
     flitsim_json_real(node, "cpu_s", speed->cpu_s);
     flitsim_json_real(node, "requests_per_cpu_s",
@@ -73,7 +74,7 @@ struct json_object *flitsim_result(const struct system *system, const struct sys
     if (usages == NULL)
         return NULL;
     bool failed = false;
-    struct node root = flitsim_json_root(&failed);
+    struct json_node root = flitsim_json_root(&failed);
     bool partial = system->end_ps == NEVER || (baseline != NULL && baseline->end_ps == NEVER);
 
     flitsim_json_count(root, "flitsim", RESULT_FORMAT);
@@ -93,11 +94,7 @@ struct json_object *flitsim_result(const struct system *system, const struct sys
         flitsim_json_null(root, "expectations");
     else
         flitsim_result_expectations(root, system->scenario);
-
-    if (!failed)
-        return root.json;
-    json_object_put(root.json);
-    return NULL;
+    return flitsim_json_finish(root);
 }
 
 bool flitsim_result_is_good(const struct json_object *result)

@@ -22,10 +22,10 @@ struct json_object *flitsim_result(const struct system *system, const struct sys
 bool flitsim_result_is_good(const struct json_object *result);
 
 /* Parts of the tree. */
-void flitsim_result_workloads(struct node root, const struct system *system,
+void flitsim_result_workloads(struct json_node root, const struct system *system,
                               const struct usage *usages, const struct system *baseline);
-void flitsim_result_parts(struct node root, const struct system *system,
+void flitsim_result_parts(struct json_node root, const struct system *system,
                           const struct usage *usages);
-void flitsim_result_expectations(struct node root, const struct scenario *scenario);
+void flitsim_result_expectations(struct json_node root, const struct scenario *scenario);
 
 #endif

@@ -1,7 +1,7 @@
 /* The `links` and `components` of a result. */
 #include "report/result.h"
 
-static void add_direction(struct node node, const struct port *sender, struct link_usage usage)
+static void add_direction(struct json_node node, const struct port *sender, struct link_usage usage)
 {
     flitsim_json_count(node, "flits", sender->stats.flits);
     flitsim_json_real(node, "utilization", usage.flits);
@@ -12,7 +12,7 @@ static void add_direction(struct node node, const struct port *sender, struct li
     flitsim_json_count(node, "replayed_flits", sender->stats.replayed_flits);
     flitsim_json_count(node, "control_flits", sender->stats.control_flits);
 
-    struct node messages = flitsim_json_object(node, "messages");
+    struct json_node messages = flitsim_json_object(node, "messages");
     struct shape shape = { sender->direction, sender->link->shape.channels, false };
     FOR_EACH_CHANNEL (channel, shape) {
         static const char *const keys[CHANNEL_COUNT] = {
@@ -25,7 +25,7 @@ static void add_direction(struct node node, const struct port *sender, struct li
     }
 }
 
-static void add_link(struct node node, const struct link *link, const struct usage *usage)
+static void add_link(struct json_node node, const struct link *link, const struct usage *usage)
 {
     flitsim_json_string(node, "mode", "cxl");
     flitsim_json_count(node, "lanes", link->config.lanes);
@@ -36,10 +36,10 @@ static void add_link(struct node node, const struct link *link, const struct usa
     add_direction(flitsim_json_object(node, "up"), &link->ports[UP], usage->link[UP]);
 }
 
-static void add_media(struct node parent, const struct media_config *config,
+static void add_media(struct json_node parent, const struct media_config *config,
                       const struct usage *usage)
 {
-    struct node node = flitsim_json_object(parent, "media");
+    struct json_node node = flitsim_json_object(parent, "media");
 
     flitsim_json_string(node, "preset", config->preset);
     flitsim_json_string(node, "source", config->source);
@@ -48,14 +48,14 @@ static void add_media(struct node parent, const struct media_config *config,
         flitsim_json_count(node, usage->media.counters[i].name, usage->media.counters[i].value);
 }
 
-static void add_cache(struct node parent, const struct cache *cache)
+static void add_cache(struct json_node parent, const struct cache *cache)
 {
     if (cache == NULL) {
         flitsim_json_null(parent, "cache");
         return;
     }
     const struct cache_stats *stats = &cache->stats;
-    struct node node = flitsim_json_object(parent, "cache");
+    struct json_node node = flitsim_json_object(parent, "cache");
 
     flitsim_json_count(node, "hits", stats->hits);
     flitsim_json_count(node, "misses", stats->misses);
@@ -64,7 +64,7 @@ static void add_cache(struct node parent, const struct cache *cache)
                       flitsim_ratio((double)stats->hits, (double)(stats->hits + stats->misses)));
 }
 
-static void add_host(struct node node, const struct component *part, const struct usage *usage)
+static void add_host(struct json_node node, const struct component *part, const struct usage *usage)
 {
     const struct host *host = part->host;
 
@@ -75,7 +75,8 @@ static void add_host(struct node node, const struct component *part, const struc
     add_cache(node, part->cache);
 }
 
-static void add_type3(struct node node, const struct component *part, const struct usage *usage)
+static void add_type3(struct json_node node, const struct component *part,
+                      const struct usage *usage)
 {
     const struct type3 *device = part->type3;
 
@@ -88,17 +89,18 @@ static void add_type3(struct node node, const struct component *part, const stru
     add_media(node, &device->config.media, usage);
 }
 
-void flitsim_result_parts(struct node root, const struct system *system, const struct usage *usages)
+void flitsim_result_parts(struct json_node root, const struct system *system,
+                          const struct usage *usages)
 {
     const struct scenario *scenario = system->scenario;
-    struct node links = flitsim_json_object(root, "links");
-    struct node components = flitsim_json_object(root, "components");
+    struct json_node links = flitsim_json_object(root, "links");
+    struct json_node components = flitsim_json_object(root, "components");
 
     for (size_t i = 0; i < scenario->link_count; i++)
         add_link(flitsim_json_object(links, system->links[i]->name), system->links[i],
                  &usages[scenario->links[i].device]);
     for (size_t i = 0; i < scenario->component_count; i++) {
-        struct node node = flitsim_json_object(components, scenario->components[i].entry.name);
+        struct json_node node = flitsim_json_object(components, scenario->components[i].entry.name);
         if (scenario->components[i].kind == COMPONENT_HOST)
             add_host(node, &system->components[i], &usages[i]);
         else

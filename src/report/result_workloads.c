@@ -8,18 +8,19 @@
 /* Bytes in a picosecond, in GB/s. */
 #define GB_PER_S 1000.0
 
-static void add_bandwidth(struct node node, const char *key, uint64_t bytes, uint64_t time_ps)
+static void add_bandwidth(struct json_node node, const char *key, uint64_t bytes, uint64_t time_ps)
 {
     flitsim_json_real(node, key, flitsim_ratio(GB_PER_S * (double)bytes, (double)time_ps));
 }
 
-static void add_latency(struct node parent, const char *key, const struct histogram *latency_ps)
+static void add_latency(struct json_node parent, const char *key,
+                        const struct histogram *latency_ps)
 {
     if (latency_ps->count == 0) {
         flitsim_json_null(parent, key);
         return;
     }
-    struct node node = flitsim_json_object(parent, key);
+    struct json_node node = flitsim_json_object(parent, key);
     flitsim_json_ns(node, "mean", latency_ps->sum / (double)latency_ps->count);
     flitsim_json_ns(node, "p50", (double)flitsim_histogram_percentile(latency_ps, 500));
     flitsim_json_ns(node, "p99", (double)flitsim_histogram_percentile(latency_ps, 990));
@@ -27,19 +28,19 @@ static void add_latency(struct node parent, const char *key, const struct histog
     flitsim_json_ns(node, "max", (double)latency_ps->max);
 }
 
-static void add_stages(struct node parent, const char *key, const struct access_stats *stats)
+static void add_stages(struct json_node parent, const char *key, const struct access_stats *stats)
 {
     if (stats->latency_ps.count == 0) {
         flitsim_json_null(parent, key);
         return;
     }
-    struct node node = flitsim_json_object(parent, key);
+    struct json_node node = flitsim_json_object(parent, key);
     for (size_t stage = 0; stage < STAGE_COUNT; stage++)
         flitsim_json_ns(node, flitsim_stages[stage].name,
                         (double)stats->stages_ps[stage] / (double)stats->latency_ps.count);
 }
 
-static void add_stats(struct node node, const struct workload_stats *stats)
+static void add_stats(struct json_node node, const struct workload_stats *stats)
 {
     const struct access_stats *reads = &stats->kinds[0];
     const struct access_stats *writes = &stats->kinds[1];
@@ -58,22 +59,22 @@ static void add_stats(struct node node, const struct workload_stats *stats)
     add_stages(node, "write_stages_ns", writes);
 }
 
-static void add_pages(struct node parent, const struct placement *placement)
+static void add_pages(struct json_node parent, const struct placement *placement)
 {
-    struct node node = flitsim_json_object(parent, "pages");
+    struct json_node node = flitsim_json_object(parent, "pages");
 
     for (size_t i = 0; i < placement->share_count; i++)
         flitsim_json_count(node, placement->shares[i].zone->name, placement->shares[i].pages);
 }
 
-static void add_trace(struct node parent, const struct feed_reader *reader,
+static void add_trace(struct json_node parent, const struct feed_reader *reader,
                       const struct workload *workload)
 {
     if (reader == NULL) {
         flitsim_json_null(parent, "trace");
         return;
     }
-    struct node node = flitsim_json_object(parent, "trace");
+    struct json_node node = flitsim_json_object(parent, "trace");
     flitsim_json_string(node, "format", reader->feed->traits.format);
     flitsim_json_count(node, "reads", reader->counts.reads);
     flitsim_json_count(node, "writes", reader->counts.writes);
@@ -84,7 +85,7 @@ static void add_trace(struct node parent, const struct feed_reader *reader,
         flitsim_json_null(node, "instructions");
 }
 
-static void add_bottleneck(struct node parent, const struct system *system,
+static void add_bottleneck(struct json_node parent, const struct system *system,
                            const struct usage *usages, size_t index)
 {
     if (flitsim_stats_accesses(&system->workloads[index]->stats) == 0) {
@@ -92,7 +93,7 @@ static void add_bottleneck(struct node parent, const struct system *system,
         return;
     }
     struct bottleneck found = flitsim_bottleneck(system, usages, index);
-    struct node node = flitsim_json_object(parent, "bottleneck");
+    struct json_node node = flitsim_json_object(parent, "bottleneck");
 
     *node.failed |= found.sentence.failed;
     flitsim_json_string(node, "kind", found.kind);
@@ -109,7 +110,7 @@ static double slowdown(const struct workload_stats *stats, const struct workload
         (double)flitsim_stats_run_time_ps(baseline) * (double)flitsim_stats_accesses(stats));
 }
 
-static void add_baseline(struct node parent, const struct workload_stats *stats,
+static void add_baseline(struct json_node parent, const struct workload_stats *stats,
                          const struct workload_stats *baseline)
 {
     if (baseline == NULL) {
@@ -129,7 +130,7 @@ static const struct workload_stats *baseline_of(const struct system *baseline, s
 }
 
 /* Adds the group that the workload at `first` begins. */
-static void add_group(struct node groups, const struct system *system,
+static void add_group(struct json_node groups, const struct system *system,
                       const struct system *baseline, size_t first)
 {
     const struct scenario *scenario = system->scenario;
@@ -141,8 +142,8 @@ static void add_group(struct node groups, const struct system *system,
         *groups.failed = true;
         return;
     }
-    struct node node = flitsim_json_object(groups, name);
-    struct node members = flitsim_json_array(node, "members");
+    struct json_node node = flitsim_json_object(groups, name);
+    struct json_node members = flitsim_json_array(node, "members");
     merged[0].first_ps = merged[1].first_ps = NEVER;
     for (size_t i = first; i < scenario->workload_count; i++) {
         const struct entry *entry = &scenario->workloads[i].entry;
@@ -160,17 +161,17 @@ static void add_group(struct node groups, const struct system *system,
     free(merged);
 }
 
-void flitsim_result_workloads(struct node root, const struct system *system,
+void flitsim_result_workloads(struct json_node root, const struct system *system,
                               const struct usage *usages, const struct system *baseline)
 {
     const struct scenario *scenario = system->scenario;
-    struct node workloads = flitsim_json_object(root, "workloads");
-    struct node groups = flitsim_json_object(root, "groups");
+    struct json_node workloads = flitsim_json_object(root, "workloads");
+    struct json_node groups = flitsim_json_object(root, "groups");
 
     for (size_t i = 0; i < scenario->workload_count; i++) {
         const struct entry *entry = &scenario->workloads[i].entry;
         const struct workload *workload = system->workloads[i];
-        struct node node = flitsim_json_object(workloads, entry->name);
+        struct json_node node = flitsim_json_object(workloads, entry->name);
 
         flitsim_json_string(node, "group", entry->group);
         add_stats(node, &workload->stats);

@@ -2,14 +2,21 @@
 
 #include <inttypes.h>
 
-/* A link is full when this share of its slots is used. */
-#define FULL 0.9
+#include "report/json.h"
+#include "report/table.h"
+
+/* Shares of a link's slots. When it is full nothing else can matter; when it is only busy, a
+ * shortage of credits or tags may be what keeps it from filling. */
+#define FULL 0.97
+#define BUSY 0.9
 /* A wait matters when it adds this share to the time that an access takes without waiting. */
 #define LONG_WAIT 0.25
-/* A workload keeps its own pace when it takes at most this much longer than that pace allows. */
-#define ON_PACE 1.05
-/* Retry matters when it takes this share of the flits. */
+/* A workload keeps its own pace when it falls behind by at most this share of its run time. */
+#define ON_PACE 0.01
+/* Shares of a link's time. Replays matter on a busy link. On any link it matters when retry takes
+ * far more than the sixteenth that acknowledgments can, as it does once requests time out. */
 #define MANY_REPLAYS 0.05
+#define MUCH_RETRY 0.15
 
 struct evidence {
     const struct system *system;
@@ -22,10 +29,12 @@ struct evidence {
 
     /* The busiest of what the workload uses. */
     const struct port *senders[DIRECTION_COUNT];
-    struct link_usage links[DIRECTION_COUNT];
+    double slots[DIRECTION_COUNT];
     const char *media_owner;
     const struct usage *media;
     const struct type3 *fullest_device;
+    const struct link *noisiest;
+    double retry_share; /* of that link's time, if it matters */
 };
 
 static unsigned percent(double share)
@@ -33,23 +42,31 @@ static unsigned percent(double share)
     return (unsigned)(share * 100 + 0.5);
 }
 
-static uint64_t whole(double value)
+static void consider_retry(struct evidence *evidence, const struct link *link,
+                           const struct link_usage *usage)
 {
-    return (uint64_t)(value + 0.5);
+    double share = usage->replayed_flits + usage->control_flits;
+    bool matters =
+        share > MUCH_RETRY || (usage->replayed_flits > MANY_REPLAYS && usage->flits > BUSY);
+
+    if (matters && link->config.bit_error_rate > 0 && share > evidence->retry_share) {
+        evidence->noisiest = link;
+        evidence->retry_share = share < 1 ? share : 1; /* a replayed control flit counts twice */
+    }
 }
 
 static void consider_device(struct evidence *evidence, const struct type3 *device,
                             const struct usage *usage)
 {
+    const struct link *link = device->port->link;
+
     if (evidence->fullest_device == NULL || device->stats.most_queued == device->config.queue_depth)
         evidence->fullest_device = device;
     for (size_t direction = 0; direction < DIRECTION_COUNT; direction++) {
-        const struct link_usage *link = &usage->link[direction];
-        const struct link_usage *best = &evidence->links[direction];
-
-        if (link->slots + link->replayed_flits >= best->slots + best->replayed_flits) {
-            evidence->links[direction] = *link;
-            evidence->senders[direction] = &device->port->link->ports[direction];
+        consider_retry(evidence, link, &usage->link[direction]);
+        if (usage->link[direction].slots >= evidence->slots[direction]) {
+            evidence->slots[direction] = usage->link[direction].slots;
+            evidence->senders[direction] = &link->ports[direction];
         }
     }
 }
@@ -102,99 +119,114 @@ static bool conclude(struct bottleneck *found, const char *kind, const char *par
     found->kind = kind;
     found->part = part;
     va_start(args, format);
-    flitsim_text_vprintf(&found->sentence, format, args);
+    flitsim_text_vprintf(&found->phrase, format, args);
     va_end(args);
     return true;
 }
 
-/* The mean wait in a stage, in whole nanoseconds, or zero if it is too short to matter. */
-static uint64_t long_wait_ns(const struct evidence *evidence, enum stage stage)
+static bool is_long(const struct evidence *evidence, double wait_ns)
 {
-    double wait_ns = evidence->wait_ns[stage];
+    return wait_ns > LONG_WAIT * evidence->service_ns;
+}
 
-    return wait_ns > LONG_WAIT * evidence->service_ns ? whole(wait_ns) : 0;
+/* Ends the phrase of a rule that blames a wait. */
+static bool add_wait(const struct evidence *evidence, enum stage stage, struct bottleneck *found)
+{
+    flitsim_text_printf(&found->phrase, "; the wait is %u%% of the latency",
+                        percent(evidence->wait_ns[stage] / evidence->latency_ns));
+    return true;
+}
+
+static double run_time_ns(const struct evidence *evidence)
+{
+    return (double)flitsim_stats_run_time_ps(&evidence->workload->stats) / (double)NS;
+}
+
+/* The share of the run time in which no instruction enters the core. */
+static double stalled(const struct evidence *evidence)
+{
+    const struct workload *workload = evidence->workload;
+    double busy_ns = (double)workload->stats.instructions * workload->core.instruction_ps / NS;
+
+    return busy_ns < run_time_ns(evidence) ? 1 - busy_ns / run_time_ns(evidence) : 0;
+}
+
+static enum direction busier_way(const struct evidence *evidence)
+{
+    return evidence->slots[DOWN] > evidence->slots[UP] ? DOWN : UP;
+}
+
+static bool blame_link(const struct evidence *evidence, enum direction direction,
+                       struct bottleneck *found)
+{
+    const struct port *sender = evidence->senders[direction];
+
+    return conclude(found, "link", sender->link->name,
+                    "link %s from %s to %s, with %u%% of its slots in use", sender->link->name,
+                    sender->user.name, sender->peer->user.name,
+                    percent(evidence->slots[direction]));
 }
 
 /* The rules */
 
+static bool busy_core(const struct evidence *evidence, struct bottleneck *found)
+{
+    return evidence->workload->pace == PACE_CORE && stalled(evidence) < 0.5 &&
+           conclude(found, "core", evidence->agent,
+                    "the core of %s, which waits for memory only %u%% of the time", evidence->agent,
+                    percent(stalled(evidence)));
+}
+
 static bool own_pace(const struct evidence *evidence, struct bottleneck *found)
 {
     const struct workload *workload = evidence->workload;
-    const struct workload_stats *stats = &workload->stats;
     const char *name = workload->setup.name;
-    double run_time_ps = (double)flitsim_stats_run_time_ps(stats);
+    double behind_ns = (double)workload->lag_ps / NS + evidence->latency_ns - evidence->service_ns;
 
-    if (workload->pace == PACE_CORE) {
-        if (run_time_ps > ON_PACE * (double)stats->instructions * workload->core.instruction_ps)
-            return false;
-        return conclude(found, "core", evidence->agent,
-                        "The core of %s is the limit: it seldom waits for memory.",
-                        evidence->agent);
-    }
-    double behind_ps =
-        (double)workload->lag_ps + (evidence->latency_ns - evidence->service_ns) * (double)NS;
-    if (workload->pace == PACE_NONE || run_time_ps > ON_PACE * (run_time_ps - behind_ps))
+    if (behind_ns > ON_PACE * run_time_ns(evidence) && is_long(evidence, behind_ns))
         return false;
     if (workload->pace == PACE_OFFERED)
-        return conclude(found, "offered", name, "The offered load is the limit: memory keeps up.");
-    return conclude(found, "trace", name, "The trace's own times are the limit: memory keeps up.");
+        return conclude(found, "offered", name, "none; memory keeps up with the offered load");
+    return workload->pace == PACE_TRACE_TIMES &&
+           conclude(found, "trace", name, "none; memory keeps up with the times in the trace");
 }
 
 static bool full_link(const struct evidence *evidence, struct bottleneck *found)
 {
-    enum direction direction = evidence->links[DOWN].slots > evidence->links[UP].slots ? DOWN : UP;
-    const struct port *sender = evidence->senders[direction];
+    enum direction direction = busier_way(evidence);
 
-    if (evidence->links[direction].slots < FULL)
-        return false;
-    return conclude(found, "link", sender->link->name,
-                    "Link %s is the limit: from %s to %s, %u%% of its slots are in use.",
-                    sender->link->name, sender->user.name, sender->peer->user.name,
-                    percent(evidence->links[direction].slots));
+    return evidence->slots[direction] >= FULL && blame_link(evidence, direction, found);
+}
+
+static bool retries(const struct evidence *evidence, struct bottleneck *found)
+{
+    return evidence->noisiest != NULL &&
+           conclude(found, "retries", evidence->noisiest->name,
+                    "bit errors on link %s; replays and control flits take %u%% of its time",
+                    evidence->noisiest->name, percent(evidence->retry_share));
 }
 
 static bool link_wait(const struct evidence *evidence, enum direction direction,
                       struct bottleneck *found)
 {
-    const struct port *sender = evidence->senders[direction];
-    uint64_t wait_ns = long_wait_ns(evidence, direction == DOWN ? STAGE_DOWN_WAIT : STAGE_UP_WAIT);
+    enum stage stage = direction == DOWN ? STAGE_DOWN_WAIT : STAGE_UP_WAIT;
 
-    if (wait_ns == 0)
+    if (!is_long(evidence, evidence->wait_ns[stage]))
         return false;
-    const char *name = sender->link->name;
+    const struct port *sender = evidence->senders[direction];
+    const struct link *link = sender->link;
     uint64_t credit_stalls = sender->packer.stats.credit_stalls;
     uint64_t buffer_stalls = sender->stats.retry_buffer_stalls;
-    uint64_t stalls_that_matter = sender->stats.flits / 100;
 
-    if (buffer_stalls > stalls_that_matter && buffer_stalls >= credit_stalls)
-        return conclude(found, "retry-buffer", name,
-                        "The retry buffer of link %s is the limit: messages wait %" PRIu64
-                        " ns for room in it.",
-                        name, wait_ns);
-    if (credit_stalls > stalls_that_matter)
-        return conclude(found, "credits", name,
-                        "The credits of link %s are the limit: messages wait %" PRIu64
-                        " ns for them.",
-                        name, wait_ns);
-    return conclude(found, "link", name,
-                    "Link %s is the limit: from %s to %s, messages wait %" PRIu64 " ns for a slot.",
-                    name, sender->user.name, sender->peer->user.name, wait_ns);
-}
-
-static bool retries(const struct evidence *evidence, struct bottleneck *found)
-{
-    for (size_t direction = 0; direction < DIRECTION_COUNT; direction++) {
-        const struct link_usage *usage = &evidence->links[direction];
-        if (usage->replayed_flits > MANY_REPLAYS * usage->flits && usage->flits > FULL)
-            return conclude(
-                found, "retries", evidence->senders[direction]->link->name,
-                "Bit errors on link %s are the limit: only %u%% of its slots carry "
-                "new messages, between retries.",
-                evidence->senders[direction]->link->name,
-                percent(evidence->links[evidence->links[UP].slots > evidence->links[DOWN].slots]
-                            .slots));
-    }
-    return false;
+    if (max_u64(credit_stalls, buffer_stalls) <= sender->stats.flits / 100)
+        return blame_link(evidence, direction, found);
+    if (buffer_stalls >= credit_stalls)
+        conclude(found, "retry-buffer", link->name, "the %" PRIu64 "-flit retry buffer of link %s",
+                 link->config.retry_buffer, link->name);
+    else
+        conclude(found, "credits", link->name, "the credits of link %s, %" PRIu64 " a channel",
+                 link->name, link->config.credits);
+    return add_wait(evidence, stage, found);
 }
 
 static bool up_wait(const struct evidence *evidence, struct bottleneck *found)
@@ -209,28 +241,25 @@ static bool down_wait(const struct evidence *evidence, struct bottleneck *found)
 
 static bool media_wait(const struct evidence *evidence, struct bottleneck *found)
 {
-    uint64_t wait_ns = long_wait_ns(evidence, STAGE_MEDIA_WAIT);
+    const struct usage *usage = evidence->media;
+    double slots = evidence->slots[busier_way(evidence)];
 
-    if (wait_ns == 0 || evidence->media->media.resource == NULL)
+    if (!is_long(evidence, evidence->wait_ns[STAGE_MEDIA_WAIT]) || usage->media.resource == NULL ||
+        (slots >= BUSY && slots > usage->media_busy))
         return false;
-    return conclude(found, "media", evidence->media_owner,
-                    "The media of %s is the limit: accesses wait %" PRIu64
-                    " ns for it, with its %s %u%% busy.",
-                    evidence->media_owner, wait_ns, evidence->media->media.resource,
-                    percent(evidence->media->media_busy));
+    return conclude(found, "media", evidence->media_owner, "the media of %s, with its %s %u%% busy",
+                    evidence->media_owner, usage->media.resource, percent(usage->media_busy));
 }
 
 static bool device_wait(const struct evidence *evidence, struct bottleneck *found)
 {
     const struct type3 *device = evidence->fullest_device;
-    uint64_t wait_ns = long_wait_ns(evidence, STAGE_DEVICE_WAIT);
 
-    if (wait_ns == 0)
+    if (!is_long(evidence, evidence->wait_ns[STAGE_DEVICE_WAIT]))
         return false;
-    return conclude(found, "device-queue", device->name,
-                    "The queue of %s is the limit: accesses wait %" PRIu64
-                    " ns for one of its %" PRIu64 " places.",
-                    device->name, wait_ns, device->config.queue_depth);
+    conclude(found, "device-queue", device->name, "the %" PRIu64 "-request queue of %s",
+             device->config.queue_depth, device->name);
+    return add_wait(evidence, STAGE_DEVICE_WAIT, found);
 }
 
 static bool host_wait(const struct evidence *evidence, struct bottleneck *found)
@@ -240,35 +269,41 @@ static bool host_wait(const struct evidence *evidence, struct bottleneck *found)
         const char *kind;
         const char *what;
     } waits[] = {
-        { STAGE_TAG_WAIT, "tags", "a tag at a root port" },
-        { STAGE_ORDER_WAIT, "line-order", "earlier ones to the same line" },
-        { STAGE_CACHE_WAIT, "cache-misses", "its cache to take another miss" },
+        { STAGE_TAG_WAIT, "tags", "the tags of the root ports of" },
+        { STAGE_ORDER_WAIT, "line-order", "hot lines, whose accesses take turns in" },
+        { STAGE_CACHE_WAIT, "cache-misses", "the limit on misses in the cache of" },
     };
 
-    for (size_t i = 0; i < COUNT_OF(waits); i++)
-        if (long_wait_ns(evidence, waits[i].stage) > 0)
-            return conclude(found, waits[i].kind, evidence->agent,
-                            "Host %s is the limit: accesses wait %" PRIu64 " ns for %s.",
-                            evidence->agent, long_wait_ns(evidence, waits[i].stage), waits[i].what);
+    for (size_t i = 0; i < COUNT_OF(waits); i++) {
+        if (!is_long(evidence, evidence->wait_ns[waits[i].stage]))
+            continue;
+        conclude(found, waits[i].kind, evidence->agent, "%s %s", waits[i].what, evidence->agent);
+        return add_wait(evidence, waits[i].stage, found);
+    }
     return false;
+}
+
+static bool busy_link(const struct evidence *evidence, struct bottleneck *found)
+{
+    enum direction direction = busier_way(evidence);
+
+    return evidence->slots[direction] >= BUSY && blame_link(evidence, direction, found);
 }
 
 static bool latency(const struct evidence *evidence, struct bottleneck *found)
 {
     const struct workload *workload = evidence->workload;
-    const struct workload_stats *stats = &workload->stats;
+    double accesses = (double)flitsim_stats_accesses(&workload->stats);
+    double in_flight = flitsim_ratio(accesses * evidence->latency_ns, run_time_ns(evidence));
 
-    if (workload->pace == PACE_CORE) {
-        double busy_ps = (double)stats->instructions * workload->core.instruction_ps;
+    if (workload->pace == PACE_CORE)
         return conclude(found, "latency", workload->setup.name,
-                        "Latency is the limit: the core of %s waits for memory %u%% of the time.",
-                        evidence->agent,
-                        percent(1 - busy_ps / (double)flitsim_stats_run_time_ps(stats)));
-    }
+                        "latency; the core of %s waits for memory %u%% of the time",
+                        evidence->agent, percent(stalled(evidence)));
     return conclude(found, "latency", workload->setup.name,
-                    "Latency is the limit: nothing is saturated by %" PRIu64
-                    " outstanding at %" PRIu64 " ns each.",
-                    workload->setup.schedule.outstanding, whole(evidence->latency_ns));
+                    "latency; with %s in flight at %s each, nothing is saturated",
+                    flitsim_figure(in_flight > 1 ? in_flight : 1, 0).text,
+                    flitsim_time_figure(evidence->latency_ns).text);
 }
 
 struct bottleneck flitsim_bottleneck(const struct system *system, const struct usage *usages,
@@ -276,8 +311,8 @@ struct bottleneck flitsim_bottleneck(const struct system *system, const struct u
 {
     /* Queues are finite, so waits pile up before a bottleneck. It is the last long one. */
     static bool (*const rules[])(const struct evidence *, struct bottleneck *) = {
-        own_pace,    full_link, retries,   up_wait, media_wait,
-        device_wait, down_wait, host_wait, latency,
+        busy_core,   own_pace,  full_link, retries,   up_wait, media_wait,
+        device_wait, down_wait, host_wait, busy_link, latency,
     };
     struct evidence evidence = gather(system, usages, workload);
     struct bottleneck found = { 0 };

@@ -8,7 +8,7 @@
 struct bottleneck {
     const char *kind; /* docs/results.md lists them */
     const char *part;
-    struct text sentence; /* the caller frees it */
+    struct text phrase; /* that follows "Bottleneck: "; the caller frees it */
 };
 
 /* The workload has measured at least one access. */

@@ -72,10 +72,10 @@ static bool descend(struct judge *judge, struct json_object **node, const char *
         return true; /* what is inside a null is null */
     }
     if (suggestion.best != NULL)
-        note(judge, false, "%s: the result has no '%s' there; did you mean '%s'?", whole_path, key,
+        note(judge, false, "%s is missing: there is no '%s'; did you mean '%s'?", whole_path, key,
              suggestion.best);
     else
-        note(judge, false, "%s: the result has no '%s' there", whole_path, key);
+        note(judge, false, "%s is missing: there is no '%s'", whole_path, key);
     return false;
 }
 
@@ -148,7 +148,8 @@ static void compare(struct judge *judge, struct json_object *found)
                              expectation->value };
 
     if (!value_is_path(judge)) {
-        note(judge, holds(expectation->comparison, left, right), "%s is %s", path, left.shown);
+        note(judge, holds(expectation->comparison, left, right), "%s is %s%s", path, left.shown,
+             left.is_number && !right.is_number ? ", against what is no number or path" : "");
         return;
     }
     struct json_object *node = judge->root;

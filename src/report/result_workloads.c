@@ -88,18 +88,20 @@ static void add_trace(struct json_node parent, const struct feed_reader *reader,
 static void add_bottleneck(struct json_node parent, const struct system *system,
                            const struct usage *usages, size_t index)
 {
-    if (flitsim_stats_accesses(&system->workloads[index]->stats) == 0) {
+    /* The waits of a broken system say nothing about a sound one. */
+    if (flitsim_stats_accesses(&system->workloads[index]->stats) == 0 ||
+        system->sim.violation_count > 0) {
         flitsim_json_null(parent, "bottleneck");
         return;
     }
     struct bottleneck found = flitsim_bottleneck(system, usages, index);
     struct json_node node = flitsim_json_object(parent, "bottleneck");
 
-    *node.failed |= found.sentence.failed;
+    *node.failed |= found.phrase.failed;
     flitsim_json_string(node, "kind", found.kind);
     flitsim_json_string(node, "part", found.part);
-    flitsim_json_string(node, "summary", flitsim_text_string(&found.sentence));
-    flitsim_text_free(&found.sentence);
+    flitsim_json_string(node, "summary", flitsim_text_string(&found.phrase));
+    flitsim_text_free(&found.phrase);
 }
 
 /* Of time for each access, which also serves runs that are given a duration. */
@@ -110,16 +112,20 @@ static double slowdown(const struct workload_stats *stats, const struct workload
         (double)flitsim_stats_run_time_ps(baseline) * (double)flitsim_stats_accesses(stats));
 }
 
-static void add_baseline(struct json_node parent, const struct workload_stats *stats,
-                         const struct workload_stats *baseline)
+/* Gives the baseline's node, if there is one. */
+static struct json_node add_baseline(struct json_node parent, const struct workload_stats *stats,
+                                     const struct workload_stats *baseline)
 {
     if (baseline == NULL) {
         flitsim_json_null(parent, "slowdown");
         flitsim_json_null(parent, "baseline");
-        return;
+        return (struct json_node){ NULL, parent.failed };
     }
     flitsim_json_real(parent, "slowdown", slowdown(stats, baseline));
-    add_stats(flitsim_json_object(parent, "baseline"), baseline);
+
+    struct json_node node = flitsim_json_object(parent, "baseline");
+    add_stats(node, baseline);
+    return node;
 }
 
 static const struct workload_stats *baseline_of(const struct system *baseline, size_t index)
@@ -178,7 +184,10 @@ void flitsim_result_workloads(struct json_node root, const struct system *system
         add_pages(node, workload->setup.placement);
         add_trace(node, system->readers[i], workload);
         add_bottleneck(node, system, usages, i);
-        add_baseline(node, &workload->stats, baseline_of(baseline, i));
+
+        struct json_node base = add_baseline(node, &workload->stats, baseline_of(baseline, i));
+        if (base.json != NULL)
+            add_pages(base, baseline->workloads[i]->setup.placement);
         if (entry->group != NULL && flitsim_json_at(groups.json, entry->group) == NULL)
             add_group(groups, system, baseline, i);
     }

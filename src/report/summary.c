@@ -8,6 +8,9 @@
 /* What does not fit one screen is left to the JSON. */
 #define MOST_ROWS 6U
 #define MOST_VIOLATIONS 3U
+#define MOST_MISSES 6U
+#define NAME_COLUMNS 18U
+#define STAGE_LABEL_COLUMNS 28U
 #define BAR_COLUMNS 30
 #define LEAST_STAGE_NS 0.05
 
@@ -23,10 +26,11 @@
 struct selection {
     size_t count;
     size_t left_out;
+    bool grouped;
     struct shown {
         const char *name;
         const struct json_object *stats;
-        const struct json_object *example; /* itself, or the group's first member */
+        const struct lh_entry *example; /* itself, or the group's first member */
     } shown[MOST_ROWS];
 };
 
@@ -42,7 +46,7 @@ static struct selection select_workloads(const struct json_object *result)
 {
     const struct json_object *workloads = AT(result, "workloads");
     bool grouped = json_object_object_length(workloads) > (int)MOST_ROWS;
-    struct selection selection = { 0 };
+    struct selection selection = { .grouped = grouped };
 
     FOR_EACH_MEMBER (member, workloads) {
         const struct json_object *stats = MEMBER_VALUE(member);
@@ -50,10 +54,10 @@ static struct selection select_workloads(const struct json_object *result)
         const struct json_object *group = grouped ? AT(AT(result, "groups"), name) : NULL;
 
         if (group == NULL)
-            select_one(&selection, (struct shown){ MEMBER_NAME(member), stats, stats });
+            select_one(&selection, (struct shown){ MEMBER_NAME(member), stats, member });
         else if (strcmp(json_object_get_string(json_object_array_get_idx(AT(group, "members"), 0)),
                         MEMBER_NAME(member)) == 0)
-            select_one(&selection, (struct shown){ name, group, stats });
+            select_one(&selection, (struct shown){ name, group, member });
     }
     return selection;
 }
@@ -90,9 +94,15 @@ static const struct {
 
 static void add_rates(struct text *rows, const char *name, const struct json_object *stats)
 {
-    flitsim_text_printf(rows, "%s\t%s\t%s", name, TIME(stats, "run_time_ns"),
-                        SHORT(stats, "gb_per_s"));
+    const struct json_object *members = AT(stats, "members");
     const char *lead = "";
+
+    if (members != NULL)
+        flitsim_text_printf(rows, "%s (%zu)", flitsim_clipped(name, NAME_COLUMNS - 8).text,
+                            json_object_array_length(members));
+    else
+        flitsim_text_printf(rows, "%s", flitsim_clipped(name, NAME_COLUMNS).text);
+    flitsim_text_printf(rows, "\t%s\t%s", TIME(stats, "run_time_ns"), SHORT(stats, "gb_per_s"));
 
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
         const struct json_object *latency = AT(stats, kinds[kind].latency);
@@ -100,8 +110,8 @@ static void add_rates(struct text *rows, const char *name, const struct json_obj
             continue;
         flitsim_text_printf(rows, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s", lead, kinds[kind].name,
                             COUNT(stats, kinds[kind].name), SHORT(stats, kinds[kind].bandwidth),
-                            SHORT(latency, "mean"), SHORT(latency, "p50"), SHORT(latency, "p99"),
-                            SHORT(latency, "p999"), SHORT(latency, "max"));
+                            TIME(latency, "mean"), TIME(latency, "p50"), TIME(latency, "p99"),
+                            TIME(latency, "p999"), TIME(latency, "max"));
         lead = "\n\t\t";
     }
     if (NUMBER(stats, "errors") > 0)
@@ -109,18 +119,23 @@ static void add_rates(struct text *rows, const char *name, const struct json_obj
     flitsim_text_printf(rows, "\n");
 }
 
-static void show_rates(struct text *out, const struct selection *selection)
+static void show_rates(struct text *out, const struct selection *selection,
+                       const struct json_object *groups)
 {
     struct text rows = { 0 };
 
     flitsim_text_printf(&rows,
-                        "WORKLOAD\trun time\tGB/s\t\tcount\tGB/s\tmean ns\tp50\tp99\tp99.9\tmax\n");
+                        "\t\ttotal\t\t\t\tlatency\n"
+                        "WORKLOAD\trun time\tGB/s\t\tcount\tGB/s\tmean\tp50\tp99\tp99.9\tmax\n");
     for (const struct shown *it = selection->shown; it < selection->shown + selection->count;
          it++) {
         add_rates(&rows, it->name, it->stats);
         if (AT(it->stats, "baseline") != NULL)
             add_rates(&rows, " baseline", AT(it->stats, "baseline"));
     }
+    if (!selection->grouped)
+        FOR_EACH_MEMBER (group, groups)
+            add_rates(&rows, MEMBER_NAME(group), MEMBER_VALUE(group));
     end_table(out, &rows, "lrrl", selection->left_out);
 }
 
@@ -128,69 +143,106 @@ static void show_rates(struct text *out, const struct selection *selection)
 
 struct stage_columns {
     size_t count;
-    const struct json_object *stages[MOST_ROWS];
-    struct text heading;
+    bool with_bars; /* beside the first */
+    struct stage_column {
+        const char *owner;
+        const char *kind;
+        const struct json_object *stages;
+    } columns[MOST_ROWS];
 };
 
-static void add_column(struct stage_columns *columns, const char *name,
-                       const struct json_object *stages)
+static void add_column(struct stage_columns *table, const char *owner,
+                       const struct json_object *stats, size_t kind)
 {
-    if (stages == NULL)
-        return;
-    columns->stages[columns->count++] = stages;
-    flitsim_text_printf(&columns->heading, "\t%s", name);
+    const struct json_object *stages = AT(stats, kinds[kind].stages);
+
+    if (stages != NULL)
+        table->columns[table->count++] = (struct stage_column){ owner, kinds[kind].name, stages };
 }
 
-static void add_stage_row(struct text *rows, const struct stage_columns *columns, size_t stage,
-                          bool with_bar)
+/* A lone workload gets a column for each kind of access. Several get one each: for their reads,
+ * if they have any. */
+static struct stage_columns choose_columns(const struct selection *selection)
+{
+    struct stage_columns table = { .with_bars = selection->count == 1 };
+
+    for (const struct shown *it = selection->shown; it < selection->shown + selection->count;
+         it++) {
+        size_t kind = NUMBER(it->stats, "reads") == 0;
+
+        add_column(&table, selection->count > 1 ? it->name : "", it->stats, kind);
+        if (selection->count > 1)
+            continue;
+        if (kind == 0)
+            add_column(&table, "", it->stats, 1);
+        add_column(&table, "baseline", AT(it->stats, "baseline"), kind);
+    }
+    return table;
+}
+
+static void add_stage_heading(struct text *rows, const struct stage_columns *table)
+{
+    size_t room = min_u64((LINE_COLUMNS - STAGE_LABEL_COLUMNS) / table->count - 1, NAME_COLUMNS);
+
+    flitsim_text_printf(rows, "WHERE THE TIME GOES, mean ns");
+    for (size_t i = 0; i < table->count; i++) {
+        const struct stage_column *column = &table->columns[i];
+
+        if (table->with_bars)
+            flitsim_text_printf(rows, "\t%s%s%s%s", column->owner,
+                                column->owner[0] != '\0' ? " " : "", column->kind,
+                                i == 0 ? "\t" : "");
+        else
+            flitsim_text_printf(rows, "\t%s", flitsim_clipped(column->owner, room).text);
+    }
+    flitsim_text_printf(rows, "\n");
+    for (size_t i = 0; i < table->count && !table->with_bars; i++)
+        flitsim_text_printf(rows, "\t%s%s", table->columns[i].kind,
+                            i + 1 == table->count ? "\n" : "");
+}
+
+static int bar_length(const struct json_object *stages, const char *key)
+{
+    double total_ns = 0;
+
+    for (size_t i = 0; i < STAGE_COUNT; i++)
+        total_ns += NUMBER(stages, flitsim_stages[i].name);
+    return total_ns > 0 ? (int)(BAR_COLUMNS * NUMBER(stages, key) / total_ns + 0.5) : 0;
+}
+
+static void add_stage_row(struct text *rows, const struct stage_columns *table, size_t stage)
 {
     static const char bar[BAR_COLUMNS + 1] = "##############################";
     const char *key = flitsim_stages[stage].name;
-    double total_ns = 0;
     bool matters = false;
 
-    for (size_t i = 0; i < columns->count; i++)
-        matters |= NUMBER(columns->stages[i], key) >= LEAST_STAGE_NS;
+    for (size_t i = 0; i < table->count; i++)
+        matters |= NUMBER(table->columns[i].stages, key) >= LEAST_STAGE_NS;
     if (!matters)
         return;
     flitsim_text_printf(rows, "%s", flitsim_stages[stage].label);
-    for (size_t i = 0; i < columns->count; i++)
-        flitsim_text_printf(rows, "\t%s", flitsim_figure(NUMBER(columns->stages[i], key), 1).text);
-    for (size_t i = 0; i < STAGE_COUNT; i++)
-        total_ns += NUMBER(columns->stages[0], flitsim_stages[i].name);
-    if (with_bar && total_ns > 0)
-        flitsim_text_printf(rows, "\t%-*.*s", BAR_COLUMNS,
-                            (int)(BAR_COLUMNS * NUMBER(columns->stages[0], key) / total_ns + 0.5),
-                            bar);
+    for (size_t i = 0; i < table->count; i++) {
+        const struct json_object *stages = table->columns[i].stages;
+        double time_ns = NUMBER(stages, key);
+
+        flitsim_text_printf(rows, "\t%s", flitsim_figure(time_ns, time_ns < 1e5).text);
+        if (i == 0 && table->with_bars)
+            flitsim_text_printf(rows, "\t%.*s", bar_length(stages, key), bar);
+    }
     flitsim_text_printf(rows, "\n");
 }
 
-/* A lone workload gets a column for each kind of access, and bars for the first. Several get one
- * each: for their reads, if they have any. */
 static void show_stages(struct text *out, const struct selection *selection)
 {
-    struct stage_columns columns = { 0 };
-    const struct json_object *first = selection->shown[0].stats;
-    bool alone = selection->count == 1;
+    struct stage_columns table = choose_columns(selection);
+    struct text rows = { 0 };
 
-    flitsim_text_printf(&columns.heading, "WHERE THE TIME GOES, mean ns");
-    for (size_t kind = 0; alone && kind < COUNT_OF(kinds); kind++)
-        add_column(&columns, kinds[kind].name, AT(first, kinds[kind].stages));
-    if (alone)
-        add_column(&columns, "baseline reads", AT(AT(first, "baseline"), kinds[0].stages));
-    for (size_t i = 0; !alone && i < selection->count; i++) {
-        const struct json_object *stats = selection->shown[i].stats;
-        add_column(&columns, selection->shown[i].name,
-                   AT(stats, kinds[NUMBER(stats, "reads") == 0].stages));
-    }
-    if (columns.count == 0) {
-        flitsim_text_free(&columns.heading);
+    if (table.count == 0)
         return;
-    }
-    flitsim_text_printf(&columns.heading, "\n");
+    add_stage_heading(&rows, &table);
     for (size_t stage = 0; stage < STAGE_COUNT; stage++)
-        add_stage_row(&columns.heading, &columns, stage, alone);
-    end_table(out, &columns.heading, "l", 0);
+        add_stage_row(&rows, &table, stage);
+    end_table(out, &rows, table.with_bars ? "lrl" : "l", 0);
 }
 
 /* Links */
@@ -202,7 +254,7 @@ static void show_links(struct text *out, const struct json_object *links)
 
     if (json_object_object_length(links) == 0)
         return;
-    flitsim_text_printf(&rows, "LINK\t\tdown: flits\tslots\tdata\tup: flits\tslots\tdata\t"
+    flitsim_text_printf(&rows, "LINK\t\tslots down: used\tby data\tup: used\tby data\t"
                                "CRC errors\tretries\n");
     FOR_EACH_MEMBER (member, links) {
         const struct json_object *link = MEMBER_VALUE(member);
@@ -210,11 +262,11 @@ static void show_links(struct text *out, const struct json_object *links)
 
         if (count++ >= MOST_ROWS)
             continue;
-        flitsim_text_printf(&rows, "%s\tx%s %s GT/s", MEMBER_NAME(member), COUNT(link, "lanes"),
-                            COUNT(link, "gt_per_s"));
+        flitsim_text_printf(&rows, "%s\tx%s %s GT/s",
+                            flitsim_clipped(MEMBER_NAME(member), NAME_COLUMNS).text,
+                            COUNT(link, "lanes"), COUNT(link, "gt_per_s"));
         for (size_t i = 0; i < COUNT_OF(ways); i++)
-            flitsim_text_printf(&rows, "\t%s%%\t%s%%\t%s%%", PERCENT(ways[i], "utilization"),
-                                PERCENT(ways[i], "slot_utilization"),
+            flitsim_text_printf(&rows, "\t%s%%\t%s%%", PERCENT(ways[i], "slot_utilization"),
                                 PERCENT(ways[i], "data_utilization"));
         flitsim_text_printf(
             &rows, "\t%s\t%s%s\n",
@@ -227,22 +279,52 @@ static void show_links(struct text *out, const struct json_object *links)
 
 /* Conclusions */
 
+/* "mem0", or "mem0 + cpu". A group has no pages of its own, and gets `otherwise`. */
+static void add_target(struct text *out, const struct json_object *stats, const char *otherwise)
+{
+    const struct json_object *pages = AT(stats, "pages");
+    const char *joint = "";
+
+    if (pages == NULL || json_object_object_length(pages) > 3) {
+        flitsim_text_printf(out, "%s", otherwise);
+        return;
+    }
+    FOR_EACH_MEMBER (member, pages) {
+        flitsim_text_printf(out, "%s%s", joint, MEMBER_NAME(member));
+        joint = " + ";
+    }
+}
+
+static void show_slowdown(struct text *out, const struct shown *shown, bool named)
+{
+    struct text places = { 0 };
+
+    add_target(&places, shown->stats, "its target");
+    flitsim_text_printf(&places, " as on ");
+    add_target(&places, AT(shown->stats, "baseline"), "its baseline");
+    say(out, "Slowdown%s%s: it takes %s times as long on %s.", named ? " of " : "",
+        named ? shown->name : "", flitsim_figure(NUMBER(shown->stats, "slowdown"), 2).text,
+        flitsim_text_string(&places));
+    out->failed |= places.failed;
+    flitsim_text_free(&places);
+}
+
 static void show_findings(struct text *out, const struct shown *shown, bool named)
 {
-    const struct json_object *trace = AT(shown->example, "trace");
-    const struct json_object *bottleneck = AT(shown->example, "bottleneck");
-    const char *of = named ? " of " : "";
-    const char *name = named ? shown->name : "";
+    const struct json_object *example = MEMBER_VALUE(shown->example);
+    const struct json_object *trace = AT(example, "trace");
+    const struct json_object *bottleneck = AT(example, "bottleneck");
+    const char *name = named || example != shown->stats ? MEMBER_NAME(shown->example) : "";
+    const char *of = name[0] != '\0' ? " of " : "";
 
     if (trace != NULL)
         say(out, "Trace%s%s: %s, with %s reads, %s writes and %s fetches.", of, name,
             WORDS(trace, "format"), COUNT(trace, "reads"), COUNT(trace, "writes"),
             COUNT(trace, "fetches"));
     if (AT(shown->stats, "slowdown") != NULL)
-        say(out, "Slowdown%s%s: %s times the run time on its baseline.", of, name,
-            flitsim_figure(NUMBER(shown->stats, "slowdown"), 2).text);
+        show_slowdown(out, shown, named);
     if (bottleneck != NULL)
-        say(out, "Bottleneck%s%s: %s", of, name, WORDS(bottleneck, "summary"));
+        say(out, "Bottleneck%s%s: %s.", of, name, WORDS(bottleneck, "summary"));
 }
 
 static void show_caches(struct text *out, const struct json_object *components)
@@ -285,9 +367,9 @@ static void show_expectations(struct text *out, const struct json_object *list)
         met += NUMBER(json_object_array_get_idx(list, i), "met") != 0;
     if (count > 0)
         say(out, "Expectations: %s%zu of %zu met.", met < count ? "FAILED. " : "", met, count);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0, misses = 0; i < count; i++) {
         const struct json_object *entry = json_object_array_get_idx(list, i);
-        if (NUMBER(entry, "met") == 0)
+        if (NUMBER(entry, "met") == 0 && misses++ < MOST_MISSES)
             say(out, "- Expected %s, but %s", WORDS(entry, "expect"), WORDS(entry, "detail"));
     }
 }
@@ -298,7 +380,7 @@ void flitsim_summary(struct text *out, const struct json_object *result)
     const struct json_object *speed = AT(result, "speed");
 
     if (selection.count > 0) {
-        show_rates(out, &selection);
+        show_rates(out, &selection, AT(result, "groups"));
         show_stages(out, &selection);
     }
     show_links(out, AT(result, "links"));

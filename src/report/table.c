@@ -4,8 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define GAP 2
-#define LINE_COLUMNS 100U
+#define GAP 2U
 #define INDENT 2U
 
 static size_t cell_length(const char *cell)
@@ -20,6 +19,15 @@ static void trim_end(struct text *out)
     while (length > 0 && out->bytes[length - 1] == ' ')
         length--;
     flitsim_text_cut(out, length);
+}
+
+static int gap_between(const size_t widths[MOST_COLUMNS])
+{
+    size_t total = 0;
+
+    for (size_t i = 0; i < MOST_COLUMNS; i++)
+        total += widths[i] > 0 ? widths[i] + GAP : 0;
+    return total <= LINE_COLUMNS + GAP ? GAP : 1;
 }
 
 void flitsim_table(struct text *out, struct text *rows, const char *alignment)
@@ -40,7 +48,7 @@ void flitsim_table(struct text *out, struct text *rows, const char *alignment)
         bool left = column < strlen(alignment) && alignment[column] == 'l';
 
         flitsim_text_printf(out, "%*.*s%*s", (left ? -1 : 1) * (int)widths[column], (int)length,
-                            cell, GAP, "");
+                            cell, gap_between(widths), "");
         column = cell[length] == '\t' ? column + 1 : 0;
         cell += length + (cell[length] != '\0');
         if (column == 0) {
@@ -91,7 +99,9 @@ struct figure flitsim_figure(double value, unsigned decimals)
 
 struct figure flitsim_short_figure(double value)
 {
-    return flitsim_figure(value, (unsigned)(value < 1) + (value < 10) + (value < 1000));
+    unsigned decimals = (unsigned)(value < 0.9995) + (value < 9.995) + (value < 99.95);
+
+    return flitsim_figure(value, value > 0 ? decimals : 0);
 }
 
 struct figure flitsim_time_figure(double time_ns)
@@ -100,9 +110,24 @@ struct figure flitsim_time_figure(double time_ns)
     struct figure figure;
     size_t unit = 0;
 
-    for (; time_ns >= 1000 && unit + 1 < COUNT_OF(units); unit++)
+    for (; time_ns >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
         time_ns /= 1000;
     (void)snprintf(figure.text, sizeof(figure.text), "%.30s %s", flitsim_short_figure(time_ns).text,
                    units[unit]);
+    return figure;
+}
+
+struct figure flitsim_clipped(const char *name, size_t columns)
+{
+    struct figure figure = { 0 };
+    size_t length = strlen(name);
+    size_t tail = (columns - 1) / 2;
+
+    assert(columns >= 3 && columns < sizeof(figure.text));
+    memcpy(figure.text, name, min_u64(length, columns));
+    if (length > columns) {
+        figure.text[columns - tail - 1] = '~';
+        memcpy(figure.text + columns - tail, name + length - tail, tail);
+    }
     return figure;
 }

@@ -5,9 +5,10 @@
 #include "base/text.h"
 
 #define MOST_COLUMNS 16U
+#define LINE_COLUMNS 100U
 
 /* Lays out rows whose cells are separated by tabs, and frees them. `alignment` has an 'l' or an
- * 'r' for each column; further columns are set right. */
+ * 'r' for each column; further columns are set right. Columns close up to fit 100. */
 void flitsim_table(struct text *out, struct text *rows, const char *alignment);
 
 /* Adds a sentence as lines of at most 100 columns. Those after the first are indented. */
@@ -21,10 +22,13 @@ struct figure {
 /* "1,234,567.8". The value is not negative. */
 struct figure flitsim_figure(double value, unsigned decimals);
 
-/* Three significant digits or more: "0.123", "12.3", "1,234". */
+/* About three significant digits: "0", "0.123", "12.3", "1,234". */
 struct figure flitsim_short_figure(double value);
 
 /* "12.3 us" */
 struct figure flitsim_time_figure(double time_ns);
+
+/* A name in at most `columns`, from 3 to 39. A longer one loses its middle: "very-l~ame12". */
+struct figure flitsim_clipped(const char *name, size_t columns);
 
 #endif

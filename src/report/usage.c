@@ -58,6 +58,7 @@ static struct link_usage link_usage(const struct usage *usage, const struct port
     return (struct link_usage){
         .flits = share_of_span(usage, (double)sender->stats.flits * flit_ps),
         .replayed_flits = share_of_span(usage, (double)sender->stats.replayed_flits * flit_ps),
+        .control_flits = share_of_span(usage, (double)sender->stats.control_flits * flit_ps),
         .slots =
             share_of_span(usage, (double)(packed->header_slots + packed->chunk_slots) * slot_ps),
         .data_slots = share_of_span(usage, (double)packed->chunk_slots * slot_ps),

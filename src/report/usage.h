@@ -8,6 +8,7 @@
 struct link_usage {
     double flits;
     double replayed_flits;
+    double control_flits;
     double slots; /* that held a new message or new data */
     double data_slots;
 };

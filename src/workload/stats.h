@@ -16,7 +16,7 @@ struct access_stats {
 struct workload_stats {
     uint64_t errors;
     uint64_t instructions;
-    uint64_t first_ps; /* when measuring began; NEVER before that */
+    uint64_t first_ps; /* when measuring begins; NEVER until that is known */
     uint64_t last_ps;
     struct access_stats kinds[2]; /* loads, stores */
 };

@@ -9,11 +9,17 @@ struct request {
     uint64_t address;       /* the program's */
     uint64_t issued_ps;
     uint32_t bytes;
-    bool measured;
     alignas(64) uint8_t expected[LINE_BYTES];
 };
 
 static void issue_ready_steps(struct workload *workload);
+
+/* A request is measured if it completes after the warm-up. To go by its issue would count the time
+ * in which earlier requests drain, and not their bytes. */
+static inline bool is_measuring(const struct workload *workload, uint64_t now_ps)
+{
+    return now_ps >= workload->stats.first_ps;
+}
 
 /* Completing */
 
@@ -68,23 +74,16 @@ static void complete(struct access *access)
     }
     if (request->load != NULL)
         request->load->done_ps = now_ps;
-    if (LIKELY(request->measured))
+    if (LIKELY(is_measuring(workload, now_ps)))
         measure(workload, request, now_ps);
+    else if (workload->warmup_left > 0 && --workload->warmup_left == 0)
+        workload->stats.first_ps = now_ps;
     flitsim_pool_give(&workload->requests, request);
     workload->room++;
     issue_ready_steps(workload);
 }
 
 /* Issuing */
-
-static inline bool is_measuring(struct workload *workload, uint64_t now_ps)
-{
-    if (now_ps < workload->measure_from_ps ||
-        workload->issued < workload->setup.schedule.warmup_requests)
-        return false;
-    workload->stats.first_ps = min_u64(workload->stats.first_ps, now_ps);
-    return true;
-}
 
 static inline void issue(struct workload *workload, const struct step *step, uint64_t now_ps)
 {
@@ -103,7 +102,6 @@ static inline void issue(struct workload *workload, const struct step *step, uin
     request->address = step->address;
     request->issued_ps = now_ps;
     request->bytes = step->bytes;
-    request->measured = is_measuring(workload, now_ps);
     request->access.address = physical;
     request->access.mask = step->mask;
     request->access.write = store;
@@ -202,10 +200,7 @@ static void issue_ready_steps(struct workload *workload)
 
 static void on_timer(struct timer *timer)
 {
-    struct workload *workload = CONTAINER_OF(timer, struct workload, timer);
-
-    (void)is_measuring(workload, flitsim_now(workload->sim));
-    issue_ready_steps(workload);
+    issue_ready_steps(CONTAINER_OF(timer, struct workload, timer));
 }
 
 static enum pace pace_of(const struct workload_setup *setup)
@@ -232,7 +227,7 @@ struct workload *flitsim_workload_new(struct sim *sim, const struct workload_set
     workload->timer = flitsim_timer(on_timer);
     workload->requests = POOL_OF(struct request, &sim->arena);
     workload->start_ps = start_ps;
-    workload->measure_from_ps = start_ps + schedule->warmup_ps;
+    workload->warmup_left = schedule->warmup_requests;
     workload->stop_ps =
         schedule->duration_ps == UNLIMITED ? NEVER : start_ps + schedule->duration_ps;
     workload->room = workload->setup.schedule.outstanding;
@@ -240,7 +235,7 @@ struct workload *flitsim_workload_new(struct sim *sim, const struct workload_set
     workload->pace = pace_of(setup);
     workload->arrivals = flitsim_random_stream(sim->seed, setup->name, "arrivals");
     workload->arrival_ps = (double)start_ps;
-    workload->stats.first_ps = NEVER;
+    workload->stats.first_ps = workload->warmup_left > 0 ? NEVER : start_ps + schedule->warmup_ps;
 
     if (workload->pace == PACE_CORE &&
         !flitsim_core_init(&workload->core, &sim->arena, &setup->core, start_ps))

@@ -46,7 +46,7 @@ struct workload {
     struct shadow shadow;
 
     uint64_t start_ps;
-    uint64_t measure_from_ps;
+    uint64_t warmup_left; /* requests that have yet to complete */
     uint64_t stop_ps;
     uint64_t room; /* for more requests in flight */
     uint64_t issued;

@@ -11,6 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 FLITSIM = Path(os.environ.get("FLITSIM", ROOT / "build" / "flitsim")).resolve()
 SHARED = Path(os.environ.get("FLITSIM_SHARED", ROOT.parent / "shared")).resolve()
 TIMEOUT_S = 120
+DEMO_TRACE = ROOT / "examples" / "traces" / "hash-join.lackey.xz"
+SANITIZED = os.environ.get("SANITIZED") == "1"
 
 needs_samples = unittest.skipUnless(SHARED.is_dir(), f"no third-party samples in {SHARED}")
 
@@ -22,6 +24,19 @@ def parse_json(text):
         raise ValueError(f"{word} is not JSON")
 
     return json.loads(text, parse_constant=refuse)
+
+
+def expander(load=(), link=(), device=(), host=(), **top):
+    """A scenario: cpu, slot0, mem0 with ideal media, and the workload `load`, with these keys."""
+    return {
+        "components": {
+            "cpu": {"kind": "host", **dict(host)},
+            "mem0": {"kind": "type3", "media": "ideal", **dict(device)},
+        },
+        "links": {"slot0": {"ends": ["cpu", "mem0"], **dict(link)}},
+        "workloads": {"load": {"agent": "cpu", "target": "mem0", **dict(load)}},
+        **top,
+    }
 
 
 class CommandTest(unittest.TestCase):
@@ -60,6 +75,20 @@ class CommandTest(unittest.TestCase):
     def json(self, *arguments, **options):
         """Runs the command with `--json -`, and returns what it printed, parsed."""
         return parse_json(self.flitsim(*arguments, "--json", "-", **options).stdout)
+
+    def save(self, scenario):
+        """Writes a scenario that is given as a dictionary. JSON is YAML."""
+        return self.write("scenario.yaml", json.dumps(scenario))
+
+    def simulate(self, scenario, *arguments, **options):
+        return self.json("run", self.save(scenario), *arguments, **options)
+
+    def load(self, *parts, **keys):
+        """The results of the workload of an expander()."""
+        return self.simulate(expander(*parts, **keys))["workloads"]["load"]
+
+    def assert_near(self, value, expected, share):
+        self.assertAlmostEqual(value, expected, delta=expected * share)
 
     def refused(self, *arguments, saying, status=2, **options):
         """Checks that the command prints nothing but an error that holds `saying`; returns that."""

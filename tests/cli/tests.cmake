@@ -1,4 +1,4 @@
 file(GLOB cli_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/test_*.py)
 foreach(source IN LISTS cli_tests)
-    flitsim_python_test(${source})
+    flitsim_python_test(${source} SANITIZED=$<BOOL:${FLITSIM_SANITIZE}>)
 endforeach()

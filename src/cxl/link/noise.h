@@ -18,6 +18,12 @@ struct noise flitsim_noise(double error_rate, struct random random);
 
 RARELY_RUN void flitsim_noise_flip(struct noise *noise, uint8_t flit[FLIT_BYTES]);
 
+/* The next flit stays clean. */
+static inline void flitsim_noise_spare_flit(struct noise *noise)
+{
+    noise->clean_bits += FLIT_BITS;
+}
+
 static inline void flitsim_noise_apply(struct noise *noise, uint8_t flit[FLIT_BYTES])
 {
     if (UNLIKELY(noise->clean_bits < FLIT_BITS))

@@ -179,10 +179,28 @@ static void make_init_param(struct port *port, struct flit_record *flit)
     port->phase = PORT_RUNNING;
 }
 
+static bool has_messages_under_way(const struct port *port)
+{
+    for (size_t channel = 0; channel < CHANNEL_COUNT; channel++)
+        if (port->packer.queues[channel].delivered != port->packer.queues[channel].packed)
+            return true;
+    return false;
+}
+
+/* A bad RETRY.Idle makes the peer retry, and so send RETRY.Idle in turn. With a few errors to a
+ * round trip that never ends, so a link with no message under way gets none in these flits. */
+static void make_retry_idle(struct port *port, struct flit_record *flit)
+{
+    flitsim_control_flit(flit, RETRY_IDLE);
+    seal_control(port, flit);
+    if (!has_messages_under_way(port) && !has_messages_under_way(port->peer))
+        flitsim_noise_spare_flit(&port->noise);
+}
+
 static void give_up(struct port *port)
 {
     flitsim_violation(port->sim, "link", port->link->name,
-                      "link failure: %s got no good flit from %s in %u retrains of %u retries "
+                      "link failure: %s got no replay from %s in %u retrains of %u retries "
                       "each; the bit error rate is too high for retry to repair",
                       port->user.name, port->peer->user.name, MAX_NUM_PHY_REINIT, MAX_NUM_RETRY);
     flitsim_link_fail(port->link);
@@ -218,8 +236,7 @@ RARELY_RUN static bool make_flit_out_of_routine(struct port *port, struct flit_r
         make_init_param(port, flit);
     } else if (port->phase == PORT_LISTENING ||
                !make_new_flit(port, shape, link->clock->now_ps, flit)) {
-        flitsim_control_flit(flit, RETRY_IDLE);
-        seal_control(port, flit);
+        make_retry_idle(port, flit);
     }
     return true;
 }

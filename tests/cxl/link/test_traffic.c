@@ -195,7 +195,7 @@ TEST(a_link_with_many_errors_to_a_round_trip_comes_to_rest)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         config.flight_time_ps = cases[i].flight_time_ps;
         config.bit_error_rate = cases[i].bit_error_rate;
-        assert_true(run_traffic(&config, false, 1, 200).replayed_flits > 0);
+        assert_true(run_traffic(&config, false, 1, 200).crc_errors > 0);
     }
 }
 

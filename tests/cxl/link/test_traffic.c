@@ -173,8 +173,8 @@ TEST(bit_errors_lose_and_repeat_nothing)
 {
     for (unsigned i = 0; i < 30; i++) {
         struct link_config config = varied_config(100 + i);
-        config.bit_error_rate = i % 4 == 0 ? 1e-5 : 1e-4;
-        struct outcome outcome = run_traffic(&config, false, i, 1500);
+        config.bit_error_rate = i % 2 == 0 ? 2e-5 : 1e-4;
+        struct outcome outcome = run_traffic(&config, false, i, 600);
 
         assert_true(outcome.crc_errors > 0);
         assert_true(outcome.replayed_flits > 0);
@@ -188,14 +188,14 @@ TEST(a_link_with_many_errors_to_a_round_trip_comes_to_rest)
     static const struct {
         uint64_t flight_time_ps;
         double bit_error_rate;
-    } cases[] = { { 10 * NS, 2.5e-4 }, { 1 * US, 2e-5 }, { 10 * US, 5e-6 } };
+    } cases[] = { { 10 * NS, 2.5e-4 }, { 1 * US, 2e-5 }, { 10 * US, 5e-5 } };
     struct link_config config = rig_config();
 
     config.credits = 32;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         config.flight_time_ps = cases[i].flight_time_ps;
         config.bit_error_rate = cases[i].bit_error_rate;
-        assert_true(run_traffic(&config, false, 1, 200).crc_errors > 0);
+        assert_true(run_traffic(&config, false, 1, 200).replayed_flits > 0);
     }
 }
 

@@ -56,7 +56,8 @@ static void finish_if_over(struct system *system, uint64_t reached_ps)
     } else if (next_ps - system->zero_ps > last_ps && reached_ps >= last_ps) {
         if (scenario->until_ps == UNLIMITED)
             halt_as_too_long(system);
-        system->end_ps = system->zero_ps + last_ps;
+        else
+            system->end_ps = system->zero_ps + last_ps;
     }
 }
 

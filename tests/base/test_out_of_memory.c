@@ -1,31 +1,9 @@
-/* What each helper does when an allocation fails. The linker sends calloc and realloc here. */
+/* What each helper does when an allocation fails. */
 #include "base/map.h"
 #include "base/text.h"
 #include "sim/sim.h"
+#include "support/failing_alloc.h"
 #include "support/test.h"
-
-void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
-void *real_realloc(void *old, size_t size) __asm__("__real_realloc");
-void *failing_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
-void *failing_realloc(void *old, size_t size) __asm__("__wrap_realloc");
-
-/* One makes the next allocation fail, two the one after it, and so on. Zero fails none. */
-static unsigned countdown;
-
-static bool is_due(void)
-{
-    return countdown != 0 && --countdown == 0;
-}
-
-void *failing_calloc(size_t count, size_t size)
-{
-    return is_due() ? NULL : real_calloc(count, size);
-}
-
-void *failing_realloc(void *old, size_t size)
-{
-    return is_due() ? NULL : real_realloc(old, size);
-}
 
 /* Fails each of the allocations of `attempt` in turn. It returns whether it succeeded. */
 static void fail_each_allocation(bool (*attempt)(void))

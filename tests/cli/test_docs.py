@@ -1,0 +1,104 @@
+"""The README and the manual, against the product.
+
+Each `yaml` block is a scenario that must run; one that opens with `# NAME` is saved under that name
+for its page. In a `console` block each `$` command must succeed and print what is shown, where
+`...` stands for any text, or on a line of its own for any lines.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+from support import FLITSIM, ROOT, SANITIZED, TIMEOUT_S, CommandTest, expander, parse_json
+
+PAGES = {
+    path.name: path.read_text(encoding="utf-8")
+    for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", PAGES[page], re.MULTILINE | re.DOTALL)
+
+
+def commands(page):
+    """Each command, with its continuation lines, and the output shown for it."""
+    for block in blocks(page, "console"):
+        yield from re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE)
+
+
+def pattern_of(shown):
+    lines = [
+        r"(?:.*\n)*" if line == "..." else ".*".join(map(re.escape, line.split("..."))) + r"\n"
+        for line in shown.splitlines()
+    ]
+    return rf"\A{''.join(lines)}\Z"
+
+
+def keys_in(value):
+    if isinstance(value, dict):
+        return set(value).union(*map(keys_in, value.values()))
+    return set().union(*map(keys_in, value)) if isinstance(value, list) else set()
+
+
+class Manual(CommandTest):
+    def shell(self, command):
+        done = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", command],
+            cwd=self.folder,
+            env={**os.environ, "PATH": f"{FLITSIM.parent}{os.pathsep}{os.environ['PATH']}"},
+            capture_output=True,
+            text=True,
+            timeout=TIMEOUT_S,
+        )
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        return done.stdout
+
+    def test_scenarios_run_and_commands_print_what_is_shown(self):
+        (self.folder / "examples").symlink_to(ROOT / "examples")
+        (self.folder / "build").symlink_to(FLITSIM.parent)
+        self.assertEqual(len(list(commands("README.md"))), 2)
+        for page in PAGES:
+            for block in blocks(page, "yaml"):
+                name = re.match(r"# (\S+\.yaml)\n", block)
+                with self.subTest(page, scenario=block):
+                    self.flitsim("run", self.write(name[1] if name else "unnamed.yaml", block))
+            for command, shown in commands(page):
+                with self.subTest(page, command=command):
+                    if command.startswith("valgrind") and not shutil.which("valgrind"):
+                        self.skipTest("valgrind is not installed")
+                    printed = self.shell(command)
+                    self.assertTrue(re.match(pattern_of(shown), printed), f"it prints:\n{printed}")
+
+    @unittest.skipIf(SANITIZED, "a sanitized library loads only into a sanitized program")
+    def test_the_c_example_gives_the_commands_result(self):
+        library = Path(os.environ.get("LIBRARY", FLITSIM.with_name("libflitsim.so")))
+        [source] = blocks("library.md", "c")
+        flags = ["-Wall", "-Werror", f"-I{ROOT}/include", f"-Wl,-rpath,{library.parent}"]
+        compiler = os.environ.get("CC", "cc")
+        self.write("app.c", source)
+        subprocess.run([compiler, *flags, "app.c", library], cwd=self.folder, check=True)
+        expected = self.simulate(expander({"requests": 1000}))
+        result = parse_json(self.shell("./a.out scenario.yaml"))
+        self.assertEqual(result["digest"], expected["digest"])
+
+    def test_every_field_of_a_result_is_described(self):
+        self.write("trace", "I  0400,4\n L 1000,8\n")
+        device = {"count": 1, "media": "rram", "flaws": "corrupt-data"}
+        scenario = expander({"trace": "trace", "baseline": "cpu"}, {}, device, expect="seed == 1")
+        names = {"cpu", "mem0", "mem00", "slot00", "load", "load0"}
+        fields = keys_in(self.simulate(scenario, status=1)) | keys_in(self.load({"requests": 1}))
+        described = set(re.findall(r"`(\w+)`", PAGES["results.md"]))
+        self.assertLessEqual({"members", "hit_rate", "in_baseline", "summary", "met"}, fields)
+        self.assertEqual(fields - described - names, set())
+
+    def test_every_flaw_is_described(self):
+        for flaw in self.json("flaws")["flaws"]:
+            self.assertIn(f"`{flaw['name']}`", PAGES["architecture.md"])
+
+    def test_the_readme_lists_every_page(self):
+        for page in PAGES.keys() - {"README.md"}:
+            self.assertIn(f"](docs/{page}) |", PAGES["README.md"])

@@ -62,8 +62,8 @@ static inline const char *flitsim_json_text_at(const struct json_object *object,
 }
 
 /* Goes through the members of an object, in the order in which they were added. */
-#define FOR_EACH_MEMBER(member, object)                                                 \
-    for (const struct lh_entry *member = lh_table_head(json_object_get_object(object)); \
+#define FOR_EACH_MEMBER(member, object)                                                   \
+    for (const struct lh_entry *(member) = lh_table_head(json_object_get_object(object)); \
          (member) != NULL; (member) = lh_entry_next(member))
 #define MEMBER_NAME(member) ((const char *)lh_entry_k(member))
 #define MEMBER_VALUE(member) ((struct json_object *)lh_entry_v(member))

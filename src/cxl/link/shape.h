@@ -31,7 +31,7 @@ static inline bool flitsim_shape_has(struct shape shape, unsigned channel)
 /* clang-format off */
 #define FOR_EACH_CHANNEL(channel, shape)                                                  \
     _Pragma("GCC unroll 5")                                                               \
-    for (unsigned index_ = 0, channel = flitsim_first_channel((shape).direction);         \
+    for (unsigned index_ = 0, (channel) = flitsim_first_channel((shape).direction);       \
          index_ < CHANNELS_PER_DIRECTION; index_++, (channel)++)                          \
         if (flitsim_shape_has(shape, channel))
 /* clang-format on */

@@ -139,7 +139,7 @@ void flitsim_pack_all_data(struct packer *packer, struct shape shape, struct fli
     packer->stats.chunk_slots += FLIT_SLOTS;
     flit->head[0] = 0;
     flit->all_data = true;
-    flit->finished = packer->owing_single & (packer->rollover > 0) ? 0 : packer->owing;
+    flit->finished = (packer->owing_single & (packer->rollover > 0)) ? 0 : packer->owing;
 }
 
 bool flitsim_pack(struct packer *packer, struct shape shape, struct credits *credits,

@@ -18,7 +18,7 @@ ROWS = [
     ["scenario"],
     ["cxl/flaws"],
     ["cxl/host", "cxl/device"],
-    ["cxl/link"],
+    ["cxl/link", "cxl/coherence"],
     ["cxl/wire"],
     ["cxl"],
     ["workload"],

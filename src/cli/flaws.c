@@ -24,9 +24,14 @@ static struct json_object *flaws_as_json(void)
 
 static const char *kinds_of(const struct flaw *flaw)
 {
-    if (flaw->in_host && flaw->in_type3)
-        return "host, type3";
-    return flaw->in_host ? "host" : "type3";
+    static const char *const names[IN_ANY_PART + 1] = {
+        [IN_HOST] = "host",    [IN_TYPE1 | IN_TYPE2] = "type1/2",
+        [IN_TYPE2] = "type2",  [IN_TYPE3] = "type3",
+        [IN_ANY_PART] = "any",
+    };
+
+    assert(names[flaw->sites] != NULL);
+    return names[flaw->sites];
 }
 
 static void print_flaws(void)

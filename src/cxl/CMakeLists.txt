@@ -1,4 +1,5 @@
 add_subdirectory(wire)
+add_subdirectory(coherence)
 add_subdirectory(link)
 add_subdirectory(host)
 add_subdirectory(device)

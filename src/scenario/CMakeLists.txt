@@ -17,6 +17,7 @@ target_sources(flitsim_core PRIVATE
     syntax.c
     system.c
     system_run.c
+    system_workloads.c
     table.c
     tree.c
     values.c

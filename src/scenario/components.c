@@ -20,7 +20,7 @@ static enum flitsim_status read_flaws(struct loader *loader, const struct key *k
         TRY(flitsim_enum_type.read(loader, key, name, &index));
 
         const struct flaw *flaw = flitsim_flaw(index);
-        if (!(component->kind == COMPONENT_HOST ? flaw->in_host : flaw->in_type3))
+        if (!(flaw->sites & (component->kind == COMPONENT_HOST ? IN_HOST : IN_TYPE3)))
             return REFUSE(loader, name->at, "%s cannot have the flaw '%s'; move it to another kind",
                           flitsim_component_kind_keys(component->kind)->noun, flaw->name);
         for (size_t k = 0; k < i; k++)

@@ -24,6 +24,8 @@ struct entry {
 enum component_kind {
     COMPONENT_HOST,
     COMPONENT_TYPE3,
+    COMPONENT_TYPE1,
+    COMPONENT_TYPE2,
 };
 
 struct component_spec {
@@ -34,11 +36,22 @@ struct component_spec {
 
     /* Of a host. */
     struct host_config host;
-    struct cache_config cache;
+    struct home_config home;
     struct core_config core;
+    uint64_t cores;
+    size_t domain; /* the first of the hosts that socket links join it with, or itself */
+
+    /* Of all but a Type 3 device. Each core of a host has such a cache. */
+    struct cache_config cache;
+    bool random_choices; /* among the legal ones of the coherence tables */
+
+    /* Of a Type 1 or Type 2 device. */
+    struct accelerator_config accelerator;
 
     /* Of a Type 3 device. */
     struct type3_config type3;
+
+    /* Of any device. */
     size_t link; /* NO_INDEX if it is not plugged in */
 };
 
@@ -49,6 +62,13 @@ struct link_spec {
     struct link_config config;
 };
 
+/* The hosts of a domain are each linked to each. */
+struct socket_link_spec {
+    struct entry entry;
+    size_t hosts[2]; /* in `components` */
+    struct socket_link_config config;
+};
+
 /* Memory that a host can address: its own, an interleave set, or a plugged-in device that is in
  * no set. The first and the last have the name of their component. */
 struct region_spec {
@@ -57,6 +77,13 @@ struct region_spec {
     size_t devices[MOST_WAYS]; /* in `components`, in the order of the interleave */
     size_t ways;               /* 0 for the host's own memory */
     uint64_t granularity_bytes;
+    uint64_t size_bytes;
+};
+
+/* Memory that workloads share. It takes whole pages of BIAS_PAGE_BYTES from its region. */
+struct buffer_spec {
+    struct entry entry;
+    size_t region;
     uint64_t size_bytes;
 };
 
@@ -87,6 +114,11 @@ struct trace_spec {
 struct workload_spec {
     struct entry entry;
     size_t agent; /* in `components` */
+    size_t core;  /* of a host */
+    /* It goes through a coherent cache and the Home agent, even if it is not `cached`: the agent
+     * is a device or a named core, or it runs a script, or its target or baseline has a buffer, a
+     * Type 2 device or another socket's memory. A domain has at most MOST_CACHES such agents. */
+    bool coherent;
     struct target_spec target;
     struct target_spec baseline;
     uint64_t page_bytes; /* a power of two */
@@ -127,6 +159,10 @@ struct scenario {
     size_t component_count;
     struct link_spec *links;
     size_t link_count;
+    struct socket_link_spec *socket_links;
+    size_t socket_link_count;
+    struct buffer_spec *buffers;
+    size_t buffer_count;
     struct region_spec *regions;
     size_t region_count;
     struct workload_spec *workloads;

@@ -55,6 +55,18 @@ enum flitsim_status flitsim_system_run(struct system *system, uint64_t until_ps,
 /* Whether flitsim_system_run() has more to do by `until_ps`. */
 bool flitsim_system_has_work(const struct system *system, uint64_t until_ps);
 
+/* Steps of flitsim_system_new(). Each gives false or NULL when memory has run out. */
+
+bool flitsim_system_add_workloads(struct system *system, bool baseline);
+
+/* The coherent cache of a workload's agent. It takes every enum operation. */
+struct memory *flitsim_system_agent(struct system *system, const struct workload_spec *spec);
+
+/* Has the coherence checker hold each load and atomic in a range to a legal value, in place of a
+ * workload's own shadow. Only coherent agents use the range. It starts as zeros. */
+bool flitsim_system_share(struct system *system, const struct region_spec *region, uint64_t base,
+                          uint64_t size_bytes);
+
 /* A time of the clock as users count it. The boot is all at time zero. */
 static inline uint64_t flitsim_system_time_ps(const struct system *system, uint64_t clock_ps)
 {

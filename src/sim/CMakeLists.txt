@@ -1,1 +1,1 @@
-target_sources(flitsim_core PRIVATE clock.c delay_line.c journey.c shadow.c sim.c)
+target_sources(flitsim_core PRIVATE clock.c delay_line.c journey.c operation.c shadow.c sim.c)

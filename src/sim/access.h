@@ -7,6 +7,7 @@
 
 #include "base/fifo.h"
 #include "sim/journey.h"
+#include "sim/operation.h"
 
 enum access_result {
     ACCESS_DONE,
@@ -20,7 +21,9 @@ struct access {
     uint64_t address; /* physical, of the line */
     uint64_t mask;    /* the bytes that count */
     void (*complete)(struct access *access);
+    const struct atomic *atomic; /* only for OP_ATOMIC */
     bool write;
+    uint8_t operation; /* an enum operation; only a coherent cache reads it */
 
     /* The memory's, until it completes the access. */
     enum access_result result;

@@ -9,7 +9,8 @@ struct cache_config {
     uint64_t size_bytes; /* a multiple of ways x 64 */
     uint64_t ways;
     uint64_t latency_ps;
-    uint64_t misses; /* in flight at once; as many write-backs may be */
+    uint64_t bytes_per_s; /* of a device's cache; 0 for no limit */
+    uint64_t misses;      /* in flight at once; as many write-backs may be */
 };
 
 struct core_config {

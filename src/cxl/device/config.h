@@ -1,4 +1,4 @@
-/* What describes a Type 3 device. Defaults and limits are in the scenario's key table. */
+/* What describes a device. Defaults and limits are in the scenario's key table. */
 #ifndef FLITSIM_CXL_DEVICE_CONFIG_H
 #define FLITSIM_CXL_DEVICE_CONFIG_H
 
@@ -13,6 +13,16 @@ struct type3_config {
 
     const uint64_t *poisoned; /* device addresses of lines that are poisoned at boot */
     size_t poisoned_count;
+};
+
+/* A Type 1 or Type 2 device, apart from its cache. */
+struct accelerator_config {
+    uint64_t latency_ps; /* of the controller, in and out together */
+
+    /* Only of a Type 2 device. */
+    uint64_t capacity_bytes;
+    struct media_config media;
+    bool device_bias; /* of every page at boot */
 };
 
 #endif

@@ -1,11 +1,13 @@
 #include "cxl/flaws/flaws.h"
 
+#include "cxl/coherence/flaws.h"
 #include "cxl/link/port.h"
 
 /* A flaw strikes the first message that it applies to, and then one in this many. */
 #define PERIOD 100U
 
-struct flaw_behaviour {
+struct port_flaw {
+    struct flaw flaw;
     struct port_filter filter;
 };
 
@@ -100,41 +102,47 @@ static void no_replay(struct port_filter *filter, uint64_t slot[2])
         flitsim_bits_set(slot, RETRY_REQ_ESEQ, port_of(filter)->retry.write_index);
 }
 
-#define FILTER(hook, function) (&(const struct flaw_behaviour){ { .hook = (function) } })
-
-static const struct flaw flaws[] = {
-    { "corrupt-data", "flips bits in one of every 100 lines of data that it sends", true, true,
-      FILTER(outbound, corrupt_data) },
-    { "drop-write", "completes one of every 100 writes without storing it", false, true,
-      FILTER(inbound, drop_write) },
-    { "ignore-byte-enables", "stores all 64 bytes of a partial write", false, true,
-      FILTER(inbound, ignore_byte_enables) },
-    { "drop-response", "never sends one of every 100 responses", false, true,
-      FILTER(outbound, drop_response) },
-    { "wrong-tag", "gives one of every 100 responses another tag", false, true,
-      FILTER(outbound, wrong_tag) },
-    { "snoop-type3", "asks a Type 3 device for a snoop in one of every 100 reads", true, false,
-      FILTER(outbound, snoop_type3) },
-    { "leak-credit", "never returns one of every 100 credits", true, true,
-      FILTER(inbound, leak_credit) },
-    { "ignore-credits", "sends whether or not it has a credit", true, true,
-      FILTER(outbound, ignore_credits) },
-    { "no-replay", "answers a retry request but replays nothing; needs bit errors", true, true,
-      FILTER(inbound_control, no_replay) },
+static const struct port_flaw flaws[] = {
+    { { "corrupt-data", "flips bits in one of every 100 lines of data that it sends", IN_ANY_PART,
+        false },
+      { .outbound = corrupt_data } },
+    { { "drop-write", "completes one of every 100 writes without storing it", IN_TYPE3, false },
+      { .inbound = drop_write } },
+    { { "ignore-byte-enables", "stores all 64 bytes of a partial write", IN_TYPE3, false },
+      { .inbound = ignore_byte_enables } },
+    { { "drop-response", "never sends one of every 100 responses", IN_TYPE3, false },
+      { .outbound = drop_response } },
+    { { "wrong-tag", "gives one of every 100 responses another tag", IN_TYPE3, false },
+      { .outbound = wrong_tag } },
+    { { "snoop-type3", "asks a Type 3 device for a snoop in one of every 100 reads", IN_HOST,
+        false },
+      { .outbound = snoop_type3 } },
+    { { "leak-credit", "never returns one of every 100 credits", IN_ANY_PART, false },
+      { .inbound = leak_credit } },
+    { { "ignore-credits", "sends whether or not it has a credit", IN_ANY_PART, false },
+      { .outbound = ignore_credits } },
+    { { "no-replay", "answers a retry request but replays nothing; needs bit errors", IN_ANY_PART,
+        false },
+      { .inbound_control = no_replay } },
 };
 
 const struct flaw *flitsim_flaw(size_t index)
 {
-    return index < COUNT_OF(flaws) ? &flaws[index] : NULL;
+    if (index < COUNT_OF(flaws))
+        return &flaws[index].flaw;
+    const struct coherence_flaw *other = flitsim_coherence_flaw(index - COUNT_OF(flaws));
+    return other != NULL ? &other->flaw : NULL;
 }
 
 bool flitsim_flaw_install(const struct flaw *flaw, struct port *port)
 {
+    if (flaw->in_coherence)
+        return true;
     struct installed_flaw *installed = ARENA_NEW(&port->sim->arena, struct installed_flaw);
 
     if (installed == NULL)
         return false;
-    installed->filter = flaw->behaviour->filter;
+    installed->filter = CONTAINER_OF(flaw, const struct port_flaw, flaw)->filter;
     installed->port = port;
     flitsim_port_add_filter(port, &installed->filter);
     return true;

@@ -11,4 +11,17 @@ struct host_config {
     uint64_t tags;       /* requests in flight on each root port, at most 65,536 */
 };
 
+/* Of a host's Home agent. */
+struct home_config {
+    uint64_t latency_ps;     /* what it adds to a request that it serves */
+    uint64_t filter_entries; /* of the snoop filter, a multiple of its ways; 0 for no filter */
+    uint64_t filter_ways;
+};
+
+/* A link between two hosts, which makes them sockets of one system. */
+struct socket_link_config {
+    uint64_t latency_ps;  /* one way */
+    uint64_t bytes_per_s; /* each way */
+};
+
 #endif

@@ -15,6 +15,8 @@ struct link_config {
     uint64_t flight_time_ps;  /* one way */
     uint64_t retrain_time_ps;
 
+    uint64_t reorder_ps; /* the most by which a message is held back, so that others pass it */
+
     uint64_t credits;      /* receive buffers for each channel */
     uint64_t retry_buffer; /* in flits, 22 to 255 */
 };

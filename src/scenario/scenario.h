@@ -10,6 +10,7 @@
 #include "cxl/host/config.h"
 #include "cxl/link/config.h"
 #include "workload/config.h"
+#include "workload/script.h"
 
 #define NO_INDEX SIZE_MAX
 #define MOST_WAYS 16U
@@ -94,7 +95,8 @@ struct share_spec {
 
 struct target_spec {
     struct share_spec *shares;
-    size_t share_count; /* 0 for a baseline that was not asked for */
+    size_t share_count;               /* 0 for a baseline that was not asked for */
+    const struct buffer_spec *buffer; /* or NULL; its region is then the only share */
     struct location at;
 };
 
@@ -125,6 +127,8 @@ struct workload_spec {
     enum choice cached;
     struct pattern_config pattern;
     struct trace_spec trace;
+    struct script script;
+    struct request_config requests;
     struct schedule_config schedule;
 };
 

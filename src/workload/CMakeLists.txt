@@ -5,6 +5,7 @@ target_sources(flitsim_core PRIVATE
     feed.c
     pattern.c
     placement.c
+    script.c
     stats.c
     trace_source.c
     workload.c

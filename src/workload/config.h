@@ -3,7 +3,7 @@
 #ifndef FLITSIM_WORKLOAD_CONFIG_H
 #define FLITSIM_WORKLOAD_CONFIG_H
 
-#include "base/common.h"
+#include "sim/operation.h"
 
 struct cache_config {
     uint64_t size_bytes; /* a multiple of ways x 64 */
@@ -33,6 +33,14 @@ struct pattern_config {
     uint64_t footprint_bytes; /* a multiple of 64 */
     uint64_t stride_bytes;    /* a multiple of 64 */
     double zipf_exponent;
+};
+
+/* How a workload's loads and stores go through a coherent cache. */
+struct request_config {
+    enum operation load;
+    enum operation store;
+    bool ordered;            /* a store takes effect only when all earlier accesses are complete */
+    bool ownership_prefetch; /* and meanwhile gets its line */
 };
 
 enum arrivals {

@@ -7,6 +7,7 @@ target_sources(flitsim_core PRIVATE
     portable_math.c
     random.c
     resources.c
+    sequence.c
     suggest.c
     text.c
     units.c)

@@ -8,6 +8,7 @@ flitsim_unit_test(base/test_map.c)
 flitsim_unit_test(base/test_pool.c)
 flitsim_unit_test(base/test_portable_math.c)
 flitsim_unit_test(base/test_random.c)
+flitsim_unit_test(base/test_sequence.c)
 flitsim_unit_test(base/test_suggest.c)
 flitsim_unit_test(base/test_text.c)
 

@@ -18,8 +18,8 @@ struct line {
 struct layout {
     size_t margin; /* the longest lead */
     size_t width;
-    bool used[MOST_COLUMNS];
-    size_t x[MOST_COLUMNS];
+    bool used[MOST_PARTICIPANTS];
+    size_t x[MOST_PARTICIPANTS];
 };
 
 PRINTF_LIKE(2, 0) static size_t keep(struct sequence *sequence, const char *format, va_list args)
@@ -33,7 +33,7 @@ PRINTF_LIKE(2, 0) static size_t keep(struct sequence *sequence, const char *form
 
 size_t flitsim_sequence_column(struct sequence *sequence, const char *name)
 {
-    assert(sequence->column_count < MOST_COLUMNS);
+    assert(sequence->column_count < MOST_PARTICIPANTS);
     sequence->names[sequence->column_count] = sequence->strings.length;
     flitsim_text_append(&sequence->strings, name, strlen(name) + 1);
     return sequence->column_count++;
@@ -127,7 +127,7 @@ static size_t room_for_arrows(const struct sequence *sequence, const struct layo
 static void place_columns(const struct sequence *sequence, struct layout *layout)
 {
     size_t indent = layout->margin == 0 ? 0 : layout->margin + 1;
-    size_t last = MOST_COLUMNS;
+    size_t last = MOST_PARTICIPANTS;
     size_t last_reach = 0;
     size_t last_name = 0;
 
@@ -138,7 +138,7 @@ static void place_columns(const struct sequence *sequence, struct layout *layout
         size_t name = strlen(string_at(sequence, sequence->names[column]));
         size_t x = max_u64(indent + reach, room_for_arrows(sequence, layout, column));
 
-        if (last != MOST_COLUMNS) {
+        if (last != MOST_PARTICIPANTS) {
             size_t clear = max_u64(max_u64(reach, last_reach), last_name / 2 + name / 2) + 2;
 
             x = max_u64(x, layout->x[last] + max_u64(clear, LEAST_GAP));

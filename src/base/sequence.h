@@ -12,12 +12,12 @@
 
 #include "base/text.h"
 
-#define MOST_COLUMNS 80U
+#define MOST_PARTICIPANTS 80U
 
 struct sequence {
     size_t column_count;
-    size_t names[MOST_COLUMNS]; /* these and all other strings are offsets in `strings` */
-    size_t lead;                /* of the next line, plus one; zero for none */
+    size_t names[MOST_PARTICIPANTS]; /* these and all other strings are offsets in `strings` */
+    size_t lead;                     /* of the next line, plus one; zero for none */
     struct text strings;
     struct text lines; /* an array of records */
 };

@@ -1,6 +1,4 @@
 /* Sequence diagrams, character by character. */
-#include <string.h>
-
 #include "base/random.h"
 #include "base/sequence.h"
 #include "support/test.h"
@@ -15,14 +13,13 @@ static void assert_drawn(struct sequence *sequence, const char *expected)
     flitsim_sequence_free(sequence);
 }
 
-static void arrows_notes_and_leads_line_up(void **state)
+TEST(arrows_notes_and_leads_line_up)
 {
     struct sequence sequence = { 0 };
     size_t device = flitsim_sequence_column(&sequence, "dev0");
     size_t home = flitsim_sequence_column(&sequence, "home");
     size_t memory = flitsim_sequence_column(&sequence, "mem");
 
-    (void)state;
     flitsim_sequence_lead(&sequence, "%d", 9);
     flitsim_sequence_arrow(&sequence, device, home, "RdOwnNoData");
     flitsim_sequence_note(&sequence, device, "%s", "IE_GD");
@@ -34,11 +31,10 @@ static void arrows_notes_and_leads_line_up(void **state)
                             "10    |<---------------------Data--|\n");
 }
 
-static void unused_columns_are_left_out(void **state)
+TEST(unused_columns_are_left_out)
 {
     struct sequence sequence = { 0 };
 
-    (void)state;
     flitsim_sequence_column(&sequence, "idle");
     assert_drawn(&sequence, "");
     flitsim_sequence_column(&sequence, "a");
@@ -58,12 +54,11 @@ static size_t count_of(const struct text *text, char letter)
     return count;
 }
 
-static void nothing_is_drawn_over_a_label(void **state)
+TEST(nothing_is_drawn_over_a_label)
 {
     static const char letters[] = "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx";
     struct random random = { 1 };
 
-    (void)state;
     for (int round = 0; round < 500; round++) {
         struct sequence sequence = { 0 };
         struct text text = { 0 };

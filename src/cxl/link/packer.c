@@ -83,6 +83,20 @@ static uint64_t channel_demand(struct packer *packer, unsigned channel, uint32_t
     return waiting;
 }
 
+/* Only a direction with multi-header slots can let data run ahead of the other messages. */
+static bool data_is_ahead(const struct packer *packer, struct shape shape, uint64_t now_ps)
+{
+    uint64_t oldest_ps[2] = { now_ps, now_ps }; /* without data, and with */
+    bool multi_header = false;
+
+    FOR_EACH_CHANNEL (channel, shape) {
+        bool data = flitsim_carries_data(channel);
+        oldest_ps[data] = min_u64(oldest_ps[data], unpacked(&packer->queues[channel], 0)->ready_ps);
+        multi_header |= data && flitsim_channels[channel].most_per_flit > 1;
+    }
+    return multi_header && oldest_ps[false] < oldest_ps[true];
+}
+
 /* Turning slots into bytes */
 
 static void write_headers(struct packer *packer, const struct plan *plan, uint8_t *bytes)
@@ -154,6 +168,7 @@ bool flitsim_pack(struct packer *packer, struct shape shape, struct credits *cre
     if (demand == 0)
         return false;
     demand |= packer->fixed_demand | (packer->passed_over & IN_EACH_CHANNEL(URGENT_BIT));
+    demand |= (uint64_t)data_is_ahead(packer, shape, now_ps) << FIELD_LSB(DEMAND_DATA_AHEAD);
 
     const struct plan *plan = flitsim_plan(packer->planner, demand);
     if (shape.bytes) {

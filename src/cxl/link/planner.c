@@ -39,6 +39,16 @@ static unsigned demand_of(const struct search *search, unsigned channel, unsigne
     return (unsigned)flitsim_bits_get(&byte, field);
 }
 
+/* Those worths hold while data is the bottleneck. But a multi-header slot brings all-data flits,
+ * which have room for nothing else. So once the other messages fall behind, protocol flits are
+ * what is scarce: those messages count double, and a data header nothing beyond its chunks. */
+static uint64_t worth_of(const struct search *search, unsigned channel)
+{
+    if (!flitsim_bits_get(&search->demand, DEMAND_DATA_AHEAD))
+        return message_worth[channel];
+    return flitsim_carries_data(channel) ? 0 : 2U * message_worth[channel];
+}
+
 /* Higher is better. First comes fairness, then the least waste, then the least delay, and last
  * the formats that fit most closely. */
 static uint64_t rank(const struct search *search, const struct draft *draft)
@@ -48,7 +58,7 @@ static uint64_t rank(const struct search *search, const struct draft *draft)
     uint64_t urgent_served = 0;
 
     for (unsigned channel = first; channel < first + CHANNELS_PER_DIRECTION; channel++) {
-        worth += (uint64_t)message_worth[channel] * draft->placed[channel];
+        worth += worth_of(search, channel) * draft->placed[channel];
         urgent_served += draft->placed[channel] > 0 && demand_of(search, channel, DEMAND_URGENT);
     }
     return urgent_served << 32 | worth << 24 | draft->message_count << 16 |

@@ -20,6 +20,7 @@ enum demand_field {
     DEMAND_ROLLOVER = FIELD(40, 2),
     DEMAND_MULTI_HEADER = FIELD(42, 1),
     DEMAND_DIRECTION = FIELD(43, 1),
+    DEMAND_DATA_AHEAD = FIELD(44, 1), /* the message that has waited longest has no data */
 };
 
 #define MOST_MESSAGES_PER_FLIT 12U

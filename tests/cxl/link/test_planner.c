@@ -102,8 +102,8 @@ static void check_demand(struct planner *planner, enum direction direction, bool
     assert_int_equal(served[1] > 0, wanted[1] > 0);
 }
 
-/* Tries all that can wait on the channels from `channel` on. Which are urgent is drawn, since
- * that only ranks the flits that are tried anyway. */
+/* Tries all that can wait on the channels from `channel` on. Which are urgent or behind is drawn,
+ * since that only ranks the flits that are tried anyway. */
 static uint64_t check_demands(struct planner *planner, enum direction direction, unsigned channel,
                               uint64_t demand)
 {
@@ -119,10 +119,11 @@ static uint64_t check_demands(struct planner *planner, enum direction direction,
     if (channel == first + CHANNELS_PER_DIRECTION) {
         for (unsigned i = 0; i < 2 * FLIT_SLOTS; i++) {
             uint64_t dice = flitsim_mix(demand * 8 + i);
-            uint64_t urgent = 0;
+            uint64_t ranking = 0;
             for (unsigned k = 0; k < CHANNELS_PER_DIRECTION; k++)
-                urgent |= demand_for(k, DEMAND_URGENT, (dice >> 8 * k & 3) == 0);
-            check_demand(planner, direction, i % 2, i / 2, demand | urgent);
+                ranking |= demand_for(k, DEMAND_URGENT, (dice >> 8 * k & 3) == 0);
+            flitsim_bits_set(&ranking, DEMAND_DATA_AHEAD, dice >> 63);
+            check_demand(planner, direction, i % 2, i / 2, demand | ranking);
         }
         return 1;
     }

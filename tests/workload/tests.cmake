@@ -1,0 +1,6 @@
+foreach(part core feed pattern placement)
+    flitsim_unit_test(workload/test_${part}.c)
+endforeach()
+foreach(part cache workload)
+    flitsim_unit_test(workload/test_${part}.c workload/plain_memory.c)
+endforeach()

@@ -56,8 +56,10 @@ FLAWS = {
     "snoop-type3": ("host", {}, "protocol", "cpu", "illegal for a Type 3 device"),
     "leak-credit": ("device", {}, "credits", "slot0", "credit leak: mem0 never returned"),
     "ignore-credits": ("host", {"link": {"credits": 2}}, "link", "slot0", "it had no credit"),
-    # Lost flits show as an illegal flit or as lost credits, whichever comes first.
-    "no-replay": ("device", {"link": {"bit_error_rate": 1e-5}}, "link|credits", "slot0", "mem0"),
+    # Lost flits show as an illegal flit, lost credits or wrong data, whichever comes first.
+    "no-replay": (
+        "device", {"link": {"bit_error_rate": 1e-5}}, "link|credits|data", "slot0|mem0", "mem0"
+    ),
 }
 
 
@@ -74,7 +76,7 @@ class Flaws(CommandTest):
                 result = self.simulate(expander(**parts, **{where: {"flaws": [flaw]}}), status=1)
                 first = result["checks"]["violations"][0]
                 self.assertIn(first["check"], check.split("|"), first)
-                self.assertEqual(first["part"], part, first)
+                self.assertIn(first["part"], part.split("|"), first)
                 self.assertIn(words, first["message"])
 
     def test_a_deadlock_says_who_waits_for_what(self):

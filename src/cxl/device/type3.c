@@ -103,9 +103,11 @@ static void perform_request(struct type3 *device, struct message *message, uint6
     make_response(message, effect & READS_DATA ? S2M_DRS : S2M_NDR,
                   reports_meta ? META_STATE : META_NO_OP, reports_meta ? old_meta : 0);
     if (effect & READS_DATA) {
-        flitsim_message_set(message, S2M_DRS_POISON, poisoned);
         device->stats.reads++;
-        device->stats.poisoned_reads += poisoned;
+        if (UNLIKELY(poisoned)) {
+            flitsim_message_set(message, S2M_DRS_POISON, 1);
+            device->stats.poisoned_reads++;
+        }
     }
 }
 

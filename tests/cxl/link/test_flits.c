@@ -262,7 +262,7 @@ TEST(any_one_flit_from_power_on_may_be_damaged)
 }
 
 /* Every chunk is slot 0 of a RETRY flit. A port that has lost its place takes the all-data flits
- * for real ones: up to four frames in a row, then an answer with the right NUM_RETRY. */
+ * for real ones: up to three frames, then an answer with the right NUM_RETRY. */
 TEST(data_that_looks_like_retry_flits_fools_nobody)
 {
     struct link_config config = rig_config();

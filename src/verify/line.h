@@ -30,7 +30,13 @@ struct line_options {
     const struct coherence_flaw *flaws[MOST_LINE_FLAWS];
 };
 
-enum line_table { DEVICE_TABLE, CORE_TABLE, DCOH_TABLE, HOME_TABLE, LINE_TABLE_COUNT };
+enum line_table {
+    DEVICE_TABLE,
+    CORE_TABLE,
+    DCOH_TABLE,
+    HOME_TABLE,
+    LINE_TABLE_COUNT
+};
 
 /* What does not change. It holds nothing that needs freeing. */
 struct line_system {
@@ -50,6 +56,14 @@ static inline enum line_table flitsim_line_table_of(const struct line_system *sy
     if (agent == system->owner)
         return DCOH_TABLE;
     return agent < system->options.devices ? DEVICE_TABLE : CORE_TABLE;
+}
+
+/* Those that the Home agent could count among the sharers, as a set. */
+static inline uint64_t flitsim_line_caches(const struct line_system *system)
+{
+    uint64_t all = (UINT64_C(1) << system->agent_count) - 1;
+
+    return system->owner == NO_AGENT ? all : all & ~(UINT64_C(1) << system->owner);
 }
 
 /* What an agent's operation does to the line's contents. */
@@ -173,6 +187,9 @@ void flitsim_line_filter_moves(const struct line_system *system, const struct li
 void flitsim_line_operations(const struct line_system *system, const struct line *line,
                              unsigned agent, unsigned events, struct line_moves *out);
 
+/* Whether a row for an agent's event sends no request, or one that is enabled. */
+bool flitsim_line_may_begin(const struct line_system *system, const struct row *row);
+
 /* The move that flips the bias of a line that has an owner. */
 static inline struct line_move flitsim_line_flip(const struct line_system *system)
 {
@@ -181,6 +198,11 @@ static inline struct line_move flitsim_line_flip(const struct line_system *syste
 
 /* The rows of the cache, the DCOH and the Home agent have a counter each. */
 #define LINE_ROW_COUNT (3 * MOST_ROWS)
+
+static inline size_t flitsim_line_counter(enum line_table table, size_t row)
+{
+    return (table == DEVICE_TABLE ? 0 : (size_t)(table - CORE_TABLE) * MOST_ROWS) + row;
+}
 
 /* A user embeds this. */
 struct line_hooks {
@@ -197,6 +219,10 @@ struct line_hooks {
  * "channel-overflow". */
 const char *flitsim_line_step(const struct line_system *system, struct line *line,
                               struct line_move move, struct line_hooks *hooks);
+
+/* Another agent whose state may not stand beside that of `agent`; or NO_AGENT. */
+unsigned flitsim_line_rival(const struct line_system *system, const struct line *line,
+                            unsigned agent);
 
 /* A line as 1 + `agent_count` words, with values of up to 8 bits. */
 void flitsim_line_save(const struct line_system *system, const struct line *line, uint64_t *words);

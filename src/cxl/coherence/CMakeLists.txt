@@ -5,7 +5,8 @@ target_sources(flitsim_core PRIVATE
     flaws.c
     home_line.c
     home_protocol.c
-    table.c)
+    table.c
+    table_text.c)
 
 # A row leaves out the actions and guards that it does not have.
 set_source_files_properties(cache_protocol.c dcoh_protocol.c flaws.c home_protocol.c

@@ -1,0 +1,6 @@
+target_sources(flitsim_core PRIVATE
+    line.c
+    line_describe.c
+    line_model.c
+    line_packing.c
+    line_step.c)

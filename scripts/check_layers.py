@@ -18,6 +18,7 @@ ROWS = [
     ["scenario"],
     ["cxl/flaws"],
     ["cxl/host", "cxl/device"],
+    ["cxl/cache"],
     ["cxl/link", "cxl/coherence"],
     ["cxl/wire"],
     ["cxl"],

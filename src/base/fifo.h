@@ -26,6 +26,26 @@ static inline void flitsim_fifo_push(struct fifo *fifo, struct fifo_node *node)
     fifo->tail = node;
 }
 
+static inline void flitsim_fifo_push_front(struct fifo *fifo, struct fifo_node *node)
+{
+    if (fifo->head == NULL)
+        fifo->tail = node;
+    node->next = fifo->head;
+    fifo->head = node;
+}
+
+/* Moves all of `front` ahead of what `fifo` holds. */
+static inline void flitsim_fifo_prepend(struct fifo *fifo, struct fifo *front)
+{
+    if (front->head == NULL)
+        return;
+    if (fifo->head == NULL)
+        fifo->tail = front->tail;
+    front->tail->next = fifo->head;
+    fifo->head = front->head;
+    front->head = NULL;
+}
+
 /* The list is not empty. */
 static inline struct fifo_node *flitsim_fifo_pop(struct fifo *fifo)
 {

@@ -1,6 +1,7 @@
 add_subdirectory(wire)
 add_subdirectory(coherence)
 add_subdirectory(link)
+add_subdirectory(cache)
 add_subdirectory(host)
 add_subdirectory(device)
 add_subdirectory(flaws)

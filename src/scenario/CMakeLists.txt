@@ -16,6 +16,7 @@ target_sources(flitsim_core PRIVATE
     scenario.c
     syntax.c
     system.c
+    system_domains.c
     system_run.c
     system_workloads.c
     table.c

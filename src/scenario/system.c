@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "cxl/cache/reorder.h"
+
 static bool build_component(struct system *system, size_t index)
 {
     const struct scenario *scenario = system->scenario;
@@ -13,6 +15,9 @@ static bool build_component(struct system *system, size_t index)
         component->type3 = flitsim_type3_new(&system->sim, spec->entry.name, &spec->type3);
         return component->type3 != NULL;
     }
+    if (spec->kind != COMPONENT_HOST)
+        return true; /* it is built when it is plugged in */
+
     size_t windows = 0;
     for (size_t i = 0; i < scenario->region_count; i++)
         windows += scenario->regions[i].host == index;
@@ -20,58 +25,109 @@ static bool build_component(struct system *system, size_t index)
     return component->host != NULL;
 }
 
-static bool install_flaws(const struct component_spec *spec, struct port *port)
+static bool add_filters(const struct component_spec *spec, struct port *port)
 {
-    for (size_t i = 0; i < spec->flaw_count; i++)
+    uint64_t reorder_ps = port->link->config.reorder_ps;
+    unsigned broken_rules = 0;
+
+    for (size_t i = 0; i < spec->flaw_count; i++) {
+        const struct coherence_flaw *flaw = flitsim_as_coherence_flaw(spec->flaws[i]);
+        broken_rules |= flaw != NULL ? flaw->broken_rules : 0;
         if (!flitsim_flaw_install(spec->flaws[i], port))
             return false;
-    return true;
+    }
+    return (reorder_ps == 0 && broken_rules == 0) ||
+           flitsim_reorder_install(port, reorder_ps, broken_rules);
+}
+
+static bool plug_type3(struct system *system, size_t index)
+{
+    const struct link_spec *spec = &system->scenario->links[index];
+    struct link *link = system->links[index];
+
+    flitsim_type3_plug(system->components[spec->device].type3, &link->ports[UP]);
+    system->root_ports[index] =
+        flitsim_host_add_root_port(system->components[spec->host].host, &link->ports[DOWN]);
+    return system->root_ports[index] != NULL;
 }
 
 static bool build_link(struct system *system, size_t index)
 {
+    static const unsigned channels[] = {
+        [COMPONENT_TYPE1] = CXL_CACHE,
+        [COMPONENT_TYPE2] = CXL_CACHE | CXL_MEM,
+        [COMPONENT_TYPE3] = CXL_MEM,
+    };
     const struct scenario *scenario = system->scenario;
     const struct link_spec *spec = &scenario->links[index];
-    struct link *link = flitsim_link_new(&system->fabric, spec->entry.name, &spec->config, CXL_MEM);
+    const struct component_spec *device = &scenario->components[spec->device];
+    struct link *link =
+        flitsim_link_new(&system->fabric, spec->entry.name, &spec->config, channels[device->kind]);
 
-    if (link == NULL)
-        return false;
     system->links[index] = link;
-    system->root_ports[index] =
-        flitsim_host_add_root_port(system->components[spec->host].host, &link->ports[DOWN]);
-    flitsim_type3_plug(system->components[spec->device].type3, &link->ports[UP]);
-    return system->root_ports[index] != NULL &&
-           install_flaws(&scenario->components[spec->host], &link->ports[DOWN]) &&
-           install_flaws(&scenario->components[spec->device], &link->ports[UP]);
+    return link != NULL &&
+           (device->kind == COMPONENT_TYPE3
+                ? plug_type3(system, index)
+                : flitsim_system_plug_accelerator(system, spec, link)) &&
+           add_filters(&scenario->components[spec->host], &link->ports[DOWN]) &&
+           add_filters(device, &link->ports[UP]);
 }
 
-/* Programs the decoders of the host and of the devices alike, as firmware would. */
-static void map_region(struct system *system, size_t index)
+/* Programs the decoders of the host and of the devices alike, as firmware would. Returns the base
+ * of the region. */
+static uint64_t program_decoders(struct system *system, const struct region_spec *spec)
 {
-    const struct scenario *scenario = system->scenario;
-    const struct region_spec *spec = &scenario->regions[index];
-    struct zone *zone = &system->zones[index];
+    struct host *host = system->components[spec->host].host;
 
-    *zone = (struct zone){ .name = spec->entry.name, .size_bytes = spec->size_bytes };
     if (spec->ways == 0)
-        return;
+        return host->base;
 
+    const struct accelerator *type2 = system->components[spec->devices[0]].accelerator;
     struct window window = { .decoder = { .size_bytes = spec->size_bytes,
                                           .granule_shift = log2_u64(spec->granularity_bytes),
                                           .ways = (unsigned)spec->ways } };
+    if (type2 != NULL) {
+        flitsim_host_reserve(host, &window.decoder);
+        type2->memory->own.decoder = window.decoder;
+        return window.decoder.base;
+    }
     for (size_t way = 0; way < spec->ways; way++)
-        window.targets[way] = system->root_ports[scenario->components[spec->devices[way]].link];
-    flitsim_host_map(system->components[spec->host].host, &window);
+        window.targets[way] =
+            system->root_ports[system->scenario->components[spec->devices[way]].link];
+    flitsim_host_map(host, &window);
     for (size_t way = 0; way < spec->ways; way++)
         system->components[spec->devices[way]].type3->decoder = window.decoder;
-    zone->base = window.decoder.base;
+    return window.decoder.base;
+}
+
+/* The sockets of a domain share one address space, each after the one before. */
+static void map_regions(struct system *system, size_t host)
+{
+    struct socket *socket = system->components[host].socket;
+
+    if (socket != NULL && socket->number > 0)
+        flitsim_host_rebase(socket->host, socket[-1].host->end);
+    for (size_t i = 0; i < system->scenario->region_count; i++) {
+        const struct region_spec *spec = &system->scenario->regions[i];
+        if (spec->host != host)
+            continue;
+        struct zone *zone = &system->zones[i];
+        *zone =
+            (struct zone){ spec->entry.name, program_decoders(system, spec), spec->size_bytes, 0 };
+        if (socket != NULL)
+            flitsim_domain_add_range(
+                socket->domain,
+                (struct memory_range){
+                    zone->base, zone->size_bytes, zone->name, socket,
+                    spec->ways > 0 ? system->components[spec->devices[0]].attachment : NULL });
+    }
 }
 
 /* The links initialise and hand out their credits. Results count from there, unless one fails. */
 static void boot(struct system *system)
 {
     flitsim_clock_run(&system->sim.clock, NEVER, UINT64_MAX);
-    system->zero_ps = flitsim_now(&system->sim);
+    system->sim.zero_ps = flitsim_now(&system->sim);
     for (size_t i = 0; i < system->scenario->link_count; i++)
         if (!system->links[i]->failed)
             flitsim_link_clear_stats(system->links[i]);
@@ -93,12 +149,14 @@ static bool build(struct system *system, const struct system_options *options)
               flitsim_fabric_init(&system->fabric, &system->sim, options->bytes);
     for (size_t i = 0; ok && i < scenario->component_count; i++)
         ok = build_component(system, i);
+    ok = ok && flitsim_system_add_domains(system);
     for (size_t i = 0; ok && i < scenario->link_count; i++)
         ok = build_link(system, i);
     if (!ok)
         return false;
-    for (size_t i = 0; i < scenario->region_count; i++)
-        map_region(system, i);
+    for (size_t i = 0; i < scenario->component_count; i++)
+        if (system->components[i].host != NULL)
+            map_regions(system, i);
     boot(system);
     return flitsim_system_add_workloads(system, options->baseline) &&
            system->sim.status == FLITSIM_OK;

@@ -2,8 +2,9 @@
 #ifndef FLITSIM_SCENARIO_SYSTEM_H
 #define FLITSIM_SCENARIO_SYSTEM_H
 
+#include "cxl/device/accelerator.h"
 #include "cxl/device/type3.h"
-#include "cxl/host/host.h"
+#include "cxl/host/domain.h"
 #include "cxl/link/link.h"
 #include "scenario/scenario.h"
 #include "workload/cache.h"
@@ -17,10 +18,19 @@ struct system_options {
     struct feed_reader *const *readers;
 };
 
+/* What a component does not have is NULL. */
 struct component {
+    /* Of a host. */
     struct host *host;
-    struct cache *cache; /* of a host on which a workload is cached */
+    struct cache *cache;   /* if a workload that is not coherent is cached */
+    struct socket *socket; /* if it is in a domain */
+    struct agent **cores;  /* those that run a coherent workload */
+
     struct type3 *type3;
+
+    /* Of a Type 1 or Type 2 device that is plugged in. */
+    struct accelerator *accelerator;
+    struct attachment *attachment;
 };
 
 /* The arrays run beside those of the scenario. */
@@ -28,13 +38,12 @@ struct system {
     const struct scenario *scenario;
     struct component *components;
     struct link **links;
-    struct root_port **root_ports; /* of the links */
+    struct root_port **root_ports; /* of the links to Type 3 devices */
     struct zone *zones;            /* of the regions */
     struct workload **workloads;
     struct feed_reader *const *readers;
 
-    uint64_t zero_ps; /* when the boot was over */
-    uint64_t end_ps;  /* NEVER until the run is over */
+    uint64_t end_ps; /* NEVER until the run is over */
     struct fabric fabric;
     struct sim sim;
 };
@@ -57,10 +66,16 @@ bool flitsim_system_has_work(const struct system *system, uint64_t until_ps);
 
 /* Steps of flitsim_system_new(). Each gives false or NULL when memory has run out. */
 
+bool flitsim_system_add_domains(struct system *system);
+bool flitsim_system_plug_accelerator(struct system *system, const struct link_spec *spec,
+                                     struct link *link);
 bool flitsim_system_add_workloads(struct system *system, bool baseline);
 
 /* The coherent cache of a workload's agent. It takes every enum operation. */
 struct memory *flitsim_system_agent(struct system *system, const struct workload_spec *spec);
+
+struct locator flitsim_system_locator(const struct system *system,
+                                      const struct workload_spec *spec);
 
 /* Has the coherence checker hold each load and atomic in a range to a legal value, in place of a
  * workload's own shadow. Only coherent agents use the range. It starts as zeros. */
@@ -70,7 +85,7 @@ bool flitsim_system_share(struct system *system, const struct region_spec *regio
 /* A time of the clock as users count it. The boot is all at time zero. */
 static inline uint64_t flitsim_system_time_ps(const struct system *system, uint64_t clock_ps)
 {
-    return clock_ps - min_u64(clock_ps, system->zero_ps);
+    return clock_ps - min_u64(clock_ps, system->sim.zero_ps);
 }
 
 #endif

@@ -3,12 +3,37 @@
 
 #include <inttypes.h>
 
+#include "cxl/host/home.h"
+
+/* Returns the domain and the line, if a Home agent is stuck on one. */
+static struct domain *describe_waits(const struct system *system, struct text *waits,
+                                     uint64_t *address)
+{
+    struct domain *stuck = NULL;
+
+    for (size_t i = 0; i < system->scenario->link_count; i++) {
+        flitsim_link_describe_waits(system->links[i], waits);
+        if (system->root_ports[i] != NULL)
+            flitsim_root_port_describe_waits(system->root_ports[i], waits);
+    }
+    for (size_t i = 0; i < system->scenario->component_count; i++) {
+        const struct component *part = &system->components[i];
+        if (part->accelerator != NULL)
+            flitsim_agent_describe_waits(part->accelerator->agent, waits);
+        if (stuck == NULL && part->socket != NULL &&
+            flitsim_home_describe_waits(part->socket->domain, waits, address))
+            stuck = part->socket->domain;
+    }
+    return stuck;
+}
+
 /* Nothing moves, so a request that is still open never completes. */
 static void check_progress(struct system *system)
 {
     const struct scenario *scenario = system->scenario;
     const char *first_stuck = NULL;
     struct text waits = { 0 };
+    uint64_t address = 0;
 
     for (size_t i = 0; i < scenario->workload_count; i++) {
         uint64_t open = flitsim_workload_in_flight(system->workloads[i]);
@@ -19,15 +44,16 @@ static void check_progress(struct system *system)
                             first_stuck != NULL ? "; " : "", name, open);
         first_stuck = first_stuck != NULL ? first_stuck : name;
     }
-    for (size_t i = 0; first_stuck != NULL && i < scenario->link_count; i++) {
-        flitsim_link_describe_waits(system->links[i], &waits);
-        flitsim_root_port_describe_waits(system->root_ports[i], &waits);
-    }
+    if (first_stuck == NULL)
+        return;
+
+    struct domain *domain = describe_waits(system, &waits, &address);
+    struct violation *violation = flitsim_violation(&system->sim, "progress", first_stuck,
+                                                    "deadlock: %s", flitsim_text_string(&waits));
+    if (domain != NULL)
+        flitsim_monitor_illustrate(&domain->monitor, violation, address);
     if (waits.failed)
         flitsim_halt_memory(&system->sim);
-    else if (first_stuck != NULL)
-        flitsim_violation(&system->sim, "progress", first_stuck, "deadlock: %s",
-                          flitsim_text_string(&waits));
     flitsim_text_free(&waits);
 }
 
@@ -48,16 +74,18 @@ static void finish_if_over(struct system *system, uint64_t reached_ps)
     uint64_t next_ps = flitsim_clock_next_ps(&system->sim.clock);
     uint64_t last_ps = min_u64(scenario->until_ps, MAX_TIME_PS);
 
-    if (next_ps == NEVER) {
+    if (system->sim.clock.halted) {
+        system->end_ps = flitsim_now(&system->sim);
+    } else if (next_ps == NEVER) {
         for (size_t i = 0; i < scenario->link_count; i++)
             flitsim_link_audit(system->links[i]);
         check_progress(system);
         system->end_ps = flitsim_now(&system->sim);
-    } else if (next_ps - system->zero_ps > last_ps && reached_ps >= last_ps) {
+    } else if (next_ps - system->sim.zero_ps > last_ps && reached_ps >= last_ps) {
         if (scenario->until_ps == UNLIMITED)
             halt_as_too_long(system);
         else
-            system->end_ps = system->zero_ps + last_ps;
+            system->end_ps = system->sim.zero_ps + last_ps;
     }
 }
 
@@ -77,7 +105,7 @@ enum flitsim_status flitsim_system_run(struct system *system, uint64_t until_ps,
 
     until_ps = min_u64(until_ps, min_u64(system->scenario->until_ps, MAX_TIME_PS));
     if (system->end_ps == NEVER)
-        flitsim_clock_run(&sim->clock, system->zero_ps + until_ps, limit);
+        flitsim_clock_run(&sim->clock, system->sim.zero_ps + until_ps, limit);
     if (system->end_ps == NEVER && sim->status == FLITSIM_OK)
         finish_if_over(system, until_ps);
     leave_feeds(system);
@@ -91,6 +119,6 @@ bool flitsim_system_has_work(const struct system *system, uint64_t until_ps)
     uint64_t next_ps = flitsim_clock_next_ps(&system->sim.clock);
 
     return system->end_ps == NEVER &&
-           (next_ps == NEVER || next_ps - system->zero_ps <= until_ps ||
+           (next_ps == NEVER || next_ps - system->sim.zero_ps <= until_ps ||
             until_ps >= min_u64(system->scenario->until_ps, MAX_TIME_PS));
 }

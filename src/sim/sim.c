@@ -2,12 +2,12 @@
 
 #include "base/text.h"
 
-void flitsim_violation(struct sim *sim, const char *check, const char *part, const char *format,
-                       ...)
+struct violation *flitsim_violation(struct sim *sim, const char *check, const char *part,
+                                    const char *format, ...)
 {
     if (sim->violation_count >= KEPT_VIOLATIONS) {
         sim->violation_count++;
-        return;
+        return NULL;
     }
 
     struct text text = { 0 };
@@ -17,12 +17,15 @@ void flitsim_violation(struct sim *sim, const char *check, const char *part, con
     va_end(args);
 
     const char *message = flitsim_arena_printf(&sim->arena, "%s", flitsim_text_string(&text));
-    if (message == NULL || text.failed)
-        flitsim_halt_memory(sim);
-    else
-        sim->violations[sim->violation_count++] =
-            (struct violation){ check, part, message, flitsim_now(sim) };
+    bool failed = message == NULL || text.failed;
     flitsim_text_free(&text);
+    if (failed) {
+        flitsim_halt_memory(sim);
+        return NULL;
+    }
+    struct violation *violation = &sim->violations[sim->violation_count++];
+    *violation = (struct violation){ check, part, message, NULL, flitsim_now(sim) };
+    return violation;
 }
 
 void flitsim_halt(struct sim *sim, enum flitsim_status status, flitsim_error *error)

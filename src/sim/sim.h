@@ -15,6 +15,7 @@ struct violation {
     const char *check; /* such as "data" or "credits" */
     const char *part;
     const char *message;
+    const char *history; /* lines that tell how it came about, or NULL */
     uint64_t at_ps;
 };
 
@@ -22,6 +23,7 @@ struct violation {
 struct sim {
     struct arena arena; /* owns every part */
     uint64_t seed;
+    uint64_t zero_ps; /* when the boot was over */
 
     uint64_t violation_count;
     struct violation violations[KEPT_VIOLATIONS];
@@ -37,10 +39,16 @@ static inline uint64_t flitsim_now(const struct sim *sim)
     return sim->clock.now_ps;
 }
 
-/* `check` and `part` outlive the simulation. */
+/* `check` and `part` outlive the simulation. Returns the violation, if it is one that is kept. */
 PRINTF_LIKE(4, 5)
-RARELY_RUN void flitsim_violation(struct sim *sim, const char *check, const char *part,
-                                  const char *format, ...);
+RARELY_RUN struct violation *flitsim_violation(struct sim *sim, const char *check, const char *part,
+                                               const char *format, ...);
+
+/* Ends the run after the current event, with its results so far. */
+static inline void flitsim_stop(struct sim *sim)
+{
+    sim->clock.halted = true;
+}
 
 /* Ends the run after the current event, for bad input or a failing environment. It takes over
  * `error`. The first error stands. */

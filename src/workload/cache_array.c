@@ -27,11 +27,9 @@ static size_t first_way(const struct cache_array *array, uint64_t address)
 size_t flitsim_cache_find(const struct cache_array *array, uint64_t address)
 {
     size_t first = first_way(array, address);
+    size_t found = flitsim_find_u64(array->tags + first, array->ways_per_set, address + 1);
 
-    for (size_t way = first; way < first + array->ways_per_set; way++)
-        if (array->tags[way] == address + 1)
-            return way;
-    return NO_WAY;
+    return found < array->ways_per_set ? first + found : NO_WAY;
 }
 
 size_t flitsim_cache_victim(const struct cache_array *array, uint64_t address)

@@ -50,6 +50,11 @@ static inline void flitsim_cache_vacate(struct cache_array *array, size_t way)
     array->ways[way] = (struct cache_way){ 0 };
 }
 
+static inline bool flitsim_cache_is_occupied(const struct cache_array *array, size_t way)
+{
+    return array->tags[way] != 0;
+}
+
 /* The way is not empty. */
 static inline uint64_t flitsim_cache_address(const struct cache_array *array, size_t way)
 {

@@ -1,6 +1,7 @@
 target_sources(flitsim_core PRIVATE
     cache_protocol.c
     dcoh_protocol.c
+    encoding.c
     events.c
     flaws.c
     home_line.c

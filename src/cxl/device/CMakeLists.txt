@@ -1,1 +1,1 @@
-target_sources(flitsim_core PRIVATE type3.c)
+target_sources(flitsim_core PRIVATE accelerator.c type2_memory.c type3.c)

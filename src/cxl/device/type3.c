@@ -29,15 +29,6 @@ struct job {
     struct parcel *parcel;
 };
 
-/* M2S Req has one more address bit than RwD, below the others. */
-static uint64_t host_address(const struct message *request)
-{
-    bool has_data = request->channel == M2S_RWD;
-    uint64_t line = flitsim_message_get(request, M2S_REQ_ADDR) >> !has_data;
-
-    return (line & flitsim_ones(FIELD_WIDTH(M2S_RWD_ADDR))) << LINE_SHIFT;
-}
-
 static unsigned effects_of(const struct message *request)
 {
     unsigned effect =
@@ -154,7 +145,7 @@ static inline void admit(struct type3 *device, struct parcel *parcel)
 {
     struct message *message = &parcel->message;
     unsigned effect = effects_of(message);
-    uint64_t address = host_address(message);
+    uint64_t address = flitsim_m2s_address(message);
 
     flitsim_port_release(device->port, message->channel);
     if (UNLIKELY((effect & ~(unsigned)UNANSWERED) == 0)) {
@@ -232,7 +223,7 @@ static void foresee(void *part, const struct message *request)
     struct type3 *device = part;
 
     flitsim_store_prefetch(&device->store,
-                           flitsim_decoder_offset(&device->decoder, host_address(request)));
+                           flitsim_decoder_offset(&device->decoder, flitsim_m2s_address(request)));
 }
 
 static void link_failed(void *part)

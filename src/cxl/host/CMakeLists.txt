@@ -1,1 +1,8 @@
-target_sources(flitsim_core PRIVATE host.c local_memory.c root_port.c)
+target_sources(flitsim_core PRIVATE
+    domain.c
+    home.c
+    home_actions.c
+    host.c
+    local_memory.c
+    root_port.c
+    snoop_filter.c)

@@ -12,7 +12,7 @@ static const struct window *find_window(const struct host *host, uint64_t addres
 
 static inline void route(struct host *host, struct access *access)
 {
-    if (access->address < host->config.capacity_bytes) {
+    if (access->address - host->base < host->config.capacity_bytes) {
         flitsim_local_memory_submit(&host->local, access);
         return;
     }
@@ -35,11 +35,19 @@ static void submit(struct memory *memory, struct access *access)
         route(host, access);
 }
 
+void flitsim_host_submit_alone(struct host *host, struct access *access)
+{
+    access->claim = NULL;
+    route(host, access);
+}
+
 static void finish(void *owner, struct access *access)
 {
     struct host *host = owner;
-    struct fifo freed = flitsim_line_order_leave(&host->order, access);
+    struct fifo freed = { 0 };
 
+    if (access->claim != NULL)
+        freed = flitsim_line_order_leave(&host->order, access);
     while (UNLIKELY(!flitsim_fifo_empty(&freed))) {
         struct access *next = FIFO_POP(&freed, struct access);
         flitsim_journey_mark(&next->journey, STAGE_ORDER_WAIT, flitsim_now(host->sim));
@@ -59,6 +67,7 @@ struct host *flitsim_host_new(struct sim *sim, const char *name, const struct ho
     host->sim = sim;
     host->name = name;
     host->config = *config;
+    host->end = config->capacity_bytes;
     host->windows = ARENA_ARRAY(&sim->arena, struct window, most_windows);
     host->window_capacity = most_windows;
     flitsim_delay_line_init(&host->undecoded, &sim->clock, finish, host);
@@ -73,17 +82,24 @@ struct root_port *flitsim_host_add_root_port(struct host *host, struct port *por
     return flitsim_root_port_new(port, host->name, &host->config, finish, host);
 }
 
+void flitsim_host_rebase(struct host *host, uint64_t least)
+{
+    assert(host->end == host->config.capacity_bytes);
+    host->base = round_up(least, DECODER_ALIGNMENT_BYTES);
+    host->end += host->base;
+}
+
+void flitsim_host_reserve(struct host *host, struct decoder *decoder)
+{
+    decoder->base = round_up(host->end, DECODER_ALIGNMENT_BYTES);
+    host->end = decoder->base + decoder->size_bytes;
+    assert(host->end <= UINT64_C(1) << ADDRESS_BITS);
+}
+
 void flitsim_host_map(struct host *host, struct window *window)
 {
-    uint64_t end = host->config.capacity_bytes;
-
     assert(host->window_count < host->window_capacity);
-    if (host->window_count > 0) {
-        const struct decoder *last = &host->windows[host->window_count - 1].decoder;
-        end = last->base + last->size_bytes;
-    }
-    window->decoder.base = round_up(end, DECODER_ALIGNMENT_BYTES);
-    assert(window->decoder.base + window->decoder.size_bytes <= UINT64_C(1) << ADDRESS_BITS);
+    flitsim_host_reserve(host, &window->decoder);
     host->windows[host->window_count++] = *window;
 }
 

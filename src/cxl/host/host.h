@@ -1,5 +1,5 @@
-/* A host: it keeps the accesses to each line in order, and decodes each to its own memory, which
- * starts at address 0, or to a root port. */
+/* A host: it keeps the accesses to each line in order, and decodes each to its own memory or to a
+ * root port. */
 #ifndef FLITSIM_CXL_HOST_HOST_H
 #define FLITSIM_CXL_HOST_HOST_H
 
@@ -19,6 +19,8 @@ struct host {
     struct sim *sim;
     const char *name;
     struct host_config config;
+    uint64_t base; /* of its own memory */
+    uint64_t end;  /* of the addresses that it has given out */
 
     struct window *windows; /* in order of address */
     size_t window_count;
@@ -35,6 +37,16 @@ struct host *flitsim_host_new(struct sim *sim, const char *name, const struct ho
 
 /* NULL when memory has run out. */
 struct root_port *flitsim_host_add_root_port(struct host *host, struct port *port);
+
+/* Moves its own memory from address 0 to the first free addresses from `least` on. It has no
+ * window yet. */
+void flitsim_host_rebase(struct host *host, uint64_t least);
+
+/* Sets the decoder's base to the next free addresses. The host itself routes nothing there. */
+void flitsim_host_reserve(struct host *host, struct decoder *decoder);
+
+/* For the Home agent, which never has two accesses to one line in flight. */
+void flitsim_host_submit_alone(struct host *host, struct access *access);
 
 /* Gives the window the next free addresses, which set its decoder's base, and adds it. */
 void flitsim_host_map(struct host *host, struct window *window);

@@ -16,25 +16,31 @@ timer_fn *flitsim_receive_for(struct shape shape);
 
 /* Defines `chooser`, which gives a timer function that calls `body(link, its shape)`. The timer is
  * the link's `member`. There is a copy of `body` for each common shape, and one for the rest. */
-#define SPECIALIZED_TIMERS(chooser, body, member)                                               \
-    ALL_INLINED static void on_mem(struct timer *timer)                                         \
-    {                                                                                           \
-        body(CONTAINER_OF(timer, struct link, member), (struct shape){ DOWN, CXL_MEM, false }); \
-    }                                                                                           \
-    ALL_INLINED static void on_mem_bytes(struct timer *timer)                                   \
-    {                                                                                           \
-        body(CONTAINER_OF(timer, struct link, member), (struct shape){ DOWN, CXL_MEM, true });  \
-    }                                                                                           \
-    ALL_INLINED static void on_any(struct timer *timer)                                         \
-    {                                                                                           \
-        struct link *link = CONTAINER_OF(timer, struct link, member);                           \
-        body(link, (struct shape){ DOWN, link->shape.channels, link->shape.bytes });            \
-    }                                                                                           \
-    timer_fn *chooser(struct shape shape)                                                       \
-    {                                                                                           \
-        if (shape.channels != CXL_MEM)                                                          \
-            return on_any;                                                                      \
-        return shape.bytes ? on_mem_bytes : on_mem;                                             \
+#define SPECIALIZED_TIMERS(chooser, body, member)                                                 \
+    ALL_INLINED static void on_mem(struct timer *timer)                                           \
+    {                                                                                             \
+        body(CONTAINER_OF(timer, struct link, member), (struct shape){ DOWN, CXL_MEM, false });   \
+    }                                                                                             \
+    ALL_INLINED static void on_mem_bytes(struct timer *timer)                                     \
+    {                                                                                             \
+        body(CONTAINER_OF(timer, struct link, member), (struct shape){ DOWN, CXL_MEM, true });    \
+    }                                                                                             \
+    ALL_INLINED static void on_cache(struct timer *timer)                                         \
+    {                                                                                             \
+        body(CONTAINER_OF(timer, struct link, member), (struct shape){ DOWN, CXL_CACHE, false }); \
+    }                                                                                             \
+    ALL_INLINED static void on_any(struct timer *timer)                                           \
+    {                                                                                             \
+        struct link *link = CONTAINER_OF(timer, struct link, member);                             \
+        body(link, (struct shape){ DOWN, link->shape.channels, link->shape.bytes });              \
+    }                                                                                             \
+    timer_fn *chooser(struct shape shape)                                                         \
+    {                                                                                             \
+        if (shape.channels == CXL_CACHE && !shape.bytes)                                          \
+            return on_cache;                                                                      \
+        if (shape.channels != CXL_MEM)                                                            \
+            return on_any;                                                                        \
+        return shape.bytes ? on_mem_bytes : on_mem;                                               \
     }
 
 /* Sets the transmitters for the first flit time in which either has something to send. */

@@ -63,6 +63,23 @@ struct link {
 /* False when memory has run out. */
 bool flitsim_fabric_init(struct fabric *fabric, struct sim *sim, bool bytes);
 
+/* A parcel that serves no access, or NULL when memory has run out, which halts the simulation. */
+static inline struct parcel *flitsim_fabric_new_parcel(struct fabric *fabric)
+{
+    struct parcel *parcel = flitsim_pool_take(&fabric->parcels);
+
+    if (UNLIKELY(parcel == NULL))
+        flitsim_halt_memory(fabric->sim);
+    else
+        parcel->journey = &fabric->no_journey;
+    return parcel;
+}
+
+static inline void flitsim_fabric_free_parcel(struct fabric *fabric, struct parcel *parcel)
+{
+    flitsim_pool_give(&fabric->parcels, parcel);
+}
+
 /* A trained link that begins its initialisation now; give both ports a user before time moves.
  * `name` outlives it. NULL when memory has run out. */
 struct link *flitsim_link_new(struct fabric *fabric, const char *name,

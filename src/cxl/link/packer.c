@@ -24,6 +24,7 @@ bool flitsim_packer_init(struct packer *packer, struct planner *planner, struct 
 
 bool flitsim_packer_add(struct packer *packer, struct parcel *parcel, uint64_t ready_ps)
 {
+    parcel->responses_ahead = packer->queues[H2D_RSP].added;
     packer->queued++;
     packer->irregular += parcel->message.transfer != TRANSFER_LINE;
     return flitsim_queue_add(&packer->queues[parcel->message.channel], packer->planner->arena,
@@ -37,12 +38,28 @@ static struct queued_parcel *unpacked(const struct send_queue *queue, uint32_t p
     return flitsim_queue_at(queue, queue->packed + position);
 }
 
+/* A snoop pushes GO: it goes in a later flit than every response that was queued before it.
+ * Returns how many of the first `count` snoops are free to go. */
+static uint64_t snoops_free(const struct packer *packer, uint64_t count)
+{
+    const struct send_queue *snoops = &packer->queues[H2D_REQ];
+    uint32_t packed = packer->queues[H2D_RSP].packed;
+    uint32_t free = 0;
+
+    while (free < count && (int32_t)(packed - unpacked(snoops, free)->parcel->responses_ahead) >= 0)
+        free++;
+    return free;
+}
+
 uint64_t flitsim_packer_ready_ps(const struct packer *packer, struct shape shape,
                                  const struct credits *credits)
 {
     uint64_t ready_ps = packer->rollover > 0 ? 0 : NEVER;
 
     FOR_EACH_CHANNEL (channel, shape) {
+        if (channel == H2D_REQ &&
+            snoops_free(packer, flitsim_queue_unpacked(&packer->queues[H2D_REQ]) > 0) == 0)
+            continue;
         uint64_t if_no_credit = credits->usable[channel] == 0 ? NEVER : 0;
         ready_ps =
             min_u64(ready_ps, unpacked(&packer->queues[channel], 0)->ready_ps | if_no_credit);
@@ -78,6 +95,8 @@ static uint64_t channel_demand(struct packer *packer, unsigned channel, uint32_t
         entry->packed_ps = now_ps;
     }
     waiting = min_u64(waiting, credits);
+    if (channel == H2D_REQ)
+        return snoops_free(packer, waiting);
     if (flitsim_carries_data(channel) && UNLIKELY(packer->irregular > 0))
         return irregular_demand(&queue, waiting);
     return waiting;

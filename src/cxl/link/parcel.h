@@ -11,6 +11,13 @@
 struct parcel {
     alignas(64) struct fifo_node node;
     struct journey *journey; /* of the access that the message serves; never NULL */
+
+    /* For whoever holds it. */
+    uint64_t due_ps;
+    uint32_t responses_ahead; /* of a snoop: the H2D responses that its port had been given */
+    uint8_t cache;            /* inside a host: the number of the cache at the far end */
+    bool has_waited;
+
     struct message message;
 };
 

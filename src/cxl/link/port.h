@@ -30,6 +30,8 @@ struct port_filter {
     bool (*inbound)(struct port_filter *filter, struct parcel *parcel);
     bool (*outbound)(struct port_filter *filter, struct parcel *parcel);
     void (*inbound_control)(struct port_filter *filter, uint64_t slot[2]);
+    /* Takes over what has passed every `inbound`, and gives it to the part later. */
+    void (*hold)(struct port_filter *filter, struct parcel *parcel);
     struct port_filter *next;
 };
 

@@ -23,6 +23,12 @@ RARELY_RUN static void deliver_through_filters(struct port *port, struct parcel 
             return;
         }
     }
+    for (struct port_filter *filter = port->filters; filter != NULL; filter = filter->next) {
+        if (filter->hold != NULL) {
+            filter->hold(filter, parcel);
+            return;
+        }
+    }
     port->user.receive(port->user.part, parcel);
 }
 

@@ -202,6 +202,15 @@ static inline void flitsim_message_init(struct message *message, enum channel ch
     message->transfer = TRANSFER_LINE;
 }
 
+/* M2S Req has one more address bit than RwD, below the others. */
+static inline uint64_t flitsim_m2s_address(const struct message *request)
+{
+    bool has_data = request->channel == M2S_RWD;
+    uint64_t line = flitsim_message_get(request, M2S_REQ_ADDR) >> !has_data;
+
+    return (line & flitsim_ones(FIELD_WIDTH(M2S_RWD_ADDR))) << LINE_SHIFT;
+}
+
 struct channel_info {
     const char *name;                 /* "M2S Req" */
     uint8_t width;                    /* of a message, in bits */

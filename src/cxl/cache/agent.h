@@ -1,0 +1,119 @@
+/* A coherent cache: that of a device, or of a host's core. It takes every enum operation, keeps
+ * those of one line in order, and does what the rows of cxl/coherence/cache_protocol.h say. */
+#ifndef FLITSIM_CXL_CACHE_AGENT_H
+#define FLITSIM_CXL_CACHE_AGENT_H
+
+#include "cxl/cache/chooser.h"
+#include "cxl/cache/monitor.h"
+#include "cxl/coherence/cache_protocol.h"
+#include "cxl/coherence/encoding.h"
+#include "cxl/decoder.h"
+#include "cxl/link/link.h"
+#include "sim/delay_line.h"
+#include "workload/cache_array.h"
+#include "workload/config.h"
+
+/* A line that is between states, or that waits for the device's own media. */
+struct tracker {
+    struct tracker *next; /* in its bucket, or among the free */
+    uint64_t address;
+    size_t way;               /* or NO_WAY, and then its data is in `data` */
+    struct access *operation; /* NULL once that is over, and for a victim */
+    struct fifo waiting;
+    uint16_t cqid;
+    uint16_t uqid; /* of the last snoop or pull */
+    uint8_t state;
+    bool is_miss;
+    bool in_media;
+    bool watching;
+    struct watch watch;
+    alignas(64) uint8_t data[LINE_BYTES];
+};
+
+/* A line while a row runs on it. */
+struct line {
+    uint64_t address;
+    uint8_t state;
+    uint16_t uqid;
+    size_t way;
+    uint8_t *data;
+    struct tracker *tracker;       /* or NULL */
+    struct access *operation;      /* or NULL */
+    struct signal signal;          /* the event */
+    const struct parcel *incoming; /* NULL unless the event is a message */
+};
+
+/* What a Type 2 device adds: the lines of its own memory follow the DCOH's table. */
+struct own_memory {
+    struct decoder decoder;
+    struct chooser chooser;
+    unsigned (*facts)(struct own_memory *own, uint64_t address, unsigned message_meta);
+    /* Does an action that only the DCOH has. If it sets the tracker's `in_media`, it later calls
+     * flitsim_agent_media_done(). */
+    void (*act)(struct own_memory *own, const struct line *line, struct action action);
+    void (*set_bias)(struct own_memory *own, uint64_t address, bool device_bias);
+};
+
+struct agent_setup {
+    const char *name; /* outlives the agent */
+    struct cache_config cache;
+    uint64_t latency_ps; /* from the cache to where its messages leave */
+    struct habits habits;
+    struct fabric *fabric;
+    struct monitor *monitor;
+    struct own_memory *own; /* or NULL */
+    /* Takes a D2H message, which is ready at `ready_ps`. */
+    void (*send)(void *owner, struct parcel *parcel, uint64_t ready_ps);
+    void *owner;
+};
+
+struct agent_stats {
+    uint64_t hits; /* also behind a miss to the same line */
+    uint64_t misses;
+    uint64_t writebacks;
+    uint64_t snoops;
+    uint64_t requests[REQUEST_COUNT];
+};
+
+struct agent {
+    struct memory memory;
+    struct agent_setup setup;
+    struct sim *sim;
+    unsigned number; /* in the monitor, and for the Home agent */
+
+    struct cache_array array;
+    uint64_t resident_lines;
+    struct fifo blocked;  /* behind an operation that found no room */
+    size_t flush_way;     /* how far a flush of the whole cache has come */
+    bool stalled;         /* the first of those has been refused already */
+    bool flushed_pending; /* CacheFlushed has gone, and has no answer yet */
+
+    struct tracker **by_cqid;
+    struct tracker **buckets;
+    struct tracker *free_trackers;
+    uint64_t bucket_mask;
+    unsigned tracker_limit;
+    unsigned trackers_made;
+    unsigned trackers_busy;
+    unsigned misses_busy;
+
+    struct delay_line answers;
+    double line_time_ps;
+    double free_ps; /* of the cache's bandwidth */
+
+    struct agent_stats stats;
+    struct chooser chooser;
+};
+
+/* NULL when memory has run out. */
+struct agent *flitsim_agent_new(const struct agent_setup *setup);
+
+/* Takes over an H2D message or an M2S request. */
+void flitsim_agent_receive(struct agent *agent, struct parcel *parcel);
+
+void flitsim_agent_media_done(struct agent *agent, struct tracker *tracker);
+
+/* Adds a clause if it waits for the host. */
+void flitsim_agent_describe_waits(const struct agent *agent, struct text *text);
+
+#endif

@@ -1,0 +1,80 @@
+/* Checks the coherence of one domain as it runs: one writer or many readers, and a legal value for
+ * every load. It only watches. The first violation stops the run, since all that would follow
+ * comes from it.
+ *
+ * It keeps its own copy of shared memory, which a store changes at the moment when it takes
+ * effect. A hit, a store and an atomic must find that copy's data. A load that waited may also
+ * return what the line held at any time during its wait. */
+#ifndef FLITSIM_CXL_CACHE_MONITOR_H
+#define FLITSIM_CXL_CACHE_MONITOR_H
+
+#include "base/pool.h"
+#include "cxl/cache/history.h"
+#include "media/store.h"
+#include "sim/access.h"
+
+#define WATCH_BUCKETS 256U
+
+/* A load that is waiting, and what its line has held since. */
+struct watch {
+    struct watch *next;
+    uint64_t address;
+    struct old_line *old_lines;
+};
+
+/* A cache, as the monitor sees it. */
+struct witness {
+    const void *cache;
+    const struct state_info *(*state_of)(const void *cache, uint64_t address);
+};
+
+struct monitor {
+    struct sim *sim;
+    const char *names[PARTY_COUNT];
+    struct witness caches[MOST_CACHES];
+    unsigned cache_count;
+
+    struct shared_range *shared; /* a list */
+    struct store truth;
+    struct pool old_lines;
+    struct watch *watches[WATCH_BUCKETS];
+    uint64_t reads_checked;
+
+    struct history history;
+};
+
+/* `monitor` is zeroed. False when memory has run out, here and below. */
+bool flitsim_monitor_init(struct monitor *monitor, struct sim *sim);
+
+/* Returns the cache's number. */
+unsigned flitsim_monitor_add_cache(struct monitor *monitor, const char *name,
+                                   struct witness witness);
+
+/* Values are checked only in shared ranges. A workload checks its private addresses itself. */
+bool flitsim_monitor_share(struct monitor *monitor, uint64_t base, uint64_t size_bytes);
+bool flitsim_monitor_is_shared(const struct monitor *monitor, uint64_t address);
+
+/* These four are for shared lines. `watch` is NULL for an access that must find the latest data. */
+void flitsim_monitor_watch(struct monitor *monitor, struct watch *watch, uint64_t address);
+void flitsim_monitor_unwatch(struct monitor *monitor, struct watch *watch);
+void flitsim_monitor_found(struct monitor *monitor, unsigned cache, const struct access *access,
+                           const uint8_t line[LINE_BYTES], const struct watch *watch);
+void flitsim_monitor_stored(struct monitor *monitor, const struct access *access);
+
+/* A cache has entered a state with other rights. */
+void flitsim_monitor_gained(struct monitor *monitor, unsigned cache, uint64_t address,
+                            const struct state_info *state);
+
+/* Reports a violation with the line's history, and stops the run. */
+PRINTF_LIKE(5, 6)
+RARELY_RUN void flitsim_monitor_fail(struct monitor *monitor, const char *check, const char *part,
+                                     uint64_t address, const char *format, ...);
+
+/* The same, for a message that has no row. `entry.next` is NO_ROW. */
+RARELY_RUN void flitsim_monitor_illegal(struct monitor *monitor, struct history_entry entry);
+
+/* Adds the line's history to a violation, which may be NULL. */
+void flitsim_monitor_illustrate(struct monitor *monitor, struct violation *violation,
+                                uint64_t address);
+
+#endif

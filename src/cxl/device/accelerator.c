@@ -1,0 +1,50 @@
+#include "cxl/device/accelerator.h"
+
+static void send(void *owner, struct parcel *parcel, uint64_t ready_ps)
+{
+    flitsim_port_send(owner, parcel, ready_ps);
+}
+
+/* Every message is taken at once. The host's trackers bound how many wait for the media. */
+static void receive(void *part, struct parcel *parcel)
+{
+    struct accelerator *device = part;
+    const struct message *message = &parcel->message;
+
+    flitsim_port_release(device->port, message->channel);
+    if (message->channel == M2S_REQ && flitsim_message_get(message, M2S_OPCODE) == MEM_SPEC_RD)
+        flitsim_port_free_parcel(device->port, parcel);
+    else
+        flitsim_agent_receive(device->agent, parcel);
+}
+
+struct accelerator *flitsim_accelerator_new(struct port *port,
+                                            const struct accelerator_setup *setup)
+{
+    struct accelerator *device = ARENA_NEW(&port->sim->arena, struct accelerator);
+    struct agent_setup agent = {
+        .name = setup->name,
+        .cache = setup->cache,
+        .latency_ps = setup->config.latency_ps,
+        .habits = setup->habits,
+        .fabric = port->link->fabric,
+        .monitor = setup->monitor,
+        .send = send,
+        .owner = port,
+    };
+
+    if (device == NULL)
+        return NULL;
+    device->port = port;
+    port->user = (struct port_user){ .part = device, .name = setup->name, .receive = receive };
+    if (setup->has_memory) {
+        device->memory = flitsim_type2_memory_new(port, &setup->config, &setup->habits);
+        if (device->memory == NULL)
+            return NULL;
+        agent.own = &device->memory->own;
+    }
+    device->agent = flitsim_agent_new(&agent);
+    if (device->memory != NULL)
+        device->memory->agent = device->agent;
+    return device->agent != NULL ? device : NULL;
+}

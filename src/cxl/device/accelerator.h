@@ -1,0 +1,26 @@
+/* A Type 1 or Type 2 device: a coherent cache on a link and, for Type 2, a memory of its own. */
+#ifndef FLITSIM_CXL_DEVICE_ACCELERATOR_H
+#define FLITSIM_CXL_DEVICE_ACCELERATOR_H
+
+#include "cxl/device/type2_memory.h"
+
+struct accelerator_setup {
+    const char *name; /* outlives the device */
+    struct accelerator_config config;
+    bool has_memory;
+    struct cache_config cache;
+    struct habits habits;
+    struct monitor *monitor;
+};
+
+struct accelerator {
+    struct port *port;
+    struct agent *agent;
+    struct type2_memory *memory; /* NULL for Type 1 */
+};
+
+/* Becomes the user of `port`. NULL when memory has run out. */
+struct accelerator *flitsim_accelerator_new(struct port *port,
+                                            const struct accelerator_setup *setup);
+
+#endif

@@ -1,0 +1,103 @@
+/* A coherence domain: one host, or several joined by socket links, with their cores and caching
+ * devices. Each host's Home agent serves the lines of its own memory and of its devices' memory.
+ * A core speaks to it as a device does, over a path inside the host in place of a link. */
+#ifndef FLITSIM_CXL_HOST_DOMAIN_H
+#define FLITSIM_CXL_HOST_DOMAIN_H
+
+#include "cxl/cache/agent.h"
+#include "cxl/cache/pipe.h"
+#include "cxl/host/host.h"
+#include "cxl/host/snoop_filter.h"
+
+struct home_stats {
+    uint64_t requests;
+    uint64_t conflicts; /* requests that found their line being served */
+    uint64_t snoops;
+    uint64_t needless_snoops; /* that found nothing */
+    uint64_t back_invalidations;
+};
+
+/* A host, with its Home agent. */
+struct socket {
+    struct domain *domain;
+    struct host *host;
+    size_t number;
+    struct home_config config;
+    struct pipe *links; /* to each other socket, by its number */
+    struct snoop_filter filter;
+    struct home_stats stats;
+    struct chooser chooser;
+};
+
+/* A cache, as the domain reaches it. */
+struct attachment {
+    struct socket *socket;
+    unsigned number;
+    struct port *port; /* the root port of a device; NULL for a core */
+    struct agent *core;
+    struct pipe to_core;
+    struct pipe from_core;
+};
+
+struct memory_range {
+    uint64_t base;
+    uint64_t size_bytes;
+    const char *name;
+    struct socket *socket;
+    struct attachment *type2; /* the device whose memory it is, or NULL */
+};
+
+struct domain {
+    struct fabric *fabric;
+    struct socket *sockets;
+    size_t socket_count;
+    struct memory_range *ranges; /* in order of address */
+    size_t range_count;
+    struct attachment *caches[MOST_CACHES];
+    uint64_t
+        active_caches; /* all but those that have sent CacheFlushed, and cached nothing since */
+
+    /* UQIDs are given out for the whole domain. */
+    struct transaction *by_uqid[QUEUE_IDS];
+    unsigned transactions_made;
+    struct transaction *free_transactions;
+    struct fifo ready;   /* requests that are to be tried, or tried again */
+    struct fifo starved; /* requests that found no free UQID */
+
+    struct monitor monitor;
+};
+
+/* Building, in this order. Each gives NULL or false when memory has run out. */
+
+struct domain *flitsim_domain_new(struct fabric *fabric, size_t socket_count, size_t most_ranges);
+
+/* The domain has room for the socket of that number. */
+bool flitsim_domain_add_socket(struct domain *domain, size_t number, struct host *host,
+                               const struct home_config *config, const struct habits *habits);
+
+void flitsim_domain_link(struct socket *a, struct socket *b,
+                         const struct socket_link_config *config);
+
+/* Becomes the user of `port`, whose peer is the device with that cache. */
+struct attachment *flitsim_domain_add_device(struct socket *socket, struct port *port,
+                                             const struct agent *cache);
+
+/* In order of address. */
+void flitsim_domain_add_range(struct domain *domain, struct memory_range range);
+
+/* `name` outlives the domain. */
+struct agent *flitsim_domain_add_core(struct socket *socket, const char *name,
+                                      const struct cache_config *cache, bool random_choices);
+
+/* Running */
+
+/* NULL if no memory has the address. */
+const struct memory_range *flitsim_domain_range(const struct domain *domain, uint64_t address);
+
+/* The name of the memory that holds an address. Takes a `const struct domain *`. */
+const char *flitsim_domain_part_at(const void *domain, uint64_t address);
+
+/* Takes over a message from a Home agent to a cache. */
+void flitsim_domain_send(struct socket *from, struct attachment *to, struct parcel *parcel);
+
+#endif

@@ -1,0 +1,132 @@
+/* Builds the coherent side of a system. A domain is built only where something needs one. */
+#include "scenario/system.h"
+
+static struct habits habits_of(const struct component_spec *spec)
+{
+    return (struct habits){ spec->random_choices, spec->flaws, spec->flaw_count };
+}
+
+/* The host itself, or the one that a device is plugged into. */
+static size_t host_of(const struct scenario *scenario, size_t component)
+{
+    const struct component_spec *spec = &scenario->components[component];
+
+    return spec->kind == COMPONENT_HOST ? component : scenario->links[spec->link].host;
+}
+
+static bool is_in_domain(const struct scenario *scenario, size_t component, size_t first_host)
+{
+    return scenario->components[component].kind == COMPONENT_HOST &&
+           scenario->components[component].domain == first_host;
+}
+
+/* Gives each host of the component's domain its socket, unless they have them. */
+static bool build_domain(struct system *system, size_t component)
+{
+    const struct scenario *scenario = system->scenario;
+    size_t first = scenario->components[host_of(scenario, component)].domain;
+    size_t count = 0;
+
+    if (system->components[first].socket != NULL)
+        return true;
+    for (size_t i = first; i < scenario->component_count; i++)
+        count += is_in_domain(scenario, i, first);
+
+    struct domain *domain = flitsim_domain_new(&system->fabric, count, scenario->region_count);
+    for (size_t i = first, number = 0; domain != NULL && number < count; i++) {
+        struct habits habits = habits_of(&scenario->components[i]);
+        if (!is_in_domain(scenario, i, first))
+            continue;
+        if (!flitsim_domain_add_socket(domain, number, system->components[i].host,
+                                       &scenario->components[i].home, &habits))
+            return false;
+        system->components[i].socket = &domain->sockets[number++];
+    }
+    return domain != NULL;
+}
+
+bool flitsim_system_add_domains(struct system *system)
+{
+    const struct scenario *scenario = system->scenario;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < scenario->workload_count; i++)
+        if (scenario->workloads[i].coherent)
+            ok = build_domain(system, scenario->workloads[i].agent);
+    for (size_t i = 0; ok && i < scenario->link_count; i++)
+        if (scenario->components[scenario->links[i].device].kind != COMPONENT_TYPE3)
+            ok = build_domain(system, scenario->links[i].host);
+    for (size_t i = 0; ok && i < scenario->socket_link_count; i++) {
+        const struct socket_link_spec *link = &scenario->socket_links[i];
+        ok = build_domain(system, link->hosts[0]);
+        if (ok)
+            flitsim_domain_link(system->components[link->hosts[0]].socket,
+                                system->components[link->hosts[1]].socket, &link->config);
+    }
+    return ok;
+}
+
+bool flitsim_system_plug_accelerator(struct system *system, const struct link_spec *link_spec,
+                                     struct link *link)
+{
+    const struct component_spec *spec = &system->scenario->components[link_spec->device];
+    struct component *device = &system->components[link_spec->device];
+    struct socket *socket = system->components[link_spec->host].socket;
+    struct accelerator_setup setup = {
+        .name = spec->entry.name,
+        .config = spec->accelerator,
+        .has_memory = spec->kind == COMPONENT_TYPE2,
+        .cache = spec->cache,
+        .habits = habits_of(spec),
+        .monitor = &socket->domain->monitor,
+    };
+
+    device->accelerator = flitsim_accelerator_new(&link->ports[UP], &setup);
+    if (device->accelerator == NULL)
+        return false;
+    device->attachment =
+        flitsim_domain_add_device(socket, &link->ports[DOWN], device->accelerator->agent);
+    return device->attachment != NULL;
+}
+
+/* A core is built when a workload first runs on it. */
+struct memory *flitsim_system_agent(struct system *system, const struct workload_spec *spec)
+{
+    const struct component_spec *host = &system->scenario->components[spec->agent];
+    struct component *component = &system->components[spec->agent];
+    struct arena *arena = &system->sim.arena;
+
+    if (component->accelerator != NULL)
+        return &component->accelerator->agent->memory;
+    if (component->cores == NULL)
+        component->cores = ARENA_ARRAY(arena, struct agent *, host->cores);
+    if (component->cores == NULL)
+        return NULL;
+
+    struct agent **core = &component->cores[spec->core];
+    if (*core == NULL) {
+        const char *name = flitsim_arena_printf(arena, "%s.core%zu", host->entry.name, spec->core);
+        if (name != NULL)
+            *core = flitsim_domain_add_core(component->socket, name, &host->cache,
+                                            host->random_choices);
+    }
+    return *core != NULL ? &(*core)->memory : NULL;
+}
+
+struct locator flitsim_system_locator(const struct system *system, const struct workload_spec *spec)
+{
+    const struct component *host = &system->components[host_of(system->scenario, spec->agent)];
+
+    if (spec->coherent)
+        return (struct locator){ flitsim_domain_part_at, host->socket->domain };
+    return (struct locator){ flitsim_host_part_at, host->host };
+}
+
+bool flitsim_system_share(struct system *system, const struct region_spec *region, uint64_t base,
+                          uint64_t size_bytes)
+{
+    struct socket *socket = system->components[region->host].socket;
+
+    /* Without a domain there is no agent that could use the range. */
+    return socket == NULL || flitsim_monitor_share(&socket->domain->monitor, base, size_bytes);
+}

@@ -1,4 +1,6 @@
 target_sources(flitsim_core PRIVATE
+    agents.c
+    buffers.c
     component_keys.c
     components.c
     examples.c

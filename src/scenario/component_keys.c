@@ -3,12 +3,15 @@
 
 #define COMPONENT(member) offsetof(struct component_spec, member)
 #define CACHE(member) offsetof(struct cache_config, member)
+#define HOME(member) offsetof(struct home_config, member)
 #define CORE(member) offsetof(struct core_config, member)
 #define MEDIA(member) offsetof(struct media_config, member)
 
 #define DEFAULT_MEDIA "ddr5-4800"
 
-WORDS(kinds, [COMPONENT_HOST] = "host", [COMPONENT_TYPE3] = "type3")
+WORDS(kinds, [COMPONENT_HOST] = "host", [COMPONENT_TYPE1] = "type1", [COMPONENT_TYPE2] = "type2",
+      [COMPONENT_TYPE3] = "type3")
+WORDS(biases, "host", "device")
 WORDS(mappings, [MAPPING_ROWS] = "rows", [MAPPING_INTERLEAVED] = "interleaved")
 
 static const char *flaws(size_t index)
@@ -30,6 +33,26 @@ static const struct key component_keys[] = {
       .meaning = "Deliberate bugs, which `flitsim flaws` describes." },
 };
 
+#define RANDOM_CHOICES_KEY                                                                 \
+    {                                                                                      \
+        "random_choices", &flitsim_flag_type, COMPONENT(random_choices),                   \
+            .fallback = "false",                                                           \
+            .meaning = "Where the coherence protocol leaves a choice, makes it at random." \
+    }
+
+#define ACCELERATOR_LATENCY_KEY                                           \
+    {                                                                     \
+        "latency", &flitsim_time_type, COMPONENT(accelerator.latency_ps), \
+            .fallback = "40ns", .most = "1ms",                            \
+            .meaning = "Of its controller, in and out together."          \
+    }
+
+#define DEVICE_CACHE_KEY                                                                          \
+    {                                                                                             \
+        "cache", &flitsim_cache_type, COMPONENT(cache),                                           \
+            .fallback = "", .table = &flitsim_device_cache_keys, .meaning = "Its coherent cache." \
+    }
+
 static const struct key host_keys[] = {
     { "capacity", &flitsim_size_type, COMPONENT(host.capacity_bytes), .fallback = "64GiB",
       .least = "4KiB", .most = "4PiB", .multiple_of = "4KiB", .meaning = "Of its own memory." },
@@ -40,9 +63,34 @@ static const struct key host_keys[] = {
     { "tags", &flitsim_count_type, COMPONENT(host.tags), .fallback = "1024", .least = "1",
       .most = "65536", .meaning = "Requests in flight on each root port." },
     { "cache", &flitsim_cache_type, COMPONENT(cache), .fallback = "", .table = &flitsim_cache_keys,
-      .meaning = "The cache that `cached` workloads go through." },
+      .meaning = "The cache that `cached` workloads go through. Each core has one like it." },
+    { "cores", &flitsim_count_type, COMPONENT(cores), .fallback = "1", .least = "1", .most = "1024",
+      .meaning = "Agents named `core0`, `core1` and so on, each with a coherent cache." },
     { "core", &flitsim_map_type, COMPONENT(core), .fallback = "", .table = &flitsim_core_keys,
       .meaning = "The core that runs a trace with instruction counts." },
+    { "home_latency", &flitsim_time_type, COMPONENT(home.latency_ps), .fallback = "20ns",
+      .most = "1ms", .meaning = "What its Home agent adds to a coherent request." },
+    { "snoop_filter", &flitsim_filter_type, COMPONENT(home), .fallback = "",
+      .table = &flitsim_filter_keys, .meaning = "Tells its Home agent which caches hold a line." },
+    RANDOM_CHOICES_KEY,
+};
+
+static const struct key type1_keys[] = {
+    ACCELERATOR_LATENCY_KEY,
+    DEVICE_CACHE_KEY,
+    RANDOM_CHOICES_KEY,
+};
+
+static const struct key type2_keys[] = {
+    ACCELERATOR_LATENCY_KEY,
+    DEVICE_CACHE_KEY,
+    { "capacity", &flitsim_size_type, COMPONENT(accelerator.capacity_bytes), .fallback = "16GiB",
+      .least = "4KiB", .most = "4PiB", .multiple_of = "4KiB", .meaning = "Of its memory." },
+    { "media", &flitsim_media_type, COMPONENT(accelerator.media), .fallback = DEFAULT_MEDIA,
+      .table = &flitsim_media_keys, .meaning = "What its memory is made of." },
+    { "bias", &flitsim_bias_type, COMPONENT(accelerator.device_bias), .fallback = "host",
+      .words = biases, .meaning = "Of every page at boot." },
+    RANDOM_CHOICES_KEY,
 };
 
 static const struct key type3_keys[] = {
@@ -69,7 +117,28 @@ static const struct key cache_keys[] = {
     { "latency", &flitsim_time_type, CACHE(latency_ps), .fallback = "10ns", .most = "1ms",
       .meaning = "Of a hit." },
     { "misses", &flitsim_count_type, CACHE(misses), .fallback = "64", .least = "1", .most = "65536",
-      .meaning = "Misses in flight at once. As many write-backs may be." },
+      .meaning = "Misses in flight at once. As many write-backs may be. A coherent cache has at "
+                 "most 4096." },
+};
+
+static const struct key device_cache_keys[] = {
+    { "size", &flitsim_size_type, CACHE(size_bytes), .fallback = "1MiB", .least = "64B",
+      .most = "4GiB", .meaning = "A multiple of `ways` times 64 bytes." },
+    { "ways", &flitsim_count_type, CACHE(ways), .fallback = "8", .least = "1", .most = "64",
+      .meaning = "Lines in each set." },
+    { "latency", &flitsim_time_type, CACHE(latency_ps), .fallback = "10ns", .most = "1ms",
+      .meaning = "Of a hit." },
+    { "bandwidth", &flitsim_bandwidth_type, CACHE(bytes_per_s), .fallback = "150GB/s",
+      .least = "1MB/s", .most = "10TB/s", .meaning = "The most that it serves." },
+    { "misses", &flitsim_count_type, CACHE(misses), .fallback = "512", .least = "1", .most = "4096",
+      .meaning = "Misses in flight at once." },
+};
+
+static const struct key filter_keys[] = {
+    { "entries", &flitsim_count_type, HOME(filter_entries), .fallback = "262144", .least = "1",
+      .most = "67108864", .meaning = "The lines that it tracks, a multiple of `ways`." },
+    { "ways", &flitsim_count_type, HOME(filter_ways), .fallback = "16", .least = "1", .most = "64",
+      .meaning = "Entries in each set. The default shrinks to `entries`." },
 };
 
 static const struct key core_keys[] = {
@@ -133,10 +202,18 @@ const struct key_table flitsim_component_keys = { "Any component", "a component"
                                                   KEYS(component_keys) };
 const struct key_table flitsim_host_keys = { "Host", "a host", KEYS(host_keys),
                                              .common = &flitsim_component_keys };
+const struct key_table flitsim_type1_keys = { "Type 1 device", "a type1 device", KEYS(type1_keys),
+                                              .common = &flitsim_component_keys };
+const struct key_table flitsim_type2_keys = { "Type 2 device", "a type2 device", KEYS(type2_keys),
+                                              .common = &flitsim_component_keys };
 const struct key_table flitsim_type3_keys = { "Type 3 device", "a type3 device", KEYS(type3_keys),
                                               .common = &flitsim_component_keys };
 const struct key_table flitsim_cache_keys = { "Cache", "a cache", KEYS(cache_keys),
                                               .shorthand = "size" };
+const struct key_table flitsim_device_cache_keys = { "Device cache", "a device's cache",
+                                                     KEYS(device_cache_keys), .shorthand = "size" };
+const struct key_table flitsim_filter_keys = { "Snoop filter", "a snoop filter", KEYS(filter_keys),
+                                               .shorthand = "entries" };
 const struct key_table flitsim_core_keys = { "Core", "a core", KEYS(core_keys) };
 const struct key_table flitsim_media_keys = { "Any media", "media", KEYS(media_keys),
                                               .shorthand = "preset" };
@@ -151,6 +228,8 @@ const struct key_table *flitsim_component_kind_keys(size_t kind)
 {
     static const struct key_table *const tables[] = {
         [COMPONENT_HOST] = &flitsim_host_keys,
+        [COMPONENT_TYPE1] = &flitsim_type1_keys,
+        [COMPONENT_TYPE2] = &flitsim_type2_keys,
         [COMPONENT_TYPE3] = &flitsim_type3_keys,
     };
 

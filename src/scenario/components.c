@@ -6,6 +6,12 @@
 static enum flitsim_status read_flaws(struct loader *loader, const struct key *key,
                                       const struct node *value, void *field)
 {
+    static const enum flaw_site sites[] = {
+        [COMPONENT_HOST] = IN_HOST,
+        [COMPONENT_TYPE1] = IN_TYPE1,
+        [COMPONENT_TYPE2] = IN_TYPE2,
+        [COMPONENT_TYPE3] = IN_TYPE3,
+    };
     struct component_spec *component = field;
 
     TRY(flitsim_want_list(loader, key->name, value));
@@ -20,7 +26,7 @@ static enum flitsim_status read_flaws(struct loader *loader, const struct key *k
         TRY(flitsim_enum_type.read(loader, key, name, &index));
 
         const struct flaw *flaw = flitsim_flaw(index);
-        if (!(flaw->sites & (component->kind == COMPONENT_HOST ? IN_HOST : IN_TYPE3)))
+        if (!(flaw->sites & sites[component->kind]))
             return REFUSE(loader, name->at, "%s cannot have the flaw '%s'; move it to another kind",
                           flitsim_component_kind_keys(component->kind)->noun, flaw->name);
         for (size_t k = 0; k < i; k++)
@@ -72,6 +78,35 @@ static enum flitsim_status read_cache(struct loader *loader, const struct key *k
     return FLITSIM_OK;
 }
 
+static enum flitsim_status read_filter(struct loader *loader, const struct key *key,
+                                       const struct node *value, void *field)
+{
+    struct home_config *home = field;
+
+    if (value->kind == NODE_SCALAR && flitsim_same_word(value->text, "none"))
+        return FLITSIM_OK;
+    TRY(flitsim_map_type.read(loader, key, value, field));
+    if (flitsim_tree_get(value, "ways") == NULL)
+        home->filter_ways = min_u64(home->filter_ways, home->filter_entries);
+    if (home->filter_entries % home->filter_ways != 0)
+        return REFUSE(loader, value->at,
+                      "a snoop filter of %" PRIu64 " entries does not divide into %" PRIu64
+                      " ways; change 'entries' or 'ways'",
+                      home->filter_entries, home->filter_ways);
+    return FLITSIM_OK;
+}
+
+/* The second word means device bias. */
+static enum flitsim_status read_bias(struct loader *loader, const struct key *key,
+                                     const struct node *value, void *field)
+{
+    unsigned index = 0;
+
+    TRY(flitsim_enum_type.read(loader, key, value, &index));
+    *(bool *)field = index != 0;
+    return FLITSIM_OK;
+}
+
 static enum flitsim_status read_media(struct loader *loader, const struct key *key,
                                       const struct node *value, void *field)
 {
@@ -85,18 +120,37 @@ static enum flitsim_status read_media(struct loader *loader, const struct key *k
     return flitsim_media_check(media, value->at, loader->err);
 }
 
+/* Counts a host's cores into the group `OWNER.core*`. */
+static enum flitsim_status add_cores(struct loader *loader, const char *owner, size_t host)
+{
+    const struct component_spec *components = loader->scenario->components;
+    const char *name = flitsim_arena_printf(loader->arena, "%s.core*", owner);
+
+    TRY(GOT(loader, name != NULL));
+
+    struct part *cores = flitsim_names_get(&loader->cores, name);
+
+    if (cores == NULL) {
+        cores = ARENA_NEW(loader->arena, struct part);
+        TRY(GOT(loader,
+                cores != NULL && flitsim_names_put(&loader->cores, loader->arena, name, cores)));
+        *cores = (struct part){ .name = name, .is_group = true, .component = host };
+    }
+    cores->count += components[host].cores;
+    cores->is_group &= components[host].cores == components[cores->component].cores;
+    return FLITSIM_OK;
+}
+
 static enum flitsim_status name_component(struct loader *loader, const struct member *member,
                                           size_t index)
 {
-    const struct entry *entry = &member->entry;
-
-    if (entry->group != NULL && member->index == 0)
-        TRY(flitsim_add_part(loader, (struct part){ entry->group, true, index, 0, NO_INDEX },
-                             entry->at));
-    if (entry->group != NULL)
-        flitsim_part(loader, entry->group)->count++;
-    return flitsim_add_part(loader, (struct part){ entry->name, false, index, 1, NO_INDEX },
-                            entry->at);
+    TRY(flitsim_add_member(loader, member,
+                           (struct part){ .component = index, .region = NO_INDEX }));
+    if (loader->scenario->components[index].kind != COMPONENT_HOST)
+        return FLITSIM_OK;
+    if (member->entry.group != NULL)
+        TRY(add_cores(loader, member->entry.group, index));
+    return add_cores(loader, member->entry.name, index);
 }
 
 static enum flitsim_status read_components(struct loader *loader, const struct key *key,
@@ -117,6 +171,7 @@ static enum flitsim_status read_components(struct loader *loader, const struct k
 
         component->entry = member->entry;
         component->link = NO_INDEX;
+        component->domain = i;
         loader->member = member;
         TRY(flitsim_read_key(loader, key->table, "kind", member->body, &component->kind));
         TRY(flitsim_read_member(loader, flitsim_component_kind_keys(component->kind), member,
@@ -131,4 +186,6 @@ const struct key_type flitsim_flaws_type = { .name = "list of words", .read = re
 const struct key_type flitsim_poisoned_type = { "list of addresses", read_poisoned,
                                                 QUANTITY_ADDRESS };
 const struct key_type flitsim_cache_type = { .name = "size or map", .read = read_cache };
+const struct key_type flitsim_filter_type = { .name = "`none`, count or map", .read = read_filter };
+const struct key_type flitsim_bias_type = { .name = "word", .read = read_bias };
 const struct key_type flitsim_media_type = { .name = "preset or map", .read = read_media };

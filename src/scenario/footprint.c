@@ -1,8 +1,8 @@
 /* Shares out the regions among the workloads, each of which gets addresses of its own.
  *
- * Footprints that were given come first: those bound to one region, then those that can spill.
- * What is left of a region goes in equal parts to its other workloads. A trace counts among
- * those, though its true footprint is known only when it has run. */
+ * The buffers come first, and then the footprints that were given: those bound to one region, then
+ * those that can spill. What is left of a region goes in equal parts to its other workloads. A
+ * trace counts among those, though its true footprint is known only when it has run. */
 #include "scenario/loader.h"
 
 struct room {
@@ -94,17 +94,38 @@ static enum flitsim_status shrink_default(const struct plan *plan, size_t index)
     return FLITSIM_OK;
 }
 
+static enum flitsim_status fit_buffer(const struct plan *plan, size_t index)
+{
+    uint64_t *footprint_bytes = &plan->loader->scenario->workloads[index].pattern.footprint_bytes;
+    const struct buffer_spec *buffer = target_of(plan, index)->buffer;
+    const struct node *given = given_footprint(plan, index);
+
+    if (given != NULL && *footprint_bytes > buffer->size_bytes)
+        return REFUSE(plan->loader, given->at,
+                      "a footprint of %s does not fit: the buffer '%s' has %s; "
+                      "lower it, or raise that size",
+                      given->text, buffer->entry.name,
+                      flitsim_quantity_format(QUANTITY_SIZE, buffer->size_bytes).text);
+    *footprint_bytes = min_u64(*footprint_bytes, buffer->size_bytes);
+    return FLITSIM_OK;
+}
+
 static enum flitsim_status fit(const struct plan *plan)
 {
     const struct scenario *scenario = plan->loader->scenario;
 
     for (size_t i = 0; i < scenario->region_count; i++)
         plan->rooms[i] = (struct room){ .free_bytes = scenario->regions[i].size_bytes };
+    for (size_t i = 0; i < scenario->buffer_count; i++)
+        plan->rooms[scenario->buffers[i].region].free_bytes -=
+            flitsim_buffer_span_bytes(&scenario->buffers[i]);
 
     for (size_t i = 0; i < scenario->workload_count; i++) {
         const struct target_spec *target = target_of(plan, i);
 
-        if (given_footprint(plan, i) == NULL)
+        if (target->buffer != NULL)
+            TRY(fit_buffer(plan, i));
+        else if (given_footprint(plan, i) == NULL)
             for (size_t k = 0; k < target->share_count; k++)
                 plan->rooms[target->shares[k].region].sharers++;
         else if (target->share_count == 1)
@@ -114,7 +135,7 @@ static enum flitsim_status fit(const struct plan *plan)
         if (given_footprint(plan, i) != NULL && target_of(plan, i)->share_count > 1)
             TRY(place_given(plan, i));
     for (size_t i = 0; i < scenario->workload_count; i++)
-        if (given_footprint(plan, i) == NULL)
+        if (given_footprint(plan, i) == NULL && target_of(plan, i)->buffer == NULL)
             TRY(shrink_default(plan, i));
     return FLITSIM_OK;
 }

@@ -52,9 +52,9 @@ size_t flitsim_paired_index(const struct loader *loader, const struct part *grou
 static enum flitsim_status note_group(struct loader *loader, const char *name, struct location at,
                                       struct repetition *repetition)
 {
-    const struct part *part = name != NULL ? flitsim_names_get(&loader->parts, name) : NULL;
+    const struct part *part = name != NULL ? flitsim_group_named(loader, name) : NULL;
 
-    if (part == NULL || !part->is_group)
+    if (part == NULL)
         return FLITSIM_OK;
     for (size_t i = 0; i < repetition->group_count; i++)
         if (repetition->groups[i] == part)

@@ -4,6 +4,8 @@
 
 #define SCENARIO(member) offsetof(struct scenario, member)
 #define LINK(member) offsetof(struct link_spec, member)
+#define SOCKET_LINK(member) offsetof(struct socket_link_spec, member)
+#define BUFFER(member) offsetof(struct buffer_spec, member)
 #define REGION(member) offsetof(struct region_spec, member)
 #define WORKLOAD(member) offsetof(struct workload_spec, member)
 
@@ -32,9 +34,12 @@ static const struct key scenario_keys[] = {
     { "components", &flitsim_components_type, WHOLE, .required = true,
       .table = &flitsim_component_keys, .meaning = "The hosts and devices." },
     { "links", &flitsim_links_type, WHOLE, .fallback = "", .table = &flitsim_link_keys,
-      .meaning = "Which device is plugged into which host." },
+      .meaning =
+          "Which device is plugged into which host, and which hosts are sockets of one system." },
     { "regions", &flitsim_regions_type, WHOLE, .fallback = "", .table = &flitsim_region_keys,
       .meaning = "Interleave sets. A device in none is a region of its own." },
+    { "buffers", &flitsim_buffers_type, WHOLE, .fallback = "", .table = &flitsim_buffer_keys,
+      .meaning = "Memory that workloads share." },
     { "workloads", &flitsim_workloads_type, WHOLE, .fallback = "", .table = &flitsim_workload_keys,
       .meaning = "The traffic." },
     { "expect", &flitsim_expect_type, WHOLE, .fallback = "",
@@ -42,8 +47,9 @@ static const struct key scenario_keys[] = {
 };
 
 static const struct key link_keys[] = {
-    { "ends", &flitsim_ends_type, WHOLE, .required = true, .repeats = true,
-      .meaning = "A host, then a device. A device has one link, and a host any number." },
+    { "ends", &flitsim_ends_type, READ_FIRST, .required = true, .repeats = true,
+      .meaning = "A host, then a device. A device has one link, and a host any number. "
+                 "Two hosts make a *Socket link*." },
     { "lanes", &flitsim_lanes_type, LINK(config.lanes), .fallback = "16",
       .one_of = "1, 2, 4, 8, 16", .meaning = "The width, as `16` or `x16`." },
     { "rate", &flitsim_transfer_rate_type, LINK(config.transfers_per_s), .fallback = "32GT/s",
@@ -60,6 +66,9 @@ static const struct key link_keys[] = {
       .most = "10us", .meaning = "Over the wire, one way." },
     { "retrain_time", &flitsim_time_type, LINK(config.retrain_time_ps), .fallback = "2us",
       .most = "1ms", .meaning = "How long the link is down when retries fail and it retrains." },
+    { "reorder", &flitsim_time_type, LINK(config.reorder_ps), .fallback = "0", .most = "1ms",
+      .meaning = "Holds each message back by a random time up to this, so that others pass it "
+                 "where the protocol allows." },
     { "credits", &flitsim_count_type, LINK(config.credits), .fallback = "256", .least = "1",
       .most = "4096", .meaning = "Receive buffers for each channel." },
     { "retry_buffer", &flitsim_count_type, LINK(config.retry_buffer), .fallback = "128",
@@ -67,21 +76,42 @@ static const struct key link_keys[] = {
     PAIRING_KEY,
 };
 
+static const struct key socket_link_keys[] = {
+    { "ends", &flitsim_ends_type, READ_FIRST, .required = true, .repeats = true,
+      .meaning =
+          "Two hosts. Those that are joined are each linked to each, and share all memory." },
+    { "latency", &flitsim_time_type, SOCKET_LINK(config.latency_ps), .fallback = "45ns",
+      .most = "1ms", .meaning = "One way." },
+    { "bandwidth", &flitsim_bandwidth_type, SOCKET_LINK(config.bytes_per_s), .fallback = "48GB/s",
+      .least = "1MB/s", .most = "10TB/s", .meaning = "Each way." },
+    PAIRING_KEY,
+};
+
 static const struct key region_keys[] = {
     { "devices", &flitsim_devices_type, WHOLE, .required = true,
-      .meaning = "1, 2, 3, 4, 6, 8, 12 or 16 devices of one host; a group stands for its members. "
-                 "Each gives as much as the smallest holds." },
+      .meaning = "1, 2, 3, 4, 6, 8, 12 or 16 Type 3 devices of one host; a group stands for its "
+                 "members. Each gives as much as the smallest holds." },
     { "granularity", &flitsim_size_type, REGION(granularity_bytes), .fallback = "256B",
       .least = "256B", .most = "16KiB", .power_of_two = true,
       .meaning = "What one device holds before the next takes its turn." },
 };
 
+static const struct key buffer_keys[] = {
+    { "in", &flitsim_home_type, BUFFER(region), .required = true, .repeats = true,
+      .meaning = "The host, device or region whose memory holds it." },
+    { "size", &flitsim_size_type, BUFFER(size_bytes), .fallback = "4KiB", .least = "64B",
+      .most = "4PiB", .multiple_of = "64B",
+      .meaning = "It takes whole pages of 4 KiB, and starts as zeros." },
+    PAIRING_KEY,
+};
+
 /* `pattern` and `trace` come before the keys that depend on them. */
 static const struct key workload_keys[] = {
-    { "agent", &flitsim_agent_type, WORKLOAD(agent), .required = true, .repeats = true,
-      .meaning = "The host that issues the accesses." },
+    { "agent", &flitsim_agent_type, WHOLE, .required = true, .repeats = true,
+      .meaning = "Who issues: a host, a core such as `cpu.core3`, each core as `cpu.core*`, or a "
+                 "Type 1 or Type 2 device." },
     { "target", &flitsim_target_type, WORKLOAD(target), .required = true, .repeats = true,
-      .meaning = "The agent itself, a device or a region. A map such as `{mem0: 25%, cpu: rest}` "
+      .meaning = "A host, a device, a region or a buffer. A map such as `{mem0: 25%, cpu: rest}` "
                  "spreads pages as they are first touched." },
     { "baseline", &flitsim_target_type, WORKLOAD(baseline), .repeats = true,
       .meaning = "Another target. The run is repeated on it, which gives `slowdown`." },
@@ -114,8 +144,20 @@ static const struct key workload_keys[] = {
       .meaning = "Keeps to the trace's times and instruction counts, unless a load is offered." },
 
     { "cached", &flitsim_choice_type, WORKLOAD(cached),
-      .meaning = "Goes through the agent's cache. By default only a trace that was recorded above "
-                 "the caches does." },
+      .meaning = "Goes through the agent's cache. The default is true for a device, a script, "
+                 "a buffer, a trace that was recorded above the caches, and with `read_request`, "
+                 "`write_request` or `ordered`." },
+    { "read_request", &flitsim_request_type, WORKLOAD(requests.load),
+      .words = flitsim_read_request_name,
+      .meaning = "What a load sends. The default is `RdShared`, or `RdCurr` if not `cached`." },
+    { "write_request", &flitsim_request_type, WORKLOAD(requests.store),
+      .words = flitsim_write_request_name,
+      .meaning = "What a store sends. The default is `RdOwn`, or `ItoMWr` if not `cached`." },
+    { "ordered", &flitsim_flag_type, WORKLOAD(requests.ordered), .fallback = "false",
+      .meaning = "A store takes effect only when all earlier accesses are complete." },
+    { "ownership_prefetch", &flitsim_flag_type, WORKLOAD(requests.ownership_prefetch),
+      .fallback = "true", .needs = "ordered",
+      .meaning = "A cached store that waits for its turn asks for its line at once." },
     { "outstanding", &flitsim_count_type, WORKLOAD(schedule.outstanding), .fallback = "64",
       .beside = "offered", .fallback_beside = "1024", .least = "1", .most = "65536",
       .meaning = "The most requests in flight." },
@@ -140,15 +182,20 @@ static const struct key workload_keys[] = {
 const struct key_table flitsim_scenario_keys = { "Top level", "a scenario", KEYS(scenario_keys) };
 const struct key_table flitsim_link_keys = { "Link", "a link", KEYS(link_keys) };
 const struct key_table flitsim_region_keys = { "Region", "a region", KEYS(region_keys) };
+const struct key_table flitsim_socket_link_keys = { "Socket link", "a socket link",
+                                                    KEYS(socket_link_keys) };
+const struct key_table flitsim_buffer_keys = { "Buffer", "a buffer", KEYS(buffer_keys) };
 const struct key_table flitsim_workload_keys = { "Workload", "a workload", KEYS(workload_keys) };
 
 const struct key_table *flitsim_key_table(size_t index)
 {
     static const struct key_table *const tables[] = {
-        &flitsim_scenario_keys,    &flitsim_component_keys, &flitsim_host_keys,
-        &flitsim_type3_keys,       &flitsim_link_keys,      &flitsim_region_keys,
-        &flitsim_workload_keys,    &flitsim_cache_keys,     &flitsim_core_keys,
-        &flitsim_media_keys,       &flitsim_dram_keys,      &flitsim_block_media_keys,
+        &flitsim_scenario_keys,     &flitsim_component_keys,   &flitsim_host_keys,
+        &flitsim_type3_keys,        &flitsim_type1_keys,       &flitsim_type2_keys,
+        &flitsim_link_keys,         &flitsim_socket_link_keys, &flitsim_region_keys,
+        &flitsim_buffer_keys,       &flitsim_workload_keys,    &flitsim_cache_keys,
+        &flitsim_device_cache_keys, &flitsim_filter_keys,      &flitsim_core_keys,
+        &flitsim_media_keys,        &flitsim_dram_keys,        &flitsim_block_media_keys,
         &flitsim_ideal_media_keys,
     };
 

@@ -75,11 +75,17 @@ struct key_table {
 extern const struct key_table flitsim_scenario_keys;
 extern const struct key_table flitsim_component_keys;
 extern const struct key_table flitsim_host_keys;
+extern const struct key_table flitsim_type1_keys;
+extern const struct key_table flitsim_type2_keys;
 extern const struct key_table flitsim_type3_keys;
 extern const struct key_table flitsim_link_keys;
+extern const struct key_table flitsim_socket_link_keys;
 extern const struct key_table flitsim_region_keys;
+extern const struct key_table flitsim_buffer_keys;
 extern const struct key_table flitsim_workload_keys;
 extern const struct key_table flitsim_cache_keys;
+extern const struct key_table flitsim_device_cache_keys;
+extern const struct key_table flitsim_filter_keys;
 extern const struct key_table flitsim_core_keys;
 extern const struct key_table flitsim_media_keys;
 extern const struct key_table flitsim_dram_keys;

@@ -17,13 +17,15 @@
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
 #define MOST_NAMED_GROUPS 4U /* in one entry */
 
-/* What the name of a component, a group of components or a region stands for. */
+/* What the name of a component, a region, a buffer or a group stands for. */
 struct part {
     const char *name;
     bool is_group;
-    size_t component; /* a group's first; NO_INDEX for an interleave set */
-    size_t count;     /* of components from there on */
+    size_t component; /* a group's first; NO_INDEX for an interleave set or a buffer */
+    size_t count;     /* of members */
     size_t region;    /* that holds its memory; NO_INDEX while there is none */
+    bool is_buffer;
+    size_t buffer; /* if so */
 };
 
 /* An entry of a section, or one member of an entry that is a group. */
@@ -47,6 +49,7 @@ struct loader {
     const char *directory; /* of the file, with its slash; "" for the working directory */
     bool input_taken;      /* something reads standard input already */
     struct names parts;
+    struct names cores; /* `cpu.core*`, which is no group if the hosts of `cpu` differ in cores */
     const struct member *member; /* the one being read; or NULL */
 };
 
@@ -129,6 +132,13 @@ size_t flitsim_paired_index(const struct loader *loader, const struct part *grou
 
 enum flitsim_status flitsim_add_part(struct loader *loader, struct part part, struct location at);
 
+/* Adds `part` under a member's name, and counts it in its group. */
+enum flitsim_status flitsim_add_member(struct loader *loader, const struct member *member,
+                                       struct part part);
+
+/* The group that a name repeats its entry over; or NULL. */
+const struct part *flitsim_group_named(const struct loader *loader, const char *name);
+
 /* The part of a name that is known to have one. */
 static inline struct part *flitsim_part(const struct loader *loader, const char *name)
 {
@@ -143,10 +153,17 @@ enum flitsim_status flitsim_find_part(struct loader *loader, const char *name, s
 enum flitsim_status flitsim_find_single(struct loader *loader, const char *name, struct location at,
                                         struct part **out);
 
-/* Refuses a part that is not a component of that kind. `role` says what was wanted. */
-enum flitsim_status flitsim_want_kind(struct loader *loader, const struct part *part,
-                                      enum component_kind kind, const char *role,
-                                      struct location at);
+#define KIND(kind) (1U << (kind))
+#define ANY_KIND (~0U)
+
+/* Refuses a part that is not a component of one of those kinds. */
+enum flitsim_status flitsim_want_kinds(struct loader *loader, const struct part *part,
+                                       unsigned kinds, const char *wanted, struct location at);
+
+/* Refuses a part that is not a whole region, or a buffer. `host` is where it might be plugged in.
+ */
+enum flitsim_status flitsim_want_memory(struct loader *loader, const struct part *part,
+                                        const char *host, struct location at);
 
 /* The sections, and the types that only they use. Each of these takes as its field the struct
  * that the comment names, or else the scenario. */
@@ -155,20 +172,44 @@ extern const struct key_type flitsim_components_type;
 extern const struct key_type flitsim_flaws_type;    /* struct component_spec */
 extern const struct key_type flitsim_poisoned_type; /* struct type3_config */
 extern const struct key_type flitsim_cache_type;    /* struct cache_config */
+extern const struct key_type flitsim_filter_type;   /* struct home_config */
+extern const struct key_type flitsim_bias_type;     /* bool */
 extern const struct key_type flitsim_media_type;    /* struct media_config */
 
 extern const struct key_type flitsim_links_type;
-extern const struct key_type flitsim_ends_type; /* struct link_spec */
+extern const struct key_type flitsim_ends_type; /* size_t[2] */
 
 extern const struct key_type flitsim_regions_type;
 extern const struct key_type flitsim_devices_type; /* struct region_spec */
 
+extern const struct key_type flitsim_buffers_type;
+extern const struct key_type flitsim_home_type; /* size_t */
+
 extern const struct key_type flitsim_workloads_type;
-extern const struct key_type flitsim_agent_type;  /* size_t */
-extern const struct key_type flitsim_target_type; /* struct target_spec */
-extern const struct key_type flitsim_warmup_type; /* struct schedule_config */
+extern const struct key_type flitsim_agent_type;   /* struct workload_spec */
+extern const struct key_type flitsim_request_type; /* enum operation */
+extern const struct key_type flitsim_target_type;  /* struct target_spec */
+extern const struct key_type flitsim_warmup_type;  /* struct schedule_config */
 
 extern const struct key_type flitsim_expect_type;
+
+/* workloads.c: finds a region or a buffer that the agent reaches. The workload being read is the
+ * scenario's last, and has its agent. */
+enum flitsim_status flitsim_find_memory(struct loader *loader, const char *name, struct location at,
+                                        struct part **out);
+
+/* agents.c */
+
+/* The words of flitsim_request_type. */
+const char *flitsim_read_request_name(size_t index);
+const char *flitsim_write_request_name(size_t index);
+
+/* Sets `coherent`, and the defaults of `cached` and `requests`, which depend on other keys. */
+void flitsim_settle_requests(const struct scenario *scenario, const struct node *body,
+                             struct workload_spec *workload);
+
+/* Holds the coherent agents of each domain to their limits. */
+enum flitsim_status flitsim_count_agents(struct loader *loader, const struct members *workloads);
 
 /* footprint.c: checks the footprints that were given, and shrinks the others to fit. */
 enum flitsim_status flitsim_fit_footprints(struct loader *loader, const struct members *workloads);

@@ -1,16 +1,59 @@
-/* The names that entries use to refer to components, their groups and regions. */
+/* The names that entries use to refer to components, regions, buffers and their groups. */
+#include <stdio.h>
+#include <string.h>
+
 #include "scenario/loader.h"
+
+/* Room for the name of an entry, with a member's number after it. */
+#define NAME_BUFFER_BYTES (MOST_NAME_BYTES + sizeof("18446744073709551615"))
+
+static const char *noun_of(const struct loader *loader, const struct part *part)
+{
+    if (part->component != NO_INDEX)
+        return flitsim_component_kind_keys(loader->scenario->components[part->component].kind)
+            ->noun;
+    return part->is_buffer ? flitsim_buffer_keys.noun : flitsim_region_keys.noun;
+}
 
 enum flitsim_status flitsim_add_part(struct loader *loader, struct part part, struct location at)
 {
     struct part *added = ARENA_NEW(loader->arena, struct part);
+    const struct part *rival = flitsim_names_get(&loader->parts, part.name);
 
-    if (flitsim_names_get(&loader->parts, part.name) != NULL)
-        return REFUSE(loader, at, "'%s' is the name of a component already; choose another",
-                      part.name);
+    if (rival != NULL)
+        return REFUSE(loader, at, "'%s' is the name of %s already; choose another", part.name,
+                      rival->component != NO_INDEX ? "a component" : noun_of(loader, rival));
     TRY(GOT(loader, added != NULL));
     *added = part;
     return GOT(loader, flitsim_names_put(&loader->parts, loader->arena, part.name, added));
+}
+
+enum flitsim_status flitsim_add_member(struct loader *loader, const struct member *member,
+                                       struct part part)
+{
+    const struct entry *entry = &member->entry;
+    struct part group = part;
+
+    group.name = entry->group;
+    group.is_group = true;
+    if (entry->group != NULL && member->index == 0)
+        TRY(flitsim_add_part(loader, group, entry->at));
+    if (entry->group != NULL)
+        flitsim_part(loader, entry->group)->count++;
+    part.name = entry->name;
+    part.count = 1;
+    return flitsim_add_part(loader, part, entry->at);
+}
+
+const struct part *flitsim_group_named(const struct loader *loader, const char *name)
+{
+    const struct part *part = flitsim_names_get(&loader->cores, name);
+    char owner[NAME_BUFFER_BYTES];
+
+    snprintf(owner, sizeof(owner), "%.*s", (int)strcspn(name, "."), name);
+    if (part == NULL)
+        part = flitsim_names_get(&loader->parts, owner);
+    return part != NULL && part->is_group ? part : NULL;
 }
 
 enum flitsim_status flitsim_find_part(struct loader *loader, const char *name, struct location at,
@@ -36,7 +79,10 @@ enum flitsim_status flitsim_find_part(struct loader *loader, const char *name, s
     for (size_t i = 0; i < scenario->region_count; i++)
         if (flitsim_part(loader, scenario->regions[i].entry.name)->component == NO_INDEX)
             flitsim_hint_offer(&hint, scenario->regions[i].entry.name);
-    return REFUSE(loader, at, "no component or region is named '%s'; %s", name,
+    for (size_t i = 0; i < scenario->buffer_count; i++)
+        flitsim_hint_offer(&hint, scenario->buffers[i].entry.name);
+    return REFUSE(loader, at, "no component%s is named '%s'; %s",
+                  scenario->buffer_count > 0 ? ", region or buffer" : " or region", name,
                   flitsim_hint_remedy(&hint));
 }
 
@@ -52,21 +98,37 @@ enum flitsim_status flitsim_find_single(struct loader *loader, const char *name,
         return REFUSE(loader, at,
                       "'%s' is a group, but '%s' is a single member; name one, such as '%s0'", name,
                       loader->member->entry.name, name);
-    *out = flitsim_part(loader, loader->scenario->components[(*out)->component + index].entry.name);
+
+    char member[NAME_BUFFER_BYTES];
+
+    snprintf(member, sizeof(member), "%s%zu", name, index);
+    *out = flitsim_part(loader, member);
     return FLITSIM_OK;
 }
 
-enum flitsim_status flitsim_want_kind(struct loader *loader, const struct part *part,
-                                      enum component_kind kind, const char *role,
-                                      struct location at)
+enum flitsim_status flitsim_want_kinds(struct loader *loader, const struct part *part,
+                                       unsigned kinds, const char *wanted, struct location at)
 {
-    const struct key_table *wanted = flitsim_component_kind_keys(kind);
-    const struct key_table *found = &flitsim_region_keys;
+    if (part->component != NO_INDEX &&
+        (kinds & KIND(loader->scenario->components[part->component].kind)) != 0)
+        return FLITSIM_OK;
+    return REFUSE(loader, at, "'%s' is %s; name %s", part->name, noun_of(loader, part), wanted);
+}
 
-    if (part->component != NO_INDEX)
-        found = flitsim_component_kind_keys(loader->scenario->components[part->component].kind);
-    if (found != wanted)
-        return REFUSE(loader, at, "'%s' is %s; name %s as %s", part->name, found->noun,
-                      wanted->noun, role);
+enum flitsim_status flitsim_want_memory(struct loader *loader, const struct part *part,
+                                        const char *host, struct location at)
+{
+    if (part->component == NO_INDEX)
+        return FLITSIM_OK;
+    TRY(flitsim_want_kinds(loader, part, ~KIND(COMPONENT_TYPE1), "a part that has memory", at));
+    if (part->region == NO_INDEX)
+        return REFUSE(loader, at, "'%s' is not plugged in; add a link with ends: [%s, %s]",
+                      part->name, host, part->name);
+
+    const char *region = loader->scenario->regions[part->region].entry.name;
+
+    if (strcmp(region, part->name) != 0)
+        return REFUSE(loader, at, "'%s' is interleaved in the region '%s'; name that instead",
+                      part->name, region);
     return FLITSIM_OK;
 }

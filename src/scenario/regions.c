@@ -48,7 +48,8 @@ static enum flitsim_status read_devices(struct loader *loader, const struct key 
         struct part *part = NULL;
 
         TRY(flitsim_find_part(loader, name->text, name->at, &part));
-        TRY(flitsim_want_kind(loader, part, COMPONENT_TYPE3, "a region's device", name->at));
+        TRY(flitsim_want_kinds(loader, part, KIND(COMPONENT_TYPE3),
+                               "a type3 device as a region's device", name->at));
         ways += part->count;
         for (size_t k = 0; ways <= MOST_WAYS && k < part->count; k++)
             TRY(add_way(loader, field, part->component + k, name->at));
@@ -82,17 +83,20 @@ static enum flitsim_status add_set(struct loader *loader, struct member *member)
     return FLITSIM_OK;
 }
 
-/* A device in no set is read as a set of one, with its name. */
-static enum flitsim_status add_lone_device(struct loader *loader, const struct entry *entry)
+/* A device in no set is a set of one, with its name. */
+static enum flitsim_status add_lone_device(struct loader *loader, size_t index)
 {
-    const struct node name = { .kind = NODE_SCALAR, .at = entry->at, .text = entry->name };
-    struct item devices = { .key = "devices", .at = entry->at, .value = &name };
-    const struct node body = { .kind = NODE_MAP, .at = entry->at, .items = &devices, .count = 1 };
-    struct member member = { .entry = *entry, .body = &body };
-    enum flitsim_status status = add_set(loader, &member);
+    struct scenario *scenario = loader->scenario;
+    const struct component_spec *device = &scenario->components[index];
+    struct region_spec *region = &scenario->regions[scenario->region_count++];
+    const struct node defaults = { .kind = NODE_MAP, .at = device->entry.at };
 
-    loader->member = NULL;
-    return status;
+    region->entry = device->entry;
+    region->size_bytes = device->kind == COMPONENT_TYPE2 ? device->accelerator.capacity_bytes
+                                                         : device->type3.capacity_bytes;
+    TRY(add_way(loader, region, index, device->entry.at));
+    return flitsim_read_key(loader, &flitsim_region_keys, "granularity", &defaults,
+                            &region->granularity_bytes);
 }
 
 static void add_own_memory(struct loader *loader, size_t host)
@@ -114,13 +118,14 @@ static enum flitsim_status check_address_spaces(struct loader *loader)
     TRY(GOT(loader, mapped_bytes != NULL));
     for (size_t i = 0; i < scenario->region_count; i++) {
         const struct region_spec *region = &scenario->regions[i];
+        size_t domain = scenario->components[region->host].domain;
 
-        mapped_bytes[region->host] += round_up(region->size_bytes, REGION_ALIGNMENT_BYTES);
-        if (mapped_bytes[region->host] > ADDRESS_SPACE_BYTES)
+        mapped_bytes[domain] += round_up(region->size_bytes, REGION_ALIGNMENT_BYTES);
+        if (mapped_bytes[domain] > ADDRESS_SPACE_BYTES)
             return REFUSE(loader, region->entry.at,
                           "with '%s', the host '%s' maps more than the 4PiB that 52 address bits "
                           "reach; lower a capacity",
-                          region->entry.name, scenario->components[region->host].entry.name);
+                          region->entry.name, scenario->components[domain].entry.name);
     }
     return FLITSIM_OK;
 }
@@ -140,7 +145,9 @@ static enum flitsim_status read_regions(struct loader *loader, const struct key 
         if (scenario->components[i].kind == COMPONENT_HOST)
             add_own_memory(loader, i);
     for (struct member *set = sets.list; set != sets.list + sets.count; set++) {
-        struct part part = { set->entry.name, false, NO_INDEX, 0, scenario->region_count };
+        struct part part = { .name = set->entry.name,
+                             .component = NO_INDEX,
+                             .region = scenario->region_count };
 
         TRY(flitsim_add_part(loader, part, set->entry.at));
         TRY(add_set(loader, set));
@@ -148,9 +155,9 @@ static enum flitsim_status read_regions(struct loader *loader, const struct key 
     for (size_t i = 0; i < scenario->component_count; i++) {
         const struct component_spec *device = &scenario->components[i];
 
-        if (device->link != NO_INDEX &&
+        if (device->link != NO_INDEX && device->kind != COMPONENT_TYPE1 &&
             flitsim_part(loader, device->entry.name)->region == NO_INDEX)
-            TRY(add_lone_device(loader, &device->entry));
+            TRY(add_lone_device(loader, i));
     }
     return check_address_spaces(loader);
 }

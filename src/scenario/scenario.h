@@ -14,6 +14,7 @@
 
 #define NO_INDEX SIZE_MAX
 #define MOST_WAYS 16U
+#define MOST_COHERENT_MISSES 4096U /* CQID, the tag of a CXL.cache request, has 12 bits */
 
 /* The start of every named entry. */
 struct entry {
@@ -88,6 +89,11 @@ struct buffer_spec {
     uint64_t size_bytes;
 };
 
+static inline uint64_t flitsim_buffer_span_bytes(const struct buffer_spec *buffer)
+{
+    return round_up(buffer->size_bytes, BIAS_PAGE_BYTES);
+}
+
 struct share_spec {
     size_t region;
     double weight; /* above 0; the weights of a target add up to 1 */
@@ -118,8 +124,9 @@ struct workload_spec {
     size_t agent; /* in `components` */
     size_t core;  /* of a host */
     /* It goes through a coherent cache and the Home agent, even if it is not `cached`: the agent
-     * is a device or a named core, or it runs a script, or its target or baseline has a buffer, a
-     * Type 2 device or another socket's memory. A domain has at most MOST_CACHES such agents. */
+     * is a device or a named core, or it runs a script, chooses a request or is `ordered`, or its
+     * target or baseline has a buffer, a Type 2 device or another socket's memory. A domain has at
+     * most MOST_CACHES such agents. */
     bool coherent;
     struct target_spec target;
     struct target_spec baseline;
@@ -174,6 +181,14 @@ struct scenario {
     struct expectation *expectations;
     size_t expectation_count;
 };
+
+/* A host itself, or the one that a device is plugged into. */
+static inline size_t flitsim_host_of(const struct scenario *scenario, size_t component)
+{
+    const struct component_spec *spec = &scenario->components[component];
+
+    return spec->kind == COMPONENT_HOST ? component : scenario->links[spec->link].host;
+}
 
 /* Where a scenario comes from, and what the command line changes in it. */
 struct scenario_source {

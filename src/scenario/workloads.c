@@ -10,42 +10,25 @@
 /* It bounds the work of checking a target, and of placing a page. */
 #define MOST_SHARES 256U
 
-static enum flitsim_status read_agent(struct loader *loader, const struct key *key,
-                                      const struct node *value, void *field)
-{
-    struct part *part = NULL;
-
-    TRY(flitsim_want_scalar(loader, key->name, value));
-    TRY(flitsim_find_single(loader, value->text, value->at, &part));
-    TRY(flitsim_want_kind(loader, part, COMPONENT_HOST, "the agent", value->at));
-    *(size_t *)field = part->component;
-    return FLITSIM_OK;
-}
-
-/* The workload being read is the scenario's last, and has its agent. */
-static enum flitsim_status find_region(struct loader *loader, const char *name, struct location at,
-                                       size_t *out)
+enum flitsim_status flitsim_find_memory(struct loader *loader, const char *name, struct location at,
+                                        struct part **out)
 {
     const struct scenario *scenario = loader->scenario;
+    const struct component_spec *components = scenario->components;
     size_t agent = scenario->workloads[scenario->workload_count - 1].agent;
-    const char *agent_name = scenario->components[agent].entry.name;
-    struct part *part = NULL;
+    const struct component_spec *host = &components[flitsim_host_of(scenario, agent)];
 
-    TRY(flitsim_find_single(loader, name, at, &part));
-    if (part->region == NO_INDEX)
-        return REFUSE(loader, at, "'%s' is not plugged in; add a link with ends: [%s, %s]",
-                      part->name, agent_name, part->name);
+    TRY(flitsim_find_single(loader, name, at, out));
+    TRY(flitsim_want_memory(loader, *out, host->entry.name, at));
 
-    const struct region_spec *region = &scenario->regions[part->region];
-    if (strcmp(region->entry.name, part->name) != 0)
-        return REFUSE(loader, at, "'%s' is interleaved in the region '%s'; name that instead",
-                      part->name, region->entry.name);
-    if (region->host != agent)
+    const struct component_spec *owner = &components[scenario->regions[(*out)->region].host];
+
+    if (owner->domain != host->domain)
         return REFUSE(loader, at,
-                      "'%s' cannot reach '%s', which is memory of '%s'; "
-                      "name the agent itself, or memory that is plugged into it",
-                      agent_name, part->name, scenario->components[region->host].entry.name);
-    *out = part->region;
+                      "'%s' cannot reach '%s', which is memory of '%s'; name memory of '%s', "
+                      "or add a link with ends: [%s, %s]",
+                      components[agent].entry.name, (*out)->name, owner->entry.name,
+                      host->entry.name, host->entry.name, owner->entry.name);
     return FLITSIM_OK;
 }
 
@@ -54,9 +37,14 @@ static enum flitsim_status add_share(struct loader *loader, const struct item *i
 {
     const struct key limits = { .name = item->key, .most = "100%" };
     struct share_spec *share = &target->shares[target->share_count++];
+    struct part *part = NULL;
     union amount weight;
 
-    TRY(find_region(loader, item->key, item->at, &share->region));
+    TRY(flitsim_find_memory(loader, item->key, item->at, &part));
+    if (part->is_buffer)
+        return REFUSE(loader, item->at, "the buffer '%s' cannot be a share; name it alone",
+                      part->name);
+    share->region = part->region;
     for (const struct share_spec *earlier = target->shares; earlier != share; earlier++)
         if (earlier->region == share->region)
             return REFUSE(loader, item->at, "'%s' has a share already; keep one",
@@ -104,6 +92,7 @@ static enum flitsim_status read_target(struct loader *loader, const struct key *
                                        const struct node *value, void *field)
 {
     struct target_spec *target = field;
+    struct part *part = NULL;
 
     if (value->kind == NODE_LIST)
         return REFUSE(loader, value->at,
@@ -118,9 +107,11 @@ static enum flitsim_status read_target(struct loader *loader, const struct key *
         return read_shares(loader, value, target);
 
     TRY(flitsim_want_scalar(loader, key->name, value));
+    TRY(flitsim_find_memory(loader, value->text, value->at, &part));
     target->share_count = 1;
-    target->shares[0].weight = 1;
-    return find_region(loader, value->text, value->at, &target->shares[0].region);
+    target->shares[0] = (struct share_spec){ .region = part->region, .weight = 1 };
+    target->buffer = part->is_buffer ? &loader->scenario->buffers[part->buffer] : NULL;
+    return FLITSIM_OK;
 }
 
 /* Every unit of time ends in an s, and no number does. */
@@ -178,6 +169,12 @@ static enum flitsim_status read_workload(struct loader *loader, struct member *m
     schedule->duration_ps = UNLIMITED;
     TRY(flitsim_read_member(loader, &flitsim_workload_keys, member, workload));
     workload->trace.at = flitsim_locate_key(member->body, "trace");
+    flitsim_settle_requests(loader->scenario, member->body, workload);
+    if (workload->trace.path != NULL &&
+        (workload->target.buffer != NULL || workload->baseline.buffer != NULL))
+        return REFUSE(loader, workload->trace.at,
+                      "a trace has addresses of its own, and cannot run on a buffer; "
+                      "name a host, a device or a region");
 
     bool ends_anyway = workload->trace.path != NULL || schedule->duration_ps != UNLIMITED ||
                        loader->scenario->until_ps != UNLIMITED;
@@ -201,10 +198,10 @@ static enum flitsim_status read_workloads(struct loader *loader, const struct ke
         scenario->workload_count++;
         TRY(read_workload(loader, &members.list[i], &scenario->workloads[i]));
     }
+    TRY(flitsim_count_agents(loader, &members));
     return flitsim_fit_footprints(loader, &members);
 }
 
 const struct key_type flitsim_workloads_type = { .name = "entries", .read = read_workloads };
-const struct key_type flitsim_agent_type = { .name = "name", .read = read_agent };
 const struct key_type flitsim_target_type = { .name = "name or shares", .read = read_target };
 const struct key_type flitsim_warmup_type = { .name = "count or time", .read = read_warmup };

@@ -21,7 +21,7 @@ TEST(fills_in_the_parts_defaults)
     assert_string_equal(host->host.media.preset, "ddr5-4800");
     assert_int_equal(host->host.latency_ps, 65 * NS);
     assert_int_equal(host->host.tags, 1024);
-    assert_memory_equal(&host->cache, (&(struct cache_config){ 8 * MIB, 16, 10 * NS, 64 }),
+    assert_memory_equal(&host->cache, (&(struct cache_config){ 8 * MIB, 16, 10 * NS, 0, 64 }),
                         sizeof(host->cache));
     assert_memory_equal(&host->core, (&(struct core_config){ 3 * GIGA, 4, 256 }),
                         sizeof(host->core));

@@ -1,0 +1,206 @@
+/* Who issues a workload, and whether it goes through a coherent cache. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "cxl/coherence/home_protocol.h"
+#include "scenario/loader.h"
+
+#define AGENT_KINDS (KIND(COMPONENT_HOST) | KIND(COMPONENT_TYPE1) | KIND(COMPONENT_TYPE2))
+
+/* The coherent agents of one domain. */
+struct roster {
+    const struct workload_spec *agents[MOST_CACHES]; /* the first workload of each */
+    size_t count;
+};
+
+/* `name` is what follows the dot. */
+static enum flitsim_status read_core(struct loader *loader, const char *name, struct location at,
+                                     struct workload_spec *workload)
+{
+    const struct component_spec *host = &loader->scenario->components[workload->agent];
+    const char *digits = strncmp(name, "core", strlen("core")) == 0 ? name + strlen("core") : "";
+    union amount index;
+    struct complaint why;
+
+    if (digits[strspn(digits, "0123456789")] != '\0' ||
+        !flitsim_quantity_parse(QUANTITY_COUNT, digits, &index, &why))
+        return REFUSE(loader, at,
+                      "'%s' has no part '%s'; write %s.core0, or %s.core* for each core",
+                      host->entry.name, name, host->entry.name, host->entry.name);
+    if (index.whole >= host->cores)
+        return REFUSE(loader, at,
+                      "'%s' has no %s, as its last is core%" PRIu64 "; raise its 'cores'",
+                      host->entry.name, name, host->cores - 1);
+    workload->core = index.whole;
+    return FLITSIM_OK;
+}
+
+/* `cores` is all the cores of a host, or of a group of hosts. */
+static enum flitsim_status pick_core(struct loader *loader, const struct part *cores,
+                                     struct location at, struct workload_spec *workload)
+{
+    uint64_t each = loader->scenario->components[cores->component].cores;
+    size_t index = flitsim_paired_index(loader, cores);
+
+    if (!cores->is_group)
+        return REFUSE(loader, at,
+                      "the hosts of '%s' differ in 'cores'; give each host a workload of its own",
+                      cores->name);
+    if (index == NO_INDEX)
+        return REFUSE(loader, at, "'%s' is a group, but '%s' is a single member; name one core",
+                      cores->name, workload->entry.name);
+    workload->agent = cores->component + index / each;
+    workload->core = index % each;
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status read_agent(struct loader *loader, const struct key *key,
+                                      const struct node *value, void *field)
+{
+    struct workload_spec *workload = field;
+    struct part *part = NULL;
+
+    TRY(flitsim_want_scalar(loader, key->name, value));
+
+    const struct part *cores = flitsim_names_get(&loader->cores, value->text);
+    const char *dot = strchr(value->text, '.');
+    const char *name =
+        flitsim_arena_printf(loader->arena, "%.*s", (int)strcspn(value->text, "."), value->text);
+
+    workload->coherent = dot != NULL;
+    if (cores != NULL)
+        return pick_core(loader, cores, value->at, workload);
+    TRY(GOT(loader, name != NULL));
+    TRY(flitsim_find_single(loader, name, value->at, &part));
+    workload->agent = part->component;
+    if (dot != NULL) {
+        TRY(flitsim_want_kinds(loader, part, KIND(COMPONENT_HOST), "a host before the dot",
+                               value->at));
+        return read_core(loader, dot + 1, value->at, workload);
+    }
+    TRY(flitsim_want_kinds(loader, part, AGENT_KINDS,
+                           "a host, a core, or a type1 or type2 device as the agent", value->at));
+
+    const struct component_spec *agent = &loader->scenario->components[workload->agent];
+
+    if (agent->kind != COMPONENT_HOST && agent->link == NO_INDEX)
+        return REFUSE(loader, value->at, "'%s' is not plugged in; add a link with ends: [HOST, %s]",
+                      part->name, part->name);
+    return FLITSIM_OK;
+}
+
+/* Whether a host's plain path serves all of a target. */
+static bool is_plain(const struct scenario *scenario, const struct target_spec *target, size_t host)
+{
+    for (size_t i = 0; i < target->share_count; i++) {
+        const struct region_spec *region = &scenario->regions[target->shares[i].region];
+
+        if (region->host != host ||
+            (region->ways > 0 && scenario->components[region->devices[0]].kind == COMPONENT_TYPE2))
+            return false;
+    }
+    return true;
+}
+
+void flitsim_settle_requests(const struct scenario *scenario, const struct node *body,
+                             struct workload_spec *workload)
+{
+    bool chose_load = flitsim_tree_get(body, "read_request") != NULL;
+    bool chose_store = flitsim_tree_get(body, "write_request") != NULL;
+    bool wants_cache = scenario->components[workload->agent].kind != COMPONENT_HOST ||
+                       workload->target.buffer != NULL || workload->baseline.buffer != NULL ||
+                       flitsim_tree_get(body, "script") != NULL || chose_load || chose_store ||
+                       workload->requests.ordered;
+
+    workload->coherent |= wants_cache || !is_plain(scenario, &workload->target, workload->agent) ||
+                          !is_plain(scenario, &workload->baseline, workload->agent);
+    if (workload->cached == CHOICE_DEFAULT && wants_cache)
+        workload->cached = CHOICE_YES;
+    if (!chose_load)
+        workload->requests.load = workload->cached == CHOICE_NO ? OP_LOAD_UNCACHED : OP_LOAD;
+    if (!chose_store)
+        workload->requests.store = workload->cached == CHOICE_NO ? OP_STORE_UNCACHED : OP_STORE;
+}
+
+static enum flitsim_status enrol(struct loader *loader, struct roster *roster,
+                                 const struct workload_spec *workload, struct location at)
+{
+    const struct component_spec *agent = &loader->scenario->components[workload->agent];
+
+    for (size_t i = 0; i < roster->count; i++)
+        if (roster->agents[i]->agent == workload->agent &&
+            roster->agents[i]->core == workload->core)
+            return FLITSIM_OK;
+    if (agent->cache.misses > MOST_COHERENT_MISSES)
+        return REFUSE(loader, at,
+                      "'%s' needs a coherent cache, and that of '%s' has %" PRIu64
+                      " misses; lower its 'misses' to at most %u",
+                      workload->entry.name, agent->entry.name, agent->cache.misses,
+                      MOST_COHERENT_MISSES);
+    if (roster->count == MOST_CACHES)
+        return REFUSE(loader, at,
+                      "with '%s', over %u cores and devices cache the same memory coherently; "
+                      "use fewer",
+                      workload->entry.name, MOST_CACHES);
+    roster->agents[roster->count++] = workload;
+    return FLITSIM_OK;
+}
+
+enum flitsim_status flitsim_count_agents(struct loader *loader, const struct members *workloads)
+{
+    const struct scenario *scenario = loader->scenario;
+    struct roster *rosters = ARENA_ARRAY(loader->arena, struct roster, scenario->component_count);
+
+    TRY(GOT(loader, rosters != NULL));
+    for (size_t i = 0; i < scenario->workload_count; i++) {
+        const struct workload_spec *workload = &scenario->workloads[i];
+        size_t domain = scenario->components[flitsim_host_of(scenario, workload->agent)].domain;
+
+        if (workload->coherent)
+            TRY(enrol(loader, &rosters[domain], workload,
+                      flitsim_locate_key(workloads->list[i].body, "agent")));
+    }
+    return FLITSIM_OK;
+}
+
+/* The CXL.cache request that a miss sends, and the operation that does so. */
+static const struct request_name {
+    const char *name;
+    enum operation operation;
+} reads[] = {
+    { "RdShared", OP_LOAD },
+    { "RdAny", OP_LOAD_ANY },
+    { "RdOwn", OP_LOAD_OWN },
+    { "RdCurr", OP_LOAD_UNCACHED },
+}, writes[] = {
+    { "RdOwn", OP_STORE },
+    { "ItoMWr", OP_STORE_UNCACHED },
+    { "MemWr", OP_STORE_THROUGH },
+    { "WrInv", OP_STORE_ORDERED },
+    { "WOWrInv", OP_STORE_WEAK },
+    { "WOWrInvF", OP_STORE_WEAK },
+};
+
+const char *flitsim_read_request_name(size_t index)
+{
+    return index < COUNT_OF(reads) ? reads[index].name : NULL;
+}
+
+const char *flitsim_write_request_name(size_t index)
+{
+    return index < COUNT_OF(writes) ? writes[index].name : NULL;
+}
+
+static enum flitsim_status read_request(struct loader *loader, const struct key *key,
+                                        const struct node *value, void *field)
+{
+    const struct request_name *names = key->words == flitsim_read_request_name ? reads : writes;
+    unsigned index = 0;
+
+    TRY(flitsim_enum_type.read(loader, key, value, &index));
+    *(enum operation *)field = names[index].operation;
+    return FLITSIM_OK;
+}
+
+const struct key_type flitsim_agent_type = { .name = "name", .read = read_agent };
+const struct key_type flitsim_request_type = { .name = "word", .read = read_request };

@@ -3,6 +3,7 @@ target_sources(flitsim_core PRIVATE
     expect.c
     json.c
     result.c
+    result_coherence.c
     result_parts.c
     result_workloads.c
     summary.c

@@ -23,6 +23,7 @@ struct evidence {
     const struct usage *usages;
     const struct workload *workload;
     const char *agent;
+    bool coherent;
     double wait_ns[STAGE_COUNT]; /* mean, of each stage */
     double service_ns;           /* of the stages that are not waits */
     double latency_ns;
@@ -55,13 +56,9 @@ static void consider_retry(struct evidence *evidence, const struct link *link,
     }
 }
 
-static void consider_device(struct evidence *evidence, const struct type3 *device,
-                            const struct usage *usage)
+static void consider_link(struct evidence *evidence, const struct link *link,
+                          const struct usage *usage)
 {
-    const struct link *link = device->port->link;
-
-    if (evidence->fullest_device == NULL || device->stats.most_queued == device->config.queue_depth)
-        evidence->fullest_device = device;
     for (size_t direction = 0; direction < DIRECTION_COUNT; direction++) {
         consider_retry(evidence, link, &usage->link[direction]);
         if (usage->link[direction].slots >= evidence->slots[direction]) {
@@ -75,13 +72,18 @@ static void consider(void *context, size_t component)
 {
     struct evidence *evidence = context;
     const struct usage *usage = &evidence->usages[component];
+    const struct type3 *device = evidence->system->components[component].type3;
+    const struct link *link = flitsim_link_of(evidence->system, component);
 
     if (evidence->media == NULL || usage->media_busy > evidence->media->media_busy) {
         evidence->media = usage;
         evidence->media_owner = evidence->system->scenario->components[component].entry.name;
     }
-    if (evidence->system->components[component].type3 != NULL)
-        consider_device(evidence, evidence->system->components[component].type3, usage);
+    if (device != NULL && (evidence->fullest_device == NULL ||
+                           device->stats.most_queued == device->config.queue_depth))
+        evidence->fullest_device = device;
+    if (link != NULL)
+        consider_link(evidence, link, usage);
 }
 
 static struct evidence gather(const struct system *system, const struct usage *usages, size_t index)
@@ -94,18 +96,19 @@ static struct evidence gather(const struct system *system, const struct usage *u
         .usages = usages,
         .workload = workload,
         .agent = scenario->components[scenario->workloads[index].agent].entry.name,
+        .coherent = scenario->workloads[index].coherent,
     };
 
     for (size_t stage = 0; stage < STAGE_COUNT; stage++) {
         double mean_ns = ((double)kinds[0].stages_ps[stage] + (double)kinds[1].stages_ps[stage]) /
                          (double)flitsim_stats_accesses(&workload->stats) / (double)NS;
         evidence.latency_ns += mean_ns;
-        if (flitsim_stages[stage].is_wait)
+        if (flitsim_stages[stage].is_wait || stage == STAGE_SNOOPS)
             evidence.wait_ns[stage] = mean_ns;
         else
             evidence.service_ns += mean_ns;
     }
-    flitsim_visit_memories(system, index, consider, &evidence);
+    flitsim_visit_parts(system, index, consider, &evidence);
     return evidence;
 }
 
@@ -211,7 +214,7 @@ static bool link_wait(const struct evidence *evidence, enum direction direction,
 {
     enum stage stage = direction == DOWN ? STAGE_DOWN_WAIT : STAGE_UP_WAIT;
 
-    if (!is_long(evidence, evidence->wait_ns[stage]))
+    if (!is_long(evidence, evidence->wait_ns[stage]) || evidence->senders[direction] == NULL)
         return false;
     const struct port *sender = evidence->senders[direction];
     const struct link *link = sender->link;
@@ -255,11 +258,48 @@ static bool device_wait(const struct evidence *evidence, struct bottleneck *foun
 {
     const struct type3 *device = evidence->fullest_device;
 
-    if (!is_long(evidence, evidence->wait_ns[STAGE_DEVICE_WAIT]))
+    if (!is_long(evidence, evidence->wait_ns[STAGE_DEVICE_WAIT]) || device == NULL)
         return false;
     conclude(found, "device-queue", device->name, "the %" PRIu64 "-request queue of %s",
              device->config.queue_depth, device->name);
     return add_wait(evidence, STAGE_DEVICE_WAIT, found);
+}
+
+static bool full_socket_link(const struct evidence *evidence, struct bottleneck *found)
+{
+    const struct system *system = evidence->system;
+    const struct access_stats *kinds = evidence->workload->stats.kinds;
+
+    if (kinds[0].stages_ps[STAGE_SOCKET] + kinds[1].stages_ps[STAGE_SOCKET] == 0)
+        return false;
+    for (size_t i = 0; i < 2 * system->scenario->socket_link_count; i++) {
+        const struct socket_link_spec *link = &system->scenario->socket_links[i / 2];
+        double busy = flitsim_pipe_usage(system, flitsim_socket_pipe(system, link, i % 2));
+        if (busy >= BUSY)
+            return conclude(found, "link", link->entry.name, "socket link %s, which is %u%% busy",
+                            link->entry.name, percent(busy));
+    }
+    return false;
+}
+
+/* Waits for a line are mostly behind the snoops of other caches' requests. */
+static bool snoops(const struct evidence *evidence, struct bottleneck *found)
+{
+    double snoops_ns = evidence->wait_ns[STAGE_SNOOPS];
+    double lost_ns = snoops_ns + evidence->wait_ns[STAGE_ORDER_WAIT];
+
+    return snoops_ns > 0 && is_long(evidence, lost_ns) &&
+           conclude(found, "snoops", evidence->agent,
+                    "lines that other caches hold; snoops and turns are %u%% of the latency",
+                    percent(lost_ns / evidence->latency_ns));
+}
+
+static bool cache_wait(const struct evidence *evidence, struct bottleneck *found)
+{
+    return evidence->coherent && is_long(evidence, evidence->wait_ns[STAGE_CACHE_WAIT]) &&
+           conclude(found, "cache", evidence->agent,
+                    "the bandwidth of the cache of %s, or its limit on misses", evidence->agent) &&
+           add_wait(evidence, STAGE_CACHE_WAIT, found);
 }
 
 static bool host_wait(const struct evidence *evidence, struct bottleneck *found)
@@ -311,8 +351,8 @@ struct bottleneck flitsim_bottleneck(const struct system *system, const struct u
 {
     /* Queues are finite, so waits pile up before a bottleneck. It is the last long one. */
     static bool (*const rules[])(const struct evidence *, struct bottleneck *) = {
-        busy_core,   own_pace,  full_link, retries,   up_wait, media_wait,
-        device_wait, down_wait, host_wait, busy_link, latency,
+        busy_core,   own_pace,  full_link, full_socket_link, retries,   up_wait,   media_wait,
+        device_wait, down_wait, snoops,    cache_wait,       host_wait, busy_link, latency,
     };
     struct evidence evidence = gather(system, usages, workload);
     struct bottleneck found = { 0 };

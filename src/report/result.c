@@ -5,6 +5,21 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+static void add_history(struct json_node violation, const char *text)
+{
+    struct json_node lines = flitsim_json_array(violation, "history");
+
+    for (size_t length = 0; text != NULL && *text != '\0'; text += length + 1) {
+        struct text line = { 0 };
+
+        length = strcspn(text, "\n");
+        flitsim_text_append(&line, text, length);
+        *lines.failed |= line.failed;
+        flitsim_json_string(lines, NULL, flitsim_text_string(&line));
+        flitsim_text_free(&line);
+    }
+}
+
 static void add_violations(struct json_node list, const struct system *system, bool in_baseline)
 {
     for (size_t i = 0; i < min_u64(system->sim.violation_count, KEPT_VIOLATIONS); i++) {
@@ -16,6 +31,7 @@ static void add_violations(struct json_node list, const struct system *system, b
         flitsim_json_ns(entry, "time_ns", (double)flitsim_system_time_ps(system, violation->at_ps));
         flitsim_json_bool(entry, "in_baseline", in_baseline);
         flitsim_json_string(entry, "message", violation->message);
+        add_history(entry, violation->history);
     }
 }
 
@@ -27,6 +43,11 @@ static void add_checks(struct json_node root, const struct system *system,
 
     for (size_t i = 0; i < system->scenario->workload_count; i++)
         reads_checked += system->workloads[i]->reads_checked;
+    for (size_t i = 0; i < system->scenario->component_count; i++) {
+        const struct socket *socket = system->components[i].socket;
+        if (socket != NULL && socket->number == 0)
+            reads_checked += socket->domain->monitor.reads_checked;
+    }
     flitsim_json_count(checks, "reads_checked", reads_checked);
     flitsim_json_count(checks, "violation_count",
                        system->sim.violation_count +

@@ -26,6 +26,11 @@ void flitsim_result_workloads(struct json_node root, const struct system *system
                               const struct usage *usages, const struct system *baseline);
 void flitsim_result_parts(struct json_node root, const struct system *system,
                           const struct usage *usages);
+void flitsim_result_hits(struct json_node node, uint64_t hits, uint64_t misses,
+                         uint64_t writebacks);
+void flitsim_result_home(struct json_node host, const struct component *part, uint64_t core_count);
+void flitsim_result_accelerator(struct json_node node, const struct accelerator *device);
+void flitsim_result_socket_links(struct json_node links, const struct system *system);
 void flitsim_result_expectations(struct json_node root, const struct scenario *scenario);
 
 #endif

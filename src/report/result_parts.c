@@ -54,14 +54,8 @@ static void add_cache(struct json_node parent, const struct cache *cache)
         flitsim_json_null(parent, "cache");
         return;
     }
-    const struct cache_stats *stats = &cache->stats;
-    struct json_node node = flitsim_json_object(parent, "cache");
-
-    flitsim_json_count(node, "hits", stats->hits);
-    flitsim_json_count(node, "misses", stats->misses);
-    flitsim_json_count(node, "writebacks", stats->writebacks);
-    flitsim_json_real(node, "hit_rate",
-                      flitsim_ratio((double)stats->hits, (double)(stats->hits + stats->misses)));
+    flitsim_result_hits(flitsim_json_object(parent, "cache"), cache->stats.hits,
+                        cache->stats.misses, cache->stats.writebacks);
 }
 
 static void add_host(struct json_node node, const struct component *part, const struct usage *usage)
@@ -89,6 +83,18 @@ static void add_type3(struct json_node node, const struct component *part,
     add_media(node, &device->config.media, usage);
 }
 
+/* One that is not plugged in has done nothing. */
+static void add_accelerator(struct json_node node, const struct component_spec *spec,
+                            const struct component *part, const struct usage *usage)
+{
+    flitsim_json_string(node, "kind", spec->kind == COMPONENT_TYPE1 ? "type1" : "type2");
+    if (part->accelerator == NULL)
+        return;
+    flitsim_result_accelerator(node, part->accelerator);
+    if (part->accelerator->memory != NULL)
+        add_media(node, &spec->accelerator.media, usage);
+}
+
 void flitsim_result_parts(struct json_node root, const struct system *system,
                           const struct usage *usages)
 {
@@ -99,11 +105,19 @@ void flitsim_result_parts(struct json_node root, const struct system *system,
     for (size_t i = 0; i < scenario->link_count; i++)
         add_link(flitsim_json_object(links, system->links[i]->name), system->links[i],
                  &usages[scenario->links[i].device]);
+    flitsim_result_socket_links(links, system);
     for (size_t i = 0; i < scenario->component_count; i++) {
-        struct json_node node = flitsim_json_object(components, scenario->components[i].entry.name);
-        if (scenario->components[i].kind == COMPONENT_HOST)
-            add_host(node, &system->components[i], &usages[i]);
-        else
-            add_type3(node, &system->components[i], &usages[i]);
+        const struct component_spec *spec = &scenario->components[i];
+        const struct component *part = &system->components[i];
+        struct json_node node = flitsim_json_object(components, spec->entry.name);
+
+        if (spec->kind == COMPONENT_HOST) {
+            add_host(node, part, &usages[i]);
+            flitsim_result_home(node, part, spec->cores);
+        } else if (spec->kind == COMPONENT_TYPE3) {
+            add_type3(node, part, &usages[i]);
+        } else {
+            add_accelerator(node, spec, part, &usages[i]);
+        }
     }
 }

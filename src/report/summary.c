@@ -262,6 +262,13 @@ static void show_links(struct text *out, const struct json_object *links)
 
         if (count++ >= MOST_ROWS)
             continue;
+        if (AT(link, "lanes") == NULL) {
+            flitsim_text_printf(&rows, "%s\t%s\t%s%%\t\t%s%%\n",
+                                flitsim_clipped(MEMBER_NAME(member), NAME_COLUMNS).text,
+                                WORDS(link, "mode"), PERCENT(ways[0], "utilization"),
+                                PERCENT(ways[1], "utilization"));
+            continue;
+        }
         flitsim_text_printf(&rows, "%s\tx%s %s GT/s",
                             flitsim_clipped(MEMBER_NAME(member), NAME_COLUMNS).text,
                             COUNT(link, "lanes"), COUNT(link, "gt_per_s"));
@@ -327,20 +334,60 @@ static void show_findings(struct text *out, const struct shown *shown, bool name
         say(out, "Bottleneck%s%s: %s.", of, name, WORDS(bottleneck, "summary"));
 }
 
+/* `*count` is of the caches shown so far. */
+static void show_cache(struct text *out, const char *part, const char *core,
+                       const struct json_object *cache, size_t *count)
+{
+    if (AT(cache, "hit_rate") != NULL && (*count)++ < MOST_ROWS)
+        say(out, "Cache of %s%s%s: %s%% hits, %s misses, %s write-backs.", part,
+            *core != '\0' ? "." : "", core, flitsim_figure(100 * NUMBER(cache, "hit_rate"), 1).text,
+            COUNT(cache, "misses"), COUNT(cache, "writebacks"));
+}
+
 static void show_caches(struct text *out, const struct json_object *components)
 {
     size_t count = 0;
 
-    FOR_EACH_MEMBER (member, components) {
-        const struct json_object *cache = AT(MEMBER_VALUE(member), "cache");
-        if (cache != NULL && count++ < MOST_ROWS)
-            say(out, "Cache of %s: %s%% hits, %s misses, %s write-backs.", MEMBER_NAME(member),
-                flitsim_figure(100 * NUMBER(cache, "hit_rate"), 1).text, COUNT(cache, "misses"),
-                COUNT(cache, "writebacks"));
+    FOR_EACH_MEMBER (part, components) {
+        const struct json_object *cores = AT(MEMBER_VALUE(part), "cores");
+
+        show_cache(out, MEMBER_NAME(part), "", AT(MEMBER_VALUE(part), "cache"), &count);
+        if (cores != NULL)
+            FOR_EACH_MEMBER (core, cores)
+                show_cache(out, MEMBER_NAME(part), MEMBER_NAME(core),
+                           AT(MEMBER_VALUE(core), "cache"), &count);
     }
 }
 
-static void show_checks(struct text *out, const struct json_object *checks)
+static void show_homes(struct text *out, const struct json_object *components)
+{
+    size_t count = 0;
+
+    FOR_EACH_MEMBER (part, components) {
+        const struct json_object *home = AT(MEMBER_VALUE(part), "home");
+        if (NUMBER(home, "requests") > 0 && count++ < MOST_ROWS)
+            say(out,
+                "Home agent of %s: %s requests, %s conflicts, %s snoops (%s needless), %s "
+                "back-invalidations.",
+                MEMBER_NAME(part), COUNT(home, "requests"), COUNT(home, "conflicts"),
+                COUNT(home, "snoops"), COUNT(home, "needless_snoops"),
+                COUNT(home, "back_invalidations"));
+    }
+}
+
+static void show_history(struct text *out, const struct json_object *lines, const char *seed)
+{
+    if (json_object_array_length(lines) == 0)
+        return;
+    say(out, "  The line's last messages, each when it took effect. --seed %s repeats them.", seed);
+    flitsim_text_printf(out, "\n");
+    for (size_t i = 0; i < json_object_array_length(lines); i++)
+        flitsim_text_printf(out, "%s\n",
+                            json_object_get_string(json_object_array_get_idx(lines, i)));
+    flitsim_text_printf(out, "\n");
+}
+
+static void show_checks(struct text *out, const struct json_object *checks, const char *seed)
 {
     const struct json_object *violations = AT(checks, "violations");
     size_t count = json_object_array_length(violations);
@@ -355,6 +402,7 @@ static void show_checks(struct text *out, const struct json_object *checks)
         say(out, "- At %s%s, %s.", TIME(violation, "time_ns"),
             NUMBER(violation, "in_baseline") != 0 ? " of the baseline" : "",
             WORDS(violation, "message"));
+        show_history(out, AT(violation, "history"), seed);
     }
 }
 
@@ -385,9 +433,10 @@ void flitsim_summary(struct text *out, const struct json_object *result)
     }
     show_links(out, AT(result, "links"));
     show_caches(out, AT(result, "components"));
+    show_homes(out, AT(result, "components"));
     for (size_t i = 0; i < selection.count; i++)
         show_findings(out, &selection.shown[i], selection.count > 1);
-    show_checks(out, AT(result, "checks"));
+    show_checks(out, AT(result, "checks"), WORDS(result, "seed"));
     show_expectations(out, AT(result, "expectations"));
     say(out, "Simulated %s in %s of CPU time. Seed %s, digest %s.", TIME(result, "sim_time_ns"),
         flitsim_time_figure(1e9 * NUMBER(speed, "cpu_s")).text, WORDS(result, "seed"),

@@ -7,11 +7,14 @@ uint64_t flitsim_reached_ps(const struct system *system)
     return system->end_ps != NEVER ? system->end_ps : flitsim_now(&system->sim);
 }
 
-void flitsim_visit_memories(const struct system *system, size_t workload,
-                            void (*visit)(void *context, size_t component), void *context)
+void flitsim_visit_parts(const struct system *system, size_t workload,
+                         void (*visit)(void *context, size_t component), void *context)
 {
     const struct placement *placement = system->workloads[workload]->setup.placement;
+    size_t agent = system->scenario->workloads[workload].agent;
 
+    if (system->components[agent].accelerator != NULL)
+        visit(context, agent);
     for (size_t i = 0; i < placement->share_count; i++) {
         const struct region_spec *region =
             &system->scenario->regions[placement->shares[i].zone - system->zones];
@@ -65,14 +68,48 @@ static struct link_usage link_usage(const struct usage *usage, const struct port
     };
 }
 
-static void measure(struct usage *usage, const struct component *part)
+static const struct media *media_of(const struct component *part)
 {
-    const struct media *media = part->host != NULL ? part->host->local.media : part->type3->media;
+    if (part->accelerator != NULL && part->accelerator->memory != NULL)
+        return part->accelerator->memory->media;
+    if (part->type3 != NULL)
+        return part->type3->media;
+    return part->host != NULL ? part->host->local.media : NULL;
+}
 
-    media->stats(media, &usage->media);
+const struct link *flitsim_link_of(const struct system *system, size_t component)
+{
+    const struct component_spec *spec = &system->scenario->components[component];
+
+    return spec->kind == COMPONENT_HOST || spec->link == NO_INDEX ? NULL
+                                                                  : system->links[spec->link];
+}
+
+static void measure(struct usage *usage, const struct system *system, size_t component)
+{
+    const struct media *media = media_of(&system->components[component]);
+    const struct link *link = flitsim_link_of(system, component);
+
+    if (media != NULL)
+        media->stats(media, &usage->media);
     usage->media_busy = share_of_span(usage, (double)usage->media.busy_ps);
-    for (size_t i = 0; i < DIRECTION_COUNT && part->type3 != NULL && part->type3->port != NULL; i++)
-        usage->link[i] = link_usage(usage, &part->type3->port->link->ports[i]);
+    for (size_t i = 0; i < DIRECTION_COUNT && link != NULL; i++)
+        usage->link[i] = link_usage(usage, &link->ports[i]);
+}
+
+const struct pipe *flitsim_socket_pipe(const struct system *system,
+                                       const struct socket_link_spec *link, size_t from)
+{
+    const struct socket *to = system->components[link->hosts[1 - from]].socket;
+
+    return &system->components[link->hosts[from]].socket->links[to->number];
+}
+
+double flitsim_pipe_usage(const struct system *system, const struct pipe *pipe)
+{
+    struct usage run = { .from_ps = system->sim.zero_ps, .to_ps = flitsim_reached_ps(system) };
+
+    return share_of_span(&run, pipe->busy_ps);
 }
 
 struct usage *flitsim_usage(const struct system *system)
@@ -87,9 +124,9 @@ struct usage *flitsim_usage(const struct system *system)
         struct workload_span span = { usages, workload->start_ps,
                                       over ? workload->stats.last_ps : flitsim_reached_ps(system) };
 
-        flitsim_visit_memories(system, i, widen_span, &span);
+        flitsim_visit_parts(system, i, widen_span, &span);
     }
     for (size_t i = 0; usages != NULL && i < scenario->component_count; i++)
-        measure(&usages[i], &system->components[i]);
+        measure(&usages[i], system, i);
     return usages;
 }

@@ -25,9 +25,19 @@ struct usage {
 /* One for each component, or NULL when memory has run out. The caller frees them. */
 struct usage *flitsim_usage(const struct system *system);
 
-/* Calls `visit` with each component that holds pages of the workload. */
-void flitsim_visit_memories(const struct system *system, size_t workload,
-                            void (*visit)(void *context, size_t component), void *context);
+/* Calls `visit` with each component that holds pages of the workload, and with its agent if
+ * that is a device. */
+void flitsim_visit_parts(const struct system *system, size_t workload,
+                         void (*visit)(void *context, size_t component), void *context);
+
+/* NULL for a host, and for a device that is not plugged in. */
+const struct link *flitsim_link_of(const struct system *system, size_t component);
+
+/* The way of a socket link from its first host (0) or its second (1), and how busy that was over
+ * the whole run. */
+const struct pipe *flitsim_socket_pipe(const struct system *system,
+                                       const struct socket_link_spec *link, size_t from);
+double flitsim_pipe_usage(const struct system *system, const struct pipe *pipe);
 
 /* When the run ended, or how far it has come. */
 uint64_t flitsim_reached_ps(const struct system *system);

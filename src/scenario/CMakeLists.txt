@@ -16,6 +16,10 @@ target_sources(flitsim_core PRIVATE
     parts.c
     regions.c
     scenario.c
+    script_steps.c
+    script_values.c
+    scripts.c
+    sharing.c
     syntax.c
     system.c
     system_domains.c

@@ -102,6 +102,13 @@ static bool is_plain(const struct scenario *scenario, const struct target_spec *
     return true;
 }
 
+bool flitsim_may_flip(const struct scenario *scenario, const struct workload_spec *workload,
+                      size_t region)
+{
+    return scenario->regions[region].ways > 0 &&
+           scenario->regions[region].devices[0] == workload->agent;
+}
+
 void flitsim_settle_requests(const struct scenario *scenario, const struct node *body,
                              struct workload_spec *workload)
 {

@@ -26,9 +26,13 @@ static const struct target_spec *target_of(const struct plan *plan, size_t index
                                                                     : &workload->target;
 }
 
+/* A script gives one by its addresses. */
 static const struct node *given_footprint(const struct plan *plan, size_t index)
 {
-    return flitsim_tree_get(plan->members->list[index].body, "footprint");
+    const struct node *body = plan->members->list[index].body;
+    const struct node *script = flitsim_tree_get(body, "script");
+
+    return script != NULL ? script : flitsim_tree_get(body, "footprint");
 }
 
 static const char *run_name(const struct plan *plan)
@@ -62,6 +66,13 @@ static enum flitsim_status place_given(const struct plan *plan, size_t index)
     for (size_t i = 0; i < target->share_count; i++)
         placed += take(&plan->rooms[target->shares[i].region], pages - placed, page_bytes);
 
+    if (placed < pages && workload->script.step_count > 0)
+        return REFUSE(
+            plan->loader, given->at,
+            "the script's addresses take %s, but '%s' has %s left to it%s; "
+            "lower them, or raise a capacity",
+            flitsim_quantity_format(QUANTITY_SIZE, pages * page_bytes).text, workload->entry.name,
+            flitsim_quantity_format(QUANTITY_SIZE, placed * page_bytes).text, run_name(plan));
     if (placed < pages)
         return REFUSE(plan->loader, given->at,
                       "a footprint of %s does not fit: '%s' has %s left to it%s; "
@@ -98,7 +109,7 @@ static enum flitsim_status fit_buffer(const struct plan *plan, size_t index)
 {
     uint64_t *footprint_bytes = &plan->loader->scenario->workloads[index].pattern.footprint_bytes;
     const struct buffer_spec *buffer = target_of(plan, index)->buffer;
-    const struct node *given = given_footprint(plan, index);
+    const struct node *given = flitsim_tree_get(plan->members->list[index].body, "footprint");
 
     if (given != NULL && *footprint_bytes > buffer->size_bytes)
         return REFUSE(plan->loader, given->at,

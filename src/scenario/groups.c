@@ -220,7 +220,7 @@ static enum flitsim_status add_draft(struct expansion *expansion, const struct i
 static const char *lacking_key(const struct key_table *table, const struct node *body)
 {
     for (const struct key *key = table->keys; key != table->keys + table->count; key++)
-        if (key->required && flitsim_tree_get(body, key->name) == NULL)
+        if (flitsim_is_required(key, body) && flitsim_tree_get(body, key->name) == NULL)
             return key->name;
     return NULL;
 }

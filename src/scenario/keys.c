@@ -12,7 +12,10 @@
 WORDS(pairings, [PAIRING_ORDER] = "order", [PAIRING_ALL] = "all")
 WORDS(arrivals, [ARRIVALS_POISSON] = "poisson", [ARRIVALS_EVEN] = "even")
 WORDS(patterns, [PATTERN_RANDOM] = "random", [PATTERN_SEQUENTIAL] = "sequential",
-      [PATTERN_STRIDE] = "stride", [PATTERN_ZIPF] = "zipf", [PATTERN_CHASE] = "chase")
+      [PATTERN_STRIDE] = "stride", [PATTERN_ZIPF] = "zipf", [PATTERN_CHASE] = "chase",
+      [PATTERN_FALSE_SHARING] = "false-sharing", [PATTERN_COUNTER] = "counter",
+      [PATTERN_STRESS] = "stress", [PATTERN_PRODUCER] = "producer", [PATTERN_CONSUMER] = "consumer",
+      [PATTERN_OFFLOAD_HOST] = "offload-host", [PATTERN_OFFLOAD] = "offload")
 
 #define PAIRING_KEY                                                                             \
     {                                                                                           \
@@ -105,28 +108,36 @@ static const struct key buffer_keys[] = {
     PAIRING_KEY,
 };
 
-/* `pattern` and `trace` come before the keys that depend on them. */
+/* `pattern`, `trace` and `script` come before the keys that depend on them. */
 static const struct key workload_keys[] = {
     { "agent", &flitsim_agent_type, WHOLE, .required = true, .repeats = true,
       .meaning = "Who issues: a host, a core such as `cpu.core3`, each core as `cpu.core*`, or a "
                  "Type 1 or Type 2 device." },
-    { "target", &flitsim_target_type, WORKLOAD(target), .required = true, .repeats = true,
+    { "pattern", &flitsim_enum_type, WORKLOAD(pattern.kind), .fallback = "random",
+      .words = patterns, .excludes = { "trace", "script" },
+      .meaning =
+          "The order of the addresses; or, from `false-sharing` on, how a buffer is shared." },
+    { "trace", &flitsim_path_type, WORKLOAD(trace.path), .excludes = { "pattern", "script" },
+      .meaning = "A memory trace to run, or `\"-\"` for standard input." },
+    { "script", &flitsim_script_type, READ_FIRST, .excludes = { "pattern", "trace" },
+      .meaning = "A short program to run, as [Scripts](scripts.md) describes." },
+
+    { "target", &flitsim_target_type, WORKLOAD(target), .required = true, .unless = "script",
+      .repeats = true,
       .meaning = "A host, a device, a region or a buffer. A map such as `{mem0: 25%, cpu: rest}` "
                  "spreads pages as they are first touched." },
     { "baseline", &flitsim_target_type, WORKLOAD(baseline), .repeats = true,
       .meaning = "Another target. The run is repeated on it, which gives `slowdown`." },
     { "page_size", &flitsim_size_type, WORKLOAD(page_bytes), .fallback = "4KiB", .least = "64B",
-      .most = "1GiB", .power_of_two = true, .meaning = "The unit in which memory is placed." },
-
-    { "pattern", &flitsim_enum_type, WORKLOAD(pattern.kind), .fallback = "random",
-      .words = patterns, .excludes = "trace", .meaning = "The order of the addresses." },
-    { "trace", &flitsim_path_type, WORKLOAD(trace.path), .excludes = "pattern",
-      .meaning = "A memory trace to run, or `\"-\"` for standard input." },
+      .most = "1GiB", .power_of_two = true, .excludes = { "script" },
+      .meaning = "The unit in which memory is placed." },
 
     { "read_share", &flitsim_share_type, WORKLOAD(pattern.read_share), .fallback = "100%",
-      .most = "100%", .excludes = "trace", .meaning = "The share of reads; the rest are writes." },
+      .most = "100%", .excludes = { "trace", "script" },
+      .meaning =
+          "The share of reads; the rest are writes. The default of `false-sharing` is 50%." },
     { "footprint", &flitsim_size_type, WORKLOAD(pattern.footprint_bytes), .fallback = "1GiB",
-      .least = "64B", .most = "4PiB", .multiple_of = "64B", .excludes = "trace",
+      .least = "64B", .most = "4PiB", .multiple_of = "64B", .excludes = { "trace", "script" },
       .meaning = "The bytes touched. The default shrinks until all workloads fit their targets." },
     { "stride", &flitsim_size_type, WORKLOAD(pattern.stride_bytes), .fallback = "256B",
       .least = "64B", .most = "4PiB", .multiple_of = "64B", .needs = "pattern",
@@ -134,6 +145,12 @@ static const struct key workload_keys[] = {
     { "zipf_exponent", &flitsim_number_type, WORKLOAD(pattern.zipf_exponent), .fallback = "0.99",
       .most = "10", .needs = "pattern", .needs_word = "zipf",
       .meaning = "The skew: the nth most popular line's share goes with 1 / n to this power." },
+    { "rounds", &flitsim_count_type, WORKLOAD(pattern.rounds), .fallback = "100", .least = "1",
+      .most = "1e12", .excludes = { "trace", "script" },
+      .meaning = "How often a `producer` or an `offload-host` hands its data over." },
+    { "timeout", &flitsim_time_type, WORKLOAD(schedule.timeout_ps), .fallback = "1s",
+      .least = "1ps", .excludes = { "trace" },
+      .meaning = "How long a script or a pattern waits for a value before that is a violation." },
 
     { "format", &flitsim_word_type, WORKLOAD(trace.format), .words = flitsim_trace_format_name,
       .needs = "trace", .meaning = "The trace's format, where its content leaves doubt." },
@@ -160,13 +177,13 @@ static const struct key workload_keys[] = {
       .meaning = "A cached store that waits for its turn asks for its line at once." },
     { "outstanding", &flitsim_count_type, WORKLOAD(schedule.outstanding), .fallback = "64",
       .beside = "offered", .fallback_beside = "1024", .least = "1", .most = "65536",
-      .meaning = "The most requests in flight." },
+      .meaning = "The most requests in flight. The default of a script is 1." },
     { "requests", &flitsim_count_type, WORKLOAD(schedule.requests), .fallback = "100000",
-      .least = "1", .most = "1e18", .excludes = "duration",
+      .least = "1", .most = "1e18", .excludes = { "duration", "script" },
       .meaning = "How many 64-byte accesses, the warm-up included. The default does not apply with "
                  "`trace`, `duration` or `until`." },
     { "duration", &flitsim_time_type, WORKLOAD(schedule.duration_ps), .least = "1ps",
-      .excludes = "requests", .meaning = "For how long it issues, the warm-up included." },
+      .excludes = { "requests" }, .meaning = "For how long it issues, the warm-up included." },
     { "start", &flitsim_time_type, WORKLOAD(schedule.start_ps), .fallback = "0",
       .meaning = "When it starts." },
     { "warmup", &flitsim_warmup_type, WORKLOAD(schedule), .fallback = "0",

@@ -42,11 +42,12 @@ struct key {
     const char *one_of; /* values, with ", " between them */
     bool power_of_two;
     bool required;
+    const char *unless; /* another key, which lifts `required` */
 
-    const char *needs;      /* another key, which must be there ... */
-    const char *needs_word; /* ... and, unless this is NULL, say this */
-    const char *excludes;   /* another key, which must not be there */
-    bool repeats;           /* naming a group here repeats the entry */
+    const char *needs;       /* another key, which must be there ... */
+    const char *needs_word;  /* ... and, unless this is NULL, say this */
+    const char *excludes[2]; /* other keys, which must not be there */
+    bool repeats;            /* naming a group here repeats the entry */
 
     const char *(*words)(size_t index); /* the words that it takes in turn, then NULL */
     const struct key_table *table;      /* of a map */

@@ -48,6 +48,7 @@ struct loader {
 
     const char *directory; /* of the file, with its slash; "" for the working directory */
     bool input_taken;      /* something reads standard input already */
+    size_t script_steps;   /* read so far */
     struct names parts;
     struct names cores; /* `cpu.core*`, which is no group if the hosts of `cpu` differ in cores */
     const struct member *member; /* the one being read; or NULL */
@@ -76,6 +77,11 @@ enum flitsim_status flitsim_read_key(struct loader *loader, const struct key_tab
 /* Reads all keys into `object`. *map becomes the map without the keys that lost to others. */
 enum flitsim_status flitsim_read_map(struct loader *loader, const struct key_table *table,
                                      const struct node **map, void *object);
+
+static inline bool flitsim_is_required(const struct key *key, const struct node *map)
+{
+    return key->required && (key->unless == NULL || flitsim_tree_get(map, key->unless) == NULL);
+}
 
 /* Where a key's value is, or else the map. */
 struct location flitsim_locate_key(const struct node *map, const char *name);
@@ -189,6 +195,7 @@ extern const struct key_type flitsim_workloads_type;
 extern const struct key_type flitsim_agent_type;   /* struct workload_spec */
 extern const struct key_type flitsim_request_type; /* enum operation */
 extern const struct key_type flitsim_target_type;  /* struct target_spec */
+extern const struct key_type flitsim_script_type;  /* struct workload_spec */
 extern const struct key_type flitsim_warmup_type;  /* struct schedule_config */
 
 extern const struct key_type flitsim_expect_type;
@@ -208,8 +215,30 @@ const char *flitsim_write_request_name(size_t index);
 void flitsim_settle_requests(const struct scenario *scenario, const struct node *body,
                              struct workload_spec *workload);
 
+/* Whether the agent is a Type 2 device, and the region its memory. */
+bool flitsim_may_flip(const struct scenario *scenario, const struct workload_spec *workload,
+                      size_t region);
+
 /* Holds the coherent agents of each domain to their limits. */
 enum flitsim_status flitsim_count_agents(struct loader *loader, const struct members *workloads);
+
+/* script_steps.c: reads a step of a workload whose other keys have been read. `text` is kept. */
+enum flitsim_status flitsim_read_step(struct loader *loader, struct workload_spec *workload,
+                                      const char *text, struct location at,
+                                      struct script_step *step);
+
+/* script_values.c: reads a little-endian number of `size` bytes. */
+enum flitsim_status flitsim_read_value(struct loader *loader, const char *text, struct location at,
+                                       size_t size, uint8_t out[LINE_BYTES]);
+
+/* sharing.c */
+
+/* Checks a pattern against the workload's other keys, its agent and its target. */
+enum flitsim_status flitsim_check_pattern(struct loader *loader, const struct node *body,
+                                          struct workload_spec *workload);
+
+/* Introduces the sharing patterns on each buffer to one another. */
+enum flitsim_status flitsim_cast_sharers(struct loader *loader);
 
 /* footprint.c: checks the footprints that were given, and shrinks the others to fit. */
 enum flitsim_status flitsim_fit_footprints(struct loader *loader, const struct members *workloads);

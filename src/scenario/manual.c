@@ -4,7 +4,9 @@
 static void describe_default(struct text *text, const struct key_table *table,
                              const struct key *key)
 {
-    if (key->required)
+    if (key->unless != NULL)
+        flitsim_text_printf(text, "required without `%s`", key->unless);
+    else if (key->required)
         flitsim_text_printf(text, "required");
     else if (key->fallback != NULL && key->fallback[0] != '\0')
         flitsim_text_printf(text, "`%s`", key->fallback);
@@ -44,8 +46,10 @@ static void describe_key(struct text *text, const struct key_table *table, const
         flitsim_text_printf(text, " Only with `%s: %s`.", key->needs, key->needs_word);
     else if (key->needs != NULL)
         flitsim_text_printf(text, " Only with `%s`.", key->needs);
-    if (key->excludes != NULL)
-        flitsim_text_printf(text, " Not with `%s`.", key->excludes);
+    if (key->excludes[1] != NULL)
+        flitsim_text_printf(text, " Not with `%s` or `%s`.", key->excludes[0], key->excludes[1]);
+    else if (key->excludes[0] != NULL)
+        flitsim_text_printf(text, " Not with `%s`.", key->excludes[0]);
     flitsim_text_printf(text, " |\n");
 }
 

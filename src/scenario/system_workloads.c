@@ -1,14 +1,45 @@
 /* Gives a booted system its workloads, and them their addresses. */
 #include "scenario/system.h"
+#include "workload/runner.h"
+#include "workload/store_order.h"
 
-static struct placement *build_placement(struct system *system, const struct workload_spec *spec,
-                                         const struct target_spec *target)
+struct builder {
+    struct system *system;
+    bool baseline;
+    uint64_t *buffer_bases;
+    struct placement *placements; /* of the workloads */
+};
+
+static const struct target_spec *target_of(const struct builder *builder, size_t index)
 {
-    struct placement *placement = ARENA_NEW(&system->sim.arena, struct placement);
+    const struct workload_spec *spec = &builder->system->scenario->workloads[index];
+
+    return builder->baseline && spec->baseline.share_count > 0 ? &spec->baseline : &spec->target;
+}
+
+static bool place_buffer(const struct builder *builder, size_t index)
+{
+    struct system *system = builder->system;
+    const struct buffer_spec *buffer = &system->scenario->buffers[index];
+    struct zone *zone = &system->zones[buffer->region];
+
+    builder->buffer_bases[index] = zone->base + zone->used_bytes;
+    zone->used_bytes += flitsim_buffer_span_bytes(buffer);
+    return flitsim_system_share(system, &system->scenario->regions[buffer->region],
+                                builder->buffer_bases[index], flitsim_buffer_span_bytes(buffer));
+}
+
+static bool place_workload(const struct builder *builder, size_t index)
+{
+    struct system *system = builder->system;
+    const struct scenario *scenario = system->scenario;
+    const struct workload_spec *spec = &scenario->workloads[index];
+    const struct target_spec *target = target_of(builder, index);
+    struct placement *placement = &builder->placements[index];
     struct share *shares = ARENA_ARRAY(&system->sim.arena, struct share, target->share_count);
 
-    if (placement == NULL || shares == NULL)
-        return NULL;
+    if (shares == NULL)
+        return false;
     for (size_t i = 0; i < target->share_count; i++)
         shares[i] = (struct share){ .zone = &system->zones[target->shares[i].region],
                                     .weight = target->shares[i].weight };
@@ -19,19 +50,40 @@ static struct placement *build_placement(struct system *system, const struct wor
         .page_shift = log2_u64(spec->page_bytes),
         .at = target->at,
     };
+    if (target->buffer != NULL) {
+        flitsim_place_at(placement, builder->buffer_bases[target->buffer - scenario->buffers],
+                         target->buffer->size_bytes);
+        return true;
+    }
     if (spec->trace.path != NULL || target->share_count > 1)
-        return flitsim_place_on_touch(placement) ? placement : NULL;
+        return flitsim_place_on_touch(placement);
     flitsim_place_contiguously(placement, spec->pattern.footprint_bytes);
-    return placement;
+    return spec->script.step_count == 0 ||
+           flitsim_system_share(system, &scenario->regions[target->shares[0].region],
+                                placement->base, spec->pattern.footprint_bytes);
 }
 
-static struct memory *memory_for(struct system *system, const struct workload_spec *spec,
-                                 const struct feed_reader *reader)
+/* Buffers and scripts go first, and so start on a page whatever the others' `page_size`. */
+static bool place_all(const struct builder *builder)
+{
+    const struct scenario *scenario = builder->system->scenario;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < scenario->buffer_count; i++)
+        ok = place_buffer(builder, i);
+    for (size_t i = 0; ok && i < scenario->workload_count; i++)
+        ok = scenario->workloads[i].script.step_count == 0 || place_workload(builder, i);
+    for (size_t i = 0; ok && i < scenario->workload_count; i++)
+        ok = scenario->workloads[i].script.step_count > 0 || place_workload(builder, i);
+    return ok;
+}
+
+static struct memory *plain_memory(struct system *system, const struct workload_spec *spec,
+                                   bool cached)
 {
     struct component *agent = &system->components[spec->agent];
-    bool by_default = reader != NULL && reader->feed->traits.above_caches;
 
-    if (spec->cached == CHOICE_NO || (spec->cached == CHOICE_DEFAULT && !by_default))
+    if (!cached)
         return &agent->host->memory;
     if (agent->cache == NULL)
         agent->cache = flitsim_cache_new(
@@ -39,33 +91,78 @@ static struct memory *memory_for(struct system *system, const struct workload_sp
     return agent->cache != NULL ? &agent->cache->memory : NULL;
 }
 
-static bool build_workload(struct system *system, size_t index, bool baseline)
+/* Sets how a workload reaches memory. Only now is it known where a trace was recorded. */
+static bool connect_workload(struct system *system, const struct workload_spec *spec,
+                             const struct feed_reader *reader, struct workload_setup *setup)
 {
+    bool cached = spec->cached == CHOICE_DEFAULT
+                      ? reader != NULL && reader->feed->traits.above_caches
+                      : spec->cached == CHOICE_YES;
+    bool bypasses = spec->coherent && spec->cached == CHOICE_DEFAULT && !cached;
+
+    setup->operations[0] = (uint8_t)(bypasses ? OP_LOAD_UNCACHED : spec->requests.load);
+    setup->operations[1] = (uint8_t)(bypasses ? OP_STORE_UNCACHED : spec->requests.store);
+    setup->memory =
+        spec->coherent ? flitsim_system_agent(system, spec) : plain_memory(system, spec, cached);
+    if (setup->memory != NULL && spec->requests.ordered)
+        setup->memory =
+            flitsim_store_order_new(&system->sim, setup->memory, spec->requests.ownership_prefetch);
+    return setup->memory != NULL;
+}
+
+static struct program *program_of(struct sim *sim, const struct workload_spec *spec)
+{
+    const struct sharing_setup setup = { spec->entry.name, spec->entry.at, spec->pattern,
+                                         spec->requests };
+
+    if (spec->script.step_count > 0)
+        return flitsim_script_program_new(sim, &spec->script);
+    return flitsim_is_handoff(spec->pattern.kind) ? flitsim_handoff_new(sim, &setup)
+                                                  : flitsim_contention_new(sim, &setup);
+}
+
+static struct workload *build_workload(const struct builder *builder, size_t index)
+{
+    struct system *system = builder->system;
+    struct sim *sim = &system->sim;
     const struct workload_spec *spec = &system->scenario->workloads[index];
     struct feed_reader *reader = system->readers[index];
-    bool moved = baseline && spec->baseline.share_count > 0;
     struct workload_setup setup = {
         .name = spec->entry.name,
         .schedule = spec->schedule,
-        .core = system->scenario->components[spec->agent].core,
-        .locator = { flitsim_host_part_at, system->components[spec->agent].host },
+        .core = system->scenario->components[flitsim_host_of(system->scenario, spec->agent)].core,
+        .placement = &builder->placements[index],
+        .locator = flitsim_system_locator(system, spec),
+        .shared = target_of(builder, index)->buffer != NULL,
     };
 
-    setup.source = reader != NULL
-                       ? flitsim_trace_source_new(&system->sim, reader)
-                       : flitsim_pattern_new(&system->sim, spec->entry.name, &spec->pattern);
-    setup.placement = build_placement(system, spec, moved ? &spec->baseline : &spec->target);
-    setup.memory = memory_for(system, spec, reader);
-    if (setup.source == NULL || setup.placement == NULL || setup.memory == NULL)
-        return false;
-    system->workloads[index] = flitsim_workload_new(&system->sim, &setup);
-    return system->workloads[index] != NULL;
+    if (!connect_workload(system, spec, reader, &setup))
+        return NULL;
+    if (spec->script.step_count > 0 || flitsim_is_sharing(spec->pattern.kind)) {
+        struct program *program = program_of(sim, spec);
+
+        return program != NULL ? flitsim_runner_new(sim, &setup, program, builder->buffer_bases)
+                               : NULL;
+    }
+    setup.source = reader != NULL ? flitsim_trace_source_new(sim, reader)
+                                  : flitsim_pattern_new(sim, spec->entry.name, &spec->pattern);
+    return setup.source != NULL ? flitsim_workload_new(sim, &setup) : NULL;
 }
 
 bool flitsim_system_add_workloads(struct system *system, bool baseline)
 {
-    for (size_t i = 0; i < system->scenario->workload_count; i++)
-        if (!build_workload(system, i, baseline))
+    const struct scenario *scenario = system->scenario;
+    struct builder builder = { .system = system, .baseline = baseline };
+
+    builder.buffer_bases = ARENA_ARRAY(&system->sim.arena, uint64_t, scenario->buffer_count);
+    builder.placements =
+        ARENA_ARRAY(&system->sim.arena, struct placement, scenario->workload_count);
+    if (builder.buffer_bases == NULL || builder.placements == NULL || !place_all(&builder))
+        return false;
+    for (size_t i = 0; i < scenario->workload_count; i++) {
+        system->workloads[i] = build_workload(&builder, i);
+        if (system->workloads[i] == NULL)
             return false;
+    }
     return true;
 }

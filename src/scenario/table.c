@@ -116,7 +116,7 @@ static enum flitsim_status read_row(struct loader *loader, const struct key_tabl
 
     if (value != NULL)
         return key->type->read(loader, key, value, field);
-    if (key->required)
+    if (flitsim_is_required(key, map))
         return refuse_absence(loader, table, key, map);
     if (key->beside != NULL && flitsim_tree_get(map, key->beside) != NULL)
         fallback.text = key->fallback_beside;
@@ -143,19 +143,27 @@ static bool give_way(struct item *lower, const struct item *higher)
     return true;
 }
 
-static enum flitsim_status settle_exclusion(struct loader *loader, const struct key_table *table,
-                                            const struct key *key, struct node *map)
+static bool excludes(const struct key *key, const char *name)
 {
-    struct item *item = flitsim_tree_item(map, key->name);
-    struct item *rival = flitsim_tree_item(map, key->excludes);
-    const char *mutual = flitsim_key_find(table, key->excludes)->excludes;
+    for (size_t i = 0; i < COUNT_OF(key->excludes) && key->excludes[i] != NULL; i++)
+        if (strcmp(key->excludes[i], name) == 0)
+            return true;
+    return false;
+}
+
+static enum flitsim_status settle_exclusion(struct loader *loader, const struct key_table *table,
+                                            const char *name, const char *rival_name,
+                                            struct node *map)
+{
+    struct item *item = flitsim_tree_item(map, name);
+    struct item *rival = flitsim_tree_item(map, rival_name);
 
     if (rival == NULL || rival->value->kind == NODE_NULL || give_way(item, rival))
         return FLITSIM_OK;
-    if (mutual != NULL && strcmp(mutual, key->name) == 0 && give_way(rival, item))
+    if (excludes(flitsim_key_find(table, rival_name), name) && give_way(rival, item))
         return FLITSIM_OK;
-    return REFUSE(loader, item->at, "'%s' does not go with '%s'; remove one of them", key->name,
-                  key->excludes);
+    return REFUSE(loader, item->at, "'%s' does not go with '%s'; remove one of them", name,
+                  rival_name);
 }
 
 static enum flitsim_status settle_need(struct loader *loader, const struct key *key,
@@ -178,8 +186,9 @@ static enum flitsim_status settle_need(struct loader *loader, const struct key *
 static enum flitsim_status settle(struct loader *loader, const struct key_table *table,
                                   const struct key *key, struct node *map)
 {
-    if (key->excludes != NULL && flitsim_tree_get(map, key->name) != NULL)
-        TRY(settle_exclusion(loader, table, key, map));
+    for (size_t i = 0; i < COUNT_OF(key->excludes); i++)
+        if (key->excludes[i] != NULL && flitsim_tree_get(map, key->name) != NULL)
+            TRY(settle_exclusion(loader, table, key->name, key->excludes[i], map));
     if (key->needs != NULL && flitsim_tree_get(map, key->name) != NULL)
         TRY(settle_need(loader, key, map));
     return FLITSIM_OK;

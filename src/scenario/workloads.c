@@ -175,9 +175,18 @@ static enum flitsim_status read_workload(struct loader *loader, struct member *m
         return REFUSE(loader, workload->trace.at,
                       "a trace has addresses of its own, and cannot run on a buffer; "
                       "name a host, a device or a region");
+    TRY(flitsim_read_key(loader, &flitsim_workload_keys, "script", member->body, workload));
 
-    bool ends_anyway = workload->trace.path != NULL || schedule->duration_ps != UNLIMITED ||
-                       loader->scenario->until_ps != UNLIMITED;
+    bool has_script = workload->script.step_count > 0;
+
+    if (!has_script)
+        TRY(flitsim_check_pattern(loader, member->body, workload));
+    else if (flitsim_tree_get(member->body, "outstanding") == NULL)
+        schedule->outstanding = 1;
+
+    bool ends_anyway =
+        workload->trace.path != NULL || has_script || flitsim_is_handoff(workload->pattern.kind) ||
+        schedule->duration_ps != UNLIMITED || loader->scenario->until_ps != UNLIMITED;
 
     if (ends_anyway && flitsim_tree_get(member->body, "requests") == NULL)
         schedule->requests = UNLIMITED;
@@ -198,6 +207,7 @@ static enum flitsim_status read_workloads(struct loader *loader, const struct ke
         scenario->workload_count++;
         TRY(read_workload(loader, &members.list[i], &scenario->workloads[i]));
     }
+    TRY(flitsim_cast_sharers(loader));
     TRY(flitsim_count_agents(loader, &members));
     return flitsim_fit_footprints(loader, &members);
 }

@@ -1,12 +1,16 @@
 target_sources(flitsim_core PRIVATE
     cache.c
     cache_array.c
+    contention.c
     core.c
     feed.c
+    handoff.c
     pattern.c
     placement.c
+    runner.c
     script.c
     stats.c
+    store_order.c
     trace_source.c
     workload.c
     zipf.c)

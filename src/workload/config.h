@@ -25,7 +25,28 @@ enum pattern {
     PATTERN_STRIDE,
     PATTERN_ZIPF,
     PATTERN_CHASE,
+
+    /* The sharing patterns. */
+    PATTERN_FALSE_SHARING,
+    PATTERN_COUNTER,
+    PATTERN_STRESS,
+
+    /* Those of them that hand data over, in rounds. */
+    PATTERN_PRODUCER,
+    PATTERN_CONSUMER,
+    PATTERN_OFFLOAD_HOST,
+    PATTERN_OFFLOAD,
 };
+
+static inline bool flitsim_is_sharing(enum pattern kind)
+{
+    return kind >= PATTERN_FALSE_SHARING;
+}
+
+static inline bool flitsim_is_handoff(enum pattern kind)
+{
+    return kind >= PATTERN_PRODUCER;
+}
 
 struct pattern_config {
     enum pattern kind;
@@ -33,6 +54,12 @@ struct pattern_config {
     uint64_t footprint_bytes; /* a multiple of 64 */
     uint64_t stride_bytes;    /* a multiple of 64 */
     double zipf_exponent;
+
+    /* Of a sharing pattern. */
+    uint64_t rounds;
+    uint64_t peers; /* the false sharers, itself included; or those that it hands data to */
+    uint64_t rank;  /* among the false sharers */
+    bool may_flip;  /* the buffer is the memory of its agent, a Type 2 device */
 };
 
 /* How a workload's loads and stores go through a coherent cache. */
@@ -58,6 +85,7 @@ struct schedule_config {
     uint64_t duration_ps; /* from the start, the warm-up included; or UNLIMITED */
     uint64_t warmup_requests;
     uint64_t warmup_ps;
+    uint64_t timeout_ps;          /* of each wait for a value */
     uint64_t offered_bytes_per_s; /* 0 for a closed loop */
     enum arrivals arrivals;
     bool paced; /* keep to a trace's times and instruction counts, unless a load is offered */

@@ -58,10 +58,9 @@ static inline uint64_t next_line(struct generator *generator)
         return shuffle(generator, next_in_stride(generator));
     case PATTERN_ZIPF:
         return shuffle(generator, flitsim_zipf_draw(&generator->zipf, &generator->random));
-    case PATTERN_RANDOM:
-        break;
+    default:
+        return flitsim_random_below(&generator->random, generator->lines);
     }
-    return flitsim_random_below(&generator->random, generator->lines);
 }
 
 static size_t generate(struct source *source, struct step *steps, size_t capacity)

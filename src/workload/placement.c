@@ -32,6 +32,14 @@ void flitsim_place_contiguously(struct placement *placement, uint64_t footprint_
                                  round_up(footprint_bytes, page_bytes) / page_bytes);
 }
 
+void flitsim_place_at(struct placement *placement, uint64_t base, uint64_t size_bytes)
+{
+    assert(placement->share_count == 1);
+    placement->contiguous = true;
+    placement->base = base;
+    placement->shares[0].pages = ((size_bytes - 1) >> placement->page_shift) + 1;
+}
+
 /* The share that is furthest behind its weight (Sainte-Lague's rule), or NULL if all are full. */
 static struct share *neediest(const struct placement *placement)
 {

@@ -41,6 +41,9 @@ bool flitsim_place_on_touch(struct placement *placement);
 /* Takes the whole footprint from the only zone now. It fits. */
 void flitsim_place_contiguously(struct placement *placement, uint64_t footprint_bytes);
 
+/* Uses memory that has been taken from the only zone already. */
+void flitsim_place_at(struct placement *placement, uint64_t base, uint64_t size_bytes);
+
 uint64_t flitsim_place_page(struct placement *placement, uint64_t page);
 
 /* NO_ADDRESS when the target is full or memory has run out, which halts the simulation. */

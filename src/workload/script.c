@@ -1,5 +1,13 @@
 #include "workload/script.h"
 
+#include "workload/program.h"
+
+struct reader {
+    struct program program;
+    const struct script *script;
+    struct script_cursor cursor;
+};
+
 const struct script_step *flitsim_script_next(const struct script *script,
                                               struct script_cursor *cursor)
 {
@@ -30,4 +38,23 @@ bool flitsim_script_keeps_order(const struct script_step *earlier, const struct 
         return false;
     return (ordered && flitsim_script_writes(later)) ||
            (earlier->buffer == later->buffer && earlier->address == later->address);
+}
+
+static const struct script_step *next_step(struct program *program, struct script_step *spare)
+{
+    struct reader *reader = CONTAINER_OF(program, struct reader, program);
+
+    (void)spare;
+    return flitsim_script_next(reader->script, &reader->cursor);
+}
+
+struct program *flitsim_script_program_new(struct sim *sim, const struct script *script)
+{
+    struct reader *reader = ARENA_NEW(&sim->arena, struct reader);
+
+    if (reader == NULL)
+        return NULL;
+    reader->program.next = next_step;
+    reader->script = script;
+    return &reader->program;
 }

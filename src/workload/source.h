@@ -2,6 +2,8 @@
 #ifndef FLITSIM_WORKLOAD_SOURCE_H
 #define FLITSIM_WORKLOAD_SOURCE_H
 
+#include "base/bits.h"
+#include "base/random.h"
 #include "sim/sim.h"
 #include "workload/config.h"
 
@@ -28,6 +30,13 @@ struct source {
     bool has_instructions;
     bool is_dependent; /* each access needs the result of the one before */
 };
+
+/* The data of a store to shared memory. Different seeds give data that differs in every word. */
+static inline void flitsim_fill_line(uint64_t seed, uint8_t data[LINE_BYTES])
+{
+    for (unsigned at = 0; at < LINE_BYTES; at += sizeof(seed))
+        flitsim_store_le64(data + at, seed * (at + 1));
+}
 
 /* An endless source. NULL when memory has run out. */
 struct source *flitsim_pattern_new(struct sim *sim, const char *workload,

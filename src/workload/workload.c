@@ -14,13 +14,6 @@ struct request {
 
 static void issue_ready_steps(struct workload *workload);
 
-/* A request is measured if it completes after the warm-up. To go by its issue would count the time
- * in which earlier requests drain, and not their bytes. */
-static inline bool is_measuring(const struct workload *workload, uint64_t now_ps)
-{
-    return now_ps >= workload->stats.first_ps;
-}
-
 /* Completing */
 
 RARELY_RUN static void check_bytes(struct workload *workload, const struct request *request)
@@ -46,38 +39,21 @@ RARELY_RUN static void check_bytes(struct workload *workload, const struct reque
                       __builtin_popcountll(wrong), request->bytes);
 }
 
-static inline void measure(struct workload *workload, const struct request *request,
-                           uint64_t now_ps)
-{
-    struct access_stats *stats = &workload->stats.kinds[request->access.write];
-
-    workload->stats.last_ps = now_ps;
-    if (UNLIKELY(request->access.result != ACCESS_DONE)) {
-        workload->stats.errors++;
-        return;
-    }
-    stats->bytes += request->bytes;
-    flitsim_histogram_add(&stats->latency_ps, now_ps - request->issued_ps);
-    flitsim_stages_add(stats->stages_ps, request->access.journey.spent_ps);
-}
-
 static void complete(struct access *access)
 {
     struct request *request = CONTAINER_OF(access, struct request, access);
     struct workload *workload = request->workload;
     uint64_t now_ps = flitsim_now(workload->sim);
 
-    if (!access->write && LIKELY(access->result == ACCESS_DONE)) {
+    if (!access->write && LIKELY(access->result == ACCESS_DONE && !workload->setup.shared)) {
         workload->reads_checked++;
         if (UNLIKELY(memcmp(access->data, request->expected, LINE_BYTES) != 0))
             check_bytes(workload, request);
     }
     if (request->load != NULL)
         request->load->done_ps = now_ps;
-    if (LIKELY(is_measuring(workload, now_ps)))
-        measure(workload, request, now_ps);
-    else if (workload->warmup_left > 0 && --workload->warmup_left == 0)
-        workload->stats.first_ps = now_ps;
+    if (LIKELY(flitsim_workload_measures(workload, now_ps)))
+        flitsim_stats_add(&workload->stats, access, request->bytes, request->issued_ps, now_ps);
     flitsim_pool_give(&workload->requests, request);
     workload->room++;
     issue_ready_steps(workload);
@@ -105,9 +81,12 @@ static inline void issue(struct workload *workload, const struct step *step, uin
     request->access.address = physical;
     request->access.mask = step->mask;
     request->access.write = store;
+    request->access.operation = workload->setup.operations[store];
     request->access.complete = complete;
     flitsim_journey_begin(&request->access.journey, now_ps);
-    if (store)
+    if (UNLIKELY(workload->setup.shared))
+        flitsim_fill_line(flitsim_random_next(&workload->shadow.seeds), request->access.data);
+    else if (store)
         flitsim_shadow_store(&workload->shadow, step->address, step->mask, request->access.data);
     else
         flitsim_shadow_load(&workload->shadow, step->address, request->expected);
@@ -155,8 +134,7 @@ static void draw_arrival(struct workload *workload, uint32_t bytes)
     workload->arrival_ps += gap_ps;
 }
 
-/* Whether the step's time has come. If so, this takes the time that it uses. */
-static bool keep_pace(struct workload *workload, const struct step *step, uint64_t now_ps)
+bool flitsim_workload_keep_pace(struct workload *workload, const struct step *step, uint64_t now_ps)
 {
     uint64_t at_ps = earliest_ps(workload, step);
 
@@ -170,7 +148,7 @@ static bool keep_pace(struct workload *workload, const struct step *step, uint64
         draw_arrival(workload, step->bytes);
     if (workload->pace == PACE_CORE)
         flitsim_core_enter(&workload->core, step->instructions, now_ps);
-    if (is_measuring(workload, now_ps)) {
+    if (now_ps >= workload->stats.first_ps) {
         workload->stats.instructions += step->instructions;
         workload->stats.last_ps = now_ps;
     }
@@ -188,7 +166,7 @@ static void issue_ready_steps(struct workload *workload)
             return;
         }
         const struct step *step = &workload->steps[workload->next_step];
-        if (workload->pace != PACE_NONE && !keep_pace(workload, step, now_ps))
+        if (workload->pace != PACE_NONE && !flitsim_workload_keep_pace(workload, step, now_ps))
             return;
         workload->next_step++;
         if (LIKELY(step->kind != STEP_COMPUTE))
@@ -207,25 +185,24 @@ static enum pace pace_of(const struct workload_setup *setup)
 {
     if (setup->schedule.offered_bytes_per_s > 0)
         return PACE_OFFERED;
-    if (setup->schedule.paced && setup->source->has_instructions)
+    if (!setup->schedule.paced || setup->source == NULL)
+        return PACE_NONE;
+    if (setup->source->has_instructions)
         return PACE_CORE;
-    return setup->schedule.paced && setup->source->has_time ? PACE_TRACE_TIMES : PACE_NONE;
+    return setup->source->has_time ? PACE_TRACE_TIMES : PACE_NONE;
 }
 
-struct workload *flitsim_workload_new(struct sim *sim, const struct workload_setup *setup)
+void flitsim_workload_start(struct workload *workload, struct sim *sim,
+                            const struct workload_setup *setup, void (*fire)(struct timer *timer))
 {
-    struct workload *workload = ARENA_NEW(&sim->arena, struct workload);
     const struct schedule_config *schedule = &setup->schedule;
     uint64_t start_ps = flitsim_now(sim) + schedule->start_ps;
 
-    if (workload == NULL || !flitsim_shadow_init(&workload->shadow, sim, setup->name))
-        return NULL;
     workload->sim = sim;
     workload->setup = *setup;
-    if (setup->source->is_dependent)
+    if (setup->source != NULL && setup->source->is_dependent)
         workload->setup.schedule.outstanding = 1;
-    workload->timer = flitsim_timer(on_timer);
-    workload->requests = POOL_OF(struct request, &sim->arena);
+    workload->timer = flitsim_timer(fire);
     workload->start_ps = start_ps;
     workload->warmup_left = schedule->warmup_requests;
     workload->stop_ps =
@@ -236,10 +213,19 @@ struct workload *flitsim_workload_new(struct sim *sim, const struct workload_set
     workload->arrivals = flitsim_random_stream(sim->seed, setup->name, "arrivals");
     workload->arrival_ps = (double)start_ps;
     workload->stats.first_ps = workload->warmup_left > 0 ? NEVER : start_ps + schedule->warmup_ps;
-
-    if (workload->pace == PACE_CORE &&
-        !flitsim_core_init(&workload->core, &sim->arena, &setup->core, start_ps))
-        return NULL;
     flitsim_timer_set(&sim->clock, &workload->timer, start_ps);
+}
+
+struct workload *flitsim_workload_new(struct sim *sim, const struct workload_setup *setup)
+{
+    struct workload *workload = ARENA_NEW(&sim->arena, struct workload);
+
+    if (workload == NULL || !flitsim_shadow_init(&workload->shadow, sim, setup->name))
+        return NULL;
+    workload->requests = POOL_OF(struct request, &sim->arena);
+    flitsim_workload_start(workload, sim, setup, on_timer);
+    if (workload->pace == PACE_CORE &&
+        !flitsim_core_init(&workload->core, &sim->arena, &setup->core, workload->start_ps))
+        return NULL;
     return workload;
 }

@@ -36,6 +36,8 @@ struct workload_setup {
     struct placement *placement;
     struct memory *memory;
     struct locator locator;
+    uint8_t operations[2]; /* of a load and of a store */
+    bool shared;           /* others use its addresses, so it cannot check its loads */
 };
 
 struct workload {
@@ -72,6 +74,28 @@ struct workload *flitsim_workload_new(struct sim *sim, const struct workload_set
 static inline uint64_t flitsim_workload_in_flight(const struct workload *workload)
 {
     return workload->setup.schedule.outstanding - workload->room;
+}
+
+/* What a runner, the other kind of workload, has in common with this one. */
+
+/* `workload` is zeroed. Its timer first calls `fire` at its start. */
+void flitsim_workload_start(struct workload *workload, struct sim *sim,
+                            const struct workload_setup *setup, void (*fire)(struct timer *timer));
+
+/* Whether the step's time has come. If so, this takes the time that it uses; if not, it sets the
+ * timer. */
+bool flitsim_workload_keep_pace(struct workload *workload, const struct step *step,
+                                uint64_t now_ps);
+
+/* Whether a request that has just completed is measured; if not, it counts towards the warm-up. To
+ * go by its issue would count the time in which earlier requests drain, and not their bytes. */
+static inline bool flitsim_workload_measures(struct workload *workload, uint64_t now_ps)
+{
+    if (LIKELY(now_ps >= workload->stats.first_ps))
+        return true;
+    if (workload->warmup_left > 0 && --workload->warmup_left == 0)
+        workload->stats.first_ps = now_ps;
+    return false;
 }
 
 #endif

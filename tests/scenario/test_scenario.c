@@ -249,7 +249,9 @@ static void check_row(const struct key_table *table, const struct key *key)
     assert_ptr_equal(flitsim_key_find(table, key->name), key);
     assert_int_equal(key->meaning[strlen(key->meaning) - 1], '.');
     assert_true(key->needs == NULL || flitsim_key_find(table, key->needs) < key);
-    assert_true(key->excludes == NULL || flitsim_key_find(table, key->excludes) != NULL);
+    assert_true(key->unless == NULL || flitsim_key_find(table, key->unless) != NULL);
+    for (size_t i = 0; i < COUNT_OF(key->excludes); i++)
+        assert_true(key->excludes[i] == NULL || flitsim_key_find(table, key->excludes[i]) != NULL);
     for (size_t i = 0; i < COUNT_OF(limits); i++)
         if (limits[i] != NULL &&
             !flitsim_quantity_parse(key->type->quantity, limits[i], &amount, &why))

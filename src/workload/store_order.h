@@ -1,0 +1,13 @@
+/* Stands between a workload and its coherent cache, and holds each store or atomic back until all
+ * earlier accesses are complete. Other accesses pass, unless their line has one that is held. */
+#ifndef FLITSIM_WORKLOAD_STORE_ORDER_H
+#define FLITSIM_WORKLOAD_STORE_ORDER_H
+
+#include "sim/access.h"
+#include "sim/sim.h"
+
+/* With `prefetch`, a store that is held and will need to own its line asks for that at once.
+ * NULL when memory has run out. */
+struct memory *flitsim_store_order_new(struct sim *sim, struct memory *cache, bool prefetch);
+
+#endif

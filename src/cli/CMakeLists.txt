@@ -10,9 +10,11 @@ add_executable(flitsim_cli
     main.c
     options.c
     output_file.c
+    page.c
     progress.c
     run.c
-    scenario_source.c)
+    scenario_source.c
+    tables.c)
 target_link_libraries(flitsim_cli PRIVATE flitsim_core)
 set_target_properties(flitsim_cli PROPERTIES
     OUTPUT_NAME flitsim RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -3,6 +3,7 @@
 #define FLITSIM_CLI_CLI_H
 
 #include "base/error.h"
+#include "base/text.h"
 #include "report/json.h"
 
 enum exit_status {
@@ -50,9 +51,13 @@ extern const struct command cli_examples_command;
 extern const struct command cli_flaws_command;
 extern const struct command cli_keys_command;
 extern const struct command cli_run_command;
+extern const struct command cli_tables_command;
 
 /* Prints and frees the error, and gives the exit status for it. */
 enum exit_status cli_report_error(enum flitsim_status status, flitsim_error *error);
+
+/* Prints what `write` appends to an empty text. */
+enum exit_status cli_print_page(void (*write)(struct text *out));
 
 /* Whether --json takes standard output, which then holds nothing else. */
 bool cli_json_only(const struct arguments *arguments);

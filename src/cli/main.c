@@ -25,6 +25,7 @@ static const struct command *const commands[] = {
     &cli_run_command,
     &cli_examples_command,
     &cli_keys_command,
+    &cli_tables_command,
     &cli_flaws_command,
     &cli_decode_command,
     &cli_encode_command,

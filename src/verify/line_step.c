@@ -105,7 +105,7 @@ static void send_up(struct turn *turn, struct line_agent *agent, unsigned event,
 static void send_store(struct turn *turn, struct line_agent *agent)
 {
     const struct line *line = turn->line;
-    bool discarded = line->home.state >= DISCARD_WRITE && line->home.state <= DISCARD_WEAK;
+    bool discarded = flitsim_home_discards(&line->home);
 
     send_up(turn, agent, LINE_DATA, discarded ? 0 : perform(turn, line->memory.value));
 }

@@ -122,6 +122,12 @@ static inline bool flitsim_home_snoops_over(const struct home_line *line)
            line->snooped == 0 && line->has_data == (line->promised != NO_DATA) && !line->saving;
 }
 
+/* Whether it will throw away the data that it has pulled, so that the store has no effect. */
+static inline bool flitsim_home_discards(const struct home_line *line)
+{
+    return line->state >= DISCARD_WRITE && line->state <= DISCARD_WEAK;
+}
+
 /* The MetaValue of a write or a forward: what the host's caches may still hold. */
 unsigned flitsim_home_view(const struct home_line *line);
 

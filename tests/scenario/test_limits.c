@@ -16,12 +16,19 @@ static const char rich[] =
     "  m: &m {kind: type3, count: 4, media: {preset: ssd, dies: 2}, poisoned: [0x40]}\n"
     "  m1: {flaws: [leak-credit], media: ideal}\n"
     "  n: {<<: *m, count: 2, capacity: 1.5GiB}\n"
+    "  g: {kind: type2, bias: device, cache: {ways: 2}}\n"
     "links:\n"
+    "  s: {ends: [h0, h1]}\n"
+    "  j: {ends: [h1, g], reorder: 9ns}\n"
     "  l: {ends: [h, m], lanes: x8, bit_error_rate: 1e-9}\n"
     "  k: {ends: [h0, n], rate: 16GT/s}\n"
     "regions:\n"
     "  r: {devices: n, granularity: 4KiB}\n"
+    "buffers:\n"
+    "  b: {in: g}\n"
     "workloads:\n"
+    "  p: {agent: h.core*, target: b, pattern: false-sharing}\n"
+    "  s: {agent: g, script: [flip b host, repeat 2: [cas b+8 0 -1 size 9, wait b 1 via RdAny]]}\n"
     "  w: {agent: h, target: {m: 25%, h: rest}, pattern: zipf, offered: 1GB/s, warmup: 1us}\n"
     "  w2: {trace: t, format: lackey, cached: true}\n"
     "  v: {agent: h0, target: r, baseline: h0, footprint: 2GiB, requests: 1_000}\n"
@@ -178,12 +185,15 @@ static void check_sound(const struct scenario *scenario)
     }
     for (size_t i = 0; i < scenario->workload_count; i++) {
         const struct workload_spec *workload = &scenario->workloads[i];
+        size_t domain = scenario->components[flitsim_host_of(scenario, workload->agent)].domain;
         double sum = 0;
 
         for (size_t k = 0; k < workload->target.share_count; k++) {
             sum += workload->target.shares[k].weight;
-            assert_int_equal(scenario->regions[workload->target.shares[k].region].host,
-                             workload->agent);
+            assert_int_equal(
+                scenario->components[scenario->regions[workload->target.shares[k].region].host]
+                    .domain,
+                domain);
         }
         assert_near(sum, 1, 1e-9);
         assert_true(workload->pattern.footprint_bytes >= LINE_BYTES);

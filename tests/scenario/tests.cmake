@@ -1,4 +1,4 @@
-foreach(topic coherence errors files groups limits overrides scenario)
+foreach(topic coherence errors files groups limits overrides scenario scripts)
     flitsim_unit_test(scenario/test_${topic}.c scenario/loading.c)
 endforeach()
 target_link_options(scenario.limits PRIVATE LINKER:--wrap=calloc)

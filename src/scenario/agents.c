@@ -67,10 +67,10 @@ static enum flitsim_status read_agent(struct loader *loader, const struct key *k
     const char *name =
         flitsim_arena_printf(loader->arena, "%.*s", (int)strcspn(value->text, "."), value->text);
 
+    TRY(GOT(loader, name != NULL));
     workload->coherent = dot != NULL;
     if (cores != NULL)
         return pick_core(loader, cores, value->at, workload);
-    TRY(GOT(loader, name != NULL));
     TRY(flitsim_find_single(loader, name, value->at, &part));
     workload->agent = part->component;
     if (dot != NULL) {

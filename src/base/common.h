@@ -14,7 +14,8 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALL_INLINED __attribute__((flatten))       /* whatever it calls is inlined into it */
-#define RARELY_RUN __attribute__((noinline, cold)) /* but not this */
+#define NEVER_INLINED __attribute__((noinline))    /* but not this */
+#define RARELY_RUN __attribute__((noinline, cold)) /* nor this */
 #define PRINTF_LIKE(format_index, first_index) \
     __attribute__((format(printf, format_index, first_index)))
 

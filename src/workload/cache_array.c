@@ -5,7 +5,7 @@ bool flitsim_cache_array_init(struct cache_array *array, struct arena *arena, ui
 {
     uint64_t lines = size_bytes / LINE_BYTES;
 
-    assert(lines > 0 && lines % ways_per_set == 0);
+    assert(lines > 0 && lines % ways_per_set == 0 && ways_per_set <= MOST_CACHE_WAYS);
     *array = (struct cache_array){
         .sets = lines / ways_per_set,
         .ways_per_set = ways_per_set,
@@ -35,14 +35,13 @@ size_t flitsim_cache_find(const struct cache_array *array, uint64_t address)
 size_t flitsim_cache_victim(const struct cache_array *array, uint64_t address)
 {
     size_t first = first_way(array, address);
-    size_t victim = NO_WAY;
     uint64_t oldest = UINT64_MAX;
 
-    for (size_t way = first; way < first + array->ways_per_set; way++) {
-        uint64_t last_used =
-            array->ways[way].pending != NULL ? UINT64_MAX : array->ways[way].last_used;
-        victim = last_used < oldest ? way : victim;
-        oldest = min_u64(oldest, last_used);
+    /* Each way as one number, so that finding the least needs no branch. */
+    for (size_t i = 0; i < array->ways_per_set; i++) {
+        const struct cache_way *way = &array->ways[first + i];
+        uint64_t if_pending = (uint64_t)(way->pending == NULL) - 1;
+        oldest = min_u64(oldest, (way->last_used * MOST_CACHE_WAYS + i) | if_pending);
     }
-    return victim;
+    return oldest == UINT64_MAX ? NO_WAY : first + oldest % MOST_CACHE_WAYS;
 }

@@ -6,6 +6,7 @@
 #include "base/arena.h"
 
 #define NO_WAY SIZE_MAX
+#define MOST_CACHE_WAYS 64U
 
 struct cache_way {
     uint64_t last_used; /* zero while it is empty */

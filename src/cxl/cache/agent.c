@@ -25,7 +25,7 @@ static bool has_room(const struct agent *agent)
            agent->trackers_busy + 2 <= agent->tracker_limit;
 }
 
-static bool make_tracker(struct agent *agent)
+RARELY_RUN static bool make_tracker(struct agent *agent)
 {
     struct tracker *tracker = ARENA_NEW(&agent->sim->arena, struct tracker);
 
@@ -239,7 +239,7 @@ static bool empty_cache(struct agent *agent)
 }
 
 /* Nothing may follow until the host has answered CacheFlushed, since a request could pass that. */
-static bool start_cache_flush(struct agent *agent, struct access *access)
+RARELY_RUN static bool start_cache_flush(struct agent *agent, struct access *access)
 {
     struct line line = stable_line(agent, NO_LINE, NO_WAY);
 
@@ -298,7 +298,7 @@ static bool start(struct agent *agent, struct access *access)
     }
 }
 
-static void start_blocked(struct agent *agent)
+NEVER_INLINED static void try_blocked(struct agent *agent)
 {
     while (!flitsim_fifo_empty(&agent->blocked) && !agent->sim->clock.halted) {
         struct access *access = FIFO_POP(&agent->blocked, struct access);
@@ -313,7 +313,14 @@ static void start_blocked(struct agent *agent)
     }
 }
 
-static void submit(struct memory *memory, struct access *access)
+/* Only a tracker that ends can make room, or free a line. */
+static void start_blocked(struct agent *agent, const struct line *line)
+{
+    if (UNLIKELY(!flitsim_fifo_empty(&agent->blocked)) && flitsim_is_stable(line->state))
+        try_blocked(agent);
+}
+
+ALL_INLINED static void submit(struct memory *memory, struct access *access)
 {
     struct agent *agent = CONTAINER_OF(memory, struct agent, memory);
 
@@ -337,7 +344,7 @@ static struct line line_for(const struct agent *agent, const struct message *mes
     return stable_line(agent, NO_LINE, NO_WAY);
 }
 
-void flitsim_agent_receive(struct agent *agent, struct parcel *parcel)
+ALL_INLINED void flitsim_agent_receive(struct agent *agent, struct parcel *parcel)
 {
     const struct message *message = &parcel->message;
     struct signal signal = flitsim_decode_for_cache(message);
@@ -361,7 +368,7 @@ void flitsim_agent_receive(struct agent *agent, struct parcel *parcel)
                                                         signal.event, line.state, NO_ROW });
     }
     flitsim_fabric_free_parcel(agent->setup.fabric, parcel);
-    start_blocked(agent);
+    start_blocked(agent, &line);
 }
 
 void flitsim_agent_media_done(struct agent *agent, struct tracker *tracker)
@@ -372,7 +379,7 @@ void flitsim_agent_media_done(struct agent *agent, struct tracker *tracker)
     if (tracker->operation != NULL)
         flitsim_agent_answer(agent, tracker->operation);
     settle(agent, &line);
-    start_blocked(agent);
+    start_blocked(agent, &line);
 }
 
 void flitsim_agent_describe_waits(const struct agent *agent, struct text *text)

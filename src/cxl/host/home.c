@@ -99,8 +99,8 @@ static bool step(struct transaction *transaction, unsigned event, unsigned sende
 }
 
 /* Runs the event, and all that follows from it without a wait. */
-static void proceed(struct transaction *transaction, unsigned event, unsigned sender,
-                    const struct message *incoming)
+ALL_INLINED NEVER_INLINED static void proceed(struct transaction *transaction, unsigned event,
+                                              unsigned sender, const struct message *incoming)
 {
     while (step(transaction, event, sender, incoming)) {
         incoming = NULL;
@@ -124,8 +124,8 @@ static void proceed(struct transaction *transaction, unsigned event, unsigned se
 /* Requests */
 
 /* The request tries again when the victim's entry is free, or when some line of its set is idle. */
-static void wait_for_entry(struct domain *domain, const struct memory_range *range,
-                           uint64_t address, struct parcel *request)
+NEVER_INLINED static void wait_for_entry(struct domain *domain, const struct memory_range *range,
+                                         uint64_t address, struct parcel *request)
 {
     struct socket *socket = range->socket;
     size_t index = flitsim_filter_victim(&socket->filter, address);
@@ -213,10 +213,16 @@ static void try_request(struct domain *domain, struct parcel *request)
     serve(transaction, signal, request);
 }
 
-static void try_ready_requests(struct domain *domain)
+NEVER_INLINED static void try_all_ready(struct domain *domain)
 {
     while (!flitsim_fifo_empty(&domain->ready) && !domain->fabric->sim->clock.halted)
         try_request(domain, FIFO_POP(&domain->ready, struct parcel));
+}
+
+static void try_ready_requests(struct domain *domain)
+{
+    if (UNLIKELY(!flitsim_fifo_empty(&domain->ready)))
+        try_all_ready(domain);
 }
 
 /* Answers */
@@ -301,7 +307,7 @@ const struct socket *flitsim_home_for(const struct domain *domain, const struct 
     return range != NULL ? range->socket : NULL;
 }
 
-void flitsim_home_receive(struct domain *domain, struct parcel *parcel)
+ALL_INLINED void flitsim_home_receive(struct domain *domain, struct parcel *parcel)
 {
     if (parcel->message.channel == D2H_REQ) {
         parcel->has_waited = false;

@@ -140,6 +140,9 @@ static void serve(struct type2_memory *memory, const struct line *line, uint64_t
 
     if (ndr == NULL || (service->reads && drs == NULL))
         return;
+    /* Appendix B does not let MemRdData have Cmp-S with a MetaValue of I or A. */
+    if (line->signal.event == MEM_READ_ANY && service->reply == CMP_S)
+        view = META_SHARED;
     flitsim_encode_completion(&ndr->message, service->reply, line->signal.uqid);
     if (service->writes)
         write_line(memory, offset, request->data,

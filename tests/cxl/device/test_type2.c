@@ -300,6 +300,22 @@ TEST(a_page_flips_both_ways_while_the_host_uses_it)
     assert_int_equal(memory_of(gpu)->stats.flips_to_host, 1);
 }
 
+TEST(mem_rd_data_returns_metadata_that_fits_its_completion)
+{
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        struct party gpu = scripted(starts[i]);
+        bool shared = starts[i][0] != 'I' || starts[i][1] == 'S';
+
+        ask(gpu, (struct request){ M2S_REQ, RD_DATA, '-', SNOOP_D });
+        assert_int_equal(meta_in(&gpu.tap->messages[0]), shared ? 'S' : starts[i][1]);
+        assert_int_equal(meta_in(&gpu.tap->messages[1]), shared ? 'S' : starts[i][1]);
+        assert_filled(gpu.tap->messages[1].data, starts[i][0] == 'M' ? DIRTY : OLD);
+        assert_traffic(gpu, shared ? "Cmp-S MemData" : "Cmp-E MemData");
+        assert_string_equal(state_in(gpu, line_of(gpu)), starts[i][0] == 'I' ? "I" : "S");
+        assert_int_equal(view_of(gpu), shared ? 'S' : 'A');
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -309,6 +325,7 @@ int main(void)
         cmocka_unit_test(in_host_bias_the_host_answers_with_a_forward),
         cmocka_unit_test(in_device_bias_no_flit_moves),
         cmocka_unit_test(a_page_flips_both_ways_while_the_host_uses_it),
+        cmocka_unit_test(mem_rd_data_returns_metadata_that_fits_its_completion),
     };
 
     return cmocka_run_group_tests(tests, NULL, bench_teardown);

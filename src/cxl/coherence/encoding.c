@@ -34,6 +34,7 @@ static const uint8_t go_states[16] = { GO_STATES(EVENT_OF) };
 /* As the metadata of a request: MetaField is No-Op, or MetaValue is any legal one. */
 #define NO_META 4U
 #define ANY_META 5U
+#define RESERVED_META 1U /* also stands for a reserved MetaField */
 
 /* The legal requests to a Type 2 device (appendix B). An event is sent as its first row. */
 static const struct m2s_form {
@@ -54,6 +55,7 @@ static const struct m2s_form {
     { MEM_READ_FORWARD,     M2S_REQ, MEM_RD_FWD,  ANY_META,     M2S_SNP_NO_OP },
     { MEM_WRITE_FORWARD,    M2S_REQ, MEM_WR_FWD,  ANY_META,     M2S_SNP_NO_OP },
     { MEM_READ_ANY,         M2S_REQ, MEM_RD_DATA, ANY_META,     M2S_SNP_DATA },
+    { MEM_READ_ANY,         M2S_REQ, MEM_RD_DATA, RESERVED_META, M2S_SNP_DATA },
     { MEM_READ_CURRENT,     M2S_REQ, MEM_RD,      META_INVALID, M2S_SNP_CUR },
     { MEM_READ_INVALIDATE,  M2S_REQ, MEM_RD,      META_INVALID, M2S_SNP_INV },
 };
@@ -176,7 +178,8 @@ static uint64_t plain_opcode(const struct message *message)
 static struct signal decode_m2s(const struct message *message)
 {
     bool has_meta = GET(M2S_META_FIELD) == META_STATE;
-    uint64_t meta = has_meta ? GET(M2S_META_VALUE) : NO_META;
+    uint64_t otherwise = GET(M2S_META_FIELD) == META_NO_OP ? NO_META : RESERVED_META;
+    uint64_t meta = has_meta ? GET(M2S_META_VALUE) : otherwise;
     bool meta_is_legal = meta == META_INVALID || meta == META_ANY || meta == META_SHARED;
     struct signal signal = {
         .event = ILLEGAL_EVENT,

@@ -176,12 +176,23 @@ TEST(m2s_requests)
     }
 }
 
+/* Bits 11:8 are MetaField and MetaValue. With No-Op, the value does not matter. */
+TEST(reserved_metadata_is_illegal_except_where_it_is_ignored)
+{
+    assert_int_equal(legal_codes(M2S_REQ, 1 | 1 << 1, 8, 16), 4);           /* MemRd, No-Op */
+    assert_int_equal(legal_codes(M2S_REQ, 1 | 2 << 1 | 1 << 5, 8, 16), 16); /* MemRdData */
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(d2h_requests),        cmocka_unit_test(d2h_answers_and_data),
-        cmocka_unit_test(h2d_snoops_and_data), cmocka_unit_test(h2d_responses),
-        cmocka_unit_test(completions),         cmocka_unit_test(m2s_requests),
+        cmocka_unit_test(d2h_requests),
+        cmocka_unit_test(d2h_answers_and_data),
+        cmocka_unit_test(h2d_snoops_and_data),
+        cmocka_unit_test(h2d_responses),
+        cmocka_unit_test(completions),
+        cmocka_unit_test(m2s_requests),
+        cmocka_unit_test(reserved_metadata_is_illegal_except_where_it_is_ignored),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

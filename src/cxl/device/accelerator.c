@@ -5,6 +5,14 @@ static void send(void *owner, struct parcel *parcel, uint64_t ready_ps)
     flitsim_port_send(owner, parcel, ready_ps);
 }
 
+/* Any other form of MemSpecRd is illegal. */
+static bool is_hint(const struct message *message)
+{
+    return message->channel == M2S_REQ && flitsim_message_get(message, M2S_OPCODE) == MEM_SPEC_RD &&
+           flitsim_message_get(message, M2S_SNP_TYPE) == M2S_SNP_NO_OP &&
+           flitsim_message_get(message, M2S_META_FIELD) == META_NO_OP;
+}
+
 /* Every message is taken at once. The host's trackers bound how many wait for the media. */
 static void receive(void *part, struct parcel *parcel)
 {
@@ -12,7 +20,7 @@ static void receive(void *part, struct parcel *parcel)
     const struct message *message = &parcel->message;
 
     flitsim_port_release(device->port, message->channel);
-    if (message->channel == M2S_REQ && flitsim_message_get(message, M2S_OPCODE) == MEM_SPEC_RD)
+    if (is_hint(message))
         flitsim_port_free_parcel(device->port, parcel);
     else
         flitsim_agent_receive(device->agent, parcel);

@@ -316,6 +316,18 @@ TEST(mem_rd_data_returns_metadata_that_fits_its_completion)
     }
 }
 
+TEST(a_speculative_read_has_no_snoop_and_no_metadata)
+{
+    static const struct request requests[] = { { M2S_REQ, SPEC_RD, '-', SNOOP_I },
+                                               { M2S_REQ, SPEC_RD, 'A', NO_SNOOP } };
+
+    for (size_t i = 0; i < COUNT_OF(requests); i++) {
+        struct party gpu = scripted("II");
+        struct message message = message_of(requests[i], line_of(gpu));
+        assert_refused(gpu, &message);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -326,6 +338,7 @@ int main(void)
         cmocka_unit_test(in_device_bias_no_flit_moves),
         cmocka_unit_test(a_page_flips_both_ways_while_the_host_uses_it),
         cmocka_unit_test(mem_rd_data_returns_metadata_that_fits_its_completion),
+        cmocka_unit_test(a_speculative_read_has_no_snoop_and_no_metadata),
     };
 
     return cmocka_run_group_tests(tests, NULL, bench_teardown);

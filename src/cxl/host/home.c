@@ -163,9 +163,7 @@ static void serve(struct transaction *transaction, struct signal signal, struct 
     flitsim_journey_mark(request->journey, STAGE_ORDER_WAIT, flitsim_now(domain->fabric->sim));
     flitsim_fabric_free_parcel(domain->fabric, request);
 
-    if (signal.event == CACHE_FLUSHED)
-        domain->active_caches &= ~(UINT64_C(1) << sender);
-    else if (signal.event >= RD_OWN && signal.event <= RD_OWN_NO_DATA)
+    if (signal.event >= RD_OWN && signal.event <= RD_OWN_NO_DATA)
         domain->active_caches |= UINT64_C(1) << sender;
     if (socket->config.filter_entries > 0 || step(transaction, FORGET, PARTY_HOME, NULL))
         proceed(transaction, signal.event, sender, NULL);
@@ -176,6 +174,22 @@ static uint64_t address_of(const struct domain *domain, struct signal signal, un
 {
     return signal.event == CACHE_FLUSHED ? domain->caches[sender]->socket->host->base
                                          : signal.address;
+}
+
+/* No snoop may arrive after the GO of CacheFlushed, and a GO may pass a snoop. So no new snoop goes
+ * to that cache, and its request waits for those that have gone. Returns whether it does. */
+RARELY_RUN static bool waits_for_snoops(struct domain *domain, struct parcel *request)
+{
+    uint64_t cache = UINT64_C(1) << request->cache;
+
+    domain->active_caches &= ~cache;
+    for (unsigned uqid = 0; uqid < domain->transactions_made; uqid++) {
+        if (domain->by_uqid[uqid]->line.snooped & cache) {
+            flitsim_fifo_push(&domain->by_uqid[uqid]->waiting, &request->node);
+            return true;
+        }
+    }
+    return false;
 }
 
 static void try_request(struct domain *domain, struct parcel *request)
@@ -191,6 +205,8 @@ static void try_request(struct domain *domain, struct parcel *request)
                              address);
         return;
     }
+    if (UNLIKELY(signal.event == CACHE_FLUSHED) && waits_for_snoops(domain, request))
+        return;
     struct snoop_filter *filter = &range->socket->filter;
     size_t index = flitsim_filter_claim(filter, address);
     if (UNLIKELY(index == NO_ENTRY)) {

@@ -192,6 +192,27 @@ TEST(a_device_reaches_type2_memory_on_another_socket)
     assert_traffic(gpu, "RdShared MemWr/S/- Cmp MemRdFwd/S/-");
 }
 
+TEST(no_snoop_is_still_on_its_way_when_cache_flushed_has_its_go)
+{
+    struct bench *bench = BENCH("components.cpu.snoop_filter=none", "links.la.reorder=1us");
+    struct party a = bench_device(bench, "a");
+    struct party core = bench_core(bench, "cpu", 0);
+
+    for (size_t round = 0; round < 10; round++) {
+        op_do(a, OP_LOAD, X, 0);
+        op_do(a, OP_EVICT, X, 0);
+
+        uint64_t snoops = a.agent->stats.snoops;
+        const struct op *flush = op_start(a, OP_FLUSH_CACHE, 0, 0);
+        for (uint64_t i = 1; i <= 30; i++)
+            op_start(core, OP_FLUSH, i * LINE_BYTES, 0);
+        while (!flush->done && flitsim_clock_next_ps(&bench->sim->clock) != NEVER)
+            flitsim_clock_run(&bench->sim->clock, NEVER, 1);
+        assert_int_equal(a.agent->stats.snoops, snoops + 30);
+        bench_settle(bench);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -206,6 +227,7 @@ int main(void)
         cmocka_unit_test(a_snoop_crosses_from_the_home_socket_to_a_third),
         cmocka_unit_test(a_device_reaches_type3_memory),
         cmocka_unit_test(a_device_reaches_type2_memory_on_another_socket),
+        cmocka_unit_test(no_snoop_is_still_on_its_way_when_cache_flushed_has_its_go),
     };
 
     return cmocka_run_group_tests(tests, NULL, bench_teardown);

@@ -133,6 +133,33 @@ TEST(with_no_filter)
     run_storm(4, "none");
 }
 
+/* The monitor takes stores in whatever order they take effect, so it cannot check this. */
+TEST(one_agent_sees_each_line_in_the_order_of_submission)
+{
+    struct bench *bench = bench_new(text, NULL);
+    struct party gpu = bench_device(bench, "gpu");
+    struct random random = { 5 };
+    static struct op *ops[2000];
+    static uint8_t expected[COUNT_OF(ops)];
+    uint8_t latest[6] = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(ops); i++) {
+        enum operation operation = (enum operation)flitsim_random_below(&random, OP_FLUSH + 1);
+        uint64_t line = flitsim_random_below(&random, COUNT_OF(latest));
+        uint64_t address = bench_base(bench, line < 3 ? "cpu" : "gpu") + line * LINE_BYTES;
+
+        operation = operation == OP_ATOMIC ? OP_LOAD : operation;
+        ops[i] = op_start(gpu, operation, address, (uint8_t)i);
+        latest[line] = flitsim_is_store(operation) ? (uint8_t)i : latest[line];
+        expected[i] = latest[line];
+        flitsim_clock_run(&bench->sim->clock, NEVER, flitsim_random_below(&random, 20));
+    }
+    bench_settle(bench);
+    for (size_t i = 0; i < COUNT_OF(ops); i++)
+        if (flitsim_is_load(ops[i]->access.operation))
+            assert_filled(ops[i]->access.data, expected[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -140,6 +167,7 @@ int main(void)
         cmocka_unit_test(with_a_tiny_filter),
         cmocka_unit_test(with_a_filter_that_holds_every_line),
         cmocka_unit_test(with_no_filter),
+        cmocka_unit_test(one_agent_sees_each_line_in_the_order_of_submission),
     };
 
     return cmocka_run_group_tests(tests, NULL, bench_teardown);

@@ -213,6 +213,20 @@ TEST(no_snoop_is_still_on_its_way_when_cache_flushed_has_its_go)
     }
 }
 
+TEST(cache_flushed_also_covers_lines_that_went_in_silence)
+{
+    struct bench *bench = BENCH("components.a.random_choices=true");
+    struct party a = bench_device(bench, "a");
+
+    for (uint64_t i = 1; i <= 20; i++)
+        op_do(a, OP_LOAD, i * LINE_BYTES, 0);
+    op_do(a, OP_FLUSH_CACHE, 0, 0);
+    assert_in_range(a.agent->stats.requests[CLEAN_EVICT_NO_DATA], 1, 19);
+    for (uint64_t i = 1; i <= 20; i++)
+        op_do(bench_device(bench, "b"), OP_STORE, i * LINE_BYTES, 1);
+    assert_int_equal(a.agent->stats.snoops, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -228,6 +242,7 @@ int main(void)
         cmocka_unit_test(a_device_reaches_type3_memory),
         cmocka_unit_test(a_device_reaches_type2_memory_on_another_socket),
         cmocka_unit_test(no_snoop_is_still_on_its_way_when_cache_flushed_has_its_go),
+        cmocka_unit_test(cache_flushed_also_covers_lines_that_went_in_silence),
     };
 
     return cmocka_run_group_tests(tests, NULL, bench_teardown);

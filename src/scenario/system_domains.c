@@ -6,14 +6,6 @@ static struct habits habits_of(const struct component_spec *spec)
     return (struct habits){ spec->random_choices, spec->flaws, spec->flaw_count };
 }
 
-/* The host itself, or the one that a device is plugged into. */
-static size_t host_of(const struct scenario *scenario, size_t component)
-{
-    const struct component_spec *spec = &scenario->components[component];
-
-    return spec->kind == COMPONENT_HOST ? component : scenario->links[spec->link].host;
-}
-
 static bool is_in_domain(const struct scenario *scenario, size_t component, size_t first_host)
 {
     return scenario->components[component].kind == COMPONENT_HOST &&
@@ -24,7 +16,7 @@ static bool is_in_domain(const struct scenario *scenario, size_t component, size
 static bool build_domain(struct system *system, size_t component)
 {
     const struct scenario *scenario = system->scenario;
-    size_t first = scenario->components[host_of(scenario, component)].domain;
+    size_t first = scenario->components[flitsim_host_of(scenario, component)].domain;
     size_t count = 0;
 
     if (system->components[first].socket != NULL)
@@ -115,7 +107,8 @@ struct memory *flitsim_system_agent(struct system *system, const struct workload
 
 struct locator flitsim_system_locator(const struct system *system, const struct workload_spec *spec)
 {
-    const struct component *host = &system->components[host_of(system->scenario, spec->agent)];
+    const struct component *host =
+        &system->components[flitsim_host_of(system->scenario, spec->agent)];
 
     if (spec->coherent)
         return (struct locator){ flitsim_domain_part_at, host->socket->domain };

@@ -129,6 +129,7 @@ static void act(struct agent *agent, const struct line *line, struct action acti
         reply(agent, line, LINE_DATA, line->operation->data, line->operation->mask);
         break;
     case FILL:
+        assert(line->incoming != NULL);
         memcpy(line->data, line->incoming->message.data, LINE_BYTES);
         break;
     case PERFORM:

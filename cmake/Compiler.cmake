@@ -24,6 +24,10 @@ target_compile_options(flitsim_flags INTERFACE
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
     -Wstrict-prototypes -Wmissing-prototypes)
 
+if(CMAKE_C_COMPILER_ID MATCHES "Clang")
+    # A request to unroll is only a hint, and some builds cannot follow it.
+    target_compile_options(flitsim_flags INTERFACE -Wno-pass-failed)
+endif()
 if(FLITSIM_WERROR)
     target_compile_options(flitsim_flags INTERFACE -Werror)
 endif()

@@ -19,7 +19,7 @@ enum operation {
     OP_PREFETCH_OWN,   /* RdOwn; it returns nothing */
     OP_EVICT,          /* from the agent's own cache */
     OP_FLUSH,          /* from every cache: CLFlush */
-    OP_FLUSH_CACHE,    /* evicts every line, then sends CacheFlushed; earlier operations are over */
+    OP_FLUSH_CACHE,    /* evicts every line, then sends CacheFlushed */
 
     /* Only for a Type 2 device, on its own memory. A flip to device bias reclaims each line of the
      * page from the host, waits for those, and then sets the bias. The other way only sets it. */

@@ -65,14 +65,10 @@ static inline uint64_t next_power_of_two(uint64_t value)
     return value <= 1 ? 1 : UINT64_C(2) << log2_u64(value - 1);
 }
 
-/* The index of the first item that equals `value`, or `count`. */
-static inline size_t flitsim_find_u64(const uint64_t *items, size_t count, uint64_t value)
+/* The divisor is mostly a power of two, which needs no division. */
+static inline uint64_t remainder_u64(uint64_t value, uint64_t divisor)
 {
-    size_t index = 0;
-
-    while (index < count && items[index] != value)
-        index++;
-    return index;
+    return (divisor & (divisor - 1)) == 0 ? value & (divisor - 1) : value % divisor;
 }
 
 static inline uint64_t round_up(uint64_t value, uint64_t multiple)

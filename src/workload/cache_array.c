@@ -18,18 +18,17 @@ bool flitsim_cache_array_init(struct cache_array *array, struct arena *arena, ui
 
 static size_t first_way(const struct cache_array *array, uint64_t address)
 {
-    uint64_t line = address >> LINE_SHIFT;
-    uint64_t set = is_power_of_two(array->sets) ? line & (array->sets - 1) : line % array->sets;
-
-    return set * array->ways_per_set;
+    return remainder_u64(address >> LINE_SHIFT, array->sets) * array->ways_per_set;
 }
 
 size_t flitsim_cache_find(const struct cache_array *array, uint64_t address)
 {
     size_t first = first_way(array, address);
-    size_t found = flitsim_find_u64(array->tags + first, array->ways_per_set, address + 1);
 
-    return found < array->ways_per_set ? first + found : NO_WAY;
+    for (size_t way = first; way < first + array->ways_per_set; way++)
+        if (array->tags[way] == address + 1)
+            return way;
+    return NO_WAY;
 }
 
 size_t flitsim_cache_victim(const struct cache_array *array, uint64_t address)

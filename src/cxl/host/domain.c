@@ -126,7 +126,7 @@ bool flitsim_domain_add_socket(struct domain *domain, size_t number, struct host
     socket->links = ARENA_ARRAY(&sim->arena, struct pipe, domain->socket_count);
     flitsim_chooser_init(&socket->chooser, &flitsim_home_protocol, habits, sim->seed, host->name);
     return socket->links != NULL &&
-           flitsim_filter_init(&socket->filter, &sim->arena,
+           flitsim_filter_init(&socket->filter, sim,
                                filtered ? config->filter_entries : UNFILTERED_ENTRIES,
                                filtered ? config->filter_ways : UNFILTERED_WAYS);
 }

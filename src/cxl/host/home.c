@@ -30,19 +30,18 @@ static struct transaction *new_transaction(struct domain *domain)
 
 /* A cache that has said CacheFlushed holds nothing, whatever the filter remembers. */
 static void open_line(struct transaction *transaction, const struct memory_range *range,
-                      size_t index)
+                      struct filter_entry *entry)
 {
     struct socket *socket = range->socket;
-    struct filter_entry *entry = &socket->filter.entries[index];
     uint64_t sharers = entry->sharers & socket->domain->active_caches;
 
     entry->transaction = transaction;
     transaction->socket = socket;
     transaction->range = range;
-    transaction->entry = index;
+    transaction->entry = entry;
     transaction->line.sharers = sharers;
     transaction->line.owned = entry->owned && sharers != 0;
-    transaction->access.address = flitsim_filter_address(&socket->filter, index);
+    transaction->access.address = entry->address;
     transaction->access.mask = WHOLE_LINE;
     transaction->journey = &socket->domain->fabric->no_journey;
 }
@@ -51,13 +50,13 @@ static void close_line(struct transaction *transaction)
 {
     struct socket *socket = transaction->socket;
     struct domain *domain = socket->domain;
-    struct filter_entry *entry = &socket->filter.entries[transaction->entry];
+    struct filter_entry *entry = transaction->entry;
 
     entry->transaction = NULL;
     entry->sharers = socket->config.filter_entries > 0 ? transaction->line.sharers : 0;
     entry->owned = transaction->line.owned;
     if (entry->sharers == 0)
-        flitsim_filter_free(&socket->filter, transaction->entry);
+        flitsim_filter_free(&socket->filter, entry);
 
     if (UNLIKELY(!flitsim_fifo_empty(&domain->starved)))
         flitsim_fifo_push(&transaction->waiting, flitsim_fifo_pop(&domain->starved));
@@ -128,8 +127,8 @@ NEVER_INLINED static void wait_for_entry(struct domain *domain, const struct mem
                                          uint64_t address, struct parcel *request)
 {
     struct socket *socket = range->socket;
-    size_t index = flitsim_filter_victim(&socket->filter, address);
-    struct transaction *transaction = socket->filter.entries[index].transaction;
+    struct filter_entry *victim = flitsim_filter_victim(&socket->filter, address);
+    struct transaction *transaction = victim->transaction;
 
     if (transaction != NULL) {
         flitsim_fifo_push(&transaction->waiting, &request->node);
@@ -140,8 +139,7 @@ NEVER_INLINED static void wait_for_entry(struct domain *domain, const struct mem
         flitsim_fifo_push(&domain->starved, &request->node);
         return;
     }
-    open_line(transaction,
-              flitsim_domain_range(domain, flitsim_filter_address(&socket->filter, index)), index);
+    open_line(transaction, flitsim_domain_range(domain, victim->address), victim);
     flitsim_fifo_push(&transaction->waiting, &request->node);
     if (transaction->line.sharers == 0) {
         close_line(transaction);
@@ -207,13 +205,13 @@ static void try_request(struct domain *domain, struct parcel *request)
     }
     if (UNLIKELY(signal.event == CACHE_FLUSHED) && waits_for_snoops(domain, request))
         return;
-    struct snoop_filter *filter = &range->socket->filter;
-    size_t index = flitsim_filter_claim(filter, address);
-    if (UNLIKELY(index == NO_ENTRY)) {
-        wait_for_entry(domain, range, address, request);
+    struct filter_entry *entry = flitsim_filter_claim(&range->socket->filter, address);
+    if (UNLIKELY(entry == NULL)) {
+        if (domain->fabric->sim->status == FLITSIM_OK)
+            wait_for_entry(domain, range, address, request);
         return;
     }
-    struct transaction *transaction = filter->entries[index].transaction;
+    struct transaction *transaction = entry->transaction;
     if (transaction != NULL) {
         range->socket->stats.conflicts += !request->has_waited;
         request->has_waited = true;
@@ -225,7 +223,7 @@ static void try_request(struct domain *domain, struct parcel *request)
         flitsim_fifo_push(&domain->starved, &request->node);
         return;
     }
-    open_line(transaction, range, index);
+    open_line(transaction, range, entry);
     serve(transaction, signal, request);
 }
 

@@ -10,7 +10,7 @@ struct transaction {
     struct home_line line;
     struct socket *socket;
     const struct memory_range *range;
-    size_t entry;            /* in the snoop filter */
+    struct filter_entry *entry;
     struct journey *journey; /* of the requester's access, until a response takes it along */
     struct fifo waiting;     /* requests */
     struct transaction *next_free;

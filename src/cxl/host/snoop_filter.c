@@ -1,61 +1,71 @@
 #include "cxl/host/snoop_filter.h"
 
-bool flitsim_filter_init(struct snoop_filter *filter, struct arena *arena, uint64_t entries,
+bool flitsim_filter_init(struct snoop_filter *filter, struct sim *sim, uint64_t entries,
                          uint64_t ways)
 {
     assert(entries > 0 && entries % ways == 0);
     *filter = (struct snoop_filter){
-        .sets = entries / ways,
+        .sim = sim,
+        .set_count = entries / ways,
         .ways = ways,
-        .tags = ARENA_ARRAY(arena, uint64_t, entries),
-        .entries = ARENA_ARRAY(arena, struct filter_entry, entries),
+        .sets = ARENA_ARRAY(&sim->arena, struct filter_entry *, entries / ways),
+        .entries = POOL_OF(struct filter_entry, &sim->arena),
     };
-    return filter->tags != NULL && filter->entries != NULL;
+    return filter->sets != NULL;
 }
 
-static size_t first_entry(const struct snoop_filter *filter, uint64_t address)
+static struct filter_entry **set_of(const struct snoop_filter *filter, uint64_t address)
 {
-    uint64_t line = address >> LINE_SHIFT;
-    uint64_t set = is_power_of_two(filter->sets) ? line & (filter->sets - 1) : line % filter->sets;
-
-    return set * filter->ways;
+    return &filter->sets[remainder_u64(address >> LINE_SHIFT, filter->set_count)];
 }
 
-size_t flitsim_filter_claim(struct snoop_filter *filter, uint64_t address)
+struct filter_entry *flitsim_filter_claim(struct snoop_filter *filter, uint64_t address)
 {
-    size_t first = first_entry(filter, address);
-    size_t entry = first + flitsim_find_u64(filter->tags + first, filter->ways, address + 1);
+    struct filter_entry **set = set_of(filter, address);
+    struct filter_entry **link = set;
+    size_t others = 0;
 
-    if (entry == first + filter->ways) {
-        entry = first + flitsim_find_u64(filter->tags + first, filter->ways, 0);
-        if (entry == first + filter->ways)
-            return NO_ENTRY;
-        filter->tags[entry] = address + 1;
+    for (; *link != NULL && (*link)->address != address; link = &(*link)->next)
+        others++;
+
+    struct filter_entry *entry = *link;
+    if (entry != NULL) {
+        *link = entry->next;
+    } else if (others < filter->ways) {
+        entry = flitsim_pool_take(&filter->entries);
+        if (entry != NULL)
+            *entry = (struct filter_entry){ .address = address };
+        else
+            flitsim_halt_memory(filter->sim);
     }
-    filter->entries[entry].last_used = ++filter->uses;
+    if (entry != NULL) {
+        entry->next = *set;
+        *set = entry;
+    }
     return entry;
 }
 
-size_t flitsim_filter_victim(const struct snoop_filter *filter, uint64_t address)
+struct filter_entry *flitsim_filter_victim(const struct snoop_filter *filter, uint64_t address)
 {
-    size_t first = first_entry(filter, address);
-    size_t victim = first;
-    uint64_t oldest = UINT64_MAX;
+    struct filter_entry *victim = *set_of(filter, address);
 
-    for (size_t i = first; i < first + filter->ways; i++) {
-        const struct filter_entry *entry = &filter->entries[i];
-        uint64_t age = entry->last_used | (uint64_t)(entry->transaction != NULL) << 62;
-        victim = age < oldest ? i : victim;
-        oldest = min_u64(oldest, age);
-    }
+    for (struct filter_entry *entry = victim; entry != NULL; entry = entry->next)
+        if (entry->transaction == NULL || victim->transaction != NULL)
+            victim = entry;
     return victim;
+}
+
+void flitsim_filter_free(struct snoop_filter *filter, struct filter_entry *entry)
+{
+    struct filter_entry **link = set_of(filter, entry->address);
+
+    while (*link != entry)
+        link = &(*link)->next;
+    *link = entry->next;
+    flitsim_pool_give(&filter->entries, entry);
 }
 
 void flitsim_filter_prefetch(const struct snoop_filter *filter, uint64_t address)
 {
-    size_t first = first_entry(filter, address);
-
-    __builtin_prefetch(&filter->tags[first]);
-    __builtin_prefetch(&filter->tags[first + filter->ways - 1]);
-    __builtin_prefetch(&filter->entries[first]);
+    __builtin_prefetch(set_of(filter, address));
 }

@@ -3,6 +3,7 @@ target_sources(flitsim_core PRIVATE
     line_describe.c
     line_model.c
     line_murphi.c
+    line_murphi_rules.c
     line_murphi_table.c
     line_murphi_text.c
     line_packing.c

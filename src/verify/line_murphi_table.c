@@ -1,5 +1,8 @@
-/* A table as Murphi: a switch on the event, and in it one on the state. A rule for each row would
- * be shorter to write, but rumur copies the state for every rule that it tries. */
+/* Rows as Murphi: a switch on the event, and in it one on the state.
+ *
+ * This shape suits rumur. Its verifier copies the state for every rule that it tries, so a rule for
+ * each row is slow to run. Its translator copies a procedure for every call, so a procedure for
+ * each table is slow to translate. */
 #include <string.h>
 
 #include "verify/line_murphi.h"
@@ -37,16 +40,15 @@ struct writer {
     const struct line_system *system;
     const struct table *table;
     bool home;
-    bool offers; /* it writes the function, not the procedure */
+    bool offers; /* it only says whether a row applies */
     struct text *out;
 };
 
-/* "MemRd(S,SnpData)" becomes "MemRd_S_SnpData". */
-static void add_name(const char *prefix, const char *name, struct text *out)
+void flitsim_murphi_name(const char *prefix, const char *name, struct text *out)
 {
     flitsim_text_printf(out, "%s", prefix);
     for (; *name != '\0' && *name != ')'; name++)
-        flitsim_text_append(out, strchr("-(,", *name) != NULL ? "_" : name, 1);
+        flitsim_text_append(out, strchr("-(, ", *name) != NULL ? "_" : name, 1);
 }
 
 static void add_separator(unsigned written, struct text *out)
@@ -59,8 +61,8 @@ void flitsim_murphi_states(const struct protocol *protocol, uint64_t set, struct
 {
     for (unsigned written = 0; set != 0; set &= set - 1, written++) {
         add_separator(written, out);
-        add_name(protocol == &flitsim_home_protocol ? "HOME_" : "LINE_",
-                 protocol->states[__builtin_ctzll(set)].name, out);
+        flitsim_murphi_name(protocol == &flitsim_home_protocol ? "HOME_" : "LINE_",
+                            protocol->states[__builtin_ctzll(set)].name, out);
     }
 }
 
@@ -68,7 +70,8 @@ void flitsim_murphi_events(const char *const *names, uint64_t set, struct text *
 {
     for (unsigned written = 0; set != 0; set &= set - 1, written++) {
         add_separator(written, out);
-        add_name(names == flitsim_home_events ? "H_" : "C_", names[__builtin_ctzll(set)], out);
+        flitsim_murphi_name(names == flitsim_home_events ? "H_" : "C_", names[__builtin_ctzll(set)],
+                            out);
     }
 }
 
@@ -128,7 +131,7 @@ static void write_actions(const struct writer *writer, const struct row *row)
         const struct action_info *info = &protocol->actions[action->kind];
         const char *operands = (writer->home ? home_operands : cache_operands)[action->kind];
 
-        add_name("        do_", info->name, out);
+        flitsim_murphi_name("        do_", info->name, out);
         flitsim_text_printf(out, "(");
         if (info->arguments != NULL)
             flitsim_murphi_events(info->arguments, UINT64_C(1) << action->argument, out);
@@ -136,33 +139,27 @@ static void write_actions(const struct writer *writer, const struct row *row)
             flitsim_text_printf(out, "%s%s", info->arguments != NULL ? ", " : "", operands);
         flitsim_text_printf(out, ");\n");
     }
-    flitsim_text_printf(out, "        %s", writer->home ? "home_enters(" : "line_enters(a, ");
-    if (row->next == SAME)
-        flitsim_text_printf(out, "%s.state", writer->home ? "home" : "agents[a]");
-    else
-        flitsim_murphi_states(protocol, UINT64_C(1) << row->next, out);
-    flitsim_text_printf(out, ");\n");
+    flitsim_text_printf(out, "        next := %s", row->next == SAME ? "s" : "");
+    if (row->next != SAME)
+        flitsim_murphi_states(protocol, SET(row->next), out);
+    flitsim_text_printf(out, ";\n");
 }
 
-static void write_choice(const struct writer *writer, struct choice choice)
+static void write_choice(const struct writer *writer, struct choice choice, bool first)
 {
     struct text *out = writer->out;
 
-    flitsim_text_printf(out, "      if choice = %u", choice.number);
+    flitsim_text_printf(out, "      %s choice = %u", first ? "if" : "elsif", choice.number);
     for (unsigned set = choice.row->when | choice.row->unless; set != 0; set &= set - 1) {
         int fact = __builtin_ctz(set);
 
-        add_name(choice.row->unless >> fact & 1 ? " & !" : " & ",
-                 writer->table->protocol->facts[fact].name, out);
+        flitsim_murphi_name(choice.row->unless >> fact & 1 ? " & !" : " & ",
+                            writer->table->protocol->facts[fact].name, out);
         flitsim_text_printf(out, "(%s)", writer->home ? "own" : "m");
     }
-    if (writer->offers) {
-        flitsim_text_printf(out, " then return true; end;\n");
-        return;
-    }
-    flitsim_text_printf(out, " then\n");
-    write_actions(writer, choice.row);
-    flitsim_text_printf(out, "        return;\n      end;\n");
+    flitsim_text_printf(out, " then%s\n", writer->offers ? " return true;" : "");
+    if (!writer->offers)
+        write_actions(writer, choice.row);
 }
 
 /* States that have the same rows share a case. */
@@ -171,7 +168,7 @@ static void write_event(const struct writer *writer, unsigned event)
     const struct table *table = writer->table;
     uint64_t done = 0;
 
-    flitsim_text_printf(writer->out, "    switch %s.state\n", writer->home ? "home" : "agents[a]");
+    flitsim_text_printf(writer->out, "    switch s\n");
     for (unsigned state = 0; state < table->protocol->state_count; state++) {
         struct choice choices[MOST_CANDIDATES];
         size_t count = list_choices(writer->system, table, state, event, choices);
@@ -188,7 +185,8 @@ static void write_event(const struct writer *writer, unsigned event)
         flitsim_murphi_states(table->protocol, alike, writer->out);
         flitsim_text_printf(writer->out, ":\n");
         for (size_t i = 0; i < count; i++)
-            write_choice(writer, choices[i]);
+            write_choice(writer, choices[i], i == 0);
+        flitsim_text_printf(writer->out, "      end;\n");
     }
     flitsim_text_printf(writer->out, "    end;\n");
 }
@@ -202,23 +200,21 @@ static bool same_rows(const struct table *table, unsigned a, unsigned b)
 }
 
 /* And so do events. */
-static void write_switch(const struct writer *writer)
+static void write_switch(const struct writer *writer, uint64_t events)
 {
     const struct table *table = writer->table;
-    uint64_t done = 0;
 
-    flitsim_text_printf(writer->out, "  switch e\n");
-    for (unsigned event = 0; event < table->protocol->event_count; event++) {
-        bool optional = writer->home ? event >= BACK_INVALIDATE : is_operation(table, event);
-        unsigned least = writer->offers && !optional ? 2 : 1;
+    flitsim_text_printf(writer->out, "  s := %s.state;\n  switch e\n",
+                        writer->home ? "home" : "agents[a]");
+    while (events != 0) {
+        unsigned event = (unsigned)__builtin_ctzll(events);
         uint64_t alike = 0;
 
-        if ((done >> event & 1) ||
-            flitsim_murphi_choices(writer->system, table, UINT64_C(1) << event) < least)
-            continue;
         for (unsigned other = event; other < table->protocol->event_count; other++)
-            alike |= (uint64_t)same_rows(table, event, other) << other;
-        done |= alike;
+            alike |= (uint64_t)same_rows(table, event, other) << other & events;
+        events &= ~alike;
+        if (flitsim_murphi_choices(writer->system, table, alike) == 0)
+            continue;
         flitsim_text_printf(writer->out, "  case ");
         flitsim_murphi_events(table->protocol->events, alike, writer->out);
         flitsim_text_printf(writer->out, ":\n");
@@ -227,21 +223,21 @@ static void write_switch(const struct writer *writer)
     flitsim_text_printf(writer->out, "  end;\n");
 }
 
-void flitsim_murphi_table(const struct line_system *system, const struct table *table,
-                          const char *name, struct text *out)
+void flitsim_murphi_offers(const struct line_system *system, const struct table *table,
+                           uint64_t events, struct text *out)
 {
-    struct writer writer = { system, table, table->protocol == &flitsim_home_protocol, true, out };
-    const char *event = writer.home ? "home_event; own: boolean" : "cache_event; m: meta";
+    write_switch(
+        &(struct writer){ system, table, table->protocol == &flitsim_home_protocol, true, out },
+        events);
+    flitsim_text_printf(out, "  return false;\n");
+}
 
-    flitsim_text_printf(out, "\n-- The %s table.\n\n", name);
-    flitsim_text_printf(
-        out, "function %s_offers(a: agent; e: %s; choice: option): boolean; begin\n", name, event);
-    write_switch(&writer);
-    flitsim_text_printf(out, "  return false;\nend;\n\n");
+void flitsim_murphi_rows(const struct line_system *system, const struct table *table,
+                         uint64_t events, struct text *out)
+{
+    bool home = table->protocol == &flitsim_home_protocol;
 
-    writer.offers = false;
-    flitsim_text_printf(out, "procedure %s_on(a: agent; e: %s; v: value; choice: option); begin\n",
-                        name, event);
-    write_switch(&writer);
-    flitsim_text_printf(out, "  error \"unexpected-message\";\nend;\n");
+    write_switch(&(struct writer){ system, table, home, false, out }, events);
+    flitsim_text_printf(out, "  assert !isundefined(next) \"unexpected-message\";\n  %s;\n",
+                        home ? "home_enters(next)" : "line_enters(a, next)");
 }

@@ -1,0 +1,1 @@
+flitsim_unit_test(verify/test_line.c)

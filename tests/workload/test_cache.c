@@ -25,7 +25,9 @@ struct checked {
 
 static void start(struct caching *caching, uint64_t sets, uint64_t ways, uint64_t misses)
 {
-    struct cache_config config = { sets * ways * LINE_BYTES, ways, HIT_PS, misses };
+    struct cache_config config = {
+        .size_bytes = sets * ways * LINE_BYTES, .ways = ways, .latency_ps = HIT_PS, .misses = misses
+    };
 
     *caching = (struct caching){ .below = plain_memory_new() };
     caching->cache = flitsim_cache_new(&caching->below->sim, &config, &caching->below->memory);

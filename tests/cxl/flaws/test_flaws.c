@@ -13,7 +13,7 @@ static struct rig *flawed_rig(const char *name, enum direction end, struct link_
     while (flitsim_flaw(index) != NULL && strcmp(flitsim_flaw(index)->name, name) != 0)
         index++;
     assert_non_null(flitsim_flaw(index));
-    assert_true(end == DOWN ? flitsim_flaw(index)->in_host : flitsim_flaw(index)->in_type3);
+    assert_true(flitsim_flaw(index)->sites & (end == DOWN ? IN_HOST : IN_TYPE3));
     assert_true(flitsim_flaw_install(flitsim_flaw(index), &rig->link->ports[end]));
     rig_settle(rig);
     return rig;

@@ -73,6 +73,9 @@ static void untrack(struct agent *agent, struct tracker *tracker)
     *tracker_link(agent, tracker->address) = tracker->next;
     if (tracker->watching)
         flitsim_monitor_unwatch(agent->setup.monitor, &tracker->watch);
+    for (struct fifo_node *node = tracker->waiting.head; node != NULL; node = node->next)
+        flitsim_journey_mark(&CONTAINER_OF(node, struct access, node)->journey, STAGE_ORDER_WAIT,
+                             flitsim_now(agent->sim));
     flitsim_fifo_prepend(&agent->blocked, &tracker->waiting);
     agent->flushed_pending &= tracker->address != NO_LINE;
     agent->trackers_busy--;
@@ -303,10 +306,8 @@ NEVER_INLINED static void try_blocked(struct agent *agent)
     while (!flitsim_fifo_empty(&agent->blocked) && !agent->sim->clock.halted) {
         struct access *access = FIFO_POP(&agent->blocked, struct access);
 
-        flitsim_journey_mark(&access->journey, agent->stalled ? STAGE_CACHE_WAIT : STAGE_ORDER_WAIT,
-                             flitsim_now(agent->sim));
-        agent->stalled = !start(agent, access);
-        if (agent->stalled) {
+        flitsim_journey_mark(&access->journey, STAGE_CACHE_WAIT, flitsim_now(agent->sim));
+        if (!start(agent, access)) {
             flitsim_fifo_push_front(&agent->blocked, &access->node);
             return;
         }
@@ -326,7 +327,6 @@ ALL_INLINED static void submit(struct memory *memory, struct access *access)
 
     if (LIKELY(flitsim_fifo_empty(&agent->blocked)) && start(agent, access))
         return;
-    agent->stalled = true;
     flitsim_fifo_push(&agent->blocked, &access->node);
 }
 

@@ -85,7 +85,6 @@ struct agent {
     uint64_t resident_lines;
     struct fifo blocked;  /* behind an operation that found no room */
     size_t flush_way;     /* how far a flush of the whole cache has come */
-    bool stalled;         /* the first of those has been refused already */
     bool flushed_pending; /* CacheFlushed has gone, and has no answer yet */
 
     struct tracker **by_cqid;

@@ -1,9 +1,9 @@
 #include "sim/journey.h"
 
 const struct stage_info flitsim_stages[STAGE_COUNT] = {
-    [STAGE_CACHE_WAIT] = { "cache_wait", "waiting for room to miss", true },
+    [STAGE_CACHE_WAIT] = { "cache_wait", "waiting for the cache", true },
     [STAGE_CACHE] = { "cache", "cache", false },
-    [STAGE_ORDER_WAIT] = { "order_wait", "waiting for the same line", true },
+    [STAGE_ORDER_WAIT] = { "order_wait", "waiting for its turn", true },
     [STAGE_TAG_WAIT] = { "tag_wait", "waiting for a tag", true },
     [STAGE_HOST] = { "host", "host", false },
     [STAGE_DOWN_WAIT] = { "link_down_wait", "waiting for the link down", true },

@@ -1,5 +1,6 @@
 target_sources(flitsim_core PRIVATE
     bottleneck.c
+    evidence.c
     expect.c
     json.c
     result.c
@@ -7,5 +8,6 @@ target_sources(flitsim_core PRIVATE
     result_parts.c
     result_workloads.c
     summary.c
+    summary_parts.c
     table.c
     usage.c)

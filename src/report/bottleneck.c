@@ -2,114 +2,18 @@
 
 #include <inttypes.h>
 
+#include "report/evidence.h"
 #include "report/json.h"
 #include "report/table.h"
 
-/* Shares of a link's slots. When it is full nothing else can matter; when it is only busy, a
- * shortage of credits or tags may be what keeps it from filling. */
-#define FULL 0.97
-#define BUSY 0.9
 /* A wait matters when it adds this share to the time that an access takes without waiting. */
 #define LONG_WAIT 0.25
 /* A workload keeps its own pace when it falls behind by at most this share of its run time. */
 #define ON_PACE 0.01
-/* Shares of a link's time. Replays matter on a busy link. On any link it matters when retry takes
- * far more than the sixteenth that acknowledgments can, as it does once requests time out. */
-#define MANY_REPLAYS 0.05
-#define MUCH_RETRY 0.15
-
-struct evidence {
-    const struct system *system;
-    const struct usage *usages;
-    const struct workload *workload;
-    const char *agent;
-    bool coherent;
-    double wait_ns[STAGE_COUNT]; /* mean, of each stage */
-    double service_ns;           /* of the stages that are not waits */
-    double latency_ns;
-
-    /* The busiest of what the workload uses. */
-    const struct port *senders[DIRECTION_COUNT];
-    double slots[DIRECTION_COUNT];
-    const char *media_owner;
-    const struct usage *media;
-    const struct type3 *fullest_device;
-    const struct link *noisiest;
-    double retry_share; /* of that link's time, if it matters */
-};
 
 static unsigned percent(double share)
 {
     return (unsigned)(share * 100 + 0.5);
-}
-
-static void consider_retry(struct evidence *evidence, const struct link *link,
-                           const struct link_usage *usage)
-{
-    double share = usage->replayed_flits + usage->control_flits;
-    bool matters =
-        share > MUCH_RETRY || (usage->replayed_flits > MANY_REPLAYS && usage->flits > BUSY);
-
-    if (matters && link->config.bit_error_rate > 0 && share > evidence->retry_share) {
-        evidence->noisiest = link;
-        evidence->retry_share = share < 1 ? share : 1; /* a replayed control flit counts twice */
-    }
-}
-
-static void consider_link(struct evidence *evidence, const struct link *link,
-                          const struct usage *usage)
-{
-    for (size_t direction = 0; direction < DIRECTION_COUNT; direction++) {
-        consider_retry(evidence, link, &usage->link[direction]);
-        if (usage->link[direction].slots >= evidence->slots[direction]) {
-            evidence->slots[direction] = usage->link[direction].slots;
-            evidence->senders[direction] = &link->ports[direction];
-        }
-    }
-}
-
-static void consider(void *context, size_t component)
-{
-    struct evidence *evidence = context;
-    const struct usage *usage = &evidence->usages[component];
-    const struct type3 *device = evidence->system->components[component].type3;
-    const struct link *link = flitsim_link_of(evidence->system, component);
-
-    if (evidence->media == NULL || usage->media_busy > evidence->media->media_busy) {
-        evidence->media = usage;
-        evidence->media_owner = evidence->system->scenario->components[component].entry.name;
-    }
-    if (device != NULL && (evidence->fullest_device == NULL ||
-                           device->stats.most_queued == device->config.queue_depth))
-        evidence->fullest_device = device;
-    if (link != NULL)
-        consider_link(evidence, link, usage);
-}
-
-static struct evidence gather(const struct system *system, const struct usage *usages, size_t index)
-{
-    const struct scenario *scenario = system->scenario;
-    const struct workload *workload = system->workloads[index];
-    const struct access_stats *kinds = workload->stats.kinds;
-    struct evidence evidence = {
-        .system = system,
-        .usages = usages,
-        .workload = workload,
-        .agent = scenario->components[scenario->workloads[index].agent].entry.name,
-        .coherent = scenario->workloads[index].coherent,
-    };
-
-    for (size_t stage = 0; stage < STAGE_COUNT; stage++) {
-        double mean_ns = ((double)kinds[0].stages_ps[stage] + (double)kinds[1].stages_ps[stage]) /
-                         (double)flitsim_stats_accesses(&workload->stats) / (double)NS;
-        evidence.latency_ns += mean_ns;
-        if (flitsim_stages[stage].is_wait || stage == STAGE_SNOOPS)
-            evidence.wait_ns[stage] = mean_ns;
-        else
-            evidence.service_ns += mean_ns;
-    }
-    flitsim_visit_parts(system, index, consider, &evidence);
-    return evidence;
 }
 
 /* Returns true, for the rule that has found the bottleneck. */
@@ -143,6 +47,11 @@ static bool add_wait(const struct evidence *evidence, enum stage stage, struct b
 static double run_time_ns(const struct evidence *evidence)
 {
     return (double)flitsim_stats_run_time_ps(&evidence->workload->stats) / (double)NS;
+}
+
+static double accesses(const struct evidence *evidence)
+{
+    return (double)flitsim_stats_accesses(&evidence->workload->stats);
 }
 
 /* The share of the run time in which no instruction enters the core. */
@@ -283,23 +192,83 @@ static bool full_socket_link(const struct evidence *evidence, struct bottleneck 
 }
 
 /* Waits for a line are mostly behind the snoops of other caches' requests. */
-static bool snoops(const struct evidence *evidence, struct bottleneck *found)
+static double snooping_ns(const struct evidence *evidence)
 {
-    double snoops_ns = evidence->wait_ns[STAGE_SNOOPS];
-    double lost_ns = snoops_ns + evidence->wait_ns[STAGE_ORDER_WAIT];
-
-    return snoops_ns > 0 && is_long(evidence, lost_ns) &&
-           conclude(found, "snoops", evidence->agent,
-                    "lines that other caches hold; snoops and turns are %u%% of the latency",
-                    percent(lost_ns / evidence->latency_ns));
+    return evidence->wait_ns[STAGE_SNOOPS] + evidence->wait_ns[STAGE_ORDER_WAIT];
 }
 
-static bool cache_wait(const struct evidence *evidence, struct bottleneck *found)
+static bool snoop_filter(const struct evidence *evidence, struct bottleneck *found)
 {
-    return evidence->coherent && is_long(evidence, evidence->wait_ns[STAGE_CACHE_WAIT]) &&
-           conclude(found, "cache", evidence->agent,
-                    "the bandwidth of the cache of %s, or its limit on misses", evidence->agent) &&
-           add_wait(evidence, STAGE_CACHE_WAIT, found);
+    const struct socket *home = evidence->home;
+
+    if (home == NULL || !is_long(evidence, snooping_ns(evidence)))
+        return false;
+    const struct home_stats *stats = &home->stats;
+    const char *host = home->host->name;
+
+    if (home->config.filter_entries == 0)
+        return stats->needless_snoops > stats->snoops / 2 &&
+               conclude(found, "snoop-filter", host,
+                        "%s has no snoop filter, and %u%% of its snoops find nothing", host,
+                        percent((double)stats->needless_snoops / (double)stats->snoops));
+    return stats->back_invalidations > stats->snoops / 2 &&
+           conclude(found, "snoop-filter", host,
+                    "the %" PRIu64 "-entry snoop filter of %s, which takes lines back",
+                    home->config.filter_entries, host);
+}
+
+static bool store_order(const struct evidence *evidence, struct bottleneck *found)
+{
+    const struct request_config *config = &evidence->spec->requests;
+    uint64_t held_ps = evidence->workload->stats.kinds[1].stages_ps[STAGE_ORDER_WAIT];
+    double held_ns = (double)held_ps / NS / accesses(evidence);
+
+    /* A store that has prefetched its line is held mostly for that one miss. */
+    return config->ordered && is_long(evidence, held_ns) &&
+           (!config->ownership_prefetch || held_ns > 2 * evidence->service_ns) &&
+           conclude(found, "store-order", evidence->workload->setup.name,
+                    "the order of its stores") &&
+           add_wait(evidence, STAGE_ORDER_WAIT, found);
+}
+
+static bool snoops(const struct evidence *evidence, struct bottleneck *found)
+{
+    return evidence->wait_ns[STAGE_SNOOPS] > 0 && is_long(evidence, snooping_ns(evidence)) &&
+           conclude(found, "snoops", evidence->agent,
+                    "shared lines; snoops and turns are %u%% of the latency",
+                    percent(snooping_ns(evidence) / evidence->latency_ns));
+}
+
+/* A cache that is just full makes nothing wait, so this goes by how busy it is: with this workload,
+ * or with all that share it. */
+static bool cache_bandwidth(const struct evidence *evidence, struct bottleneck *found)
+{
+    const struct accelerator *device =
+        evidence->system->components[evidence->spec->agent].accelerator;
+
+    if (device == NULL)
+        return false;
+    const struct agent *cache = device->agent;
+    const struct usage *usage = &evidence->usages[evidence->spec->agent];
+    double own =
+        flitsim_ratio(accesses(evidence) * cache->line_time_ps, run_time_ns(evidence) * NS);
+    double all =
+        flitsim_ratio((double)(cache->stats.hits + cache->stats.misses) * cache->line_time_ps,
+                      (double)(usage->to_ps - usage->from_ps));
+
+    return (own >= BUSY || all >= BUSY) &&
+           conclude(found, "cache", evidence->agent, "the bandwidth of the cache of %s",
+                    evidence->agent);
+}
+
+/* In a coherent cache, accesses behind a miss to their line share that miss. They take turns only
+ * if they go to the Home agent one by one. */
+static bool takes_turns(const struct evidence *evidence)
+{
+    const struct socket *home = evidence->home;
+
+    return home == NULL || evidence->spec->cached == CHOICE_NO ||
+           home->stats.conflicts > home->stats.requests / 10;
 }
 
 static bool host_wait(const struct evidence *evidence, struct bottleneck *found)
@@ -311,11 +280,12 @@ static bool host_wait(const struct evidence *evidence, struct bottleneck *found)
     } waits[] = {
         { STAGE_TAG_WAIT, "tags", "the tags of the root ports of" },
         { STAGE_ORDER_WAIT, "line-order", "hot lines, whose accesses take turns in" },
-        { STAGE_CACHE_WAIT, "cache-misses", "the limit on misses in the cache of" },
+        { STAGE_CACHE_WAIT, "cache-misses", "the room for misses in the cache of" },
     };
 
     for (size_t i = 0; i < COUNT_OF(waits); i++) {
-        if (!is_long(evidence, evidence->wait_ns[waits[i].stage]))
+        if (!is_long(evidence, evidence->wait_ns[waits[i].stage]) ||
+            (waits[i].stage == STAGE_ORDER_WAIT && !takes_turns(evidence)))
             continue;
         conclude(found, waits[i].kind, evidence->agent, "%s %s", waits[i].what, evidence->agent);
         return add_wait(evidence, waits[i].stage, found);
@@ -333,13 +303,16 @@ static bool busy_link(const struct evidence *evidence, struct bottleneck *found)
 static bool latency(const struct evidence *evidence, struct bottleneck *found)
 {
     const struct workload *workload = evidence->workload;
-    double accesses = (double)flitsim_stats_accesses(&workload->stats);
-    double in_flight = flitsim_ratio(accesses * evidence->latency_ns, run_time_ns(evidence));
+    double in_flight =
+        flitsim_ratio(accesses(evidence) * evidence->latency_ns, run_time_ns(evidence));
 
     if (workload->pace == PACE_CORE)
         return conclude(found, "latency", workload->setup.name,
                         "latency; the core of %s waits for memory %u%% of the time",
                         evidence->agent, percent(stalled(evidence)));
+    if (evidence->spec->coherent && in_flight > 0 && in_flight < 0.5)
+        return conclude(found, "other-steps", workload->setup.name,
+                        "its other steps, which take longer than its loads and stores");
     return conclude(found, "latency", workload->setup.name,
                     "latency; with %s in flight at %s each, nothing is saturated",
                     flitsim_figure(in_flight > 1 ? in_flight : 1, 0).text,
@@ -351,10 +324,11 @@ struct bottleneck flitsim_bottleneck(const struct system *system, const struct u
 {
     /* Queues are finite, so waits pile up before a bottleneck. It is the last long one. */
     static bool (*const rules[])(const struct evidence *, struct bottleneck *) = {
-        busy_core,   own_pace,  full_link, full_socket_link, retries,   up_wait,   media_wait,
-        device_wait, down_wait, snoops,    cache_wait,       host_wait, busy_link, latency,
+        busy_core,  own_pace,    full_link, full_socket_link, retries,     up_wait,
+        media_wait, device_wait, down_wait, cache_bandwidth,  store_order, snoop_filter,
+        snoops,     host_wait,   busy_link, latency,
     };
-    struct evidence evidence = gather(system, usages, workload);
+    struct evidence evidence = flitsim_evidence(system, usages, workload);
     struct bottleneck found = { 0 };
 
     for (size_t i = 0; !rules[i](&evidence, &found); i++)

@@ -2,25 +2,14 @@
 
 #include <string.h>
 
-#include "report/table.h"
+#include "report/summary_internal.h"
 #include "sim/journey.h"
 
-/* What does not fit one screen is left to the JSON. */
-#define MOST_ROWS 6U
 #define MOST_VIOLATIONS 3U
 #define MOST_MISSES 6U
-#define NAME_COLUMNS 18U
 #define STAGE_LABEL_COLUMNS 28U
 #define BAR_COLUMNS 30
 #define LEAST_STAGE_NS 0.05
-
-#define AT flitsim_json_at
-#define NUMBER flitsim_json_number_at
-#define WORDS flitsim_json_text_at
-#define COUNT(object, key) flitsim_figure(NUMBER(object, key), 0).text
-#define SHORT(object, key) flitsim_short_figure(NUMBER(object, key)).text
-#define TIME(object, key) flitsim_time_figure(NUMBER(object, key)).text
-#define PERCENT(object, key) flitsim_figure(100 * NUMBER(object, key), 0).text
 
 /* The workloads to show. A group stands for its members if there are too many. */
 struct selection {
@@ -60,27 +49,6 @@ static struct selection select_workloads(const struct json_object *result)
             select_one(&selection, (struct shown){ name, group, member });
     }
     return selection;
-}
-
-PRINTF_LIKE(2, 3) static void say(struct text *out, const char *format, ...)
-{
-    struct text sentence = { 0 };
-    va_list args;
-
-    va_start(args, format);
-    flitsim_text_vprintf(&sentence, format, args);
-    va_end(args);
-    flitsim_paragraph(out, flitsim_text_string(&sentence));
-    out->failed |= sentence.failed;
-    flitsim_text_free(&sentence);
-}
-
-static void end_table(struct text *out, struct text *rows, const char *alignment, size_t left_out)
-{
-    flitsim_table(out, rows, alignment);
-    if (left_out > 0)
-        say(out, "(and %zu more; --json gives them all)", left_out);
-    flitsim_text_printf(out, "\n");
 }
 
 /* Bandwidth and latency */
@@ -136,7 +104,7 @@ static void show_rates(struct text *out, const struct selection *selection,
     if (!selection->grouped)
         FOR_EACH_MEMBER (group, groups)
             add_rates(&rows, MEMBER_NAME(group), MEMBER_VALUE(group));
-    end_table(out, &rows, "lrrl", selection->left_out);
+    flitsim_end_table(out, &rows, "lrrl", selection->left_out);
 }
 
 /* Where the time goes */
@@ -160,19 +128,27 @@ static void add_column(struct stage_columns *table, const char *owner,
         table->columns[table->count++] = (struct stage_column){ owner, kinds[kind].name, stages };
 }
 
-/* A lone workload gets a column for each kind of access. Several get one each: for their reads,
- * if they have any. */
+static double time_taken_ns(const struct json_object *stats, size_t kind)
+{
+    return NUMBER(stats, kinds[kind].name) * NUMBER(AT(stats, kinds[kind].latency), "mean");
+}
+
+/* A lone workload gets a column for each kind of access. Several get one each, for the kind that
+ * took them longer in all. */
 static struct stage_columns choose_columns(const struct selection *selection)
 {
     struct stage_columns table = { .with_bars = selection->count == 1 };
 
     for (const struct shown *it = selection->shown; it < selection->shown + selection->count;
          it++) {
+        if (selection->count > 1) {
+            add_column(&table, it->name, it->stats,
+                       time_taken_ns(it->stats, 1) > time_taken_ns(it->stats, 0));
+            continue;
+        }
         size_t kind = NUMBER(it->stats, "reads") == 0;
 
-        add_column(&table, selection->count > 1 ? it->name : "", it->stats, kind);
-        if (selection->count > 1)
-            continue;
+        add_column(&table, "", it->stats, kind);
         if (kind == 0)
             add_column(&table, "", it->stats, 1);
         add_column(&table, "baseline", AT(it->stats, "baseline"), kind);
@@ -242,46 +218,7 @@ static void show_stages(struct text *out, const struct selection *selection)
     add_stage_heading(&rows, &table);
     for (size_t stage = 0; stage < STAGE_COUNT; stage++)
         add_stage_row(&rows, &table, stage);
-    end_table(out, &rows, table.with_bars ? "lrl" : "l", 0);
-}
-
-/* Links */
-
-static void show_links(struct text *out, const struct json_object *links)
-{
-    struct text rows = { 0 };
-    size_t count = 0;
-
-    if (json_object_object_length(links) == 0)
-        return;
-    flitsim_text_printf(&rows, "LINK\t\tslots down: used\tby data\tup: used\tby data\t"
-                               "CRC errors\tretries\n");
-    FOR_EACH_MEMBER (member, links) {
-        const struct json_object *link = MEMBER_VALUE(member);
-        const struct json_object *ways[] = { AT(link, "down"), AT(link, "up") };
-
-        if (count++ >= MOST_ROWS)
-            continue;
-        if (AT(link, "lanes") == NULL) {
-            flitsim_text_printf(&rows, "%s\t%s\t%s%%\t\t%s%%\n",
-                                flitsim_clipped(MEMBER_NAME(member), NAME_COLUMNS).text,
-                                WORDS(link, "mode"), PERCENT(ways[0], "utilization"),
-                                PERCENT(ways[1], "utilization"));
-            continue;
-        }
-        flitsim_text_printf(&rows, "%s\tx%s %s GT/s",
-                            flitsim_clipped(MEMBER_NAME(member), NAME_COLUMNS).text,
-                            COUNT(link, "lanes"), COUNT(link, "gt_per_s"));
-        for (size_t i = 0; i < COUNT_OF(ways); i++)
-            flitsim_text_printf(&rows, "\t%s%%\t%s%%", PERCENT(ways[i], "slot_utilization"),
-                                PERCENT(ways[i], "data_utilization"));
-        flitsim_text_printf(
-            &rows, "\t%s\t%s%s\n",
-            flitsim_figure(NUMBER(ways[0], "crc_errors") + NUMBER(ways[1], "crc_errors"), 0).text,
-            flitsim_figure(NUMBER(ways[0], "retries") + NUMBER(ways[1], "retries"), 0).text,
-            NUMBER(link, "failed") != 0 ? "\tFAILED" : "");
-    }
-    end_table(out, &rows, "ll", count - min_u64(count, MOST_ROWS));
+    flitsim_end_table(out, &rows, table.with_bars ? "lrl" : "l", 0);
 }
 
 /* Conclusions */
@@ -309,9 +246,9 @@ static void show_slowdown(struct text *out, const struct shown *shown, bool name
     add_target(&places, shown->stats, "its target");
     flitsim_text_printf(&places, " as on ");
     add_target(&places, AT(shown->stats, "baseline"), "its baseline");
-    say(out, "Slowdown%s%s: it takes %s times as long on %s.", named ? " of " : "",
-        named ? shown->name : "", flitsim_figure(NUMBER(shown->stats, "slowdown"), 2).text,
-        flitsim_text_string(&places));
+    flitsim_say(out, "Slowdown%s%s: it takes %s times as long on %s.", named ? " of " : "",
+                named ? shown->name : "", flitsim_figure(NUMBER(shown->stats, "slowdown"), 2).text,
+                flitsim_text_string(&places));
     out->failed |= places.failed;
     flitsim_text_free(&places);
 }
@@ -325,61 +262,21 @@ static void show_findings(struct text *out, const struct shown *shown, bool name
     const char *of = name[0] != '\0' ? " of " : "";
 
     if (trace != NULL)
-        say(out, "Trace%s%s: %s, with %s reads, %s writes and %s fetches.", of, name,
-            WORDS(trace, "format"), COUNT(trace, "reads"), COUNT(trace, "writes"),
-            COUNT(trace, "fetches"));
+        flitsim_say(out, "Trace%s%s: %s, with %s reads, %s writes and %s fetches.", of, name,
+                    WORDS(trace, "format"), COUNT(trace, "reads"), COUNT(trace, "writes"),
+                    COUNT(trace, "fetches"));
     if (AT(shown->stats, "slowdown") != NULL)
         show_slowdown(out, shown, named);
     if (bottleneck != NULL)
-        say(out, "Bottleneck%s%s: %s.", of, name, WORDS(bottleneck, "summary"));
-}
-
-/* `*count` is of the caches shown so far. */
-static void show_cache(struct text *out, const char *part, const char *core,
-                       const struct json_object *cache, size_t *count)
-{
-    if (AT(cache, "hit_rate") != NULL && (*count)++ < MOST_ROWS)
-        say(out, "Cache of %s%s%s: %s%% hits, %s misses, %s write-backs.", part,
-            *core != '\0' ? "." : "", core, flitsim_figure(100 * NUMBER(cache, "hit_rate"), 1).text,
-            COUNT(cache, "misses"), COUNT(cache, "writebacks"));
-}
-
-static void show_caches(struct text *out, const struct json_object *components)
-{
-    size_t count = 0;
-
-    FOR_EACH_MEMBER (part, components) {
-        const struct json_object *cores = AT(MEMBER_VALUE(part), "cores");
-
-        show_cache(out, MEMBER_NAME(part), "", AT(MEMBER_VALUE(part), "cache"), &count);
-        if (cores != NULL)
-            FOR_EACH_MEMBER (core, cores)
-                show_cache(out, MEMBER_NAME(part), MEMBER_NAME(core),
-                           AT(MEMBER_VALUE(core), "cache"), &count);
-    }
-}
-
-static void show_homes(struct text *out, const struct json_object *components)
-{
-    size_t count = 0;
-
-    FOR_EACH_MEMBER (part, components) {
-        const struct json_object *home = AT(MEMBER_VALUE(part), "home");
-        if (NUMBER(home, "requests") > 0 && count++ < MOST_ROWS)
-            say(out,
-                "Home agent of %s: %s requests, %s conflicts, %s snoops (%s needless), %s "
-                "back-invalidations.",
-                MEMBER_NAME(part), COUNT(home, "requests"), COUNT(home, "conflicts"),
-                COUNT(home, "snoops"), COUNT(home, "needless_snoops"),
-                COUNT(home, "back_invalidations"));
-    }
+        flitsim_say(out, "Bottleneck%s%s: %s.", of, name, WORDS(bottleneck, "summary"));
 }
 
 static void show_history(struct text *out, const struct json_object *lines, const char *seed)
 {
     if (json_object_array_length(lines) == 0)
         return;
-    say(out, "  The line's last messages, each when it took effect. --seed %s repeats them.", seed);
+    flitsim_say(
+        out, "  The line's last messages, each when it took effect. --seed %s repeats them.", seed);
     flitsim_text_printf(out, "\n");
     for (size_t i = 0; i < json_object_array_length(lines); i++)
         flitsim_text_printf(out, "%s\n",
@@ -393,15 +290,15 @@ static void show_checks(struct text *out, const struct json_object *checks, cons
     size_t count = json_object_array_length(violations);
 
     if (count == 0)
-        say(out, "Checks: %s loads checked, no violation.", COUNT(checks, "reads_checked"));
+        flitsim_say(out, "Checks: %s loads checked, no violation.", COUNT(checks, "reads_checked"));
     else
-        say(out, "Checks: FAILED. Violations: %s. Loads checked: %s.",
-            COUNT(checks, "violation_count"), COUNT(checks, "reads_checked"));
+        flitsim_say(out, "Checks: FAILED. Violations: %s. Loads checked: %s.",
+                    COUNT(checks, "violation_count"), COUNT(checks, "reads_checked"));
     for (size_t i = 0; i < min_u64(count, MOST_VIOLATIONS); i++) {
         const struct json_object *violation = json_object_array_get_idx(violations, i);
-        say(out, "- At %s%s, %s.", TIME(violation, "time_ns"),
-            NUMBER(violation, "in_baseline") != 0 ? " of the baseline" : "",
-            WORDS(violation, "message"));
+        flitsim_say(out, "- At %s%s, %s.", TIME(violation, "time_ns"),
+                    NUMBER(violation, "in_baseline") != 0 ? " of the baseline" : "",
+                    WORDS(violation, "message"));
         show_history(out, AT(violation, "history"), seed);
     }
 }
@@ -414,33 +311,49 @@ static void show_expectations(struct text *out, const struct json_object *list)
     for (size_t i = 0; i < count; i++)
         met += NUMBER(json_object_array_get_idx(list, i), "met") != 0;
     if (count > 0)
-        say(out, "Expectations: %s%zu of %zu met.", met < count ? "FAILED. " : "", met, count);
+        flitsim_say(out, "Expectations: %s%zu of %zu met.", met < count ? "FAILED. " : "", met,
+                    count);
     for (size_t i = 0, misses = 0; i < count; i++) {
         const struct json_object *entry = json_object_array_get_idx(list, i);
         if (NUMBER(entry, "met") == 0 && misses++ < MOST_MISSES)
-            say(out, "- Expected %s, but %s", WORDS(entry, "expect"), WORDS(entry, "detail"));
+            flitsim_say(out, "- Expected %s, but %s", WORDS(entry, "expect"),
+                        WORDS(entry, "detail"));
     }
 }
 
-void flitsim_summary(struct text *out, const struct json_object *result)
+static void show_figures(struct text *out, const struct json_object *result)
 {
     struct selection selection = select_workloads(result);
-    const struct json_object *speed = AT(result, "speed");
 
     if (selection.count > 0) {
         show_rates(out, &selection, AT(result, "groups"));
         show_stages(out, &selection);
     }
-    show_links(out, AT(result, "links"));
-    show_caches(out, AT(result, "components"));
-    show_homes(out, AT(result, "components"));
+    flitsim_summary_parts(out, result);
     for (size_t i = 0; i < selection.count; i++)
         show_findings(out, &selection.shown[i], selection.count > 1);
+}
+
+/* A violation that has a history has stopped the run. The figures up to then mean little, and would
+ * push its diagram off the screen. */
+static bool opens_with_diagram(const struct json_object *checks)
+{
+    const struct json_object *first = json_object_array_get_idx(AT(checks, "violations"), 0);
+
+    return first != NULL && json_object_array_length(AT(first, "history")) > 0;
+}
+
+void flitsim_summary(struct text *out, const struct json_object *result)
+{
+    const struct json_object *speed = AT(result, "speed");
+
+    if (!opens_with_diagram(AT(result, "checks")))
+        show_figures(out, result);
     show_checks(out, AT(result, "checks"), WORDS(result, "seed"));
     show_expectations(out, AT(result, "expectations"));
-    say(out, "Simulated %s in %s of CPU time. Seed %s, digest %s.", TIME(result, "sim_time_ns"),
-        flitsim_time_figure(1e9 * NUMBER(speed, "cpu_s")).text, WORDS(result, "seed"),
-        WORDS(result, "digest"));
+    flitsim_say(out, "Simulated %s in %s of CPU time. Seed %s, digest %s.",
+                TIME(result, "sim_time_ns"), flitsim_time_figure(1e9 * NUMBER(speed, "cpu_s")).text,
+                WORDS(result, "seed"), WORDS(result, "digest"));
     if (NUMBER(result, "partial") != 0)
-        say(out, "PARTIAL: the run was interrupted, and these are the results so far.");
+        flitsim_say(out, "PARTIAL: the run was interrupted, and these are the results so far.");
 }

@@ -1,0 +1,28 @@
+/* What the files that write the terminal's report share. */
+#ifndef FLITSIM_REPORT_SUMMARY_INTERNAL_H
+#define FLITSIM_REPORT_SUMMARY_INTERNAL_H
+
+#include "report/json.h"
+#include "report/table.h"
+
+/* What does not fit one screen is left to the JSON. */
+#define MOST_ROWS 6U
+#define NAME_COLUMNS 18U
+
+#define AT flitsim_json_at
+#define NUMBER flitsim_json_number_at
+#define WORDS flitsim_json_text_at
+#define COUNT(object, key) flitsim_figure(NUMBER(object, key), 0).text
+#define SHORT(object, key) flitsim_short_figure(NUMBER(object, key)).text
+#define TIME(object, key) flitsim_time_figure(NUMBER(object, key)).text
+
+/* Adds a paragraph. */
+PRINTF_LIKE(2, 3) void flitsim_say(struct text *out, const char *format, ...);
+
+/* Lays out the rows as flitsim_table() does, owns up to those left out, and adds a blank line. */
+void flitsim_end_table(struct text *out, struct text *rows, const char *alignment, size_t left_out);
+
+/* Adds what links, caches, Home agents and Type 2 memories did. */
+void flitsim_summary_parts(struct text *out, const struct json_object *result);
+
+#endif

@@ -60,7 +60,7 @@ class Manual(CommandTest):
     def test_scenarios_run_and_commands_print_what_is_shown(self):
         (self.folder / "examples").symlink_to(ROOT / "examples")
         (self.folder / "build").symlink_to(FLITSIM.parent)
-        self.assertEqual(len(list(commands("README.md"))), 2)
+        self.assertEqual(len(list(commands("README.md"))), 3)
         for page in PAGES:
             for block in blocks(page, "yaml"):
                 name = re.match(r"# (\S+\.yaml)\n", block)
@@ -95,9 +95,16 @@ class Manual(CommandTest):
         self.assertLessEqual({"members", "hit_rate", "in_baseline", "summary", "met"}, fields)
         self.assertEqual(fields - described - names, set())
 
+    def test_every_field_of_a_coherent_result_is_described(self):
+        result = self.json("run", ROOT / "tests" / "scenarios" / "stress.yaml")
+        names = {"core0", "core1", *result["components"]["nic0"]["cache"]["requests"]}
+        names = names.union(*(result[key] for key in ("workloads", "groups", "links", "components")))
+        described = set(re.findall(r"`(\w+)`", PAGES["results.md"]))
+        self.assertEqual(keys_in(result) - described - names, set())
+
     def test_every_flaw_is_described(self):
         for flaw in self.json("flaws")["flaws"]:
-            self.assertIn(f"`{flaw['name']}`", PAGES["architecture.md"])
+            self.assertIn(f"`{flaw['name']}`", PAGES["architecture.md"] + PAGES["coherence.md"])
 
     def test_the_readme_lists_every_page(self):
         for page in PAGES.keys() - {"README.md"}:

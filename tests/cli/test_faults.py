@@ -1,6 +1,7 @@
 """Bit errors, link failure, poison, and each flaw against the check that must catch it."""
 
 from support import CommandTest, expander
+from test_coherence import FLAWS as COHERENCE_FLAWS
 
 MIXED = {"read_share": "67%", "outstanding": 256, "footprint": "256KiB"}
 
@@ -65,7 +66,8 @@ FLAWS = {
 
 class Flaws(CommandTest):
     def test_every_flaw_has_a_case(self):
-        self.assertEqual({flaw["name"] for flaw in self.json("flaws")["flaws"]}, set(FLAWS))
+        names = {flaw["name"] for flaw in self.json("flaws")["flaws"]}
+        self.assertEqual(names, {*FLAWS, *COHERENCE_FLAWS})
 
     def test_each_trips_its_check(self):
         self.write("partial", "I  0400,4\n S 1000,8\n S 1008,8\n L 1000,8\n")

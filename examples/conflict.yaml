@@ -1,4 +1,4 @@
-description: Two devices ask for one line at once, and a snoop follows a GO-S that is still in flight
+description: Two devices ask for one line at once, and a snoop follows a GO-S in flight
 # Figure 4 of D. Das Sharma, "CXL: Coherency, Memory, and I/O Semantics on PCIe Infrastructure".
 # The Home agent gets C's RdShared first, and B's RdOwn waits for it. The SnpInv then leaves right
 # behind C's GO-S, and may not pass it. To see B in E while C is in S, add

@@ -1,4 +1,4 @@
-description: The snoops that a device gets from a host with a snoop filter, none, and too small a one
+description: The snoops that a device gets with a snoop filter, with none, and with a tiny one
 # On each host, a core and a device read memory of their own, so no snoop is really needed.
 components:
   filtered:   {kind: host}
@@ -10,7 +10,8 @@ links:
   slot1: {ends: [unfiltered, nic1]}
   slot2: {ends: [too-small, nic2]}
 workloads:
-  core0: &core {agent: filtered.core0, target: filtered, pattern: sequential, requests: 5000, outstanding: 8}
+  core0: &core
+    {agent: filtered.core0, target: filtered, pattern: sequential, requests: 5000, outstanding: 8}
   core1: {<<: *core, agent: unfiltered.core0, target: unfiltered}
   core2: {<<: *core, agent: too-small.core0, target: too-small}
   dev0: &dev {agent: nic0, target: filtered, footprint: 32KiB, requests: 20000, outstanding: 8}

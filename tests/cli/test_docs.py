@@ -98,7 +98,8 @@ class Manual(CommandTest):
     def test_every_field_of_a_coherent_result_is_described(self):
         result = self.json("run", ROOT / "tests" / "scenarios" / "stress.yaml")
         names = {"core0", "core1", *result["components"]["nic0"]["cache"]["requests"]}
-        names = names.union(*(result[key] for key in ("workloads", "groups", "links", "components")))
+        for key in "workloads", "groups", "links", "components":
+            names |= result[key].keys()
         described = set(re.findall(r"`(\w+)`", PAGES["results.md"]))
         self.assertEqual(keys_in(result) - described - names, set())
 

@@ -1,4 +1,4 @@
-description: Eight agents on a few hot lines, with reordering, tiny caches and filters, and bit errors
+description: Eight agents on a few hot lines, with reordering, tiny caches and filters, bit errors
 # For 100 million operations in all, add this in bash:
 #   --set=workloads.{cores,far,nics,gpus}.requests=12500000
 components:

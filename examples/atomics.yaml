@@ -1,4 +1,4 @@
-description: Two cores and two devices update one counter and one telemetry record, and lose nothing
+description: Two cores and two devices update a counter and a telemetry record, exactly
 components:
   cpu: {kind: host, cores: 3}
   nic: {kind: type1, count: 2}

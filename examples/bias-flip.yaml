@@ -1,4 +1,4 @@
-description: A Type 2 device works on its own memory in host bias, across a flip, and in device bias
+description: A Type 2 device uses its memory in host bias, across a flip, and in device bias
 # Each device counts to 1,000 in its memory, and evicts the line each time so that its cache hides
 # nothing. The host seeds the first two counters, and later checks them.
 components:

@@ -11,19 +11,19 @@ NO_FILTER = [f"--set=components.cpu{i}.snoop_filter=none" for i in range(2)]
 FLAWS = {
     "snoop-passes-go": ("nic", "single-writer|data"),
     "drop-dirty-evict": ("nic", "data"),
-    "no-bogus": ("nic", "data"),
+    "no-bogus": ("nic", "data|protocol"),
     "keep-invalidated": ("nic", "single-writer|data"),
     "silent-upgrade": ("nic", "single-writer|data|protocol"),
     "snoop-drops-dirty": ("nic", "data"),
     "stale-upgrade": ("nic", "data"),
     "ignore-snoop": ("nic", "progress"),
     "wrong-answer": ("nic", "protocol"),
-    "grant-without-snoop": ("cpu1", "single-writer"),
+    "grant-without-snoop": ("cpu1", "single-writer|data|protocol"),
     "forget-sharer": ("cpu1", "single-writer|data"),
     "no-back-invalidate": ("cpu1", "single-writer|data"),
     "lose-snooped-data": ("cpu1", "data"),
-    "request-passes-forward": ("gpu", "single-writer|data"),
-    "ignore-host-view": ("gpu", "single-writer|data"),
+    "request-passes-forward": ("gpu", "single-writer|data|protocol"),
+    "ignore-host-view": ("gpu", "single-writer|data|protocol"),
     "serve-stale-memory": ("gpu", "data"),
 }
 

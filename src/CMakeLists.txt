@@ -1,7 +1,7 @@
 # Everything but the command. The command and the tests link it whole; the shared library
 # exports only what include/flitsim/ declares.
 add_library(flitsim_core STATIC)
-target_link_libraries(flitsim_core PUBLIC flitsim_flags PkgConfig::FLITSIM_DEPS m)
+target_link_libraries(flitsim_core PUBLIC flitsim_flags PkgConfig::FLITSIM_DEPS Threads::Threads m)
 
 add_subdirectory(base)
 add_subdirectory(sim)

@@ -1,4 +1,5 @@
 target_sources(flitsim_core PRIVATE
+    counterexample.c
     line.c
     line_describe.c
     line_model.c
@@ -7,4 +8,13 @@ target_sources(flitsim_core PRIVATE
     line_murphi_table.c
     line_murphi_text.c
     line_packing.c
-    line_step.c)
+    line_step.c
+    litmus_model.c
+    litmus_plan.c
+    litmus_values.c
+    liveness.c
+    machine.c
+    search.c
+    state_set.c
+    verdict.c
+    verify.c)

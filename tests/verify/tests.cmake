@@ -1,1 +1,2 @@
 flitsim_unit_test(verify/test_line.c)
+flitsim_unit_test(verify/test_search.c)

@@ -1,0 +1,254 @@
+#include "verify/verify.h"
+
+#include <stdlib.h>
+
+#include "verify/litmus_model.h"
+
+static void describe_agents(const struct line_options *options, struct text *out)
+{
+    flitsim_text_printf(out, "%u device%s and %u host core%s", options->devices,
+                        options->devices == 1 ? "" : "s", options->cores,
+                        options->cores == 1 ? "" : "s");
+}
+
+/* Adds "system": the text, which it frees, and the flaws. */
+static void add_system(struct json_node root, const struct line_options *options, struct text *text)
+{
+    for (size_t i = 0; i < options->flaw_count; i++)
+        flitsim_text_printf(text, ", the flaw %s", options->flaws[i]->flaw.name);
+    flitsim_text_printf(text, ".");
+    *root.failed |= text->failed;
+    flitsim_json_string(root, "system", flitsim_text_string(text));
+    flitsim_text_free(text);
+}
+
+static void describe_line(const struct line_options *options, struct text *out)
+{
+    flitsim_text_printf(out, "One line in %s memory, ", options->type2 ? "dev0's" : "host");
+    describe_agents(options, out);
+    flitsim_text_printf(out, "%s", options->requests == ALL_REQUESTS ? ", all requests" : ", only");
+    for (unsigned i = 0; i < REQUEST_COUNT && options->requests != ALL_REQUESTS; i++)
+        if (options->requests >> i & 1)
+            flitsim_text_printf(out, " %s", flitsim_home_events[i]);
+    flitsim_text_printf(out, "%s%s", options->snoop_filter ? "" : ", no snoop filter",
+                        options->memory_errors ? "" : ", no memory errors");
+}
+
+static enum flitsim_status finish(struct json_node root, const struct search_result *result,
+                                  struct json_object **verdict, flitsim_error **err)
+{
+    flitsim_verdict_add_speed(root, result);
+    *verdict = flitsim_json_finish(root);
+    return *verdict != NULL ? FLITSIM_OK : flitsim_fail_memory(err);
+}
+
+enum flitsim_status flitsim_verify_line(const struct line_model *model,
+                                        const struct search_options *options,
+                                        struct json_object **verdict, flitsim_error **err)
+{
+    struct arena arena = { 0 };
+    struct search_result result;
+    enum flitsim_status status = flitsim_search(&model->model, options, &arena, &result, err);
+
+    if (status == FLITSIM_OK) {
+        bool failed = false;
+        struct json_node root = flitsim_json_root(&failed);
+        struct text system = { 0 };
+
+        describe_line(&model->system.options, &system);
+        add_system(root, &model->system.options, &system);
+        flitsim_verdict_add(root, &model->model, &result);
+        flitsim_verdict_add_coverage(root, &model->model, &result);
+        status = finish(root, &result, verdict, err);
+    }
+    flitsim_arena_free(&arena);
+    return status;
+}
+
+/* For each observed operation, the rank of its value among all values. */
+struct outcome {
+    uint8_t ranks[MOST_LITMUS_OPERATIONS];
+};
+
+struct litmus {
+    struct litmus_plan plan;
+    struct litmus_values values;
+    struct litmus_model model;
+    const struct search_options *options; /* the caller's */
+
+    bool ranked;
+    uint8_t rank_of[MOST_LITMUS_VALUES];
+    uint8_t number_of[MOST_LITMUS_VALUES];
+    struct text outcomes; /* an array, with repeats */
+};
+
+static bool is_less(const uint8_t a[LINE_BYTES], const uint8_t b[LINE_BYTES])
+{
+    size_t top = LINE_BYTES - 1;
+
+    while (top > 0 && a[top] == b[top])
+        top--;
+    return a[top] < b[top];
+}
+
+static void rank_values(struct litmus *litmus)
+{
+    const struct litmus_values *values = &litmus->values;
+
+    for (size_t number = 0; number < values->count; number++) {
+        size_t rank = 0;
+
+        for (size_t other = 0; other < values->count; other++)
+            rank += is_less(values->bytes[other], values->bytes[number]);
+        litmus->rank_of[number] = (uint8_t)rank;
+        litmus->number_of[rank] = (uint8_t)number;
+    }
+    litmus->ranked = true;
+}
+
+static void note_outcome(void *context, const uint64_t *state)
+{
+    struct litmus *litmus = context;
+    const uint8_t *returned = flitsim_litmus_returned(&litmus->model, state);
+    struct outcome outcome = { 0 };
+
+    if (!litmus->ranked)
+        rank_values(litmus);
+    for (int slot = 0; slot < __builtin_popcountll(litmus->plan.observed); slot++)
+        outcome.ranks[slot] = litmus->rank_of[returned[slot]];
+    flitsim_text_append(&litmus->outcomes, (const char *)&outcome, sizeof(outcome));
+}
+
+static bool ask_caller(void *context, const struct search_progress *progress)
+{
+    const struct search_options *options = ((const struct litmus *)context)->options;
+
+    return options->go_on == NULL || options->go_on(options->context, progress);
+}
+
+static enum flitsim_status search_scripts(struct litmus *litmus, struct arena *arena,
+                                          struct search_result *result, flitsim_error **err)
+{
+    struct search_options options = *litmus->options;
+
+    options.context = litmus;
+    options.go_on = ask_caller;
+    options.at_rest = note_outcome;
+    TRY(flitsim_search(&litmus->model.model, &options, arena, result, err));
+
+    const struct script_step *step = litmus->values.overflowed_at;
+
+    if (step != NULL)
+        return flitsim_fail(err, FLITSIM_ERR_SCENARIO, step->at,
+                            "at '%s' the scripts make more than %u different values, too many for "
+                            "verify; write less, or the same values",
+                            step->text, MOST_LITMUS_VALUES);
+    return FLITSIM_OK;
+}
+
+static void add_observed(struct json_node list, const struct litmus_plan *plan)
+{
+    for (uint64_t rest = plan->observed; rest != 0; rest &= rest - 1) {
+        const struct litmus_operation *operation = &plan->operations[__builtin_ctzll(rest)];
+        struct json_node entry = flitsim_json_object(list, NULL);
+
+        flitsim_json_string(entry, "workload", operation->workload->entry.name);
+        flitsim_json_string(entry, "step", operation->step->text);
+    }
+}
+
+static void add_value(struct json_node list, const uint8_t bytes[LINE_BYTES])
+{
+    struct value_text value = flitsim_litmus_value_text(bytes, LINE_BYTES);
+
+    if (value.text[1] == 'x')
+        flitsim_json_string(list, NULL, value.text);
+    else
+        flitsim_json_count(list, NULL, flitsim_load_le64(bytes));
+}
+
+static int compare_outcomes(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct outcome));
+}
+
+static void add_outcomes(struct json_node root, struct litmus *litmus)
+{
+    struct outcome *outcomes = (struct outcome *)litmus->outcomes.bytes;
+    size_t count = litmus->outcomes.length / sizeof(*outcomes);
+
+    *root.failed |= litmus->outcomes.failed;
+    if (count == 0) {
+        flitsim_json_null(root, "outcomes");
+        return;
+    }
+
+    struct json_node list = flitsim_json_array(root, "outcomes");
+
+    qsort(outcomes, count, sizeof(*outcomes), compare_outcomes);
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0 && compare_outcomes(&outcomes[i - 1], &outcomes[i]) == 0)
+            continue;
+
+        struct json_node values = flitsim_json_array(list, NULL);
+
+        for (int slot = 0; slot < __builtin_popcountll(litmus->plan.observed); slot++)
+            add_value(values, litmus->values.bytes[litmus->number_of[outcomes[i].ranks[slot]]]);
+    }
+}
+
+static enum flitsim_status run_litmus(struct litmus *litmus, struct arena *arena,
+                                      struct json_object **verdict, flitsim_error **err)
+{
+    const struct litmus_plan *plan = &litmus->plan;
+    struct search_result result;
+    struct search_result unchecked;
+
+    flitsim_litmus_model_init(&litmus->model, plan, &litmus->values);
+    TRY(search_scripts(litmus, arena, &result, err));
+
+    /* A wrong expectation is no reason to withhold what can happen instead. */
+    if (result.end == SEARCH_VIOLATION &&
+        strcmp(result.counterexample.invariant, EXPECTED_VALUE) == 0) {
+        litmus->model.checks_expectations = false;
+        TRY(search_scripts(litmus, arena, &unchecked, err));
+        litmus->model.checks_expectations = true;
+    }
+
+    bool failed = false;
+    struct json_node root = flitsim_json_root(&failed);
+    struct text system = { 0 };
+
+    flitsim_text_printf(&system, "Scripts on %zu line%s, ", plan->line_count,
+                        plan->line_count == 1 ? "" : "s");
+    describe_agents(&plan->options, &system);
+    add_system(root, &plan->options, &system);
+    flitsim_verdict_add(root, &litmus->model.model, &result);
+    add_observed(flitsim_json_array(root, "observed"), plan);
+    add_outcomes(root, litmus);
+    return finish(root, &result, verdict, err);
+}
+
+enum flitsim_status flitsim_verify_scripts(const struct scenario *scenario,
+                                           const struct coherence_flaw *flaw,
+                                           const struct search_options *options,
+                                           struct json_object **verdict, flitsim_error **err)
+{
+    struct arena arena = { 0 };
+    struct litmus *litmus = ARENA_NEW(&arena, struct litmus);
+
+    if (litmus == NULL || !flitsim_litmus_values_init(&litmus->values) ||
+        !flitsim_arena_defer(&arena, flitsim_litmus_values_free, &litmus->values)) {
+        flitsim_arena_free(&arena);
+        return flitsim_fail_memory(err);
+    }
+    litmus->options = options;
+
+    enum flitsim_status status = flitsim_litmus_plan(scenario, flaw, &arena, &litmus->plan, err);
+
+    if (status == FLITSIM_OK)
+        status = run_litmus(litmus, &arena, verdict, err);
+    flitsim_text_free(&litmus->outcomes);
+    flitsim_arena_free(&arena);
+    return status;
+}

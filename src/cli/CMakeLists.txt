@@ -14,7 +14,8 @@ add_executable(flitsim_cli
     progress.c
     run.c
     scenario_source.c
-    tables.c)
+    tables.c
+    verify.c)
 target_link_libraries(flitsim_cli PRIVATE flitsim_core)
 set_target_properties(flitsim_cli PROPERTIES
     OUTPUT_NAME flitsim RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

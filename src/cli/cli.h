@@ -19,6 +19,17 @@ enum option_id {
     OPTION_SEED,
     OPTION_TRACE,
     OPTION_BYTES,
+    OPTION_DEVICES,
+    OPTION_CORES,
+    OPTION_TYPE2,
+    OPTION_REQUESTS,
+    OPTION_NO_SNOOP_FILTER,
+    OPTION_NO_MEMORY_ERRORS,
+    OPTION_FLAW,
+    OPTION_NO_SYMMETRY,
+    OPTION_JOBS,
+    OPTION_MEMORY,
+    OPTION_MURPHI,
     OPTION_JSON,
     OPTION_COUNT,
 };
@@ -52,6 +63,7 @@ extern const struct command cli_flaws_command;
 extern const struct command cli_keys_command;
 extern const struct command cli_run_command;
 extern const struct command cli_tables_command;
+extern const struct command cli_verify_command;
 
 /* Prints and frees the error, and gives the exit status for it. */
 enum exit_status cli_report_error(enum flitsim_status status, flitsim_error *error);
@@ -69,5 +81,10 @@ enum flitsim_status cli_check_output(const struct arguments *arguments, flitsim_
  * The caller keeps `result`; NULL stands for one that there was no memory to build. */
 enum flitsim_status cli_write_json(const struct arguments *arguments, struct json_object *result,
                                    flitsim_error **err);
+
+/* Prints the summary of a result, unless --json takes its place, and then does the above. */
+enum flitsim_status cli_report(const struct arguments *arguments, struct json_object *result,
+                               void (*summarize)(struct text *, const struct json_object *),
+                               flitsim_error **err);
 
 #endif

@@ -1,4 +1,5 @@
 /* The --json option. */
+#include <stdio.h>
 #include <string.h>
 
 #include "cli/cli.h"
@@ -43,4 +44,20 @@ enum flitsim_status cli_write_json(const struct arguments *arguments, struct jso
 
     flitsim_text_free(&contents);
     return status;
+}
+
+/* The summary comes first, so that the results are seen even if the file cannot be written. */
+enum flitsim_status cli_report(const struct arguments *arguments, struct json_object *result,
+                               void (*summarize)(struct text *, const struct json_object *),
+                               flitsim_error **err)
+{
+    struct text summary = { 0 };
+
+    if (result != NULL && !cli_json_only(arguments))
+        summarize(&summary, result);
+    bool failed = result == NULL || summary.failed;
+    if (!failed)
+        fputs(flitsim_text_string(&summary), stdout);
+    flitsim_text_free(&summary);
+    return failed ? flitsim_fail_memory(err) : cli_write_json(arguments, result, err);
 }

@@ -23,6 +23,7 @@ static const struct command help_command = {
 /* clang-format off */
 static const struct command *const commands[] = {
     &cli_run_command,
+    &cli_verify_command,
     &cli_examples_command,
     &cli_keys_command,
     &cli_tables_command,

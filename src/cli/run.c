@@ -44,21 +44,6 @@ static enum flitsim_status simulate(struct run *run, const volatile sig_atomic_t
     return status;
 }
 
-/* The summary comes first, so that the results are seen even if the file cannot be written. */
-static enum flitsim_status report(const struct arguments *arguments, struct json_object *result,
-                                  flitsim_error **err)
-{
-    struct text summary = { 0 };
-
-    if (result != NULL && !cli_json_only(arguments))
-        flitsim_summary(&summary, result);
-    bool failed = result == NULL || summary.failed;
-    if (!failed)
-        fputs(flitsim_text_string(&summary), stdout);
-    flitsim_text_free(&summary);
-    return failed ? flitsim_fail_memory(err) : cli_write_json(arguments, result, err);
-}
-
 static enum flitsim_status run_scenario(const struct arguments *arguments, struct run **run,
                                         struct json_object **result, flitsim_error **err)
 {
@@ -76,7 +61,7 @@ static enum flitsim_status run_scenario(const struct arguments *arguments, struc
     cli_catch_interrupts();
     TRY(simulate(*run, options.stop, err));
     *result = flitsim_run_result(*run);
-    return report(arguments, *result, err);
+    return cli_report(arguments, *result, flitsim_summary, err);
 }
 
 static enum exit_status run_command(const struct arguments *arguments)

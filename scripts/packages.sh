@@ -21,9 +21,11 @@ build   libxxhash-dev   library libxxhash
 test    libcmocka-dev   library cmocka
 test    python3         program python3
 test    binutils        program nm
+test    rumur           program rumur
 bench   g++             program ${CXX:-c++}
 bench   libsystemc-dev  library systemc
 bench   python3         program python3
+bench   rumur           program rumur
 format  clang-format    program clang-format
 lint    clang-tidy      program clang-tidy
 lint    flake8          program flake8

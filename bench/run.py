@@ -1,15 +1,19 @@
 #!/usr/bin/env python3
-"""Measures flitsim's speed beside a SystemC TLM-2.0 model, and how its time and memory scale.
+"""Measures flitsim's speed beside a SystemC TLM-2.0 model, how its time and memory scale, and the
+speed of its search beside rumur's.
 
 A missed goal is shown, but is not an error: timings on a busy machine are too noisy for that.
 """
 
 import argparse
 import json
+import os
+import re
 import resource
 import shlex
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -40,10 +44,15 @@ IDLE_DEVICE = replace(SHORT, name="with an untouched 1 TiB device", options="""
     --set 'components.idle={kind: type3, capacity: 1TiB}' --set 'links.slot1={ends: [cpu, idle]}'
 """)
 
+# One device and one core, so there is no symmetry for either checker to use.
+SEARCH = ["verify", "--devices", "1"]
+SEARCH_GOAL = 2  # times rumur's rate
+RUMUR_CFLAGS = ["-O3", "-march=native", "-fwhole-program"]  # as rumur advises
+
 
 @dataclass(frozen=True)
 class Sample:
-    requests: int
+    requests: int  # of a search, its states
     cpu_s: float
     peak_rss_bytes: float = 0
 
@@ -80,6 +89,27 @@ def run_case(program: str, scale: float, case: Case) -> Sample:
     result = json.loads(output)
     requests = sum(load["reads"] + load["writes"] for load in result["workloads"].values())
     return Sample(requests, cpu_s, result["speed"]["peak_rss_bytes"])
+
+
+def run_search(program: str) -> Sample:
+    output, cpu_s = execute([program, *SEARCH, "--jobs", "1", "--json", "-"])
+    return Sample(json.loads(output)["states"], cpu_s)
+
+
+def build_verifier(program: str, folder: Path) -> str:
+    """rumur's verifier for the same model. The time that this takes is not counted."""
+    model, source, verifier = (str(folder / name) for name in ("model.m", "model.c", "verifier"))
+    execute([program, *SEARCH, "--murphi", model])
+    execute(["rumur", "--threads", "1", "--symmetry-reduction", "off", "--pack-state", "off",
+             "--output", source, model])
+    execute([*shlex.split(os.environ.get("CC", "cc")), "-std=c11", *RUMUR_CFLAGS, source,
+             "-o", verifier, "-lpthread"])
+    return verifier
+
+
+def run_verifier(verifier: str) -> Sample:
+    output, cpu_s = execute([verifier])
+    return Sample(int(re.findall(r"(\d+) states,", output)[-1]), cpu_s)
 
 
 def medians(runs: Sequence[Callable[[], Sample]], rounds: int) -> list[Sample]:
@@ -120,6 +150,16 @@ def scaling_table(cases: list[Case], samples: list[Sample]) -> list[list[str]]:
     return rows
 
 
+def search_table(rumur: Sample, ours: Sample) -> list[list[str]]:
+    if ours.requests != rumur.requests:
+        sys.exit(f"flitsim found {ours.requests} states, but rumur {rumur.requests}")
+    ratio = ours.rate / rumur.rate
+    return [["Search, one thread", "States", "States/CPU-s", "Ratio", "Goal", ""],
+            ["rumur", f"{rumur.requests:,}", f"{rumur.rate:,.0f}", "1.00", "", ""],
+            ["flitsim verify", f"{ours.requests:,}", f"{ours.rate:,.0f}", f"{ratio:.2f}",
+             f"{SEARCH_GOAL:.2f}", "met" if ratio >= SEARCH_GOAL else "NOT MET"]]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("flitsim", help="the command")
@@ -137,6 +177,11 @@ def main() -> None:
 
     cases = [SHORT, LONG, IDLE_DEVICE]
     print_table(scaling_table(cases, medians([partial(flitsim, case) for case in cases], rounds)))
+
+    with tempfile.TemporaryDirectory() as folder:
+        verifier = build_verifier(arguments.flitsim, Path(folder))
+        print_table(search_table(*medians([partial(run_verifier, verifier),
+                                           partial(run_search, arguments.flitsim)], rounds)))
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from statistics import median
 @dataclass(frozen=True)
 class Case:
     name: str
-    goal: float  # times the baseline's rate
+    goal: float  # times the rate of the first row of its table
     requests: int  # about a second's worth
     options: str = ""
     scenario: str = "expander.yaml"  # its workload is named `load`
@@ -35,6 +35,11 @@ CASES = [
     Case("ideal media, 1 MiB, --bytes", 1.2, 2_000_000, "--bytes"),
     Case("DDR5, 1 GiB", 0.75, 2_000_000,
          "--set components.mem0.media=ddr5-4800 --set workloads.load.footprint=1GiB"),
+]
+# These go against the first of the cases above.
+COHERENT_CASES = [
+    Case("Type 1, missing its cache", 0.5, 1_000_000, scenario="coherent.yaml"),
+    Case("Type 1, uncached", 0.5, 1_500_000, "--set workloads.load.cached=false", "coherent.yaml"),
 ]
 BASELINE_TRANSACTIONS = 1_500_000
 
@@ -129,10 +134,11 @@ def print_table(rows: list[list[str]]) -> None:
         print("  ".join([name.ljust(widths[0]), *figures]).rstrip(), flush=True)
 
 
-def speed_table(baseline: Sample, samples: list[Sample]) -> list[list[str]]:
+def speed_table(name: str, baseline: Sample, cases: list[Case],
+                samples: list[Sample]) -> list[list[str]]:
     rows = [["Case", "Requests/CPU-s", "Ratio", "Goal", ""],
-            ["SystemC TLM-2.0 baseline", f"{baseline.rate:,.0f}", "1.00", "", ""]]
-    for case, sample in zip(CASES, samples):
+            [name, f"{baseline.rate:,.0f}", "1.00", "", ""]]
+    for case, sample in zip(cases, samples):
         ratio = sample.rate / baseline.rate
         rows.append([case.name, f"{sample.rate:,.0f}", f"{ratio:.2f}", f"{case.goal:.2f}",
                      "met" if ratio >= case.goal else "NOT MET"])
@@ -171,9 +177,11 @@ def main() -> None:
 
     print(f"Rounds: {rounds}. Each figure is the median.", flush=True)
     flitsim = partial(run_case, arguments.flitsim, scale)
-    baseline, *samples = medians([partial(run_baseline, arguments.baseline, scale),
-                                  *(partial(flitsim, case) for case in CASES)], rounds)
-    print_table(speed_table(baseline, samples))
+    runs = (partial(flitsim, case) for case in CASES + COHERENT_CASES)
+    baseline, *samples = medians([partial(run_baseline, arguments.baseline, scale), *runs], rounds)
+    print_table(speed_table("SystemC TLM-2.0 baseline", baseline, CASES, samples))
+    print_table(speed_table(f"CXL.mem, {CASES[0].name}", samples[0], COHERENT_CASES,
+                            samples[len(CASES):]))
 
     cases = [SHORT, LONG, IDLE_DEVICE]
     print_table(scaling_table(cases, medians([partial(flitsim, case) for case in cases], rounds)))

@@ -12,7 +12,7 @@ struct arena {
 
 /* Zeroed memory for `count` items, or NULL. Large blocks cost nothing until they are touched.
  * Items whose size is a multiple of 64 bytes start on a cache line. */
-void *flitsim_arena_alloc(struct arena *arena, size_t count, size_t size);
+NEVER_INLINED void *flitsim_arena_alloc(struct arena *arena, size_t count, size_t size);
 
 #define ARENA_NEW(arena, type) ((type *)flitsim_arena_alloc(arena, 1, sizeof(type)))
 #define ARENA_ARRAY(arena, type, count) ((type *)flitsim_arena_alloc(arena, count, sizeof(type)))

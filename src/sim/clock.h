@@ -51,7 +51,7 @@ static inline void flitsim_timer_set_by(struct clock *clock, struct timer *timer
 }
 
 /* The timer need not be set. */
-void flitsim_timer_cancel(struct clock *clock, struct timer *timer);
+NEVER_INLINED void flitsim_timer_cancel(struct clock *clock, struct timer *timer);
 
 /* When the next timer fires, or NEVER. */
 uint64_t flitsim_clock_next_ps(const struct clock *clock);

@@ -44,7 +44,7 @@ void flitsim_place_contiguously(struct placement *placement, uint64_t footprint_
 /* Uses memory that has been taken from the only zone already. */
 void flitsim_place_at(struct placement *placement, uint64_t base, uint64_t size_bytes);
 
-uint64_t flitsim_place_page(struct placement *placement, uint64_t page);
+NEVER_INLINED uint64_t flitsim_place_page(struct placement *placement, uint64_t page);
 
 /* NO_ADDRESS when the target is full or memory has run out, which halts the simulation. */
 static inline uint64_t flitsim_translate(struct placement *placement, uint64_t address)

@@ -39,7 +39,7 @@ RARELY_RUN static void check_bytes(struct workload *workload, const struct reque
                       __builtin_popcountll(wrong), request->bytes);
 }
 
-static void complete(struct access *access)
+ALL_INLINED static void complete(struct access *access)
 {
     struct request *request = CONTAINER_OF(access, struct request, access);
     struct workload *workload = request->workload;
@@ -96,7 +96,7 @@ static inline void issue(struct workload *workload, const struct step *step, uin
     flitsim_submit(workload->setup.memory, &request->access);
 }
 
-static bool read_steps(struct workload *workload)
+NEVER_INLINED static bool read_steps(struct workload *workload)
 {
     struct source *source = workload->setup.source;
 
@@ -134,7 +134,8 @@ static void draw_arrival(struct workload *workload, uint32_t bytes)
     workload->arrival_ps += gap_ps;
 }
 
-bool flitsim_workload_keep_pace(struct workload *workload, const struct step *step, uint64_t now_ps)
+NEVER_INLINED bool flitsim_workload_keep_pace(struct workload *workload, const struct step *step,
+                                              uint64_t now_ps)
 {
     uint64_t at_ps = earliest_ps(workload, step);
 

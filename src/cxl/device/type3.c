@@ -112,7 +112,8 @@ static void respond(struct type3 *device, struct parcel *parcel, uint64_t done_p
 }
 
 /* A read gets poisoned ones; anything else is dropped and completed. */
-static void answer_undecoded(struct type3 *device, struct parcel *parcel, unsigned effect)
+RARELY_RUN static void answer_undecoded(struct type3 *device, struct parcel *parcel,
+                                        unsigned effect)
 {
     struct message *message = &parcel->message;
 
@@ -124,7 +125,7 @@ static void answer_undecoded(struct type3 *device, struct parcel *parcel, unsign
     respond(device, parcel, flitsim_now(device->sim));
 }
 
-static void drop(struct type3 *device, struct parcel *parcel, unsigned effect)
+RARELY_RUN static void drop(struct type3 *device, struct parcel *parcel, unsigned effect)
 {
     const struct message *request = &parcel->message;
 
@@ -173,7 +174,7 @@ static inline void admit(struct type3 *device, struct parcel *parcel)
     flitsim_media_submit(device->media, &job->request);
 }
 
-static void media_done(void *owner, struct media_request *request, uint64_t done_ps)
+ALL_INLINED static void media_done(void *owner, struct media_request *request, uint64_t done_ps)
 {
     struct type3 *device = owner;
     struct job *job = CONTAINER_OF(request, struct job, request);
@@ -204,7 +205,7 @@ static void admit_waiting(void *part)
     device->port->report_sent = !flitsim_fifo_empty(&device->received);
 }
 
-static void receive(void *part, struct parcel *parcel)
+ALL_INLINED static void receive(void *part, struct parcel *parcel)
 {
     struct type3 *device = part;
     uint64_t ahead = queued(device);
@@ -218,7 +219,7 @@ static void receive(void *part, struct parcel *parcel)
     admit(device, parcel);
 }
 
-static void foresee(void *part, const struct message *request)
+ALL_INLINED static void foresee(void *part, const struct message *request)
 {
     struct type3 *device = part;
 

@@ -27,7 +27,7 @@ static inline void route(struct host *host, struct access *access)
                            flitsim_now(host->sim) + host->config.latency_ps);
 }
 
-static void submit(struct memory *memory, struct access *access)
+ALL_INLINED static void submit(struct memory *memory, struct access *access)
 {
     struct host *host = CONTAINER_OF(memory, struct host, memory);
 

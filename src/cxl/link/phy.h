@@ -42,6 +42,6 @@ static inline struct grid_slot flitsim_grid_next(const struct flit_grid *grid,
 }
 
 /* The first slot whose start, rounded up, is not before `at_ps`. */
-struct grid_slot flitsim_grid_find(const struct flit_grid *grid, uint64_t at_ps);
+NEVER_INLINED struct grid_slot flitsim_grid_find(const struct flit_grid *grid, uint64_t at_ps);
 
 #endif

@@ -70,7 +70,7 @@ void flitsim_link_wake(struct link *link, struct shape down)
     book(link, min_u64(down_ps, up_ps));
 }
 
-static bool passes_filters(struct port *port, struct parcel *parcel)
+RARELY_RUN static bool passes_filters(struct port *port, struct parcel *parcel)
 {
     for (struct port_filter *filter = port->filters; filter != NULL; filter = filter->next)
         if (filter->outbound != NULL && !filter->outbound(filter, parcel))

@@ -16,9 +16,6 @@
 #define SHORT(object, key) flitsim_short_figure(NUMBER(object, key)).text
 #define TIME(object, key) flitsim_time_figure(NUMBER(object, key)).text
 
-/* Adds a paragraph. */
-PRINTF_LIKE(2, 3) void flitsim_say(struct text *out, const char *format, ...);
-
 /* Lays out the rows as flitsim_table() does, owns up to those left out, and adds a blank line. */
 void flitsim_end_table(struct text *out, struct text *rows, const char *alignment, size_t left_out);
 

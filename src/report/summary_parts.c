@@ -6,19 +6,6 @@
 
 #define MOST_COUNTERS 5U
 
-void flitsim_say(struct text *out, const char *format, ...)
-{
-    struct text sentence = { 0 };
-    va_list args;
-
-    va_start(args, format);
-    flitsim_text_vprintf(&sentence, format, args);
-    va_end(args);
-    flitsim_paragraph(out, flitsim_text_string(&sentence));
-    out->failed |= sentence.failed;
-    flitsim_text_free(&sentence);
-}
-
 void flitsim_end_table(struct text *out, struct text *rows, const char *alignment, size_t left_out)
 {
     flitsim_table(out, rows, alignment);

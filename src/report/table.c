@@ -76,6 +76,19 @@ void flitsim_paragraph(struct text *out, const char *sentence)
     }
 }
 
+void flitsim_say(struct text *out, const char *format, ...)
+{
+    struct text sentence = { 0 };
+    va_list args;
+
+    va_start(args, format);
+    flitsim_text_vprintf(&sentence, format, args);
+    va_end(args);
+    flitsim_paragraph(out, flitsim_text_string(&sentence));
+    out->failed |= sentence.failed;
+    flitsim_text_free(&sentence);
+}
+
 struct figure flitsim_figure(double value, unsigned decimals)
 {
     struct figure figure = { 0 };

@@ -11,8 +11,9 @@
  * 'r' for each column; further columns are set right. Columns close up to fit 100. */
 void flitsim_table(struct text *out, struct text *rows, const char *alignment);
 
-/* Adds a sentence as lines of at most 100 columns. Those after the first are indented. */
+/* Each adds a sentence as lines of at most 100 columns. Those after the first are indented. */
 void flitsim_paragraph(struct text *out, const char *sentence);
+PRINTF_LIKE(2, 3) void flitsim_say(struct text *out, const char *format, ...);
 
 /* A short string by value, to pass straight to a formatting function. */
 struct figure {

@@ -95,19 +95,6 @@ void flitsim_verdict_add_speed(struct json_node root, const struct search_result
     flitsim_json_count(speed, "memory_limit_bytes", result->memory_limit_bytes);
 }
 
-PRINTF_LIKE(2, 3) static void say(struct text *out, const char *format, ...)
-{
-    struct text sentence = { 0 };
-    va_list args;
-
-    va_start(args, format);
-    flitsim_text_vprintf(&sentence, format, args);
-    va_end(args);
-    flitsim_paragraph(out, flitsim_text_string(&sentence));
-    out->failed |= sentence.failed;
-    flitsim_text_free(&sentence);
-}
-
 static size_t length_of(const struct json_object *array)
 {
     return array == NULL ? 0 : json_object_array_length(array);
@@ -167,7 +154,7 @@ static void show_outcomes(struct text *out, const struct json_object *observed,
     }
     flitsim_table(out, &rows, "lllllllll");
     if (count > MOST_SHOWN_OUTCOMES)
-        say(out, "--json gives all %zu outcomes.", count);
+        flitsim_say(out, "--json gives all %zu outcomes.", count);
 }
 
 static void show_violation(struct text *out, const struct json_object *violation)
@@ -176,8 +163,9 @@ static void show_violation(struct text *out, const struct json_object *violation
 
     if (steps != 0)
         flitsim_text_printf(out, "%s\n", flitsim_json_text_at(violation, "diagram"));
-    say(out, "Violation of %s after %zu step%s: %s.", flitsim_json_text_at(violation, "invariant"),
-        steps, plural(steps), flitsim_json_text_at(violation, "detail"));
+    flitsim_say(out, "Violation of %s after %zu step%s: %s.",
+                flitsim_json_text_at(violation, "invariant"), steps, plural(steps),
+                flitsim_json_text_at(violation, "detail"));
 }
 
 static void show_ending(struct text *out, const struct json_object *verdict)
@@ -188,15 +176,19 @@ static void show_ending(struct text *out, const struct json_object *verdict)
     if (strcmp(end, endings[SEARCH_VIOLATION]) == 0) {
         show_violation(out, flitsim_json_at(verdict, "violation"));
     } else if (strcmp(end, endings[SEARCH_MEMORY_LIMIT]) == 0) {
-        say(out, "Incomplete: the search met no violation before its memory limit, which proves "
-                 "nothing. Raise --memory, or choose a smaller system.");
+        flitsim_say(out,
+                    "Incomplete: the search met no violation before its memory limit, which proves "
+                    "nothing. Raise --memory, or choose a smaller system.");
     } else if (strcmp(end, endings[SEARCH_STOPPED]) == 0) {
-        say(out, "Incomplete: the search met no violation before it was interrupted, which proves "
+        flitsim_say(
+            out, "Incomplete: the search met no violation before it was interrupted, which proves "
                  "nothing.");
     } else {
-        say(out, "Verified: no interleaving breaks an invariant, and every request can finish.");
+        flitsim_say(out,
+                    "Verified: no interleaving breaks an invariant, and every request can finish.");
         if (unfired != 0)
-            say(out, "%zu table row%s never fired; --json says which.", unfired, plural(unfired));
+            flitsim_say(out, "%zu table row%s never fired; --json says which.", unfired,
+                        plural(unfired));
     }
 }
 
@@ -206,14 +198,15 @@ void flitsim_verdict_text(struct text *out, const struct json_object *verdict)
     const struct json_object *observed = flitsim_json_at(verdict, "observed");
     const struct json_object *outcomes = flitsim_json_at(verdict, "outcomes");
 
-    say(out, "%s", flitsim_json_text_at(verdict, "system"));
+    flitsim_say(out, "%s", flitsim_json_text_at(verdict, "system"));
     if (length_of(observed) != 0 && length_of(outcomes) != 0)
         show_outcomes(out, observed, outcomes);
     flitsim_text_printf(out, "\n");
     show_ending(out, verdict);
-    say(out, "%s states, %s transitions, depth %s; %s of CPU time, %s states per CPU-second.",
-        figure_at(verdict, "states").text, figure_at(verdict, "transitions").text,
-        figure_at(verdict, "depth").text,
-        flitsim_time_figure(1e9 * flitsim_json_number_at(speed, "cpu_s")).text,
-        figure_at(speed, "states_per_cpu_s").text);
+    flitsim_say(out,
+                "%s states, %s transitions, depth %s; %s of CPU time, %s states per CPU-second.",
+                figure_at(verdict, "states").text, figure_at(verdict, "transitions").text,
+                figure_at(verdict, "depth").text,
+                flitsim_time_figure(1e9 * flitsim_json_number_at(speed, "cpu_s")).text,
+                figure_at(speed, "states_per_cpu_s").text);
 }

@@ -66,9 +66,11 @@ static enum flitsim_status read_poisoned(struct loader *loader, const struct key
 static enum flitsim_status read_cache(struct loader *loader, const struct key *key,
                                       const struct node *value, void *field)
 {
-    const struct cache_config *cache = field;
+    struct cache_config *cache = field;
 
     TRY(flitsim_map_type.read(loader, key, value, field));
+    if (flitsim_tree_get(value, "ways") == NULL && cache->size_bytes >= LINE_BYTES)
+        cache->ways = min_u64(cache->ways, cache->size_bytes / LINE_BYTES);
     if (cache->size_bytes % (cache->ways * LINE_BYTES) != 0)
         return REFUSE(loader, value->at,
                       "a cache of %s does not divide into %" PRIu64

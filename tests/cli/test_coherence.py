@@ -46,6 +46,10 @@ class Examples(CommandTest):
                 self.assertLessEqual(len(report.splitlines()), 56, report)
                 self.assertLessEqual(max(map(len, report.splitlines())), 100, report)
 
+    def test_a_cache_of_one_line_needs_no_ways(self):
+        result = self.json("run", "conflict", "--set=components.C.cache=64B")
+        self.assertEqual(result["components"]["C"]["cache"]["misses"], 2)
+
     def test_a_snoop_that_passes_go_leaves_e_beside_s(self):
         flaw = "--set=components.C.flaws=snoop-passes-go"
         [violation] = self.json("run", "conflict", flaw, status=1)["checks"]["violations"]

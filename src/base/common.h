@@ -39,6 +39,9 @@
 #define LINE_SHIFT 6
 #define WHOLE_LINE UINT64_MAX
 
+/* 2^64 over the golden ratio. The top bits of its multiples spread consecutive keys evenly. */
+#define GOLDEN_RATIO_64 UINT64_C(0x9E3779B97F4A7C15)
+
 static inline uint64_t min_u64(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;

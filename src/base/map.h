@@ -22,7 +22,7 @@ struct map {
 /* Fibonacci hashing. The top bits choose the entry, so growing copies the table in order. */
 static inline uint64_t flitsim_map_home(const struct map *map, uint64_t key)
 {
-    return key * UINT64_C(0x9E3779B97F4A7C15) >> map->shift;
+    return key * GOLDEN_RATIO_64 >> map->shift;
 }
 
 /* The key's entry, or the free one where it belongs. The table has entries. */

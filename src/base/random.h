@@ -22,7 +22,7 @@ static inline uint64_t flitsim_mix(uint64_t value)
 
 static inline uint64_t flitsim_random_next(struct random *random)
 {
-    random->state += UINT64_C(0x9E3779B97F4A7C15);
+    random->state += GOLDEN_RATIO_64;
     return flitsim_mix(random->state);
 }
 

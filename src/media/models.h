@@ -12,7 +12,7 @@ struct media *flitsim_block_new(struct arena *arena, const struct media_config *
 /* From 0 to count - 1, by Fibonacci hashing. `count` is below 2^32. */
 static inline uint64_t flitsim_scatter(uint64_t value, uint64_t count)
 {
-    return (value * UINT64_C(0x9E3779B97F4A7C15) >> 32) * count >> 32;
+    return (value * GOLDEN_RATIO_64 >> 32) * count >> 32;
 }
 
 /* Deals numbered items out to `count` places. Each stripe of `count` items covers all the places

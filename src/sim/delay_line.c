@@ -21,6 +21,12 @@ void flitsim_delay_line_init(struct delay_line *line, struct clock *clock,
     };
 }
 
+void flitsim_release_to_issuer(void *owner, struct access *access)
+{
+    (void)owner;
+    access->complete(access);
+}
+
 void flitsim_delay_line_add(struct delay_line *line, struct access *access, uint64_t due_ps)
 {
     access->due_ps = due_ps;

@@ -34,7 +34,7 @@ static inline void flitsim_line_order_init(struct line_order *order, struct sim 
 static inline struct line_claim **flitsim_line_order_find(struct line_order *order,
                                                           uint64_t address)
 {
-    uint64_t bucket = address * UINT64_C(0x9E3779B97F4A7C15) >> (64 - LINE_ORDER_BUCKET_BITS);
+    uint64_t bucket = address * GOLDEN_RATIO_64 >> (64 - LINE_ORDER_BUCKET_BITS);
     struct line_claim **link = &order->buckets[bucket];
 
     while (*link != NULL && (*link)->address != address)

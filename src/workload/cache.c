@@ -159,12 +159,6 @@ static void submit(struct memory *memory, struct access *access)
         serve(cache, access, way);
 }
 
-static void complete(void *owner, struct access *access)
-{
-    (void)owner;
-    access->complete(access);
-}
-
 struct cache *flitsim_cache_new(struct sim *sim, const struct cache_config *config,
                                 struct memory *below)
 {
@@ -178,6 +172,6 @@ struct cache *flitsim_cache_new(struct sim *sim, const struct cache_config *conf
     cache->sim = sim;
     cache->config = *config;
     cache->transfers = POOL_OF(struct transfer, &sim->arena);
-    flitsim_delay_line_init(&cache->answers, &sim->clock, complete, cache);
+    flitsim_delay_line_init(&cache->answers, &sim->clock, flitsim_release_to_issuer, NULL);
     return cache;
 }

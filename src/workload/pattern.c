@@ -28,7 +28,7 @@ static uint64_t shuffle(const struct generator *generator, uint64_t index)
 
     do {
         for (unsigned round = 0; round < 3; round++) {
-            index = (index + generator->shuffle_key) * UINT64_C(0x9E3779B97F4A7C15) & mask;
+            index = (index + generator->shuffle_key) * GOLDEN_RATIO_64 & mask;
             index ^= index >> (generator->shuffle_bits + 1) / 2;
         }
     } while (index >= generator->lines);

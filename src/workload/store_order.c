@@ -26,7 +26,7 @@ struct store_order {
 
 static uint32_t *held_count(struct store_order *order, uint64_t address)
 {
-    return &order->held_counts[address * UINT64_C(0x9E3779B97F4A7C15) >> (64 - BUCKET_BITS)];
+    return &order->held_counts[address * GOLDEN_RATIO_64 >> (64 - BUCKET_BITS)];
 }
 
 static bool holds_line(struct store_order *order, uint64_t address)

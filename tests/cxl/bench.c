@@ -239,7 +239,7 @@ void assert_bytes(const uint8_t *line, uint64_t mask, uint8_t inside, uint8_t ou
 static void ignore(void *part, struct parcel *parcel)
 {
     flitsim_port_release(part, parcel->message.channel);
-    flitsim_port_free_parcel(part, parcel);
+    flitsim_fabric_free_parcel(((struct port *)part)->fabric, parcel);
 }
 
 void unplug_host(struct party device)

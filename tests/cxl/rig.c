@@ -34,7 +34,7 @@ static void receive(void *part, struct parcel *parcel)
     struct message *message = &rig->inbox[rig->received_total++ % INBOX_MESSAGES];
 
     *message = parcel->message;
-    flitsim_port_free_parcel(sender_of(rig, message->channel)->peer, parcel);
+    flitsim_fabric_free_parcel(sender_of(rig, message->channel)->fabric, parcel);
     rig->received[message->channel]++;
     rig->last_arrival_ps = flitsim_now(&rig->sim);
     if (!rig->holds)
@@ -115,7 +115,7 @@ void rig_settle(struct rig *rig)
 void rig_send_at(struct rig *rig, const struct message *message, uint64_t ready_ps)
 {
     struct port *port = sender_of(rig, message->channel);
-    struct parcel *parcel = flitsim_port_new_parcel(port);
+    struct parcel *parcel = flitsim_fabric_new_parcel(port->fabric);
 
     assert_non_null(parcel);
     parcel->journey = &rig->fabric.no_journey;

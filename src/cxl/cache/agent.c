@@ -10,7 +10,7 @@
 
 static struct tracker **tracker_link(const struct agent *agent, uint64_t address)
 {
-    uint64_t bucket = address * UINT64_C(0x9E3779B97F4A7C15) >> 40 & agent->bucket_mask;
+    uint64_t bucket = address * GOLDEN_RATIO_64 >> 40 & agent->bucket_mask;
     struct tracker **link = &agent->buckets[bucket];
 
     while (*link != NULL && (*link)->address != address)
@@ -396,12 +396,6 @@ void flitsim_agent_describe_waits(const struct agent *agent, struct text *text)
     }
 }
 
-static void complete(void *owner, struct access *access)
-{
-    (void)owner;
-    access->complete(access);
-}
-
 struct agent *flitsim_agent_new(const struct agent_setup *setup)
 {
     const struct cache_config *cache = &setup->cache;
@@ -421,7 +415,7 @@ struct agent *flitsim_agent_new(const struct agent_setup *setup)
     agent->buckets = ARENA_ARRAY(&sim->arena, struct tracker *, agent->bucket_mask + 1);
     if (cache->bytes_per_s > 0)
         agent->line_time_ps = LINE_BYTES * (double)SECOND / (double)cache->bytes_per_s;
-    flitsim_delay_line_init(&agent->answers, &sim->clock, complete, agent);
+    flitsim_delay_line_init(&agent->answers, &sim->clock, flitsim_release_to_issuer, NULL);
     flitsim_chooser_init(&agent->chooser, &flitsim_cache_protocol, &setup->habits, sim->seed,
                          setup->name);
 

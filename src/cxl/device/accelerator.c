@@ -21,7 +21,7 @@ static void receive(void *part, struct parcel *parcel)
 
     flitsim_port_release(device->port, message->channel);
     if (is_hint(message))
-        flitsim_port_free_parcel(device->port, parcel);
+        flitsim_fabric_free_parcel(device->port->fabric, parcel);
     else
         flitsim_agent_receive(device->agent, parcel);
 }

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "cxl/link/link.h"
+
 /* What a request asks of a Type 3 device. */
 enum effect {
     READS_DATA = 1,   /* and is answered by DRS alone; the others get NDR */
@@ -138,7 +140,7 @@ RARELY_RUN static void drop(struct type3 *device, struct parcel *parcel, unsigne
                           flitsim_message_get(request, M2S_SNP_TYPE),
                           flitsim_message_get(request, M2S_TAG),
                           request->transfer != TRANSFER_LINE ? ", with byte enables" : "");
-    flitsim_port_free_parcel(device->port, parcel);
+    flitsim_fabric_free_parcel(device->port->fabric, parcel);
 }
 
 /* A request takes effect here, in the order of arrival. The media only says how long it takes. */

@@ -31,7 +31,7 @@ static void make_write(struct message *message, const struct access *access)
 /* The host's delay both ways is spent here, on the way out, where it costs no event. */
 static inline void send_request(struct root_port *root, struct access *access, uint16_t tag)
 {
-    struct parcel *parcel = flitsim_port_new_parcel(root->port);
+    struct parcel *parcel = flitsim_fabric_new_parcel(root->port->fabric);
     uint64_t ready_ps = flitsim_now(root->port->sim) + root->latency_ps;
 
     if (parcel == NULL)
@@ -105,7 +105,7 @@ static void receive(void *part, struct parcel *parcel)
         flitsim_violation(port->sim, "protocol", port->peer->user.name,
                           "%s sent %s an %s with tag 0x%04x, but %s", port->peer->user.name,
                           port->user.name, flitsim_channels[response->channel].name, tag, fault);
-        flitsim_port_free_parcel(port, parcel);
+        flitsim_fabric_free_parcel(port->fabric, parcel);
         return;
     }
     access->result = ACCESS_DONE;
@@ -114,7 +114,7 @@ static void receive(void *part, struct parcel *parcel)
         if (flitsim_message_get(response, S2M_DRS_POISON))
             access->result = ACCESS_POISONED;
     }
-    flitsim_port_free_parcel(port, parcel);
+    flitsim_fabric_free_parcel(port->fabric, parcel);
     free_tag(root, tag);
     root->finish(root->host, access);
 }

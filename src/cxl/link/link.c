@@ -26,7 +26,7 @@ static bool init_port(struct link *link, struct shape shape, uint64_t beats_on_w
     port->link = link;
     port->peer = &link->ports[inbound.direction];
     port->sim = sim;
-    port->parcels = &link->fabric->parcels;
+    port->fabric = link->fabric;
     port->direction = shape.direction;
     port->llcrd_due_ps = NEVER;
     port->noise = flitsim_noise(config->bit_error_rate,

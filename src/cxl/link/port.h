@@ -55,7 +55,7 @@ struct port {
     struct link *link;
     struct port *peer;
     struct sim *sim;
-    struct pool *parcels;
+    struct fabric *fabric;
     enum direction direction; /* of what it sends */
     struct port_user user;
     struct port_filter *filters;
@@ -74,21 +74,6 @@ struct port {
     struct noise noise;
     struct unpacker unpacker;
 };
-
-/* A parcel with stale contents, or NULL when memory has run out, which halts the simulation. */
-static inline struct parcel *flitsim_port_new_parcel(struct port *port)
-{
-    struct parcel *parcel = flitsim_pool_take(port->parcels);
-
-    if (UNLIKELY(parcel == NULL))
-        flitsim_halt_memory(port->sim);
-    return parcel;
-}
-
-static inline void flitsim_port_free_parcel(struct port *port, struct parcel *parcel)
-{
-    flitsim_pool_give(port->parcels, parcel);
-}
 
 /* Takes over the parcel, and sends it no sooner than `ready_ps`, which is not in the past. The
  * part bounds how many it has queued. */

@@ -19,7 +19,7 @@ RARELY_RUN static void deliver_through_filters(struct port *port, struct parcel 
 {
     for (struct port_filter *filter = port->filters; filter != NULL; filter = filter->next) {
         if (filter->inbound != NULL && !filter->inbound(filter, parcel)) {
-            flitsim_port_free_parcel(port, parcel);
+            flitsim_fabric_free_parcel(port->fabric, parcel);
             return;
         }
     }

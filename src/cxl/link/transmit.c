@@ -83,7 +83,7 @@ void flitsim_port_send(struct port *port, struct parcel *parcel, uint64_t ready_
     const struct port_user *receiver = &port->peer->user;
 
     if (UNLIKELY(port->filters != NULL) && !passes_filters(port, parcel)) {
-        flitsim_port_free_parcel(port, parcel);
+        flitsim_fabric_free_parcel(port->fabric, parcel);
         return;
     }
     if (receiver->foresee != NULL)

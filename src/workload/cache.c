@@ -52,7 +52,7 @@ static void filled(struct access *access)
     struct transfer *fill = CONTAINER_OF(access, struct transfer, access);
     struct cache *cache = fill->cache;
 
-    cache->array.ways[fill->way].pending = NULL;
+    flitsim_cache_pin(&cache->array, fill->way, NULL);
     if (access->result == ACCESS_DONE)
         memcpy(cache->array.data[fill->way], access->data, LINE_BYTES);
     else
@@ -109,7 +109,7 @@ static size_t start_miss(struct cache *cache, uint64_t address)
     }
     flitsim_cache_assign(&cache->array, way, address);
     cache->array.ways[way].state = CLEAN;
-    cache->array.ways[way].pending = start_transfer(cache, way, false);
+    flitsim_cache_pin(&cache->array, way, start_transfer(cache, way, false));
     cache->fills++;
     cache->stats.misses++;
     return way;

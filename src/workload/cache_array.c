@@ -10,21 +10,18 @@ bool flitsim_cache_array_init(struct cache_array *array, struct arena *arena, ui
         .sets = lines / ways_per_set,
         .ways_per_set = ways_per_set,
         .tags = ARENA_ARRAY(arena, uint64_t, lines),
+        .ranks = ARENA_ARRAY(arena, uint64_t, lines),
         .ways = ARENA_ARRAY(arena, struct cache_way, lines),
         .data = flitsim_arena_alloc(arena, lines, LINE_BYTES),
     };
-    return array->tags != NULL && array->ways != NULL && array->data != NULL;
-}
-
-static size_t first_way(const struct cache_array *array, uint64_t address)
-{
-    return remainder_u64(address >> LINE_SHIFT, array->sets) * array->ways_per_set;
+    return array->tags != NULL && array->ranks != NULL && array->ways != NULL && array->data != NULL;
 }
 
 size_t flitsim_cache_find(const struct cache_array *array, uint64_t address)
 {
-    size_t first = first_way(array, address);
+    size_t first = flitsim_cache_set(array, address);
 
+#pragma GCC unroll 8
     for (size_t way = first; way < first + array->ways_per_set; way++)
         if (array->tags[way] == address + 1)
             return way;
@@ -33,14 +30,12 @@ size_t flitsim_cache_find(const struct cache_array *array, uint64_t address)
 
 size_t flitsim_cache_victim(const struct cache_array *array, uint64_t address)
 {
-    size_t first = first_way(array, address);
-    uint64_t oldest = UINT64_MAX;
+    size_t first = flitsim_cache_set(array, address);
+    uint64_t least = RANK_PINNED;
 
-    /* Each way as one number, so that finding the least needs no branch. */
-    for (size_t i = 0; i < array->ways_per_set; i++) {
-        const struct cache_way *way = &array->ways[first + i];
-        uint64_t if_pending = (uint64_t)(way->pending == NULL) - 1;
-        oldest = min_u64(oldest, (way->last_used * MOST_CACHE_WAYS + i) | if_pending);
-    }
-    return oldest == UINT64_MAX ? NO_WAY : first + oldest % MOST_CACHE_WAYS;
+    /* A rank has room for the way's position, so finding the least needs no branch. */
+#pragma GCC unroll 8
+    for (size_t i = 0; i < array->ways_per_set; i++)
+        least = min_u64(least, array->ranks[first + i] + i);
+    return least == RANK_PINNED ? NO_WAY : first + least % MOST_CACHE_WAYS;
 }

@@ -7,10 +7,10 @@
 
 #define NO_WAY SIZE_MAX
 #define MOST_CACHE_WAYS 64U
+#define RANK_PINNED (UINT64_C(1) << 63)
 
 struct cache_way {
-    uint64_t last_used; /* zero while it is empty */
-    void *pending;      /* the controller's; a way that has one is never a victim */
+    void *pending; /* the controller's, set by flitsim_cache_pin() */
     uint8_t state;
 };
 
@@ -19,7 +19,10 @@ struct cache_array {
     uint64_t sets;
     size_t ways_per_set;
     uint64_t uses;
-    uint64_t *tags; /* the line's address plus one, or zero; apart, so that a search is short */
+
+    /* These two are apart, so that a search of a set is short. Both are zero for an empty way. */
+    uint64_t *tags;  /* the line's address plus one */
+    uint64_t *ranks; /* its last use times MOST_CACHE_WAYS, and RANK_PINNED */
     struct cache_way *ways;
     uint8_t (*data)[LINE_BYTES];
 };
@@ -28,15 +31,28 @@ struct cache_array {
 bool flitsim_cache_array_init(struct cache_array *array, struct arena *arena, uint64_t size_bytes,
                               uint64_t ways_per_set);
 
+/* The first way of the line's set. */
+static inline size_t flitsim_cache_set(const struct cache_array *array, uint64_t address)
+{
+    return remainder_u64(address >> LINE_SHIFT, array->sets) * array->ways_per_set;
+}
+
 /* The way that holds the line, or NO_WAY. */
 size_t flitsim_cache_find(const struct cache_array *array, uint64_t address);
 
-/* The way that the line should replace, or NO_WAY if every way of its set is pending. */
+/* The way that the line should replace, or NO_WAY if every way of its set is pinned. */
 size_t flitsim_cache_victim(const struct cache_array *array, uint64_t address);
 
 static inline void flitsim_cache_touch(struct cache_array *array, size_t way)
 {
-    array->ways[way].last_used = ++array->uses;
+    array->ranks[way] = (array->ranks[way] & RANK_PINNED) | ++array->uses * MOST_CACHE_WAYS;
+}
+
+/* A way is no victim until it is pinned with NULL. */
+static inline void flitsim_cache_pin(struct cache_array *array, size_t way, void *pending)
+{
+    array->ways[way].pending = pending;
+    array->ranks[way] = (array->ranks[way] & ~RANK_PINNED) | (pending != NULL ? RANK_PINNED : 0);
 }
 
 static inline void flitsim_cache_assign(struct cache_array *array, size_t way, uint64_t address)
@@ -48,6 +64,7 @@ static inline void flitsim_cache_assign(struct cache_array *array, size_t way, u
 static inline void flitsim_cache_vacate(struct cache_array *array, size_t way)
 {
     array->tags[way] = 0;
+    array->ranks[way] = 0;
     array->ways[way] = (struct cache_way){ 0 };
 }
 

@@ -61,7 +61,7 @@ static bool track(struct agent *agent, struct line *line)
     agent->misses_busy += tracker->is_miss;
     line->tracker = tracker;
     if (line->way != NO_WAY)
-        agent->array.ways[line->way].pending = tracker;
+        flitsim_cache_pin(&agent->array, line->way, tracker);
     else
         line->data = tracker->data;
     return true;
@@ -76,6 +76,9 @@ static void untrack(struct agent *agent, struct tracker *tracker)
     for (struct fifo_node *node = tracker->waiting.head; node != NULL; node = node->next)
         flitsim_journey_mark(&CONTAINER_OF(node, struct access, node)->journey, STAGE_ORDER_WAIT,
                              flitsim_now(agent->sim));
+    if (!flitsim_fifo_empty(&tracker->waiting) ||
+        tracker->way - agent->crowded_set < agent->array.ways_per_set)
+        agent->crowded_set = NO_WAY;
     flitsim_fifo_prepend(&agent->blocked, &tracker->waiting);
     agent->flushed_pending &= tracker->address != NO_LINE;
     agent->trackers_busy--;
@@ -147,7 +150,7 @@ static void settle(struct agent *agent, const struct line *line)
     if (line->way == NO_WAY)
         return;
     agent->array.ways[line->way].state = line->state;
-    agent->array.ways[line->way].pending = NULL;
+    flitsim_cache_pin(&agent->array, line->way, NULL);
     if (line->state == LINE_I)
         vacate(agent, line->way);
 }
@@ -196,8 +199,10 @@ static bool allocate(struct agent *agent, struct line *line)
 {
     size_t way = flitsim_cache_victim(&agent->array, line->address);
 
-    if (way == NO_WAY)
+    if (way == NO_WAY) {
+        agent->crowded_set = flitsim_cache_set(&agent->array, line->address);
         return false;
+    }
     if (flitsim_cache_is_occupied(&agent->array, way))
         evict(agent, way, NULL);
     flitsim_cache_assign(&agent->array, way, line->address);
@@ -269,7 +274,7 @@ static bool is_about_bias(struct agent *agent, struct access *access)
 }
 
 /* Begins the operation, or has it wait for its line. Returns false if it must wait for room. */
-static bool start(struct agent *agent, struct access *access)
+ALL_INLINED NEVER_INLINED static bool start(struct agent *agent, struct access *access)
 {
     if (UNLIKELY(agent->flushed_pending))
         return false;
@@ -317,11 +322,12 @@ NEVER_INLINED static void try_blocked(struct agent *agent)
 /* Only a tracker that ends can make room, or free a line. */
 static void start_blocked(struct agent *agent, const struct line *line)
 {
-    if (UNLIKELY(!flitsim_fifo_empty(&agent->blocked)) && flitsim_is_stable(line->state))
+    if (UNLIKELY(!flitsim_fifo_empty(&agent->blocked)) && agent->crowded_set == NO_WAY &&
+        flitsim_is_stable(line->state))
         try_blocked(agent);
 }
 
-ALL_INLINED static void submit(struct memory *memory, struct access *access)
+static void submit(struct memory *memory, struct access *access)
 {
     struct agent *agent = CONTAINER_OF(memory, struct agent, memory);
 
@@ -407,6 +413,7 @@ struct agent *flitsim_agent_new(const struct agent_setup *setup)
     agent->memory.submit = submit;
     agent->setup = *setup;
     agent->sim = sim;
+    agent->crowded_set = NO_WAY;
     agent->number =
         flitsim_monitor_add_cache(setup->monitor, setup->name, (struct witness){ agent, state_of });
     agent->tracker_limit = (unsigned)min_u64(2 * cache->misses, QUEUE_IDS);

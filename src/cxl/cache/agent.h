@@ -84,6 +84,7 @@ struct agent {
     struct cache_array array;
     uint64_t resident_lines;
     struct fifo blocked;  /* behind an operation that found no room */
+    size_t crowded_set;   /* in which that one waits for a way, if that is why; or NO_WAY */
     size_t flush_way;     /* how far a flush of the whole cache has come */
     bool flushed_pending; /* CacheFlushed has gone, and has no answer yet */
 

@@ -14,7 +14,7 @@ static bool is_hint(const struct message *message)
 }
 
 /* Every message is taken at once. The host's trackers bound how many wait for the media. */
-static void receive(void *part, struct parcel *parcel)
+ALL_INLINED static void receive(void *part, struct parcel *parcel)
 {
     struct accelerator *device = part;
     const struct message *message = &parcel->message;

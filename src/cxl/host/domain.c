@@ -78,13 +78,13 @@ static void cross_socket_link(void *owner, struct parcel *parcel)
 }
 
 /* The host has room for all that a device may have in flight, so it takes each message at once. */
-static void leave_link(void *part, struct parcel *parcel)
+ALL_INLINED static void leave_link(void *part, struct parcel *parcel)
 {
     flitsim_port_release(((struct attachment *)part)->port, parcel->message.channel);
     enter_socket(part, parcel);
 }
 
-static void foresee(void *part, const struct message *message)
+ALL_INLINED static void foresee(void *part, const struct message *message)
 {
     if (message->channel == D2H_REQ)
         flitsim_filter_prefetch(&((struct attachment *)part)->socket->filter,

@@ -249,12 +249,14 @@ static void take_memory_answer(struct transaction *transaction, unsigned sender)
     proceed(transaction, failed ? MEMORY_ERROR : transaction->memory_event, sender, NULL);
 }
 
-void flitsim_home_memory_done(struct access *access)
+ALL_INLINED void flitsim_home_memory_done(struct access *access)
 {
     struct transaction *transaction = CONTAINER_OF(access, struct transaction, access);
     struct domain *domain = transaction->socket->domain;
 
-    flitsim_journey_follow(transaction->journey, &access->journey);
+    /* The requester's journey has stood still since the access began. */
+    flitsim_stages_add(transaction->journey->spent_ps, access->journey.spent_ps);
+    transaction->journey->reached_ps = access->journey.reached_ps;
     take_memory_answer(transaction, PARTY_MEMORY);
     try_ready_requests(domain);
 }

@@ -32,7 +32,7 @@ static void media_done(void *owner, struct media_request *request, uint64_t done
     flitsim_pool_give(&local->jobs, job);
 }
 
-static void perform(void *owner, struct access *access)
+ALL_INLINED static void perform(void *owner, struct access *access)
 {
     struct local_memory *local = owner;
 

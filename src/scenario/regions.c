@@ -1,14 +1,13 @@
 /* Reads the interleave sets, and makes a region of all other memory that a host can address. */
 #include "scenario/loader.h"
 
-/* CXL.mem carries address bits 51:6, and an HDM decoder's range is aligned to 256 MiB. */
+/* CXL.mem carries address bits 51:6. */
 #define ADDRESS_SPACE_BYTES (UINT64_C(1) << 52)
-#define REGION_ALIGNMENT_BYTES (256 * MIB)
 
 /* A power of two, or three times one. */
 static bool is_interleave(size_t ways)
 {
-    return ways <= MOST_WAYS && is_power_of_two(ways % 3 == 0 ? ways / 3 : ways);
+    return ways <= MOST_DECODER_WAYS && is_power_of_two(ways % 3 == 0 ? ways / 3 : ways);
 }
 
 static enum flitsim_status add_way(struct loader *loader, struct region_spec *region, size_t index,
@@ -51,7 +50,7 @@ static enum flitsim_status read_devices(struct loader *loader, const struct key 
         TRY(flitsim_want_kinds(loader, part, KIND(COMPONENT_TYPE3),
                                "a type3 device as a region's device", name->at));
         ways += part->count;
-        for (size_t k = 0; ways <= MOST_WAYS && k < part->count; k++)
+        for (size_t k = 0; ways <= MOST_DECODER_WAYS && k < part->count; k++)
             TRY(add_way(loader, field, part->component + k, name->at));
     }
     if (!is_interleave(ways))
@@ -120,7 +119,7 @@ static enum flitsim_status check_address_spaces(struct loader *loader)
         const struct region_spec *region = &scenario->regions[i];
         size_t domain = scenario->components[region->host].domain;
 
-        mapped_bytes[domain] += round_up(region->size_bytes, REGION_ALIGNMENT_BYTES);
+        mapped_bytes[domain] += round_up(region->size_bytes, DECODER_ALIGNMENT_BYTES);
         if (mapped_bytes[domain] > ADDRESS_SPACE_BYTES)
             return REFUSE(loader, region->entry.at,
                           "with '%s', the host '%s' maps more than the 4PiB that 52 address bits "

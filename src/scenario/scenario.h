@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "cxl/decoder.h"
 #include "cxl/device/config.h"
 #include "cxl/flaws/flaws.h"
 #include "cxl/host/config.h"
@@ -13,7 +14,6 @@
 #include "workload/script.h"
 
 #define NO_INDEX SIZE_MAX
-#define MOST_WAYS 16U
 #define MOST_COHERENT_MISSES 4096U /* CQID, the tag of a CXL.cache request, has 12 bits */
 
 /* The start of every named entry. */
@@ -75,9 +75,9 @@ struct socket_link_spec {
  * no set. The first and the last have the name of their component. */
 struct region_spec {
     struct entry entry;
-    size_t host;               /* in `components` */
-    size_t devices[MOST_WAYS]; /* in `components`, in the order of the interleave */
-    size_t ways;               /* 0 for the host's own memory */
+    size_t host;                       /* in `components` */
+    size_t devices[MOST_DECODER_WAYS]; /* in `components`, in the order of the interleave */
+    size_t ways;                       /* 0 for the host's own memory */
     uint64_t granularity_bytes;
     uint64_t size_bytes;
 };

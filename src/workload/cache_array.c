@@ -14,7 +14,8 @@ bool flitsim_cache_array_init(struct cache_array *array, struct arena *arena, ui
         .ways = ARENA_ARRAY(arena, struct cache_way, lines),
         .data = flitsim_arena_alloc(arena, lines, LINE_BYTES),
     };
-    return array->tags != NULL && array->ranks != NULL && array->ways != NULL && array->data != NULL;
+    return array->tags != NULL && array->ranks != NULL && array->ways != NULL &&
+           array->data != NULL;
 }
 
 size_t flitsim_cache_find(const struct cache_array *array, uint64_t address)

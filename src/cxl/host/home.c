@@ -46,12 +46,27 @@ static void open_line(struct transaction *transaction, const struct memory_range
     transaction->journey = &socket->domain->fabric->no_journey;
 }
 
+/* The request that wants the entry would otherwise ask for it again, for ever. */
+RARELY_RUN static void fail_back_invalidation(const struct transaction *transaction)
+{
+    struct monitor *monitor = &transaction->socket->domain->monitor;
+    const char *host = transaction->socket->host->name;
+
+    flitsim_monitor_fail(monitor, "progress", host, transaction->access.address,
+                         "%s back-invalidated line 0x%" PRIx64 ", but %s may still hold it", host,
+                         transaction->access.address,
+                         monitor->names[__builtin_ctzll(transaction->line.sharers)]);
+}
+
 static void close_line(struct transaction *transaction)
 {
     struct socket *socket = transaction->socket;
     struct domain *domain = socket->domain;
     struct filter_entry *entry = transaction->entry;
 
+    if (UNLIKELY(transaction->frees_entry) && transaction->line.sharers != 0)
+        fail_back_invalidation(transaction);
+    transaction->frees_entry = false;
     entry->transaction = NULL;
     entry->sharers = socket->config.filter_entries > 0 ? transaction->line.sharers : 0;
     entry->owned = transaction->line.owned;
@@ -146,6 +161,7 @@ NEVER_INLINED static void wait_for_entry(struct domain *domain, const struct mem
         return;
     }
     socket->stats.back_invalidations++;
+    transaction->frees_entry = true;
     proceed(transaction, BACK_INVALIDATE, PARTY_HOME, NULL);
 }
 

@@ -16,6 +16,7 @@ struct transaction {
     struct transaction *next_free;
     uint16_t uqid;
     uint16_t cqid;
+    bool frees_entry; /* it is a back-invalidation */
 
     /* The memory's answer, and the parts of it that a Type 2 device still owes. */
     uint8_t memory_event;

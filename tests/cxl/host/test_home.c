@@ -60,6 +60,21 @@ TEST(a_full_set_back_invalidates_the_line_used_longest_ago)
     assert_int_equal(stats_of(bench, "cpu")->back_invalidations, 2);
 }
 
+TEST(a_back_invalidation_that_leaves_a_sharer_is_a_violation)
+{
+    static const struct row lazy = { SET(HOME_IDLE), SET(BACK_INVALIDATE), SAME,
+                                     .when = OTHERS_SHARE };
+    struct party a = bench_device(BENCH("components.cpu.snoop_filter=1"), "a");
+
+    flitsim_table_patch(&bench_part(a.bench, "cpu")->socket->chooser.table, &lazy);
+    op_do(a, OP_LOAD, 0, 0);
+    op_start(a, OP_LOAD, 64, 0);
+    bench_run(a.bench);
+    assert_int_equal(a.bench->sim->violation_count, 1);
+    assert_string_equal(a.bench->sim->violations[0].message,
+                        "cpu back-invalidated line 0x0, but a may still hold it");
+}
+
 TEST(an_evict_frees_its_entry)
 {
     struct party a = bench_device(BENCH("components.cpu.snoop_filter=1"), "a");
@@ -232,6 +247,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_filter_spares_the_snoops_that_go_to_all_without_one),
         cmocka_unit_test(a_full_set_back_invalidates_the_line_used_longest_ago),
+        cmocka_unit_test(a_back_invalidation_that_leaves_a_sharer_is_a_violation),
         cmocka_unit_test(an_evict_frees_its_entry),
         cmocka_unit_test(requests_wait_while_every_entry_of_their_set_is_busy),
         cmocka_unit_test(requests_wait_when_the_uqids_run_out),

@@ -60,7 +60,7 @@ static inline bool is_power_of_two(uint64_t value)
 /* Rounds down. `value` is not zero. */
 static inline unsigned log2_u64(uint64_t value)
 {
-    return 63U - (unsigned)__builtin_clzll(value);
+    return 63U ^ (unsigned)__builtin_clzll(value); /* as a subtraction, but one instruction */
 }
 
 static inline uint64_t next_power_of_two(uint64_t value)

@@ -16,6 +16,10 @@ static const struct {
     { FLIT_RSP_CRD, { H2D_RSP, D2H_RSP }, { NO_CHANNEL, S2M_NDR } },
 };
 
+/* What each value of a field gives to either protocol. */
+static const uint8_t cache_credits[2 * CREDIT_MEM] = { CREDIT_COUNTS };
+static const uint8_t mem_credits[2 * CREDIT_MEM] = { [CREDIT_MEM] = CREDIT_COUNTS };
+
 bool flitsim_credits_are_owed(const struct credits *credits, struct shape inbound)
 {
     uint32_t owed = 0;
@@ -56,11 +60,10 @@ void flitsim_credits_collect(struct credits *credits, struct shape outbound, uin
         uint64_t field = flitsim_bits_get(&header, fields[i].field);
         unsigned cache = fields[i].cache[outbound.direction];
         unsigned mem = fields[i].mem[outbound.direction];
-        uint32_t for_mem = flitsim_credit_count(field) * (uint32_t)(field / CREDIT_MEM);
 
         if (flitsim_shape_has(outbound, mem))
-            credits->usable[mem] += for_mem;
+            credits->usable[mem] += mem_credits[field];
         if (flitsim_shape_has(outbound, cache))
-            credits->usable[cache] += flitsim_credit_count(field) - for_mem;
+            credits->usable[cache] += cache_credits[field];
     }
 }

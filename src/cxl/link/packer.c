@@ -17,36 +17,36 @@ bool flitsim_packer_init(struct packer *packer, struct planner *planner, struct 
     *packer = (struct packer){ .planner = planner };
     flitsim_bits_set(&packer->fixed_demand, DEMAND_DIRECTION, shape.direction);
     flitsim_bits_set(&packer->fixed_demand, DEMAND_MULTI_HEADER, multi_header);
-    FOR_EACH_CHANNEL (channel, shape)
-        ok = ok && flitsim_queue_grow(&packer->queues[channel], planner->arena);
+    for (size_t channel = 0; channel < CHANNEL_COUNT; channel++)
+        ok = ok && flitsim_queue_init(&packer->queues[channel], planner->arena);
     return ok;
 }
 
-bool flitsim_packer_add(struct packer *packer, struct parcel *parcel, uint64_t ready_ps)
+void flitsim_packer_add(struct packer *packer, struct parcel *parcel, uint64_t ready_ps)
 {
-    parcel->responses_ahead = packer->queues[H2D_RSP].added;
+    const struct send_queue *responses = &packer->queues[H2D_RSP];
+    enum channel channel = parcel->message.channel;
+
+    if (channel == H2D_REQ)
+        parcel->responses_ahead = flitsim_queue_number(responses, responses->added);
+    if (UNLIKELY(parcel->message.transfer != TRANSFER_LINE))
+        packer->irregular++;
     packer->queued++;
-    packer->irregular += parcel->message.transfer != TRANSFER_LINE;
-    return flitsim_queue_add(&packer->queues[parcel->message.channel], packer->planner->arena,
-                             parcel, ready_ps);
+    flitsim_queue_add(&packer->queues[channel], parcel, ready_ps);
 }
 
 /* Choosing a plan */
-
-static struct queued_parcel *unpacked(const struct send_queue *queue, uint32_t position)
-{
-    return flitsim_queue_at(queue, queue->packed + position);
-}
 
 /* A snoop pushes GO: it goes in a later flit than every response that was queued before it.
  * Returns how many of the first `count` snoops are free to go. */
 static uint64_t snoops_free(const struct packer *packer, uint64_t count)
 {
-    const struct send_queue *snoops = &packer->queues[H2D_REQ];
-    uint32_t packed = packer->queues[H2D_RSP].packed;
+    const struct queued_parcel *snoops = packer->queues[H2D_REQ].packed;
+    const struct send_queue *responses = &packer->queues[H2D_RSP];
+    uint32_t packed = flitsim_queue_number(responses, responses->packed);
     uint32_t free = 0;
 
-    while (free < count && (int32_t)(packed - unpacked(snoops, free)->parcel->responses_ahead) >= 0)
+    while (free < count && (int32_t)(packed - snoops[free].parcel->responses_ahead) >= 0)
         free++;
     return free;
 }
@@ -57,26 +57,25 @@ uint64_t flitsim_packer_ready_ps(const struct packer *packer, struct shape shape
     uint64_t ready_ps = packer->rollover > 0 ? 0 : NEVER;
 
     FOR_EACH_CHANNEL (channel, shape) {
-        if (channel == H2D_REQ &&
-            snoops_free(packer, flitsim_queue_unpacked(&packer->queues[H2D_REQ]) > 0) == 0)
-            continue;
+        uint64_t first_ps = packer->queues[channel].packed->ready_ps;
         uint64_t if_no_credit = credits->usable[channel] == 0 ? NEVER : 0;
-        ready_ps =
-            min_u64(ready_ps, unpacked(&packer->queues[channel], 0)->ready_ps | if_no_credit);
+
+        if (channel != H2D_REQ || snoops_free(packer, first_ps != NEVER) > 0)
+            ready_ps = min_u64(ready_ps, first_ps | if_no_credit);
     }
     return ready_ps;
 }
 
 /* Only whole lines may share a slot, so any other transfer goes alone. */
-static uint64_t irregular_demand(const struct send_queue *queue, uint64_t waiting)
+static uint64_t irregular_demand(const struct queued_parcel *next, uint64_t waiting)
 {
     uint32_t lines = 0;
 
-    while (lines < waiting && unpacked(queue, lines)->parcel->message.transfer == TRANSFER_LINE)
+    while (lines < waiting && next[lines].parcel->message.transfer == TRANSFER_LINE)
         lines++;
     if (lines > 0 || waiting == 0)
         return lines;
-    uint64_t transfer = unpacked(queue, 0)->parcel->message.transfer;
+    uint64_t transfer = next->parcel->message.transfer;
     return 1 | transfer << FIELD_LSB(DEMAND_TRANSFER);
 }
 
@@ -85,20 +84,19 @@ static uint64_t irregular_demand(const struct send_queue *queue, uint64_t waitin
 static uint64_t channel_demand(struct packer *packer, unsigned channel, uint32_t credits,
                                uint64_t now_ps)
 {
-    const struct send_queue queue = packer->queues[channel];
+    struct queued_parcel *next = packer->queues[channel].packed;
     uint64_t waiting = 0;
 
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < flitsim_channels[channel].most_per_flit; i++) {
-        struct queued_parcel *entry = unpacked(&queue, i);
-        waiting += entry->ready_ps <= now_ps;
-        entry->packed_ps = now_ps;
+        waiting += next[i].ready_ps <= now_ps;
+        next[i].packed_ps = now_ps;
     }
     waiting = min_u64(waiting, credits);
-    if (channel == H2D_REQ)
+    if (channel == H2D_REQ && waiting > 0)
         return snoops_free(packer, waiting);
     if (flitsim_carries_data(channel) && UNLIKELY(packer->irregular > 0))
-        return irregular_demand(&queue, waiting);
+        return irregular_demand(next, waiting);
     return waiting;
 }
 
@@ -110,7 +108,7 @@ static bool data_is_ahead(const struct packer *packer, struct shape shape, uint6
 
     FOR_EACH_CHANNEL (channel, shape) {
         bool data = flitsim_carries_data(channel);
-        oldest_ps[data] = min_u64(oldest_ps[data], unpacked(&packer->queues[channel], 0)->ready_ps);
+        oldest_ps[data] = min_u64(oldest_ps[data], packer->queues[channel].packed->ready_ps);
         multi_header |= data && flitsim_channels[channel].most_per_flit > 1;
     }
     return multi_header && oldest_ps[false] < oldest_ps[true];
@@ -126,7 +124,7 @@ static void write_headers(struct packer *packer, const struct plan *plan, uint8_
     for (unsigned i = 0; i < plan->message_count; i++) {
         struct place place = plan->messages[i].place;
         struct parcel *parcel =
-            unpacked(&packer->queues[place.channel], written[place.channel]++)->parcel;
+            packer->queues[place.channel].packed[written[place.channel]++].parcel;
 
         flitsim_slot_put(slots[plan->messages[i].slot], place, parcel->message.bits);
         if (flitsim_carries_data(place.channel))
@@ -173,6 +171,7 @@ void flitsim_pack_all_data(struct packer *packer, struct shape shape, struct fli
     flit->head[0] = 0;
     flit->all_data = true;
     flit->finished = (packer->owing_single & (packer->rollover > 0)) ? 0 : packer->owing;
+    packer->owing = packer->rollover > 0 ? packer->owing : 0;
 }
 
 bool flitsim_pack(struct packer *packer, struct shape shape, struct credits *credits,
@@ -203,7 +202,7 @@ bool flitsim_pack(struct packer *packer, struct shape shape, struct credits *cre
     }
     flit->head[0] = plan->header;
     flit->all_data = false;
-    flit->finished = plan->finished + packer->owing * (packer->rollover > 0);
+    flit->finished = plan->finished + packer->owing;
 
     packer->queued -= plan->message_count;
     packer->irregular -= plan->irregular;

@@ -22,7 +22,7 @@ struct packer {
     uint64_t irregular;   /* those of them whose transfer is not TRANSFER_LINE */
 
     unsigned rollover;
-    uint64_t owing;    /* a tally of one, for the channel whose data rolls over */
+    uint64_t owing;    /* a tally of one for the channel whose data rolls over, or zero */
     bool owing_single; /* that is the data of one message */
 
     /* Only on bytes: the parcels whose data rolls over, and how far the first has come. */
@@ -37,8 +37,8 @@ struct packer {
 bool flitsim_packer_init(struct packer *packer, struct planner *planner, struct shape shape,
                          bool multi_header);
 
-/* As flitsim_queue_add(). */
-bool flitsim_packer_add(struct packer *packer, struct parcel *parcel, uint64_t ready_ps);
+/* As flitsim_queue_add(), to the queue of the parcel's channel. */
+void flitsim_packer_add(struct packer *packer, struct parcel *parcel, uint64_t ready_ps);
 
 /* From when there is something to pack with the credits at hand, or NEVER. */
 uint64_t flitsim_packer_ready_ps(const struct packer *packer, struct shape shape,

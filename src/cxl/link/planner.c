@@ -157,7 +157,7 @@ static void write_plan(const struct search *search, struct plan *plan)
         plan->taken += taken;
         plan->finished += has_data && plan->rollover > 0 ? 0 : taken;
         if (has_data) {
-            plan->owing = TALLY_ONE(channel);
+            plan->owing = plan->rollover > 0 ? TALLY_ONE(channel) : 0;
             plan->irregular = demand_of(search, channel, DEMAND_TRANSFER) != TRANSFER_LINE;
         }
         if (taken == 0 && demand_of(search, channel, DEMAND_WAITING) > 0)

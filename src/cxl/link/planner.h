@@ -34,7 +34,7 @@ struct plan {
     /* Tallies. */
     uint64_t taken;       /* the messages that begin in the flit */
     uint64_t finished;    /* those of them that also end in it */
-    uint64_t owing;       /* one, for the channel whose data begins */
+    uint64_t owing;       /* one, for the channel whose data rolls over */
     uint64_t passed_over; /* all ones for each channel that waits and gets no place */
 
     uint32_t header;       /* the formats, BE and Sz */

@@ -1,6 +1,8 @@
 /* Receiving: each port checks the flit that arrives, and hands its messages to its part. */
 #include "cxl/link/internal.h"
 
+#define PREFETCH_DISTANCE QUEUE_LOOKAHEAD /* in messages of one channel */
+
 /* Such a flit is an uncorrectable error. Our own ports send none, but a flaw can make one, and so
  * can more bit errors than the CRC is sure to find. */
 RARELY_RUN static void reject_illegal(struct port *port, const char *rule)
@@ -32,30 +34,24 @@ RARELY_RUN static void deliver_through_filters(struct port *port, struct parcel 
     port->user.receive(port->user.part, parcel);
 }
 
-/* Parcels have left the processor's first cache by the time that they arrive. */
-static void prefetch_next(const struct send_queue *queue)
-{
-    if (queue->added - queue->delivered < 3)
-        return;
-    const char *later = (const char *)flitsim_queue_at(queue, queue->delivered + 2)->parcel;
-    const char *journey = (const char *)flitsim_queue_at(queue, queue->delivered)->parcel->journey;
-
-    __builtin_prefetch(later);
-    __builtin_prefetch(later + 64);
-    __builtin_prefetch(journey);
-    __builtin_prefetch(journey + 64);
-}
-
 static void deliver_next(struct port *port, struct send_queue *queue, enum direction direction)
 {
-    const struct queued_parcel *entry = flitsim_queue_at(queue, queue->delivered++);
+    const struct queued_parcel *entry = queue->delivered++;
+    enum stage wait = direction == DOWN ? STAGE_DOWN_WAIT : STAGE_UP_WAIT;
+    enum stage flight = direction == DOWN ? STAGE_DOWN : STAGE_UP;
     struct parcel *parcel = entry->parcel;
 
-    prefetch_next(queue);
-    flitsim_journey_mark(parcel->journey, direction == DOWN ? STAGE_DOWN_WAIT : STAGE_UP_WAIT,
-                         entry->packed_ps);
-    flitsim_journey_mark(parcel->journey, direction == DOWN ? STAGE_DOWN : STAGE_UP,
-                         flitsim_now(port->sim));
+    /* Parcels and journeys have left the processor's first cache by the time that they arrive. */
+    if (entry + PREFETCH_DISTANCE < queue->added) {
+        const struct queued_parcel *later = entry + PREFETCH_DISTANCE;
+
+        __builtin_prefetch(later->parcel);
+        __builtin_prefetch(later->parcel->message.data);
+        __builtin_prefetch(&later->journey->reached_ps);
+        __builtin_prefetch(&later->journey->spent_ps[flight]);
+    }
+    flitsim_journey_mark(entry->journey, wait, entry->packed_ps);
+    flitsim_journey_mark(entry->journey, flight, flitsim_now(port->sim));
     if (LIKELY(port->filters == NULL))
         port->user.receive(port->user.part, parcel);
     else
@@ -94,11 +90,11 @@ static void take_unpacked(void *context, const struct message *message)
     const struct send_queue *queue = &unpacking->sender->queues[message->channel];
     uint32_t earlier = TALLY_OF(unpacking->finished, message->channel);
 
-    if (UNLIKELY(earlier >= queue->packed - queue->delivered)) {
+    if (UNLIKELY(earlier >= (size_t)(queue->packed - queue->delivered))) {
         unpacking->invented = true;
         return;
     }
-    flitsim_queue_at(queue, queue->delivered + earlier)->parcel->message = *message;
+    queue->delivered[earlier].parcel->message = *message;
     unpacking->finished += TALLY_ONE(message->channel);
 }
 

@@ -27,7 +27,7 @@ enum retry_state {
 
 struct retry {
     /* As the sender of flits. */
-    struct flit_record *buffer; /* NULL on a link that cannot lose a flit */
+    struct flit_record *buffer; /* NULL on a link that cannot lose a flit, which only counts them */
     unsigned depth;
     unsigned free_entries;
     unsigned write_index;
@@ -64,21 +64,24 @@ static inline bool flitsim_retry_at_rest(const struct retry *retry)
 static inline void flitsim_retry_keep(struct retry *retry, const struct flit_record *flit)
 {
     assert(retry->free_entries > 1);
-    if (retry->buffer != NULL)
-        retry->buffer[retry->write_index] = *flit;
-    retry->write_index = retry->write_index + 1 == retry->depth ? 0 : retry->write_index + 1;
     retry->free_entries--;
+    if (retry->buffer == NULL)
+        return;
+    retry->buffer[retry->write_index] = *flit;
+    retry->write_index = retry->write_index + 1 == retry->depth ? 0 : retry->write_index + 1;
 }
 
 /* A good replayable flit came in RETRY_LOCAL_NORMAL. False if it acknowledges more flits than
  * were sent. */
 static inline bool flitsim_retry_accept(struct retry *retry, unsigned acknowledged)
 {
-    retry->eseq = retry->eseq == retry->eseq_wrap ? 0 : retry->eseq + 1;
+    if (retry->buffer != NULL) {
+        retry->eseq = retry->eseq == retry->eseq_wrap ? 0 : retry->eseq + 1;
+        retry->num_retry = 0;
+        retry->num_phy_reinit = 0;
+        retry->frames_received = 0;
+    }
     retry->num_ack++;
-    retry->num_retry = 0;
-    retry->num_phy_reinit = 0;
-    retry->frames_received = 0;
     retry->free_entries += acknowledged;
     return retry->free_entries <= retry->depth;
 }

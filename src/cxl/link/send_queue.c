@@ -1,20 +1,44 @@
 #include "cxl/link/send_queue.h"
 
-#define FIRST_ENTRIES (2 * QUEUE_LOOKAHEAD)
+#define FIRST_CAPACITY 32U
 
-bool flitsim_queue_grow(struct send_queue *queue, struct arena *arena)
+static bool allocate(struct send_queue *queue, struct arena *arena, size_t capacity)
 {
-    uint32_t count = queue->entries == NULL ? FIRST_ENTRIES : 2 * (queue->mask + 1);
-    struct send_queue grown = *queue;
+    struct queued_parcel *entries =
+        ARENA_ARRAY(arena, struct queued_parcel, capacity + QUEUE_LOOKAHEAD);
 
-    grown.entries = ARENA_ARRAY(arena, struct queued_parcel, count);
-    grown.mask = count - 1;
-    if (grown.entries == NULL)
+    if (entries == NULL)
         return false;
-    for (uint32_t index = queue->delivered; index != queue->added; index++)
-        *flitsim_queue_at(&grown, index) = *flitsim_queue_at(queue, index);
-    for (uint32_t i = 0; i < QUEUE_LOOKAHEAD; i++)
-        flitsim_queue_at(&grown, queue->added + i)->ready_ps = NEVER;
-    *queue = grown;
+    queue->entries = entries;
+    queue->capacity = capacity;
+    queue->limit = entries + capacity;
+    return true;
+}
+
+bool flitsim_queue_init(struct send_queue *queue, struct arena *arena)
+{
+    *queue = (struct send_queue){ 0 };
+    if (!allocate(queue, arena, FIRST_CAPACITY))
+        return false;
+    queue->delivered = queue->packed = queue->added = queue->entries;
+    for (size_t i = 0; i < QUEUE_LOOKAHEAD; i++)
+        queue->added[i].ready_ps = NEVER;
+    return true;
+}
+
+/* It leaves at least half of the array free, so it moves no more entries than will be added. */
+bool flitsim_queue_make_room(struct send_queue *queue, struct arena *arena)
+{
+    const struct queued_parcel *first = queue->delivered;
+    uint32_t dropped = flitsim_queue_number(queue, first);
+    size_t kept = (size_t)(queue->added - first);
+
+    if (2 * kept > queue->capacity && !allocate(queue, arena, 2 * queue->capacity))
+        return false;
+    memmove(queue->entries, first, (kept + QUEUE_LOOKAHEAD) * sizeof(*first));
+    queue->dropped = dropped;
+    queue->delivered = queue->entries;
+    queue->packed = queue->entries + (queue->packed - first);
+    queue->added = queue->entries + kept;
     return true;
 }

@@ -25,16 +25,25 @@ static void book(struct link *link, uint64_t ready_ps)
     flitsim_timer_set_by(link->clock, &link->transmit, flitsim_grid_ps(link->booked.start));
 }
 
-/* From when an LLCRD flit is forced, or NEVER. It also starts the timer for that. */
-static uint64_t llcrd_forced_ps(struct port *port, struct shape shape, uint64_t now_ps)
+/* Starts the timer that forces an LLCRD flit, if the port owes credits or acknowledgments. */
+static void start_llcrd_timer(struct port *port, bool credits_owed, uint64_t now_ps)
 {
-    const struct retry *retry = &port->retry;
-    bool in_debt =
-        (retry->num_ack > 1) | flitsim_credits_are_owed(&port->credits, flitsim_reversed(shape));
-    uint64_t if_no_debt = (uint64_t)in_debt - 1;
+    uint64_t if_no_debt = (uint64_t)(credits_owed | (port->retry.num_ack > 1)) - 1;
 
     port->llcrd_due_ps =
         min_u64(port->llcrd_due_ps, (now_ps + port->link->llcrd_delay_ps) | if_no_debt);
+}
+
+static bool owes_credits(const struct port *port, struct shape shape)
+{
+    return flitsim_credits_are_owed(&port->credits, flitsim_reversed(shape));
+}
+
+/* From when an LLCRD flit is forced, or NEVER. */
+static uint64_t llcrd_forced_ps(const struct port *port)
+{
+    const struct retry *retry = &port->retry;
+
     if (UNLIKELY(retry->free_entries < ROOM_FOR_CONTROL))
         return retry->free_entries == ROOM_FOR_ACK && retry->num_ack > 0 ? port->llcrd_due_ps
                                                                          : NEVER;
@@ -53,8 +62,9 @@ static uint64_t work_ps(struct link *link, struct shape shape)
 
     if (UNLIKELY(!in_plain_operation(port)))
         return 0;
+    start_llcrd_timer(port, owes_credits(port, shape), link->clock->now_ps);
 
-    uint64_t llcrd_ps = llcrd_forced_ps(port, shape, link->clock->now_ps);
+    uint64_t llcrd_ps = llcrd_forced_ps(port);
     if (UNLIKELY(port->retry.free_entries < ROOM_FOR_MESSAGES) &&
         !flitsim_packer_owes_all_data(&port->packer))
         return llcrd_ps;
@@ -70,7 +80,7 @@ void flitsim_link_wake(struct link *link, struct shape down)
     book(link, min_u64(down_ps, up_ps));
 }
 
-RARELY_RUN static bool passes_filters(struct port *port, struct parcel *parcel)
+static bool passes_filters(struct port *port, struct parcel *parcel)
 {
     for (struct port_filter *filter = port->filters; filter != NULL; filter = filter->next)
         if (filter->outbound != NULL && !filter->outbound(filter, parcel))
@@ -78,20 +88,41 @@ RARELY_RUN static bool passes_filters(struct port *port, struct parcel *parcel)
     return true;
 }
 
-void flitsim_port_send(struct port *port, struct parcel *parcel, uint64_t ready_ps)
+static inline void enqueue(struct port *port, struct parcel *parcel, uint64_t ready_ps)
 {
     const struct port_user *receiver = &port->peer->user;
 
-    if (UNLIKELY(port->filters != NULL) && !passes_filters(port, parcel)) {
-        flitsim_fabric_free_parcel(port->fabric, parcel);
-        return;
-    }
+    flitsim_packer_add(&port->packer, parcel, ready_ps);
+    if (ready_ps < port->link->rebook_before_ps)
+        book(port->link, ready_ps);
     if (receiver->foresee != NULL)
         receiver->foresee(receiver->part, &parcel->message);
-    if (!flitsim_packer_add(&port->packer, parcel, ready_ps))
+}
+
+static struct send_queue *queue_for(struct port *port, const struct parcel *parcel)
+{
+    return &port->packer.queues[parcel->message.channel];
+}
+
+/* For a port with filters, or a queue without room. */
+NEVER_INLINED static void send_with_care(struct port *port, struct parcel *parcel,
+                                         uint64_t ready_ps)
+{
+    if (!passes_filters(port, parcel))
+        flitsim_fabric_free_parcel(port->fabric, parcel);
+    else if (flitsim_queue_has_room(queue_for(port, parcel)) ||
+             flitsim_queue_make_room(queue_for(port, parcel), &port->sim->arena))
+        enqueue(port, parcel, ready_ps);
+    else
         flitsim_halt_memory(port->sim);
-    else if (ready_ps < port->link->rebook_before_ps)
-        book(port->link, ready_ps);
+}
+
+void flitsim_port_send(struct port *port, struct parcel *parcel, uint64_t ready_ps)
+{
+    if (LIKELY(port->filters == NULL && flitsim_queue_has_room(queue_for(port, parcel))))
+        enqueue(port, parcel, ready_ps);
+    else
+        send_with_care(port, parcel, ready_ps);
 }
 
 void flitsim_port_release(struct port *port, enum channel channel)
@@ -133,13 +164,15 @@ static void make_llcrd(struct port *port, struct shape shape, struct flit_record
 }
 
 /* Adds Ak and credits to the header of a protocol flit. Either stops the LLCRD timer. */
-static void add_repayments(struct port *port, struct shape shape, struct flit_record *flit)
+static void add_repayments(struct port *port, struct shape shape, uint64_t now_ps,
+                           struct flit_record *flit)
 {
     uint64_t ak = port->retry.num_ack >= FLITS_PER_AK;
     uint64_t fields =
         flitsim_credits_repay(&port->credits, flitsim_reversed(shape)) | ak << FIELD_LSB(FLIT_AK);
 
     port->retry.num_ack -= (unsigned)ak * FLITS_PER_AK;
+    start_llcrd_timer(port, false, now_ps);
     port->llcrd_due_ps |= (uint64_t)(fields == 0) - 1;
     flit->head[0] |= fields;
     if (shape.bytes)
@@ -152,14 +185,15 @@ static bool make_new_flit(struct port *port, struct shape shape, uint64_t now_ps
 {
     if (flitsim_packer_owes_all_data(&port->packer)) {
         flitsim_pack_all_data(&port->packer, shape, flit);
-    } else if (UNLIKELY(llcrd_forced_ps(port, shape, now_ps) <= now_ps)) {
+    } else if (UNLIKELY(llcrd_forced_ps(port) <= now_ps)) {
         make_llcrd(port, shape, flit);
         flitsim_retry_keep(&port->retry, flit);
         return true;
     } else if (port->retry.free_entries >= ROOM_FOR_MESSAGES &&
                flitsim_pack(&port->packer, shape, &port->credits, now_ps, flit)) {
-        add_repayments(port, shape, flit);
+        add_repayments(port, shape, now_ps, flit);
     } else {
+        start_llcrd_timer(port, owes_credits(port, shape), now_ps);
         return false;
     }
     if (shape.bytes)

@@ -77,13 +77,16 @@ enum control_kind {
 #define FLITS_PER_AK 8U
 #define INIT_VERSION_2_0 2U
 
-/* A credit field: bit 3 chooses CXL.mem over CXL.cache, and bits 2:0 give 0, 1, 2, 4 ... 64. */
+/* A credit field: bit 3 chooses CXL.mem over CXL.cache, and bits 2:0 one of the counts. */
 #define CREDIT_MEM 8U
+#define CREDIT_COUNTS 0, 1, 2, 4, 8, 16, 32, 64
 #define MOST_CREDITS_PER_FIELD 64U
 
 static inline unsigned flitsim_credit_count(uint64_t field)
 {
-    return 1U << (field & 7) >> 1;
+    static const uint8_t counts[] = { CREDIT_COUNTS };
+
+    return counts[field & 7];
 }
 
 /* Bits 2:0 of the field that returns as many of `owed` as one field can. */

@@ -21,7 +21,6 @@ ROWS = [
     ["cxl/cache"],
     ["cxl/link", "cxl/coherence"],
     ["cxl/wire"],
-    ["cxl"],
     ["workload"],
     ["media"],
     ["sim"],

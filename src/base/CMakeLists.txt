@@ -1,6 +1,7 @@
 target_sources(flitsim_core PRIVATE
     arena.c
     error.c
+    hex.c
     histogram.c
     map.c
     pages.c

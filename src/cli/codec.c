@@ -2,11 +2,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/hex.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cxl/wire/flit_codec.h"
-#include "cxl/wire/hex.h"
 
 static const struct codec codecs[] = {
     { "flit-down", FLIT_DOWN, flitsim_flit_decode, flitsim_flit_encode },

@@ -5,11 +5,11 @@
 
 #include "base/arena.h"
 #include "base/error.h"
-#include "cxl/decoder.h"
 #include "cxl/device/config.h"
 #include "cxl/flaws/flaws.h"
 #include "cxl/host/config.h"
 #include "cxl/link/config.h"
+#include "sim/decoder.h"
 #include "workload/config.h"
 #include "workload/script.h"
 

@@ -1,1 +1,8 @@
-target_sources(flitsim_core PRIVATE clock.c delay_line.c journey.c operation.c shadow.c sim.c)
+target_sources(flitsim_core PRIVATE
+    clock.c
+    delay_line.c
+    journey.c
+    noise.c
+    operation.c
+    shadow.c
+    sim.c)

@@ -4,7 +4,7 @@
 #define FLITSIM_CXL_COHERENCE_FLAWS_H
 
 #include "cxl/coherence/table.h"
-#include "cxl/flaw.h"
+#include "sim/flaw.h"
 
 enum ordering_rule {
     SNOOP_PUSHES_GO = 1,

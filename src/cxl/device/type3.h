@@ -3,11 +3,11 @@
 #ifndef FLITSIM_CXL_DEVICE_TYPE3_H
 #define FLITSIM_CXL_DEVICE_TYPE3_H
 
-#include "cxl/decoder.h"
 #include "cxl/device/config.h"
 #include "cxl/link/port.h"
 #include "media/media.h"
 #include "media/store.h"
+#include "sim/decoder.h"
 
 struct type3_stats {
     uint64_t reads;

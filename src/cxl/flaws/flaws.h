@@ -3,7 +3,7 @@
 #ifndef FLITSIM_CXL_FLAWS_FLAWS_H
 #define FLITSIM_CXL_FLAWS_FLAWS_H
 
-#include "cxl/flaw.h"
+#include "sim/flaw.h"
 
 struct port;
 

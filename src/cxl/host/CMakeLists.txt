@@ -3,6 +3,5 @@ target_sources(flitsim_core PRIVATE
     home.c
     home_actions.c
     host.c
-    local_memory.c
     root_port.c
     snoop_filter.c)

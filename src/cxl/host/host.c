@@ -73,7 +73,8 @@ struct host *flitsim_host_new(struct sim *sim, const char *name, const struct ho
     flitsim_delay_line_init(&host->undecoded, &sim->clock, finish, host);
     flitsim_line_order_init(&host->order, sim);
 
-    bool ready = flitsim_local_memory_init(&host->local, sim, &host->config, finish, host);
+    bool ready = flitsim_local_memory_init(&host->local, sim, &host->config.media,
+                                           config->latency_ps, finish, host);
     return ready && host->windows != NULL ? host : NULL;
 }
 

@@ -3,9 +3,10 @@
 #ifndef FLITSIM_CXL_HOST_HOST_H
 #define FLITSIM_CXL_HOST_HOST_H
 
-#include "cxl/decoder.h"
-#include "cxl/host/local_memory.h"
+#include "cxl/host/config.h"
 #include "cxl/host/root_port.h"
+#include "media/local_memory.h"
+#include "sim/decoder.h"
 #include "sim/line_order.h"
 
 /* A range of addresses that goes to root ports. */

@@ -1,7 +1,6 @@
 target_sources(flitsim_core PRIVATE
     credits.c
     link.c
-    noise.c
     packer.c
     phy.c
     planner.c

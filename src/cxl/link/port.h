@@ -3,10 +3,10 @@
 #define FLITSIM_CXL_LINK_PORT_H
 
 #include "base/pool.h"
-#include "cxl/link/noise.h"
 #include "cxl/link/packer.h"
 #include "cxl/link/retry.h"
 #include "cxl/wire/unpacker.h"
+#include "sim/noise.h"
 #include "sim/sim.h"
 
 /* The part behind a port. Only `receive` is required. */

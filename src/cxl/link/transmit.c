@@ -228,7 +228,7 @@ static void make_retry_idle(struct port *port, struct flit_record *flit)
     flitsim_control_flit(flit, RETRY_IDLE);
     seal_control(port, flit);
     if (!has_messages_under_way(port) && !has_messages_under_way(port->peer))
-        flitsim_noise_spare_flit(&port->noise);
+        flitsim_noise_spare(&port->noise, FLIT_BYTES);
 }
 
 static void give_up(struct port *port)
@@ -285,7 +285,7 @@ static bool send_flit(struct link *link, struct shape shape, uint64_t now_ps, st
     beat->holds[shape.direction] = made;
     port->stats.flits += made;
     if (shape.bytes && made)
-        flitsim_noise_apply(&port->noise, flit->bytes);
+        flitsim_noise_apply(&port->noise, flit->bytes, FLIT_BYTES);
     return made;
 }
 

@@ -3,7 +3,6 @@ target_sources(flitsim_core PRIVATE
     flit_decode.c
     flit_encode.c
     flit_layout.c
-    hex.c
     message.c
     slot.c
     unpacker.c)

@@ -2,7 +2,7 @@
 #ifndef FLITSIM_CXL_WIRE_FLIT_CODEC_H
 #define FLITSIM_CXL_WIRE_FLIT_CODEC_H
 
-#include "cxl/wire/codec.h"
+#include "base/codec.h"
 #include "cxl/wire/message.h"
 
 /* The variants: what a flit's own bits cannot tell. */

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/hex.h"
 #include "cxl/wire/crc16.h"
 #include "cxl/wire/flit_layout.h"
-#include "cxl/wire/hex.h"
 #include "cxl/wire/unpacker.h"
 
 /* Each is sent twice; the second implies the end of the data stream (CXL 2.0 section 6.2.2). */

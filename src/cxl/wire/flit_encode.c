@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/hex.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cxl/wire/crc16.h"
 #include "cxl/wire/flit_layout.h"
-#include "cxl/wire/hex.h"
 
 #define WHICH_FIELDS "(Type, Slot0 to Slot3, LLCTRL and SubType decide which it has)"
 #define WIDEST_NAMED_VALUE 5U /* bits: no wider field has names for its values */

@@ -1,6 +1,8 @@
 /* When flits can start, and how often their bits flip. */
 #include "cxl/rig.h"
 
+#define FLIT_BITS (UINT64_C(8) * FLIT_BYTES)
+
 static struct flit_grid grid_of(uint64_t lanes, uint64_t gt_per_s, bool bypass)
 {
     struct link_config config = { .lanes = lanes,
@@ -104,7 +106,7 @@ static struct flips count_flips(double error_rate, uint64_t flits)
         static const uint8_t clean[FLIT_BYTES];
         uint8_t flit[FLIT_BYTES] = { 0 };
 
-        flitsim_noise_apply(&noise, flit);
+        flitsim_noise_apply(&noise, flit, FLIT_BYTES);
         if (memcmp(flit, clean, FLIT_BYTES) == 0)
             continue;
         flips.bad_flits++;

@@ -1,9 +1,9 @@
 /* Properties of the field lists, over every layout. tests/cli/test_codec.py pins their bytes. */
 #include "support/test.h"
 
+#include "base/hex.h"
 #include "base/random.h"
 #include "cxl/wire/flit_layout.h"
-#include "cxl/wire/hex.h"
 
 static void check_layout(enum flit_kind kind, uint64_t header)
 {

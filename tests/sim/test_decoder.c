@@ -1,5 +1,5 @@
 /* HDM decoders, against published examples and against dealing out granules one by one. */
-#include "cxl/decoder.h"
+#include "sim/decoder.h"
 
 #include "support/test.h"
 

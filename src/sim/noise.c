@@ -1,4 +1,4 @@
-#include "cxl/link/noise.h"
+#include "sim/noise.h"
 
 #include "base/portable_math.h"
 
@@ -24,10 +24,10 @@ struct noise flitsim_noise(double error_rate, struct random random)
     return noise;
 }
 
-void flitsim_noise_flip(struct noise *noise, uint8_t flit[FLIT_BYTES])
+void flitsim_noise_flip(struct noise *noise, uint8_t *bytes, size_t size_bytes)
 {
-    while (noise->clean_bits < FLIT_BITS) {
-        flit[noise->clean_bits / 8] ^= (uint8_t)(1U << noise->clean_bits % 8);
+    while (flitsim_noise_strikes(noise, size_bytes)) {
+        bytes[noise->clean_bits / 8] ^= (uint8_t)(1U << noise->clean_bits % 8);
         noise->clean_bits += 1 + draw_gap(noise);
     }
 }

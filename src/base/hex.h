@@ -1,6 +1,6 @@
 /* Bytes as people write them in hexadecimal. */
-#ifndef FLITSIM_CXL_WIRE_HEX_H
-#define FLITSIM_CXL_WIRE_HEX_H
+#ifndef FLITSIM_BASE_HEX_H
+#define FLITSIM_BASE_HEX_H
 
 #include "base/error.h"
 

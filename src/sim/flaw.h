@@ -1,6 +1,6 @@
 /* A deliberate bug that a user can switch on in a part, to see a check fail. */
-#ifndef FLITSIM_CXL_FLAW_H
-#define FLITSIM_CXL_FLAW_H
+#ifndef FLITSIM_SIM_FLAW_H
+#define FLITSIM_SIM_FLAW_H
 
 #include "base/common.h"
 

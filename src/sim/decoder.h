@@ -1,7 +1,7 @@
-/* An HDM decoder: how a range of host addresses is interleaved over devices
+/* How a range of addresses is interleaved over devices. Both fabrics do it as an HDM decoder does
  * (CXL 2.0 section 8.2.5.12; the sets of 3, 6 and 12 ways came later). */
-#ifndef FLITSIM_CXL_DECODER_H
-#define FLITSIM_CXL_DECODER_H
+#ifndef FLITSIM_SIM_DECODER_H
+#define FLITSIM_SIM_DECODER_H
 
 #include "base/common.h"
 

@@ -1,4 +1,4 @@
-#include "cxl/wire/hex.h"
+#include "base/hex.h"
 
 #include <string.h>
 

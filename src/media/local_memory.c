@@ -1,4 +1,4 @@
-#include "cxl/host/local_memory.h"
+#include "media/local_memory.h"
 
 struct job {
     struct media_request request;
@@ -48,15 +48,15 @@ ALL_INLINED static void perform(void *owner, struct access *access)
 }
 
 bool flitsim_local_memory_init(struct local_memory *local, struct sim *sim,
-                               const struct host_config *config,
+                               const struct media_config *media, uint64_t latency_ps,
                                void (*finish)(void *host, struct access *access), void *host)
 {
     *local = (struct local_memory){
         .sim = sim,
-        .latency_ps = config->latency_ps,
+        .latency_ps = latency_ps,
         .finish = finish,
         .host = host,
-        .media = flitsim_media_new(sim, &config->media, media_done, local),
+        .media = flitsim_media_new(sim, media, media_done, local),
         .jobs = POOL_OF(struct job, &sim->arena),
     };
     for (size_t i = 0; i < COUNT_OF(local->returning); i++)

@@ -1,9 +1,8 @@
 /* A host's own memory, behind its memory controller. */
-#ifndef FLITSIM_CXL_HOST_LOCAL_MEMORY_H
-#define FLITSIM_CXL_HOST_LOCAL_MEMORY_H
+#ifndef FLITSIM_MEDIA_LOCAL_MEMORY_H
+#define FLITSIM_MEDIA_LOCAL_MEMORY_H
 
 #include "base/pool.h"
-#include "cxl/host/config.h"
 #include "media/media.h"
 #include "media/store.h"
 #include "sim/delay_line.h"
@@ -24,7 +23,7 @@ struct local_memory {
 
 /* Each access goes to `finish` when it is over. False when memory has run out. */
 bool flitsim_local_memory_init(struct local_memory *local, struct sim *sim,
-                               const struct host_config *config,
+                               const struct media_config *media, uint64_t latency_ps,
                                void (*finish)(void *host, struct access *access), void *host);
 
 /* No write to the line is in flight with any other access to it. */

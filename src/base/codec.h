@@ -1,6 +1,6 @@
 /* Packets as lists of named fields, for people and scripts. Simulations do not come this way. */
-#ifndef FLITSIM_CXL_WIRE_CODEC_H
-#define FLITSIM_CXL_WIRE_CODEC_H
+#ifndef FLITSIM_BASE_CODEC_H
+#define FLITSIM_BASE_CODEC_H
 
 #include "base/error.h"
 

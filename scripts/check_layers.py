@@ -16,16 +16,17 @@ ROWS = [
     ["comply", "verify", "study", "attach"],
     ["report", "check"],
     ["scenario"],
-    ["cxl/flaws"],
-    ["cxl/host", "cxl/device"],
-    ["cxl/cache"],
-    ["cxl/link", "cxl/coherence"],
-    ["cxl/wire"],
+    ["cxl/flaws", "genz/faults"],
+    ["cxl/host", "cxl/device", "genz/endpoint", "genz/switch", "genz/manager"],
+    ["cxl/cache", "genz/component"],
+    ["cxl/link", "cxl/coherence", "genz/link"],
+    ["cxl/wire", "genz/wire"],
     ["workload"],
     ["media"],
     ["sim"],
     ["base"],
 ]
+FABRICS = {"cxl", "genz"}  # these never meet
 DEPTH = {layer: depth for depth, row in enumerate(ROWS) for layer in row}
 DIVIDED = {Path(layer).parent for layer in DEPTH}
 
@@ -60,6 +61,8 @@ def faults(root: Path, file: Path) -> Iterator[str]:
         other = layer_of(target)
         if other != layer and DEPTH.get(other, -1) <= DEPTH[layer]:
             yield f"{root / file}:{number}: {layer}/ includes from {other}/, which is not below it"
+        elif {file.parts[0], target.parts[0]} == FABRICS:
+            yield f"{root / file}:{number}: {layer}/ includes from {other}/, another fabric"
 
 
 def main() -> int:

@@ -18,6 +18,7 @@ build   zlib1g-dev      library zlib
 build   liblzma-dev     library liblzma
 build   libzstd-dev     library libzstd
 build   libxxhash-dev   library libxxhash
+build   uuid-dev        library uuid
 test    libcmocka-dev   library cmocka
 test    python3         program python3
 test    binutils        program nm

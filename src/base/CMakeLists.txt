@@ -11,4 +11,5 @@ target_sources(flitsim_core PRIVATE
     sequence.c
     suggest.c
     text.c
-    units.c)
+    units.c
+    uuid.c)

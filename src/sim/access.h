@@ -13,6 +13,7 @@ enum access_result {
     ACCESS_DONE,
     ACCESS_POISONED,
     ACCESS_UNREACHABLE, /* no decoder claims the address, or its link has failed */
+    ACCESS_REFUSED,     /* the memory would not do it */
 };
 
 /* The issuer owns the storage, and so bounds every queue that accesses wait in. */

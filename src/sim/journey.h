@@ -14,9 +14,11 @@ enum stage {
     STAGE_CACHE,
     STAGE_ORDER_WAIT, /* behind an earlier access to the same line */
     STAGE_TAG_WAIT,
+    STAGE_RETRY_WAIT, /* from the first transmission of a request to the one that is answered */
     STAGE_HOST,
     STAGE_DOWN_WAIT,
     STAGE_DOWN,
+    STAGE_SWITCHES,
     STAGE_SOCKET,
     STAGE_SNOOPS,
     STAGE_DEVICE_WAIT,
@@ -59,7 +61,7 @@ static inline void flitsim_journey_mark(struct journey *journey, enum stage stag
 
 static inline void flitsim_stages_add(uint64_t *restrict sums_ps, const uint64_t *restrict spent_ps)
 {
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (size_t stage = 0; stage < STAGE_COUNT; stage++)
         sums_ps[stage] += spent_ps[stage];
 }

@@ -1,0 +1,7 @@
+add_subdirectory(wire)
+add_subdirectory(link)
+add_subdirectory(component)
+add_subdirectory(endpoint)
+add_subdirectory(switch)
+add_subdirectory(manager)
+add_subdirectory(faults)

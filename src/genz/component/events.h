@@ -1,0 +1,48 @@
+/* Unsolicited Events: what a component records, holds and sends to its managers. */
+#ifndef FLITSIM_GENZ_COMPONENT_EVENTS_H
+#define FLITSIM_GENZ_COMPONENT_EVENTS_H
+
+#include "genz/link/fabric.h"
+
+struct genz_component;
+struct genz_interface;
+
+/* Something that has happened to a component. */
+struct genz_occurrence {
+    enum genz_cause cause;
+    uint16_t interface; /* or GENZ_NO_INTERFACE */
+    uint32_t culprit;   /* the GCID of the component that caused it; or GENZ_NO_GCID */
+    uint8_t code;       /* of a vendor's cause; for a protocol error or a violation, the Reason */
+    uint32_t es;        /* what the cause leaves open of the Event-Specific field */
+};
+
+static inline struct genz_occurrence flitsim_genz_occurrence(enum genz_cause cause)
+{
+    return (struct genz_occurrence){ cause, GENZ_NO_INTERFACE, GENZ_NO_GCID, 0, 0 };
+}
+
+/* The lives of a simulation's events, for reports. Zeroed, it is empty. */
+struct genz_event_log {
+    uint64_t raised;
+};
+
+struct genz_events {
+    struct genz_event_log *log;
+};
+
+/* False when memory has run out. */
+bool flitsim_genz_events_init(struct genz_component *component, struct genz_event_log *log);
+
+/* Forgets every event that it holds. */
+void flitsim_genz_events_reset(struct genz_component *component);
+
+/* Records it, and reports it if the registers say so. Nothing is sent before a later event. */
+void flitsim_genz_signal(struct genz_component *component, const struct genz_occurrence *what);
+
+/* Halt UERT has been written. */
+void flitsim_genz_halt_uert(struct genz_component *component);
+
+/* Takes an event that came on a point-to-point link. A Requester is its peer's manager there. */
+void flitsim_genz_take_p2p_event(struct genz_interface *interface, struct genz_parcel *parcel);
+
+#endif

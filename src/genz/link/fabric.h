@@ -1,0 +1,61 @@
+/* What the Gen-Z parts of one simulation share: their conventions, and the parcels in which
+ * packets travel. */
+#ifndef FLITSIM_GENZ_LINK_FABRIC_H
+#define FLITSIM_GENZ_LINK_FABRIC_H
+
+#include "base/fifo.h"
+#include "base/pool.h"
+#include "genz/wire/conventions.h"
+#include "genz/wire/packet.h"
+#include "sim/journey.h"
+#include "sim/sim.h"
+
+struct genz_fabric {
+    struct sim *sim;
+    const struct genz_conventions *conventions;
+    bool bytes; /* every explicit packet is packed and unpacked on every link */
+    struct pool parcels;
+};
+
+/* What observers note beside a request, and beside its answer. No part decides anything by it. */
+struct genz_notes {
+    uint32_t transmission; /* 0 for the first */
+    uint64_t turn; /* 0 until an RNR NAK; then 1 + the requests that the Responder had admitted */
+};
+
+struct genz_parcel {
+    struct fifo_node node;
+    struct timer timer; /* of whoever holds the parcel */
+    void *holder;       /* for that timer */
+
+    /* What it occupies until it is released. */
+    struct genz_port *port; /* in whose receive buffer it is; or NULL */
+    uint8_t buffer_vc;
+    uint32_t link_epoch;
+    uint64_t *occupancy; /* a count that it is in; or NULL */
+
+    bool misshapen;   /* only its common header could be read */
+    uint64_t aged_ps; /* the time up to which its Deadline has been charged */
+    struct genz_notes notes;
+    struct journey journey;
+    struct genz_packet packet;
+};
+
+/* `conventions` outlive the fabric. */
+static inline struct genz_fabric
+flitsim_genz_fabric(struct sim *sim, const struct genz_conventions *conventions, bool bytes)
+{
+    return (struct genz_fabric){ sim, conventions, bytes,
+                                 POOL_OF(struct genz_parcel, &sim->arena) };
+}
+
+/* With every field zero. NULL when memory has run out, which halts the simulation. */
+struct genz_parcel *flitsim_genz_parcel_new(struct genz_fabric *fabric);
+
+/* Gives back the credit and the place that the parcel holds. Going on a wire does so too. */
+void flitsim_genz_release(struct genz_parcel *parcel);
+
+/* Releases it first. Its timer is not set. */
+void flitsim_genz_parcel_free(struct genz_fabric *fabric, struct genz_parcel *parcel);
+
+#endif

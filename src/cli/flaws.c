@@ -1,5 +1,5 @@
 /* flitsim flaws: lists the deliberate bugs. */
-#include "cxl/flaws/flaws.h"
+#include "scenario/flaws.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -24,10 +24,16 @@ static struct json_object *flaws_as_json(void)
 
 static const char *kinds_of(const struct flaw *flaw)
 {
-    static const char *const names[IN_ANY_PART + 1] = {
-        [IN_HOST] = "host",    [IN_TYPE1 | IN_TYPE2] = "type1/2",
-        [IN_TYPE2] = "type2",  [IN_TYPE3] = "type3",
-        [IN_ANY_PART] = "any",
+    static const char *const names[IN_ANY_GENZ_PART + 1] = {
+        [IN_HOST] = "host",
+        [IN_TYPE1 | IN_TYPE2] = "type1/2",
+        [IN_TYPE2] = "type2",
+        [IN_TYPE3] = "type3",
+        [IN_ANY_CXL_PART] = "any CXL",
+        [IN_GENZ_REQUESTER] = "genz-requester",
+        [IN_GENZ_MEMORY] = "genz-memory",
+        [IN_GENZ_SWITCH] = "genz-switch",
+        [IN_ANY_GENZ_PART] = "any Gen-Z",
     };
 
     assert(names[flaw->sites] != NULL);
@@ -36,7 +42,7 @@ static const char *kinds_of(const struct flaw *flaw)
 
 static void print_flaws(void)
 {
-    static const char row[] = "%-*s  %-11s  %s\n";
+    static const char row[] = "%-*s  %-14s  %s\n";
     size_t width = strlen("flaw");
 
     for (size_t i = 0; flitsim_flaw(i) != NULL; i++)

@@ -5,6 +5,7 @@ target_sources(flitsim_core PRIVATE
     components.c
     examples.c
     expect.c
+    flaws.c
     footprint.c
     groups.c
     keys.c

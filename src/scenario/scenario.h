@@ -9,6 +9,7 @@
 #include "cxl/flaws/flaws.h"
 #include "cxl/host/config.h"
 #include "cxl/link/config.h"
+#include "scenario/flaws.h"
 #include "sim/decoder.h"
 #include "workload/config.h"
 #include "workload/script.h"

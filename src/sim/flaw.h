@@ -10,14 +10,20 @@ enum flaw_site {
     IN_TYPE1 = 2,
     IN_TYPE2 = 4,
     IN_TYPE3 = 8,
-    IN_ANY_PART = 15,
+    IN_ANY_CXL_PART = 15,
+
+    IN_GENZ_REQUESTER = 16,
+    IN_GENZ_MEMORY = 32,
+    IN_GENZ_SWITCH = 64,
+    IN_GENZ_MANAGER = 128,
+    IN_ANY_GENZ_PART = 240,
 };
 
 struct flaw {
     const char *name;
     const char *description;
     unsigned sites;    /* enum flaw_site bits */
-    bool in_coherence; /* it heads a struct coherence_flaw; otherwise it is a filter on ports */
+    bool in_coherence; /* it heads a struct coherence_flaw; otherwise it is a filter */
 };
 
 #endif

@@ -103,8 +103,8 @@ static void no_replay(struct port_filter *filter, uint64_t slot[2])
 }
 
 static const struct port_flaw flaws[] = {
-    { { "corrupt-data", "flips bits in one of every 100 lines of data that it sends", IN_ANY_PART,
-        false },
+    { { "corrupt-data", "flips bits in one of every 100 lines of data that it sends",
+        IN_ANY_CXL_PART, false },
       { .outbound = corrupt_data } },
     { { "drop-write", "completes one of every 100 writes without storing it", IN_TYPE3, false },
       { .inbound = drop_write } },
@@ -117,16 +117,16 @@ static const struct port_flaw flaws[] = {
     { { "snoop-type3", "asks a Type 3 device for a snoop in one of every 100 reads", IN_HOST,
         false },
       { .outbound = snoop_type3 } },
-    { { "leak-credit", "never returns one of every 100 credits", IN_ANY_PART, false },
+    { { "leak-credit", "never returns one of every 100 credits", IN_ANY_CXL_PART, false },
       { .inbound = leak_credit } },
-    { { "ignore-credits", "sends whether or not it has a credit", IN_ANY_PART, false },
+    { { "ignore-credits", "sends whether or not it has a credit", IN_ANY_CXL_PART, false },
       { .outbound = ignore_credits } },
-    { { "no-replay", "answers a retry request but replays nothing; needs bit errors", IN_ANY_PART,
-        false },
+    { { "no-replay", "answers a retry request but replays nothing; needs bit errors",
+        IN_ANY_CXL_PART, false },
       { .inbound_control = no_replay } },
 };
 
-const struct flaw *flitsim_flaw(size_t index)
+const struct flaw *flitsim_cxl_flaw(size_t index)
 {
     if (index < COUNT_OF(flaws))
         return &flaws[index].flaw;

@@ -10,11 +10,11 @@ static struct rig *flawed_rig(const char *name, enum direction end, struct link_
     struct rig *rig = rig_new(&config, CXL_MEM, false);
     size_t index = 0;
 
-    while (flitsim_flaw(index) != NULL && strcmp(flitsim_flaw(index)->name, name) != 0)
+    while (flitsim_cxl_flaw(index) != NULL && strcmp(flitsim_cxl_flaw(index)->name, name) != 0)
         index++;
-    assert_non_null(flitsim_flaw(index));
-    assert_true(flitsim_flaw(index)->sites & (end == DOWN ? IN_HOST : IN_TYPE3));
-    assert_true(flitsim_flaw_install(flitsim_flaw(index), &rig->link->ports[end]));
+    assert_non_null(flitsim_cxl_flaw(index));
+    assert_true(flitsim_cxl_flaw(index)->sites & (end == DOWN ? IN_HOST : IN_TYPE3));
+    assert_true(flitsim_flaw_install(flitsim_cxl_flaw(index), &rig->link->ports[end]));
     rig_settle(rig);
     return rig;
 }

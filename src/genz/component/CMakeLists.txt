@@ -1,0 +1,3 @@
+target_sources(flitsim_core PRIVATE
+    config.c
+    event_log.c)

@@ -66,7 +66,7 @@ struct genz_component_config {
     size_t target_count;
 };
 
-/* The service by which a manager shows its role. */
+/* The service by which a manager shows its role; nil for a number that is no role. */
 struct uuid flitsim_genz_role_uuid(enum genz_manager_role role);
 
 /* Such as "secondary"; NULL for a number that is no role. */

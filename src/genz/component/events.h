@@ -2,6 +2,7 @@
 #ifndef FLITSIM_GENZ_COMPONENT_EVENTS_H
 #define FLITSIM_GENZ_COMPONENT_EVENTS_H
 
+#include "genz/component/event_log.h"
 #include "genz/link/fabric.h"
 
 struct genz_component;
@@ -21,13 +22,13 @@ static inline struct genz_occurrence flitsim_genz_occurrence(enum genz_cause cau
     return (struct genz_occurrence){ cause, GENZ_NO_INTERFACE, GENZ_NO_GCID, 0, 0 };
 }
 
-/* The lives of a simulation's events, for reports. Zeroed, it is empty. */
-struct genz_event_log {
-    uint64_t raised;
-};
-
 struct genz_events {
     struct genz_event_log *log;
+    struct genz_event_counts counts;
+    uint16_t last_event_id;       /* once counts.transmissions is not zero */
+    uint64_t p2p_events_taken;    /* as a Requester, from its point-to-point peers */
+    struct genz_tracker *tracker; /* its slots, and the outstanding event */
+    struct genz_halter *halters;  /* by interface; NULL until it first takes an event */
 };
 
 /* False when memory has run out. */

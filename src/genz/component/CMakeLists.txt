@@ -1,3 +1,4 @@
 target_sources(flitsim_core PRIVATE
     config.c
-    event_log.c)
+    event_log.c
+    monitor.c)

@@ -19,6 +19,7 @@ struct genz_fabric {
 
 /* What observers note beside a request, and beside its answer. No part decides anything by it. */
 struct genz_notes {
+    uint32_t request;      /* its Requester numbers them from 1; 0 in any other packet */
     uint32_t transmission; /* 0 for the first */
     uint64_t turn; /* 0 until an RNR NAK; then 1 + the requests that the Responder had admitted */
 };

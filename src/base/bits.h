@@ -53,6 +53,25 @@ static inline void flitsim_bits_set(uint64_t *words, unsigned field, uint64_t va
         words[word + 1] = (words[word + 1] & ~(mask >> (64 - shift))) | value >> (64 - shift);
 }
 
+static inline uint32_t flitsim_load_le32(const uint8_t *bytes)
+{
+    uint32_t value = 0;
+
+    memcpy(&value, bytes, sizeof(value));
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    value = __builtin_bswap32(value);
+#endif
+    return value;
+}
+
+static inline void flitsim_store_le32(uint8_t *bytes, uint32_t value)
+{
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    value = __builtin_bswap32(value);
+#endif
+    memcpy(bytes, &value, sizeof(value));
+}
+
 static inline uint64_t flitsim_load_le64(const uint8_t *bytes)
 {
     uint64_t value = 0;

@@ -6,6 +6,8 @@
 #include <immintrin.h>
 #endif
 
+#include "base/crc_table.h"
+
 #define GENERATOR 0x1F053
 #define WORDS (FLIT_PAYLOAD_BYTES / 8)
 
@@ -24,23 +26,10 @@ enum {
     BITS_OF_BYTE(3, BIT2_7), BITS_OF_BYTE(4, BIT3_7), BITS_OF_BYTE(5, BIT4_7),
     BITS_OF_BYTE(6, BIT5_7), BITS_OF_BYTE(7, BIT6_7),
 };
-
-/* A CRC is linear, so each further bit doubles a table: once without its CRC, once with. */
-#define CRCS_2(n, crc)   (crc),            (crc) ^ BIT##n##_0
-#define CRCS_4(n, crc)   CRCS_2(n, crc),   CRCS_2(n, (crc) ^ BIT##n##_1)
-#define CRCS_8(n, crc)   CRCS_4(n, crc),   CRCS_4(n, (crc) ^ BIT##n##_2)
-#define CRCS_16(n, crc)  CRCS_8(n, crc),   CRCS_8(n, (crc) ^ BIT##n##_3)
-#define CRCS_32(n, crc)  CRCS_16(n, crc),  CRCS_16(n, (crc) ^ BIT##n##_4)
-#define CRCS_64(n, crc)  CRCS_32(n, crc),  CRCS_32(n, (crc) ^ BIT##n##_5)
-#define CRCS_128(n, crc) CRCS_64(n, crc),  CRCS_64(n, (crc) ^ BIT##n##_6)
-#define CRCS_256(n)      CRCS_128(n, 0),   CRCS_128(n, BIT##n##_7)
+/* clang-format on */
 
 /* By a byte's place in a word, and by its value. */
-static const uint16_t byte_crcs[8][256] = {
-    { CRCS_256(0) }, { CRCS_256(1) }, { CRCS_256(2) }, { CRCS_256(3) },
-    { CRCS_256(4) }, { CRCS_256(5) }, { CRCS_256(6) }, { CRCS_256(7) },
-};
-/* clang-format on */
+static const uint16_t byte_crcs[8][256] = { CRCS_OF_8_BYTES };
 
 uint16_t flitsim_crc16_portable(const uint8_t payload[FLIT_PAYLOAD_BYTES])
 {

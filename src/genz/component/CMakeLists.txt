@@ -1,4 +1,13 @@
 target_sources(flitsim_core PRIVATE
     config.c
+    control.c
+    control_effects.c
+    control_map.c
+    control_reset.c
     event_log.c
-    monitor.c)
+    event_p2p.c
+    event_routes.c
+    event_tracker.c
+    events.c
+    monitor.c
+    states.c)

@@ -94,6 +94,12 @@ static inline uint64_t flitsim_genz_iface(const struct genz_interface *interface
 /* Of its first CID; GENZ_NO_GCID while it has none. */
 uint32_t flitsim_genz_own_gcid(const struct genz_component *component);
 
+/* The interface at the other end of its link, up or down; or NULL. */
+static inline struct genz_interface *flitsim_genz_peer_of(const struct genz_interface *interface)
+{
+    return interface->port != NULL ? interface->port->peer->user.part : NULL;
+}
+
 /* GENZ_EXPLICIT if nothing is plugged in. */
 static inline enum genz_opclasses flitsim_genz_opclasses_of(const struct genz_interface *interface)
 {
@@ -139,10 +145,13 @@ void flitsim_genz_refuse(struct genz_component *component, struct genz_interface
 
 /* States (states.c) */
 
-/* Brings I-State up to date with the link, and signals a failure or a new peer. */
+/* Brings I-State up to date with the link and with IFACE_ENABLE. Nothing is signalled. */
+void flitsim_genz_settle_interface(struct genz_interface *interface);
+
+/* The same, and it signals a failure or a new peer. */
 void flitsim_genz_link_changed(struct genz_interface *interface);
 
-/* It refuses data requests until a manager clears CORE_CONTAINED. */
+/* It refuses data requests until a manager clears CORE_CONTAINED. Signals that, if it is new. */
 void flitsim_genz_contain(struct genz_component *component);
 
 /* Signals a cause from outside the model, and gives it its effect: a thermal shutdown or a

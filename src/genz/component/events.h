@@ -40,6 +40,9 @@ void flitsim_genz_events_reset(struct genz_component *component);
 /* Records it, and reports it if the registers say so. Nothing is sent before a later event. */
 void flitsim_genz_signal(struct genz_component *component, const struct genz_occurrence *what);
 
+/* Sets every Detect bit, and has every signal target send a packet. */
+void flitsim_genz_report_everything(struct genz_component *component);
+
 /* Halt UERT has been written. */
 void flitsim_genz_halt_uert(struct genz_component *component);
 

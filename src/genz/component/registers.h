@@ -54,7 +54,8 @@ enum i_state {
     X(HEADER_SIZE,              0x00, 16, 16, RO)
 
 /* The Core structure, at address 0. Its timers count microseconds, but for the UERT, which counts
- * milliseconds, and the Deadline Tick, which counts nanoseconds. */
+ * milliseconds, and the Deadline Tick, which counts nanoseconds. Only a reset clears CORE_ENABLE,
+ * so Halt UERT can be written without reading its neighbours first. */
 #define CORE_BYTES 0x200U
 #define CORE_POINTERS 0x48U /* nine of 32 bits, to structures of any type */
 #define CORE_POINTER_COUNT 9U
@@ -112,6 +113,8 @@ enum i_state {
     X(CORE_SFM_CID_VALID,      0x168,  3,  1, RW)     \
     X(CORE_PFM_SID_VALID,      0x168,  4,  1, RW)     \
     X(CORE_SFM_SID_VALID,      0x168,  5,  1, RW)     \
+    X(CORE_MGR_UUID_LOW,       0x1B0,  0, 64, RW)     \
+    X(CORE_MGR_UUID_HIGH,      0x1B8,  0, 64, RW)     \
     X(CORE_SERIAL,             0x1C0,  0, 64, RO)
 
 /* The Peer fields are as they were when IFACE_FETCH_PEER was last written. */
@@ -265,8 +268,12 @@ enum {
 
 /* clang-format on */
 
-#define THERMAL_SHUTDOWN 3U /* in CORE_THERMAL_STATUS */
-#define SIGNAL_BY_EVENT 4U  /* in a signal target: send an Unsolicited Event */
+#define THERMAL_EXCEEDED 2U /* in CORE_THERMAL_STATUS */
+#define THERMAL_SHUTDOWN 3U
+#define SIGNAL_BY_EVENT 4U /* in a signal target: send an Unsolicited Event */
+
+/* The path mask of the manager that EVENT_EVENT_CID names. The others go by role. */
+#define EVENT_MANAGER_MASK 4U
 
 /* The fields that come in rows. */
 

@@ -25,6 +25,7 @@ struct genz_manager_config {
     uint64_t event_time_ps; /* that it spends on each event before it acts */
     uint64_t queue_depth;   /* events that can wait; it loses more */
     uint64_t patience_ps;   /* a secondary that nobody has configured by then starts by itself */
+    bool awaits_primary;    /* a fabric manager leaves discovery to its fabric's Primary Manager */
 
     /* It gives every component these, in ticks of at most 4,095 ns. */
     uint64_t packet_deadline_ps;

@@ -24,7 +24,7 @@ struct access {
     void (*complete)(struct access *access);
     const struct atomic *atomic; /* only for OP_ATOMIC */
     bool write;
-    uint8_t operation; /* an enum operation; only a coherent cache reads it */
+    uint8_t operation; /* an enum operation; only a coherent cache takes it from the issuer */
 
     /* The memory's, until it completes the access. */
     enum access_result result;

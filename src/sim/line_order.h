@@ -65,10 +65,33 @@ static inline bool flitsim_line_order_enter(struct line_order *order, struct acc
     return true;
 }
 
-/* The access is over. Returns those that may go now. */
-static inline struct fifo flitsim_line_order_leave(struct line_order *order, struct access *access)
+/* Lets the first waiting access go. */
+static inline void flitsim_line_order_admit(struct line_claim *claim, struct fifo *freed)
 {
-    struct line_claim *claim = access->claim;
+    struct access *next = FIFO_POP(&claim->waiting, struct access);
+
+    next->claim = claim;
+    claim->writing = next->write;
+    claim->in_flight++;
+    flitsim_fifo_push(freed, &next->node);
+}
+
+/* From now on, what is in flight counts as reading. Returns the accesses that may go now. */
+static inline struct fifo flitsim_line_order_share(struct line_claim *claim)
+{
+    struct fifo freed = { 0 };
+
+    claim->writing = false;
+    while (!flitsim_fifo_empty(&claim->waiting) &&
+           !FIFO_HEAD(&claim->waiting, struct access)->write)
+        flitsim_line_order_admit(claim, &freed);
+    return freed;
+}
+
+/* An access with this claim is over. Returns those that may go now. */
+static inline struct fifo flitsim_line_order_leave(struct line_order *order,
+                                                   struct line_claim *claim)
+{
     struct fifo freed = { 0 };
 
     if (--claim->in_flight > 0)
@@ -78,14 +101,9 @@ static inline struct fifo flitsim_line_order_leave(struct line_order *order, str
         flitsim_pool_give(&order->claims, claim);
         return freed;
     }
-    do {
-        struct access *next = FIFO_POP(&claim->waiting, struct access);
-        next->claim = claim;
-        claim->writing = next->write;
-        claim->in_flight++;
-        flitsim_fifo_push(&freed, &next->node);
-    } while (!claim->writing && !flitsim_fifo_empty(&claim->waiting) &&
-             !FIFO_HEAD(&claim->waiting, struct access)->write);
+    if (!FIFO_HEAD(&claim->waiting, struct access)->write)
+        return flitsim_line_order_share(claim);
+    flitsim_line_order_admit(claim, &freed);
     return freed;
 }
 

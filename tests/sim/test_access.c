@@ -110,7 +110,7 @@ static void assert_rule_holds(const struct ordering *ordering)
 
 static void leave(struct ordering *ordering, size_t index)
 {
-    struct fifo freed = flitsim_line_order_leave(&ordering->order, &ordering->accesses[index]);
+    struct fifo freed = flitsim_line_order_leave(&ordering->order, ordering->accesses[index].claim);
 
     ordering->progress[index] = OVER;
     while (!flitsim_fifo_empty(&freed))
@@ -157,7 +157,7 @@ TEST(lines_that_share_a_bucket_do_not_wait_for_each_other)
         assert_true(flitsim_line_order_enter(&order, &writes[i]));
     }
     for (size_t i = 0; i < COUNT_OF(writes); i += 2)
-        assert_null(flitsim_line_order_leave(&order, &writes[i]).head);
+        assert_null(flitsim_line_order_leave(&order, writes[i].claim).head);
     for (size_t i = 0; i < COUNT_OF(writes); i++)
         assert_int_equal(flitsim_line_order_enter(&order, &reads[i]), i % 2 == 0);
     flitsim_sim_release(&sim);

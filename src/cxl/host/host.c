@@ -47,7 +47,7 @@ static void finish(void *owner, struct access *access)
     struct fifo freed = { 0 };
 
     if (access->claim != NULL)
-        freed = flitsim_line_order_leave(&host->order, access);
+        freed = flitsim_line_order_leave(&host->order, access->claim);
     while (UNLIKELY(!flitsim_fifo_empty(&freed))) {
         struct access *next = FIFO_POP(&freed, struct access);
         flitsim_journey_mark(&next->journey, STAGE_ORDER_WAIT, flitsim_now(host->sim));

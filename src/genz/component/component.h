@@ -62,6 +62,7 @@ struct genz_component {
     struct genz_hook relay;        /* a packet for another component */
     struct genz_hook event;        /* an Unsolicited Event on an explicit link */
 
+    struct genz_interface loopback; /* without a port, for its packets to itself */
     struct genz_requests requests;
     struct genz_control control;
     struct genz_events events;
@@ -91,6 +92,32 @@ static inline uint64_t flitsim_genz_iface(const struct genz_interface *interface
     return flitsim_bits_get(interface->registers.words, field);
 }
 
+static inline uint64_t flitsim_genz_tick_ps(const struct genz_component *component)
+{
+    return max_u64(flitsim_genz_core(component, CORE_DEADLINE_TICK), 1) * NS;
+}
+
+/* Of one of the Core's Deadlines, and of one of its timers that count microseconds. */
+static inline uint64_t flitsim_genz_deadline_ps(const struct genz_component *component,
+                                                unsigned field)
+{
+    return flitsim_genz_core(component, field) * flitsim_genz_tick_ps(component);
+}
+
+static inline uint64_t flitsim_genz_timer_ps(const struct genz_component *component, unsigned field)
+{
+    return max_u64(flitsim_genz_core(component, field), 1) * US;
+}
+
+static inline struct uuid flitsim_genz_mgr_uuid(const struct genz_component *component)
+{
+    struct uuid uuid;
+
+    for (size_t at = 0; at < UUID_BYTES; at += 8)
+        flitsim_store_le64(uuid.bytes + at, component->control.core[(CORE_MGR_UUID + at) / 8]);
+    return uuid;
+}
+
 /* Of its first CID; GENZ_NO_GCID while it has none. */
 uint32_t flitsim_genz_own_gcid(const struct genz_component *component);
 
@@ -105,6 +132,48 @@ static inline enum genz_opclasses flitsim_genz_opclasses_of(const struct genz_in
 {
     return interface->port != NULL ? interface->port->link->config.opclasses : GENZ_EXPLICIT;
 }
+
+/* Until it is up, an interface carries only the Control class. */
+static inline bool flitsim_genz_carries(const struct genz_interface *interface,
+                                        const struct genz_fields *fields)
+{
+    uint64_t state = flitsim_genz_iface(interface, IFACE_I_STATE);
+
+    return state == I_UP || (state == I_CFG && fields->ocl == OCL_CONTROL);
+}
+
+static inline bool flitsim_genz_can_route(const struct genz_interface *interface,
+                                          const struct genz_fields *fields)
+{
+    return flitsim_genz_carries(interface, fields) &&
+           flitsim_genz_iface(interface, IFACE_OPCLASS_SELECT) == SELECT_EXPLICIT;
+}
+
+static inline bool flitsim_genz_leaves_subnet(const struct genz_component *component,
+                                              const struct genz_fields *fields)
+{
+    return fields->gc && component->config->multi_subnet &&
+           fields->dsid != flitsim_genz_core(component, CORE_SID);
+}
+
+/* Of a packet that has arrived; GENZ_NO_GCID on a point-to-point link. */
+static inline uint32_t flitsim_genz_sender(const struct genz_component *component,
+                                           const struct genz_fields *fields)
+{
+    return fields->opclasses != GENZ_EXPLICIT
+               ? GENZ_NO_GCID
+               : flitsim_genz_source(fields, (uint16_t)flitsim_genz_core(component, CORE_SID));
+}
+
+/* Receiving (component.c) */
+
+bool flitsim_genz_is_addressee(const struct genz_component *component,
+                               const struct genz_fields *fields);
+
+/* Takes a parcel that has come by an interface, which `part` is. */
+void flitsim_genz_receive(void *part, struct genz_parcel *parcel);
+
+RARELY_RUN void flitsim_genz_discard(struct genz_component *component, struct genz_parcel *parcel);
 
 /* Sending (originate.c) */
 
@@ -129,7 +198,40 @@ struct genz_interface *flitsim_genz_route(struct genz_component *component,
 void flitsim_genz_send(struct genz_component *component, struct genz_interface *interface,
                        struct genz_parcel *parcel);
 
+/* Takes another component's parcel. The interface has a link. */
+void flitsim_genz_forward(struct genz_interface *interface, struct genz_parcel *parcel);
+
+RARELY_RUN void flitsim_genz_drop_unroutable(struct genz_component *component,
+                                             struct genz_parcel *parcel);
+
 /* Answering (respond.c) */
+
+/* What each validation has against a request. */
+struct genz_findings {
+    uint8_t reasons[VALIDATION_COUNT];
+};
+
+/* Makes the validations that do not depend on the operation. */
+struct genz_findings flitsim_genz_validate(const struct genz_interface *ingress,
+                                           const struct genz_parcel *parcel);
+
+/* The Reason of the first validation that failed, if any. */
+unsigned flitsim_genz_verdict(const struct genz_component *component,
+                              struct genz_findings findings);
+
+/* SCREEN_COUNT for a malformed FPS field. */
+enum genz_screen flitsim_genz_screen_of(const struct genz_component *component, unsigned fps);
+
+/* These two name the packet's sender as the culprit. A Reason that is no error signals nothing. */
+RARELY_RUN void flitsim_genz_signal_packet(struct genz_component *component,
+                                           const struct genz_fields *fields, enum genz_cause cause,
+                                           unsigned reason);
+RARELY_RUN void flitsim_genz_signal_reason(struct genz_component *component,
+                                           const struct genz_fields *fields, unsigned reason);
+
+/* It refuses any other request, as unsupported. */
+NEVER_INLINED void flitsim_genz_take_control_request(struct genz_interface *ingress,
+                                                     struct genz_parcel *parcel);
 
 /* Turns a request into the header of its response. The payload stays as it is. */
 void flitsim_genz_turn_round(struct genz_component *component, struct genz_parcel *parcel,
@@ -140,8 +242,9 @@ void flitsim_genz_respond(struct genz_component *component, struct genz_interfac
                           struct genz_parcel *parcel);
 
 /* Answers a request with a Standalone Acknowledgment, and signals the error if it is one. */
-void flitsim_genz_refuse(struct genz_component *component, struct genz_interface *ingress,
-                         struct genz_parcel *parcel, unsigned reason);
+RARELY_RUN void flitsim_genz_refuse(struct genz_component *component,
+                                    struct genz_interface *ingress, struct genz_parcel *parcel,
+                                    unsigned reason);
 
 /* States (states.c) */
 

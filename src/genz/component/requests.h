@@ -13,8 +13,9 @@ struct genz_interface;
 struct genz_request;
 
 struct genz_request_type {
-    /* Sets the class, the operation and the VC in a cleared packet, and addresses it. Returns the
-     * interface if it must be a certain one, or else NULL. Each transmission calls it anew. */
+    /* Sets the class, the operation and the VC in a packet that has only its Tag and FPS, and
+     * addresses it. Returns the interface if it must be a certain one, or else NULL. Each
+     * transmission calls it anew. */
     struct genz_interface *(*build)(struct genz_request *request, struct genz_packet *packet);
 
     /* `answer` is NULL if the Requester gave up. The request is its owner's again. */
@@ -37,7 +38,8 @@ struct genz_request {
     uint64_t last_sent_ps;
     uint32_t gcid; /* that it was last sent to */
     uint32_t unanswered;
-    uint32_t retransmissions;
+    uint32_t retransmissions; /* but those for an RNR NAK */
+    uint32_t timeouts;
     uint32_t rnr_naks;
     uint16_t tag;
     uint8_t ocl, opcode;
@@ -64,6 +66,8 @@ struct genz_requests {
     struct genz_tag *free;
     size_t tags_used; /* ever */
     size_t open;
+    uint32_t made; /* it wraps */
+    uint64_t first_rest_ends_ps;
     struct fifo waiting; /* for a Tag */
     struct timer timer;
     struct genz_request_stats stats;

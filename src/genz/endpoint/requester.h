@@ -27,11 +27,15 @@ struct genz_window {
 struct genz_gate {
     struct memory memory;
     struct genz_requester *requester;
+    uint8_t slot; /* of the vendor class; or NO_SLOT */
 };
+
+#define NO_SLOT UINT8_MAX
 
 struct genz_requester_stats {
     uint64_t longest_wait_ps; /* from a request's first transmission to its answer */
     uint64_t held_writes;     /* that kept their line, since a copy might still arrive */
+    uint64_t unsent;          /* accesses that failed for want of a GCID or a label */
 };
 
 struct genz_requester {
@@ -46,7 +50,8 @@ struct genz_requester {
 
     struct delay_line leaving;
     struct pool transfers;
-    struct genz_holds *holds;
+    struct pool holds;
+    bool *missed; /* for each target: it has been signalled as unreachable */
     struct genz_requester_stats stats;
     struct line_order order;
 };

@@ -9,8 +9,18 @@
 
 #define DEFAULT_MEDIA "ddr5-4800"
 
-WORDS(kinds, [COMPONENT_HOST] = "host", [COMPONENT_TYPE1] = "type1", [COMPONENT_TYPE2] = "type2",
-      [COMPONENT_TYPE3] = "type3")
+const char *flitsim_component_kind_name(size_t kind)
+{
+    static const char *const names[] = {
+        [COMPONENT_HOST] = "host",
+        [COMPONENT_TYPE1] = "type1",
+        [COMPONENT_TYPE2] = "type2",
+        [COMPONENT_TYPE3] = "type3",
+    };
+
+    return kind < COUNT_OF(names) ? names[kind] : NULL;
+}
+
 WORDS(biases, "host", "device")
 WORDS(mappings, [MAPPING_ROWS] = "rows", [MAPPING_INTERLEAVED] = "interleaved")
 
@@ -25,8 +35,8 @@ static const char *presets(size_t index)
 }
 
 static const struct key component_keys[] = {
-    { "kind", &flitsim_enum_type, READ_FIRST, .required = true, .words = kinds,
-      .meaning = "What it is. Each kind has further keys." },
+    { "kind", &flitsim_enum_type, READ_FIRST, .required = true,
+      .words = flitsim_component_kind_name, .meaning = "What it is. Each kind has further keys." },
     { "count", &flitsim_count_type, READ_FIRST, .least = "1", .most = "65536",
       .meaning = "Makes a group: `h` becomes `h0`, `h1` and so on." },
     { "flaws", &flitsim_flaws_type, WHOLE, .fallback = "", .words = flaws,

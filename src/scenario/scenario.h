@@ -9,27 +9,33 @@
 #include "cxl/flaws/flaws.h"
 #include "cxl/host/config.h"
 #include "cxl/link/config.h"
+#include "scenario/entry.h"
 #include "scenario/flaws.h"
+#include "scenario/genz/spec.h"
 #include "sim/decoder.h"
 #include "workload/config.h"
 #include "workload/script.h"
 
-#define NO_INDEX SIZE_MAX
 #define MOST_COHERENT_MISSES 4096U /* CQID, the tag of a CXL.cache request, has 12 bits */
-
-/* The start of every named entry. */
-struct entry {
-    const char *name;
-    const char *group; /* the entry that it is a member of, or NULL */
-    struct location at;
-};
 
 enum component_kind {
     COMPONENT_HOST,
     COMPONENT_TYPE3,
     COMPONENT_TYPE1,
     COMPONENT_TYPE2,
+    COMPONENT_GENZ_REQUESTER,
+    COMPONENT_GENZ_MEMORY,
+    COMPONENT_GENZ_SWITCH,
+    COMPONENT_GENZ_MANAGER,
 };
+
+static inline bool flitsim_is_genz(enum component_kind kind)
+{
+    return kind >= COMPONENT_GENZ_REQUESTER;
+}
+
+/* As a scenario writes it, such as "genz-memory". NULL after the last. */
+const char *flitsim_component_kind_name(size_t kind);
 
 struct component_spec {
     struct entry entry;
@@ -40,11 +46,13 @@ struct component_spec {
     /* Of a host. */
     struct host_config host;
     struct home_config home;
-    struct core_config core;
     uint64_t cores;
     size_t domain; /* the first of the hosts that socket links join it with, or itself */
 
-    /* Of all but a Type 3 device. Each core of a host has such a cache. */
+    /* Of a host or a Gen-Z requester. */
+    struct core_config core;
+
+    /* Of all that can be an agent. Each core of a host has such a cache. */
     struct cache_config cache;
     bool random_choices; /* among the legal ones of the coherence tables */
 
@@ -54,8 +62,10 @@ struct component_spec {
     /* Of a Type 3 device. */
     struct type3_config type3;
 
-    /* Of any device. */
+    /* Of any CXL device. */
     size_t link; /* NO_INDEX if it is not plugged in */
+
+    struct genz_spec genz;
 };
 
 struct link_spec {
@@ -72,11 +82,11 @@ struct socket_link_spec {
     struct socket_link_config config;
 };
 
-/* Memory that a host can address: its own, an interleave set, or a plugged-in device that is in
- * no set. The first and the last have the name of their component. */
+/* Memory that a host or a Gen-Z requester can address: its own, an interleave set, or a plugged-in
+ * device that is in no set. The first and the last have the name of their component. */
 struct region_spec {
     struct entry entry;
-    size_t host;                       /* in `components` */
+    size_t host; /* in `components`; NO_INDEX for Gen-Z memories, which any requester may use */
     size_t devices[MOST_DECODER_WAYS]; /* in `components`, in the order of the interleave */
     size_t ways;                       /* 0 for the host's own memory */
     uint64_t granularity_bytes;
@@ -129,6 +139,7 @@ struct workload_spec {
      * target or baseline has a buffer, a Type 2 device or another socket's memory. A domain has at
      * most MOST_CACHES such agents. */
     bool coherent;
+    struct uuid vendor_class; /* of a Gen-Z requester's accesses; or nil */
     struct target_spec target;
     struct target_spec baseline;
     uint64_t page_bytes; /* a power of two */
@@ -138,6 +149,37 @@ struct workload_spec {
     struct script script;
     struct request_config requests;
     struct schedule_config schedule;
+};
+
+enum event_verb {
+    DO_CUT,
+    DO_RESTORE,
+    DO_REMOVE,
+    DO_INSERT,
+    DO_KILL,
+    DO_REVIVE,
+    DO_RAISE,
+    DO_ANSWER,
+    DO_SPOIL,
+    DO_LOSE,
+    DO_SEND,
+    DO_COUNT,
+};
+
+/* As a scenario writes it, such as "cut". NULL after the last. */
+const char *flitsim_event_verb_name(size_t verb);
+
+/* Something that is done to the system from outside. */
+struct event_spec {
+    struct entry entry;
+    enum event_verb verb;
+    bool at_boot; /* at power-on, in place of `at_ps` */
+    uint64_t at_ps;
+    uint64_t repeat; /* how often in all */
+    uint64_t every_ps;
+    size_t part; /* in `components`, if the verb has one */
+    size_t link; /* in `genz_links`, likewise */
+    struct genz_event_spec genz;
 };
 
 enum comparison {
@@ -173,23 +215,40 @@ struct scenario {
     size_t link_count;
     struct socket_link_spec *socket_links;
     size_t socket_link_count;
+    struct genz_link_spec *genz_links;
+    size_t genz_link_count;
     struct buffer_spec *buffers;
     size_t buffer_count;
     struct region_spec *regions;
     size_t region_count;
     struct workload_spec *workloads;
     size_t workload_count;
+    struct event_spec *events;
+    size_t event_count;
     struct expectation *expectations;
     size_t expectation_count;
+
+    bool has_genz; /* some component is of Gen-Z */
+    struct genz_conventions genz_conventions;
 };
 
-/* A host itself, or the one that a device is plugged into. */
+/* The host that a CXL device is plugged into. Any other component stands for itself. */
 static inline size_t flitsim_host_of(const struct scenario *scenario, size_t component)
 {
     const struct component_spec *spec = &scenario->components[component];
 
-    return spec->kind == COMPONENT_HOST ? component : scenario->links[spec->link].host;
+    return spec->link == NO_INDEX ? component : scenario->links[spec->link].host;
 }
+
+static inline bool flitsim_is_genz_region(const struct scenario *scenario,
+                                          const struct region_spec *region)
+{
+    return region->host == NO_INDEX || flitsim_is_genz(scenario->components[region->host].kind);
+}
+
+/* The first point-to-point link between two Gen-Z components, in `genz_links`; or NO_INDEX. Their
+ * accesses take it, even if the explicit fabric joins them too. */
+size_t flitsim_p2p_link(const struct scenario *scenario, size_t requester, size_t memory);
 
 /* Where a scenario comes from, and what the command line changes in it. */
 struct scenario_source {

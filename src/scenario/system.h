@@ -6,6 +6,10 @@
 #include "cxl/device/type3.h"
 #include "cxl/host/domain.h"
 #include "cxl/link/link.h"
+#include "genz/endpoint/memory.h"
+#include "genz/endpoint/requester.h"
+#include "genz/manager/manager.h"
+#include "genz/switch/switch.h"
 #include "scenario/scenario.h"
 #include "workload/cache.h"
 #include "workload/feed.h"
@@ -20,9 +24,11 @@ struct system_options {
 
 /* What a component does not have is NULL. */
 struct component {
+    /* Of a host or a Gen-Z requester, if a workload that is not coherent is cached. */
+    struct cache *cache;
+
     /* Of a host. */
     struct host *host;
-    struct cache *cache;   /* if a workload that is not coherent is cached */
     struct socket *socket; /* if it is in a domain */
     struct agent **cores;  /* those that run a coherent workload */
 
@@ -31,6 +37,21 @@ struct component {
     /* Of a Type 1 or Type 2 device that is plugged in. */
     struct accelerator *accelerator;
     struct attachment *attachment;
+
+    /* Every Gen-Z component has the first. A requester may have a manager too. */
+    struct genz_component *genz;
+    struct genz_requester *genz_requester;
+    struct genz_memory *genz_memory;
+    struct genz_switch *genz_switch;
+    struct genz_manager *genz_manager;
+};
+
+/* An entry of `events`, as it runs. */
+struct scheduled_event {
+    struct timer timer;
+    struct system *system;
+    const struct event_spec *spec;
+    uint64_t done; /* how often so far */
 };
 
 /* The arrays run beside those of the scenario. */
@@ -39,12 +60,16 @@ struct system {
     struct component *components;
     struct link **links;
     struct root_port **root_ports; /* of the links to Type 3 devices */
+    struct genz_link **genz_links; /* port 0 of each is at its first end */
     struct zone *zones;            /* of the regions */
     struct workload **workloads;
+    struct scheduled_event *events;
     struct feed_reader *const *readers;
 
     uint64_t end_ps; /* NEVER until the run is over */
     struct fabric fabric;
+    struct genz_fabric genz_fabric;
+    struct genz_event_log genz_log;
     struct sim sim;
 };
 

@@ -317,12 +317,27 @@ static void build_systems(const struct planner *planner)
     }
 }
 
+static enum flitsim_status refuse_genz(struct planner *planner)
+{
+    for (size_t i = 0; i < planner->scenario->component_count; i++) {
+        const struct component_spec *component = &planner->scenario->components[i];
+
+        if (flitsim_is_genz(component->kind))
+            return REFUSE(planner, component->entry.at,
+                          "'%s' is a Gen-Z component, and verify explores only CXL coherence; "
+                          "remove it, or use `flitsim run`",
+                          component->entry.name);
+    }
+    return FLITSIM_OK;
+}
+
 enum flitsim_status flitsim_litmus_plan(const struct scenario *scenario,
                                         const struct coherence_flaw *flaw, struct arena *arena,
                                         struct litmus_plan *plan, flitsim_error **err)
 {
     struct planner planner = { .scenario = scenario, .plan = plan, .arena = arena, .err = err };
 
+    TRY(refuse_genz(&planner));
     if (flaw != NULL)
         TRY(add_flaw(&planner, flaw, NOWHERE));
     for (size_t i = 0; i < scenario->component_count; i++)

@@ -55,7 +55,8 @@ struct genz_component {
     const struct genz_component_config *config;
     struct genz_interface *interfaces;
     struct genz_filter *filters;
-    bool absent; /* it has been taken out */
+    uint64_t *losses; /* by sort, the packets that a fault has yet to take; or NULL */
+    bool absent;      /* it has been taken out */
 
     /* A hook whose `take` is NULL is not there. */
     struct genz_hook data_request; /* of any class but Control */

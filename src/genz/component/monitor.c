@@ -100,12 +100,12 @@ static void check_retransmission(struct genz_component *component, const struct 
 
     enum reason_class class = component->fabric->conventions->reason_classes[verdict->reason];
 
-    if (!flitsim_genz_is_transient(class))
+    if (class == CLASS_NON_TRANSIENT_ERROR || class == CLASS_NON_TRANSIENT_CONDITION)
         BLAME(component, "protocol",
               "sent the request with Tag 0x%03x again after Reason 0x%02x (%s), which is not "
               "transient",
               parcel->packet.fields.tag, verdict->reason, reason_name(verdict->reason));
-    else if (flitsim_genz_is_rnr(verdict->reason))
+    else if (flitsim_genz_is_transient(class) && flitsim_genz_is_rnr(verdict->reason))
         check_rnr_retry(component, &parcel->packet.fields, verdict);
 }
 
@@ -199,20 +199,28 @@ static void check_successor(struct genz_component *component, const struct genz_
               fields->event_id);
 }
 
+static uint32_t manager_of(const struct genz_component *component, const struct genz_fields *fields)
+{
+    uint64_t sid = fields->gc ? fields->dsid : flitsim_genz_core(component, CORE_SID);
+
+    return fields->opclasses == GENZ_EXPLICIT ? flitsim_genz_gcid(sid, fields->dcid) : GENZ_NO_GCID;
+}
+
 static void check_event(struct genz_component *component, const struct genz_fields *fields)
 {
     struct genz_watched_event *event = &component->monitor.event;
-    uint32_t manager = flitsim_genz_gcid(
-        fields->gc ? fields->dsid : flitsim_genz_core(component, CORE_SID), fields->dcid);
+    uint32_t manager = manager_of(component, fields);
 
-    if (event->sent > 0 && fields->event_id == event->id) {
+    if (event->seen && fields->event_id == event->id) {
         check_repeat(component, manager);
     } else {
-        if (event->sent > 0)
+        /* Whole events may have come and gone unseen, for want of a route. */
+        if (event->seen && event->unroutable == component->stats.unroutable)
             check_successor(component, fields);
-        *event = (struct genz_watched_event){ .id = fields->event_id, .code = fields->event };
+        *event = (struct genz_watched_event){ .id = fields->event_id, .code = fields->event,
+ .unroutable = component->stats.unroutable };
     }
-    event->sent++;
+    event->seen = true;
     event->sent_to_manager = manager == event->manager ? event->sent_to_manager + 1 : 1;
     event->manager = manager;
     event->last_ps = flitsim_now(component->sim);

@@ -9,11 +9,12 @@ struct genz_component;
 
 /* The last Unsolicited Event that the component sent. */
 struct genz_watched_event {
-    uint64_t sent; /* how often; 0 if there was none since the reset */
+    bool seen; /* there has been one since the reset */
     uint64_t sent_to_manager;
     uint32_t manager;
     uint16_t id;
     uint8_t code;
+    uint64_t unroutable; /* packets of the component, when it was first seen */
     uint64_t last_ps;
     uint64_t uert_ps; /* as it was then */
     bool may_be_over; /* a Control Write has arrived, which may have halted it or its manager */

@@ -1,1 +1,3 @@
-target_sources(flitsim_core PRIVATE flaws.c)
+target_sources(flitsim_core PRIVATE
+    faults.c
+    flaws.c)

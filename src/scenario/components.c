@@ -11,6 +11,10 @@ static enum flitsim_status read_flaws(struct loader *loader, const struct key *k
         [COMPONENT_TYPE1] = IN_TYPE1,
         [COMPONENT_TYPE2] = IN_TYPE2,
         [COMPONENT_TYPE3] = IN_TYPE3,
+        [COMPONENT_GENZ_REQUESTER] = IN_GENZ_REQUESTER,
+        [COMPONENT_GENZ_MEMORY] = IN_GENZ_MEMORY,
+        [COMPONENT_GENZ_SWITCH] = IN_GENZ_SWITCH,
+        [COMPONENT_GENZ_MANAGER] = IN_GENZ_MANAGER,
     };
     struct component_spec *component = field;
 

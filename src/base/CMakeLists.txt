@@ -1,5 +1,6 @@
 target_sources(flitsim_core PRIVATE
     arena.c
+    codec.c
     error.c
     hex.c
     histogram.c

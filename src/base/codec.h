@@ -4,9 +4,10 @@
 
 #include "base/error.h"
 
-#define MOST_PACKET_BYTES 68U
+#define MOST_PACKET_BYTES 504U
 #define MOST_FIELDS 128U
 #define FIELD_TEXT_BYTES 48U
+#define MEANING_TEXT_BYTES 80U
 
 struct packet {
     uint8_t bytes[MOST_PACKET_BYTES]; /* in wire order */
@@ -15,8 +16,8 @@ struct packet {
 
 struct decoded_field {
     char name[FIELD_TEXT_BYTES];
-    char value[FIELD_TEXT_BYTES];   /* "0x1f"; or, past 64 bits, bytes in wire order */
-    char meaning[FIELD_TEXT_BYTES]; /* may be empty */
+    char value[2 * MOST_PACKET_BYTES + 1]; /* "0x1f"; or, past 64 bits, bytes in wire order */
+    char meaning[MEANING_TEXT_BYTES];      /* may be empty */
 };
 
 /* Every set bit of the packet is in one of the fields. */
@@ -44,6 +45,27 @@ struct codec {
     unsigned variant; /* tells apart the kinds that share functions */
     codec_decode_fn *decode;
     codec_encode_fn *encode;
+    const char *checks; /* the fields that crc_ok stands for */
 };
+
+/* A field of up to 64 bits, as an encoder reads it. */
+struct number_field {
+    const char *name;
+    uint64_t largest;
+    bool always_hex; /* even without 0x */
+
+    /* Gives NULL for a value that has no name, and may be NULL itself. */
+    const char *(*name_of)(const void *context, uint64_t value);
+    const void *context;
+};
+
+/* Takes decimal, 0x and hex, or a value's name in any letter case, with hyphens for its spaces if
+ * need be. */
+enum flitsim_status flitsim_codec_number(const struct number_field *field, const char *text,
+                                         uint64_t *value, flitsim_error **err);
+
+/* Takes exactly `size_bytes` in hex, for the field `name`. */
+enum flitsim_status flitsim_codec_bytes(const char *name, const char *text, uint8_t *bytes,
+                                        size_t size_bytes, flitsim_error **err);
 
 #endif

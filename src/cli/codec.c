@@ -7,16 +7,18 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cxl/wire/flit_codec.h"
+#include "genz/wire/packet_codec.h"
 
 static const struct codec codecs[] = {
-    { "flit-down", FLIT_DOWN, flitsim_flit_decode, flitsim_flit_encode },
-    { "flit-up", FLIT_UP, flitsim_flit_decode, flitsim_flit_encode },
-    { "flit-data", FLIT_ALL_DATA, flitsim_flit_decode, flitsim_flit_encode },
+    { "flit-down", FLIT_DOWN, flitsim_flit_decode, flitsim_flit_encode, "CRC" },
+    { "flit-up", FLIT_UP, flitsim_flit_decode, flitsim_flit_encode, "CRC" },
+    { "flit-data", FLIT_ALL_DATA, flitsim_flit_decode, flitsim_flit_encode, "CRC" },
+    { "genz", 0, flitsim_genz_decode, flitsim_genz_encode, "LEN, PCRC or ECRC" },
 };
 
-#define KINDS_HELP                                                                \
-    "KIND is flit-down (host to device), flit-up (device to host) or flit-data\n" \
-    "(an all-data flit, which has no header).\n"
+#define KINDS_HELP                                                              \
+    "KIND is flit-down (host to device), flit-up (device to host), flit-data\n" \
+    "(an all-data flit, which has no header) or genz (an explicit Gen-Z packet).\n"
 
 /* Values wider than this are bytes, which have no meaning to line up. */
 #define VALUE_COLUMNS 14
@@ -166,8 +168,10 @@ static enum exit_status run_encode(const struct arguments *arguments)
 
     if (status != FLITSIM_OK)
         return cli_report_error(status, error);
-    if (!job.decoded.crc_ok)
-        fputs("flitsim: warning: the CRC given is wrong; leave it out to have it set\n", stderr);
+    if (!job.decoded.crc_ok) {
+        fprintf(stderr, "flitsim: warning: the %s given is wrong; leave it out to have it set\n",
+                job.codec->checks);
+    }
     flitsim_hex_format(job.packet.bytes, job.packet.size_bytes, hex);
     if (!cli_json_only(arguments))
         puts(hex);
@@ -180,11 +184,14 @@ const struct command cli_decode_command = {
     .least_operands = 2,
     .most_operands = SIZE_MAX,
     .options = TAKES(OPTION_JSON),
-    .summary = "show the fields of a flit",
+    .summary = "show the fields of a flit or a Gen-Z packet",
     .details = KINDS_HELP
     "\n"
-    "HEX is 66 bytes in wire order, or 68 with the protocol ID. It may hold spaces,\n"
-    "colons, commas and 0x. A flit with a bad CRC is still decoded, with exit status 1.",
+    "HEX is in wire order: a flit's 66 bytes, or 68 with the protocol ID, or a Gen-Z\n"
+    "packet's 16 to 504. It may hold spaces, colons, commas and 0x. What has a bad CRC\n"
+    "is still decoded, with exit status 1.\n"
+    "\n"
+    "  flitsim decode genz 81000830 00032000 c0923028 00903189",
     .run = run_decode,
 };
 
@@ -194,15 +201,20 @@ const struct command cli_encode_command = {
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .options = TAKES(OPTION_JSON),
-    .summary = "make a flit from its fields, and print it in hex",
+    .summary = "make a flit or a Gen-Z packet from its fields, in hex",
     .details = KINDS_HELP
     "\n"
-    "FIELD is a name that decode prints, such as Slot0.M2SReq0.Tag, or just Tag if slot 0\n"
-    "or the whole flit has only one. VALUE is decimal, 0x and hex, or a name such as\n"
-    "MemRd. Slot0 starts as H5 down and H3 up, the other slots as G4, and all else as 0.\n"
-    "Valid and CRC are set unless they are given.\n"
+    "FIELD is a name that decode prints. VALUE is decimal, 0x and hex, or a name such as\n"
+    "MemRd. What is not given is 0, but CRCs are set.\n"
+    "\n"
+    "In a flit, Slot0.M2SReq0.Tag may be just Tag if slot 0 or the whole flit has only one.\n"
+    "Slot0 starts as H5 down and H3 up, the other slots as G4, and Valid is set.\n"
+    "\n"
+    "In a Gen-Z packet, OCL and OpCode, or kind for both, decide which fields there are.\n"
+    "payload and NextHdr are bytes, Mask is always hex, and LEN and PadCNT are set.\n"
     "\n"
     "  flitsim encode flit-down Opcode=MemRd Tag=7 Addr=0x80\n"
-    "  flitsim encode flit-up Type=control LLCTRL=RETRY SubType=RETRY.Req ESeq=5",
+    "  flitsim encode flit-up Type=control LLCTRL=RETRY SubType=RETRY.Req ESeq=5\n"
+    "  flitsim encode genz kind=Core64Write SCID=1 DCID=2 Addr=0x2000 payload=deadbeef",
     .run = run_encode,
 };

@@ -32,7 +32,7 @@ class CheckTest(unittest.TestCase):
 class Layers(CheckTest):
     def test_includes(self):
         for folder in ("base", "sim", "study", "verify", "workload/trace", "cxl/wire", "cxl/link",
-                       "cxl/device"):
+                       "cxl/device", "genz/wire"):
             self.write(f"{folder}/x.h", "")
         for folder, include, fault in [
             ("sim", '"base/x.h"', None),
@@ -47,6 +47,9 @@ class Layers(CheckTest):
             ("workload/trace", '"cxl/wire/x.h"', "workload/ includes from cxl/wire/"),
             ("cxl/wire", '"cxl/link/x.h"', "cxl/wire/ includes from cxl/link/"),
             ("cxl/host", '"cxl/device/x.h"', "cxl/host/ includes from cxl/device/"),
+            ("genz/link", '"genz/wire/x.h"', None),
+            ("genz/link", '"cxl/wire/x.h"', "genz/link/ includes from cxl/wire/, another fabric"),
+            ("cxl/link", '"genz/wire/x.h"', "cxl/link/ includes from genz/wire/, another fabric"),
             ("stray", '"base/x.h"', "stray/ has no row"),
             ("cxl/stray", '"base/x.h"', "cxl/stray/ has no row"),
         ]:

@@ -1,11 +1,8 @@
 /* From named fields to a flit's bytes. The fields may come in any order, so they are applied in
  * stages: first those that decide which others exist. */
-#include <inttypes.h>
 #include <stdio.h>
 
-#include "base/hex.h"
 #include "base/suggest.h"
-#include "base/text.h"
 #include "cxl/wire/crc16.h"
 #include "cxl/wire/flit_layout.h"
 
@@ -15,6 +12,11 @@
 struct encoder {
     struct flit_layout layout;
     bool given[MOST_FIELDS]; /* as layout.fields */
+};
+
+struct field_in_layout {
+    const struct flit_layout *layout;
+    const struct placed_field *field;
 };
 
 /* Whether `name` is the field's, with or without its slot and with or without its message. */
@@ -76,59 +78,12 @@ static enum flitsim_status refuse_name(const struct flit_layout *layout, const c
                         closest);
 }
 
-/* Decimal, or hex after 0x. A number too large for 64 bits comes out above them. */
-static bool parse_number(const char *text, slot_bits *value)
-{
-    bool hex = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
-    unsigned base = hex ? 16 : 10;
-
-    *value = 0;
-    text += hex ? 2 : 0;
-    do {
-        if (flitsim_hex_digit(*text) >= base)
-            return false;
-        if (*value <= UINT64_MAX)
-            *value = *value * base + flitsim_hex_digit(*text);
-    } while (*++text != '\0');
-    return true;
-}
-
-static enum flitsim_status parse_value_name(const struct flit_layout *layout,
-                                            const struct placed_field *field, const char *text,
-                                            slot_bits *value, flitsim_error **err)
-{
-    struct text choices = { 0 };
-
-    for (*value = 0; field->width <= WIDEST_NAMED_VALUE && *value <= field->mask; ++*value) {
-        const char *name = flitsim_layout_value_name(layout, field, (uint64_t)*value);
-
-        if (name == NULL)
-            continue;
-        if (flitsim_same_word(name, text)) {
-            flitsim_text_free(&choices);
-            return FLITSIM_OK;
-        }
-        flitsim_text_printf(&choices, "%s, ", name);
-    }
-    flitsim_error_set(err, NOWHERE,
-                      "%s cannot be '%s'; use %sa decimal number or 0x and hex digits", field->name,
-                      text, flitsim_text_string(&choices));
-    flitsim_text_free(&choices);
-    return FLITSIM_ERR_USAGE;
-}
-
 static enum flitsim_status parse_bytes(const struct placed_field *field, const char *text,
                                        slot_bits *value, flitsim_error **err)
 {
     uint8_t bytes[CHUNK_BYTES] = { 0 };
-    size_t size_bytes = 0;
 
-    if (flitsim_hex_parse(text, bytes, sizeof(bytes), &size_bytes, NULL) != FLITSIM_OK ||
-        size_bytes != field->width / 8) {
-        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
-                            "%s cannot be '%s'; give its %u bytes in wire order, as %u hex digits",
-                            field->name, text, field->width / 8, field->width / 4);
-    }
+    TRY(flitsim_codec_bytes(field->name, text, bytes, field->width / 8, err));
     *value = flitsim_slot_load(bytes);
     if (*value & ~field->mask) {
         return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
@@ -138,19 +93,29 @@ static enum flitsim_status parse_bytes(const struct placed_field *field, const c
     return FLITSIM_OK;
 }
 
+static const char *value_name(const void *context, uint64_t value)
+{
+    const struct field_in_layout *in = context;
+
+    return flitsim_layout_value_name(in->layout, in->field, value);
+}
+
 static enum flitsim_status parse_value(const struct flit_layout *layout,
                                        const struct placed_field *field, const char *text,
                                        slot_bits *value, flitsim_error **err)
 {
+    const struct number_field number_field = {
+        .name = field->name,
+        .largest = (uint64_t)field->mask,
+        .name_of = field->width <= WIDEST_NAMED_VALUE ? value_name : NULL,
+        .context = &(struct field_in_layout){ layout, field },
+    };
+    uint64_t number = 0;
+
     if (field->width > 64)
         return parse_bytes(field, text, value, err);
-    if (!parse_number(text, value))
-        return parse_value_name(layout, field, text, value, err);
-    if (*value > field->mask) {
-        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
-                            "%s does not fit in %s, whose largest value is 0x%" PRIx64, text,
-                            field->name, (uint64_t)field->mask);
-    }
+    TRY(flitsim_codec_number(&number_field, text, &number, err));
+    *value = number;
     return FLITSIM_OK;
 }
 

@@ -12,6 +12,7 @@
 
 #define GENZ_WORD_BYTES 4U
 #define GENZ_HEADER_BYTES 12U
+#define GENZ_LEAST_BYTES (GENZ_LEAST_WORDS * GENZ_WORD_BYTES)
 
 /* The words that hold numbers. An array of them has zeros for those that a packet lacks. */
 enum genz_word {

@@ -182,7 +182,7 @@ bool flitsim_genz_split(const uint8_t *bytes, size_t size_bytes, uint32_t words[
 
     read_ends(bytes, size_bytes, words);
     get_common(words, &ends);
-    if (ends.gc && size_bytes > GENZ_LEAST_WORDS * GENZ_WORD_BYTES)
+    if (ends.gc && size_bytes > GENZ_LEAST_BYTES)
         at = read_word(at, &words[WORD_SIDS]);
     packet->fields = (struct genz_fields){ .opclasses = GENZ_EXPLICIT };
     get_common(words, &packet->fields);

@@ -3,6 +3,12 @@
 #include "base/bits.h"
 #include "sim/access.h"
 
+/* The values of `doubts`. */
+enum {
+    IN_DOUBT = 1,
+    SETTLED
+};
+
 /* Each word is the seed turned by a different amount, so seed 0 gives a line of zeros. */
 static inline void expand(uint64_t seed, uint8_t data[LINE_BYTES])
 {
@@ -27,7 +33,8 @@ bool flitsim_shadow_init(struct shadow *shadow, struct sim *sim, const char *own
         .sim = sim,
         .seeds = flitsim_random_stream(sim->seed, owner, "data"),
     };
-    return flitsim_arena_defer(&sim->arena, flitsim_map_free, &shadow->lines);
+    return flitsim_arena_defer(&sim->arena, flitsim_map_free, &shadow->lines) &&
+           flitsim_arena_defer(&sim->arena, flitsim_map_free, &shadow->doubts);
 }
 
 void flitsim_shadow_store(struct shadow *shadow, uint64_t address, uint64_t mask,
@@ -67,4 +74,21 @@ void flitsim_shadow_load(const struct shadow *shadow, uint64_t address, uint8_t 
         memcpy(data, bytes, LINE_BYTES);
     else
         expand(entry, data);
+}
+
+bool flitsim_shadow_doubts(const struct shadow *shadow, uint64_t address)
+{
+    return flitsim_map_get(&shadow->doubts, address >> LINE_SHIFT) == IN_DOUBT;
+}
+
+void flitsim_shadow_set_doubt(struct shadow *shadow, uint64_t address, bool in_doubt)
+{
+    if (flitsim_shadow_doubts(shadow, address) == in_doubt)
+        return;
+    uint64_t *entry = flitsim_map_put(&shadow->doubts, address >> LINE_SHIFT);
+
+    if (entry != NULL)
+        *entry = in_doubt ? IN_DOUBT : SETTLED;
+    else
+        flitsim_halt_memory(shadow->sim);
 }

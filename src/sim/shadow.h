@@ -12,7 +12,8 @@
 
 struct shadow {
     struct sim *sim;
-    struct map lines; /* to an odd seed, or to the address of the line's bytes */
+    struct map lines;  /* to an odd seed, or to the address of the line's bytes */
+    struct map doubts; /* of lines that a store has failed on */
     struct random seeds;
 };
 
@@ -25,6 +26,18 @@ void flitsim_shadow_store(struct shadow *shadow, uint64_t address, uint64_t mask
 
 /* Gives what a load of the line must return. */
 void flitsim_shadow_load(const struct shadow *shadow, uint64_t address, uint8_t data[LINE_BYTES]);
+
+/* A store that failed may or may not have taken effect. So its line is in doubt from when it ends
+ * until a store to the whole line succeeds. */
+RARELY_RUN void flitsim_shadow_set_doubt(struct shadow *shadow, uint64_t address, bool in_doubt);
+bool flitsim_shadow_doubts(const struct shadow *shadow, uint64_t address);
+
+static inline void flitsim_shadow_end_store(struct shadow *shadow, uint64_t address, uint64_t mask,
+                                            bool failed)
+{
+    if (UNLIKELY(failed || shadow->doubts.entries != NULL) && (failed || mask == WHOLE_LINE))
+        flitsim_shadow_set_doubt(shadow, address, failed);
+}
 
 static inline void flitsim_shadow_prefetch(const struct shadow *shadow, uint64_t address)
 {

@@ -27,6 +27,10 @@ RARELY_RUN static void check_bytes(struct workload *workload, const struct reque
     wrong &= access->mask;
     if (wrong == 0)
         return;
+    if (flitsim_shadow_doubts(&workload->shadow, request->address)) {
+        workload->reads_checked--;
+        return;
+    }
 
     unsigned first = (unsigned)__builtin_ctzll(wrong);
     const char *part = locator->part_at(locator->context, access->address);
@@ -45,7 +49,10 @@ ALL_INLINED static void complete(struct access *access)
     struct workload *workload = request->workload;
     uint64_t now_ps = flitsim_now(workload->sim);
 
-    if (!access->write && LIKELY(access->result == ACCESS_DONE && !workload->setup.shared)) {
+    if (access->write) {
+        flitsim_shadow_end_store(&workload->shadow, request->address, access->mask,
+                                 access->result != ACCESS_DONE);
+    } else if (LIKELY(access->result == ACCESS_DONE && !workload->setup.shared)) {
         workload->reads_checked++;
         if (UNLIKELY(memcmp(access->data, request->expected, LINE_BYTES) != 0))
             check_bytes(workload, request);

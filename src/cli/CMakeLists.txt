@@ -14,6 +14,7 @@ add_executable(flitsim_cli
     progress.c
     run.c
     scenario_source.c
+    standard_output.c
     tables.c
     verify.c)
 target_link_libraries(flitsim_cli PRIVATE flitsim_core)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
+#include "cli/standard_output.h"
 #include "report/table.h"
 #include "scenario/scenario.h"
 
@@ -40,7 +41,7 @@ static enum flitsim_status show(const struct arguments *arguments, struct json_n
     flitsim_table(&table, rows, "ll");
     *root.failed |= table.failed;
     if (!*root.failed && !cli_json_only(arguments))
-        fputs(chosen != NULL ? chosen->text : flitsim_text_string(&table), stdout);
+        cli_print(chosen != NULL ? chosen->text : flitsim_text_string(&table));
     flitsim_text_free(&table);
     return *root.failed ? flitsim_fail_memory(err) : cli_write_json(arguments, root.json, err);
 }

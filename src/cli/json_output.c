@@ -4,6 +4,7 @@
 
 #include "cli/cli.h"
 #include "cli/output_file.h"
+#include "cli/standard_output.h"
 
 #define JSON_STYLE \
     (JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE)
@@ -57,7 +58,7 @@ enum flitsim_status cli_report(const struct arguments *arguments, struct json_ob
         summarize(&summary, result);
     bool failed = result == NULL || summary.failed;
     if (!failed)
-        fputs(flitsim_text_string(&summary), stdout);
+        cli_print(flitsim_text_string(&summary));
     flitsim_text_free(&summary);
     return failed ? flitsim_fail_memory(err) : cli_write_json(arguments, result, err);
 }

@@ -1,13 +1,11 @@
 /* The flitsim command: finds the command that was asked for, and runs it. */
-#include <errno.h>
-#include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/suggest.h"
 #include "cli/help.h"
 #include "cli/options.h"
+#include "cli/standard_output.h"
 
 static enum exit_status run_help(const struct arguments *arguments);
 
@@ -100,21 +98,6 @@ static enum exit_status run_line(const struct command_line *line)
     return run_command(line->arguments);
 }
 
-/* Commands print without checking. This finds out whether it all arrived. */
-static bool finish_standard_output(void)
-{
-    int cause = fflush(stdout) == 0 ? EIO : errno; /* that of an earlier failure is lost */
-    struct pollfd output = { .fd = STDOUT_FILENO };
-
-    if (!ferror(stdout))
-        return true;
-
-    /* A reader that has seen enough, as `head` has, needs no message. */
-    if (poll(&output, 1, 0) != 1 || !(output.revents & (POLLERR | POLLHUP)))
-        fprintf(stderr, "flitsim: error: cannot write to standard output: %s\n", strerror(cause));
-    return false;
-}
-
 int main(int argc, char **argv)
 {
     struct arena arena = { 0 };
@@ -130,5 +113,5 @@ int main(int argc, char **argv)
         status == FLITSIM_OK ? run_line(&line) : cli_report_error(status, error);
 
     flitsim_arena_free(&arena);
-    return (int)(finish_standard_output() ? outcome : EXIT_ENVIRONMENT);
+    return (int)(cli_finish_standard_output() ? outcome : EXIT_ENVIRONMENT);
 }

@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/standard_output.h"
+
 #define MOST_LINKS 40 /* as in Linux */
 
 struct destination {
@@ -196,8 +198,10 @@ enum flitsim_status cli_write_file(const char *path, const struct text *contents
     if (cause != 0)
         return conclude(path, cause, err);
     if (to.stream != NULL) {
-        /* main() checks standard output, and a failing standard error cannot be reported. */
-        fwrite(flitsim_text_string(contents), 1, contents->length, to.stream);
+        if (to.stream == stdout)
+            cli_print(flitsim_text_string(contents));
+        else
+            fputs(flitsim_text_string(contents), stderr); /* its failure cannot be reported */
         return FLITSIM_OK;
     }
     cause = to.special ? write_special(path, contents) : replace(&to, contents);

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
+#include "cli/standard_output.h"
 
 enum exit_status cli_print_page(void (*write)(struct text *out))
 {
@@ -13,7 +14,7 @@ enum exit_status cli_print_page(void (*write)(struct text *out))
     enum flitsim_status status = text.failed ? flitsim_fail_memory(&error) : FLITSIM_OK;
 
     if (status == FLITSIM_OK)
-        fputs(flitsim_text_string(&text), stdout);
+        cli_print(flitsim_text_string(&text));
     flitsim_text_free(&text);
     return status == FLITSIM_OK ? EXIT_WELL : cli_report_error(status, error);
 }

@@ -81,7 +81,7 @@ class Flaws(CommandTest):
 class StandardOutput(CommandTest):
     def test_a_full_disk_is_reported(self):
         with open("/dev/full", "wb") as full:
-            for line in ("--help", "flaws", "flaws --json -"):
+            for line in ("--help", "flaws", "flaws --json -", "keys", "tables"):
                 self.refused(*line.split(), stdout=full, status=3, saying="No space left")
 
     def test_a_closed_pipe_ends_quietly_and_the_file_is_written(self):

@@ -12,7 +12,7 @@ static bool take_pulse(uint64_t *words, unsigned field)
 
 static void share_tick(struct genz_component *component)
 {
-    uint64_t tick_ps = max_u64(flitsim_genz_core(component, CORE_DEADLINE_TICK), 1) * NS;
+    uint64_t tick_ps = flitsim_genz_tick_ps(component);
 
     for (size_t i = 0; i < component->config->interface_count; i++) {
         if (component->interfaces[i].port != NULL)

@@ -117,23 +117,24 @@ size_t flitsim_genz_recipients(const struct genz_component *component, enum genz
 
 /* Paths */
 
-static bool is_working(const struct genz_interface *interface, bool p2p)
-{
-    return flitsim_genz_iface(interface, IFACE_I_STATE) != I_DOWN &&
-           (flitsim_genz_opclasses_of(interface) != GENZ_EXPLICIT) == p2p;
-}
-
-/* NULL if none of its point-to-point links is up. */
+/* Those that work take turns. If none does, the packet is lost on one that is down. */
 static struct genz_interface *take_p2p_link(struct genz_component *component, unsigned turn)
 {
-    uint16_t working[GENZ_MOST_INTERFACES];
+    struct genz_interface *working[GENZ_MOST_INTERFACES];
+    struct genz_interface *down = NULL;
     size_t count = 0;
 
-    for (uint16_t i = 0; i < component->config->interface_count; i++) {
-        if (is_working(&component->interfaces[i], true))
-            working[count++] = i;
+    for (size_t i = 0; i < component->config->interface_count; i++) {
+        struct genz_interface *interface = &component->interfaces[i];
+
+        if (flitsim_genz_opclasses_of(interface) == GENZ_EXPLICIT)
+            continue;
+        if (flitsim_genz_iface(interface, IFACE_I_STATE) == I_UP)
+            working[count++] = interface;
+        else
+            down = interface;
     }
-    return count != 0 ? &component->interfaces[working[turn % count]] : NULL;
+    return count != 0 ? working[turn % count] : down;
 }
 
 /* A path brings its own VC. Without one that works, the component's tables choose. */
@@ -151,7 +152,7 @@ static struct genz_interface *take_path(struct genz_component *component, unsign
 
         if ((allowed >> i & flitsim_bits_get(&path, PATH_VALID)) != 0 &&
             interface < component->config->interface_count &&
-            is_working(&component->interfaces[interface], false))
+            flitsim_genz_can_route(&component->interfaces[interface], fields))
             working[count++] = path;
     }
     if (count == 0)
@@ -208,16 +209,12 @@ struct genz_transmission flitsim_genz_send_event(struct genz_component *componen
     } else {
         name_culprit(component, &fields, event->culprit);
         flitsim_genz_address(component, &fields, recipient.gcid);
-        record.looped_back = recipient.gcid == flitsim_genz_own_gcid(component);
+        record.looped_back = flitsim_genz_is_addressee(component, &fields);
         if (!record.looped_back)
             interface = take_path(component, recipient.mask, turn, &fields);
     }
-    if (interface != NULL) {
+    if (interface != NULL)
         record.interface = interface->id;
-    } else if (!record.looped_back) {
-        component->stats.unroutable++;
-        return record;
-    }
 
     struct genz_parcel *parcel = flitsim_genz_parcel_new(component->fabric);
     if (parcel != NULL) {

@@ -27,7 +27,8 @@ static const struct category *category_of(const struct genz_component *component
         return NULL;
     if (status == MECHANICAL_EVENT)
         return component->config->has_mechanical_structure ? &mechanical : NULL;
-    return status == C_ERROR || status == I_ERROR ? &errors : &events;
+    /* A link failure goes where a new peer does: to the manager that writes the routes. */
+    return status == C_ERROR || cause == CAUSE_RELAY_FAILURE ? &errors : &events;
 }
 
 struct recipient_list {

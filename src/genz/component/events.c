@@ -4,11 +4,8 @@
 
 #define CODE_RECOVERABLE_PROTOCOL_ERROR 0x00
 #define CODE_UNRECOVERABLE_PROTOCOL_ERROR 0x01
-#define NO_BIT 64U
 
-static const struct {
-    unsigned status, detect, targets;
-} registers[STATUS_REGISTER_COUNT] = {
+const struct genz_status_fields flitsim_genz_status_fields[STATUS_REGISTER_COUNT] = {
     [C_ERROR] = { EVENT_C_ERROR_STATUS, EVENT_C_ERROR_DETECT, EVENT_C_ERROR_TARGETS },
     [C_EVENT] = { EVENT_C_EVENT_STATUS, EVENT_C_EVENT_DETECT, EVENT_C_EVENT_TARGETS },
     [I_EVENT] = { EVENT_I_EVENT_STATUS, EVENT_I_EVENT_DETECT, EVENT_I_EVENT_TARGETS },
@@ -67,14 +64,15 @@ static struct genz_event event_of(const struct genz_component *component,
 }
 
 /* A vendor has more codes than bits, so its codes take the bits round and round. */
-static unsigned bit_of(const struct genz_event *event)
+unsigned flitsim_genz_status_bit(const struct genz_event *event)
 {
     const struct genz_cause_info *cause = &flitsim_genz_causes[event->cause];
 
     if (has_reason(event->cause))
-        return (unsigned)min_u64(flitsim_genz_reasons[event->es % GENZ_REASONS].error_bit, NO_BIT);
+        return (unsigned)min_u64(flitsim_genz_reasons[event->es % GENZ_REASONS].error_bit,
+                                 NO_STATUS_BIT);
     if (cause->bits == 0)
-        return NO_BIT;
+        return NO_STATUS_BIT;
     return (unsigned)(__builtin_ctzll(cause->bits) +
                       (event->code - cause->code) % __builtin_popcountll(cause->bits));
 }
@@ -85,21 +83,20 @@ static bool record(struct genz_component *component, const struct genz_event *ev
 {
     enum genz_status_register which = flitsim_genz_causes[event->cause].status;
     uint64_t *words = structure_of(component, which, event->interface);
-    unsigned bit = bit_of(event);
+    const struct genz_status_fields *fields = &flitsim_genz_status_fields[which];
+    unsigned bit = flitsim_genz_status_bit(event);
 
     if (words == NULL)
         return true;
 
-    bool detected =
-        bit != NO_BIT &&
-        flitsim_bits_get(words, flitsim_genz_nth_field(registers[which].detect, 1, bit));
+    bool detected = bit != NO_STATUS_BIT &&
+                    flitsim_bits_get(words, flitsim_genz_nth_field(fields->detect, 1, bit));
     if (detected)
-        flitsim_bits_set(words, flitsim_genz_nth_field(registers[which].status, 1, bit), 1);
+        flitsim_bits_set(words, flitsim_genz_nth_field(fields->status, 1, bit), 1);
     if (which == I_ERROR && !component->config->has_event_structure)
         return true;
-    return detected &&
-           (flitsim_bits_get(words, flitsim_genz_signal_field(registers[which].targets, bit)) &
-            SIGNAL_BY_EVENT) != 0;
+    return detected && (flitsim_bits_get(words, flitsim_genz_signal_field(fields->targets, bit)) &
+                        SIGNAL_BY_EVENT) != 0;
 }
 
 void flitsim_genz_signal(struct genz_component *component, const struct genz_occurrence *what)
@@ -121,14 +118,14 @@ static void select_all(struct genz_component *component, enum genz_status_regist
                        uint16_t interface)
 {
     uint64_t *words = structure_of(component, which, interface);
-    unsigned width = FIELD_WIDTH(registers[which].detect);
+    const struct genz_status_fields *fields = &flitsim_genz_status_fields[which];
+    unsigned width = FIELD_WIDTH(fields->detect);
 
     if (words == NULL)
         return;
-    flitsim_bits_set(words, registers[which].detect, flitsim_ones(width));
+    flitsim_bits_set(words, fields->detect, flitsim_ones(width));
     for (unsigned bit = 0; bit < width; bit++)
-        flitsim_bits_set(words, flitsim_genz_signal_field(registers[which].targets, bit),
-                         SIGNAL_BY_EVENT);
+        flitsim_bits_set(words, flitsim_genz_signal_field(fields->targets, bit), SIGNAL_BY_EVENT);
 }
 
 void flitsim_genz_report_everything(struct genz_component *component)

@@ -22,6 +22,18 @@ static inline struct genz_occurrence flitsim_genz_occurrence(enum genz_cause cau
     return (struct genz_occurrence){ cause, GENZ_NO_INTERFACE, GENZ_NO_GCID, 0, 0 };
 }
 
+/* Where a status register and its companions are, in their structure. */
+struct genz_status_fields {
+    unsigned status, detect, targets;
+};
+
+extern const struct genz_status_fields flitsim_genz_status_fields[STATUS_REGISTER_COUNT];
+
+#define NO_STATUS_BIT 64U
+
+/* The bit that records an event, in the register of its cause; or NO_STATUS_BIT. */
+unsigned flitsim_genz_status_bit(const struct genz_event *event);
+
 struct genz_events {
     struct genz_event_log *log;
     struct genz_event_counts counts;

@@ -78,6 +78,7 @@ struct genz_survey {
     enum genz_manager_role role;
     bool in_charge; /* as far as it knows */
     bool took_over; /* it is a secondary that has taken charge */
+    bool deposed;   /* it has seen that a secondary took its place */
     bool dead;
     struct uuid mgr_uuid; /* nil until it has configured anything */
 

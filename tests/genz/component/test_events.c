@@ -266,11 +266,12 @@ TEST(errors_and_mechanical_events_go_to_their_own_managers_and_the_rest_to_the_f
 
     select_own_managers(bench);
     assert_int_equal(goes_to(bench, CAUSE_FATAL_ERROR), CID_ERROR);
-    assert_int_equal(goes_to(bench, CAUSE_LINK_FAILURE), CID_ERROR);
+    assert_int_equal(goes_to(bench, CAUSE_RELAY_FAILURE), CID_ERROR);
+    assert_int_equal(goes_to(bench, CAUSE_LINK_FAILURE), CID_PFM);
     assert_int_equal(goes_to(bench, CAUSE_ATTENTION_BUTTON), CID_MECHANICAL);
     assert_int_equal(goes_to(bench, CAUSE_THERMAL_SHUTDOWN), CID_PFM);
     assert_int_equal(goes_to(bench, CAUSE_NEW_PEER), CID_PFM);
-    assert_int_equal(bench->rig->log.all.fates[FATE_HALTED], 5);
+    assert_int_equal(bench->rig->log.all.fates[FATE_HALTED], 6);
     bench_free(bench);
 }
 

@@ -1,0 +1,49 @@
+/* Who is in charge, by what a component's Core structure says. */
+#include "genz/manager/internal.h"
+
+static uint32_t own_gcid(const struct genz_manager *manager)
+{
+    return flitsim_genz_gcid(manager->own->wishes->sid, flitsim_genz_noted(manager->own, CORE_CID0));
+}
+
+/* GENZ_NO_GCID if it names none. */
+static uint32_t named_chief(const struct node *node)
+{
+    uint64_t sid = node->subnet != NULL ? node->subnet->sid : node->wishes->sid;
+
+    if (!flitsim_genz_noted(node, CORE_FABRIC_MANAGED))
+        return flitsim_genz_noted(node, CORE_PM_CID_VALID)
+                   ? flitsim_genz_gcid(sid, flitsim_genz_noted(node, CORE_PM_CID))
+                   : GENZ_NO_GCID;
+    if (!flitsim_genz_noted(node, CORE_PFM_CID_VALID))
+        return GENZ_NO_GCID;
+    if (flitsim_genz_noted(node, CORE_PFM_SID_VALID))
+        sid = flitsim_genz_noted(node, CORE_PFM_SID);
+    return flitsim_genz_gcid(sid, flitsim_genz_noted(node, CORE_PFM_CID));
+}
+
+bool flitsim_genz_is_appointed(const struct genz_manager *manager)
+{
+    return named_chief(manager->own) == own_gcid(manager);
+}
+
+bool flitsim_genz_names_another(const struct genz_manager *manager, const struct node *node)
+{
+    uint32_t chief = named_chief(node);
+
+    return chief != GENZ_NO_GCID && chief != own_gcid(manager);
+}
+
+/* A Primary Manager and the fabric manager that it appoints are no rivals. */
+void flitsim_genz_heed_successor(struct genz_manager *manager, struct node *node)
+{
+    if (manager->config->role == ROLE_SECONDARY || !flitsim_genz_names_another(manager, node) ||
+        !flitsim_genz_noted(node, CORE_FABRIC_MANAGED))
+        return;
+
+    const struct node *chief = flitsim_genz_node_by_gcid(manager, named_chief(node));
+    if (!flitsim_genz_has_role(chief, ROLE_PRIMARY) && !flitsim_genz_has_role(chief, ROLE_FABRIC)) {
+        manager->survey.in_charge = false;
+        manager->survey.deposed = manager->work.cut_short = true;
+    }
+}

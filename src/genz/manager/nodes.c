@@ -1,0 +1,165 @@
+/* The nodes and subnets that a manager knows, and the GCIDs that it gives out. A GCID is never
+ * taken back, so a component that returns finds its own still free. */
+#include "genz/manager/internal.h"
+
+const char *const flitsim_genz_rejection_names[REJECTION_COUNT] = {
+    [REJECTED_Z_UUID] = "wrong-z-uuid",
+    [REJECTED_NO_IN_BAND] = "no-in-band",
+    [REJECTED_NO_CID] = "no-cid-left",
+};
+
+static const struct genz_wishes no_wishes = { 0 };
+
+struct node *flitsim_genz_node_new(struct genz_manager *manager)
+{
+    struct node *node = flitsim_genz_manager_alloc(manager, 1, sizeof(*node));
+
+    if (node != NULL)
+        node->wishes = &no_wishes;
+    return node;
+}
+
+void flitsim_genz_enrol(struct genz_manager *manager, struct node *node, uint64_t class)
+{
+    if (class == GENZ_CLASS_SWITCH)
+        node->hops = flitsim_genz_manager_alloc(manager, HOPS_PER_SWITCH, sizeof(*node->hops));
+    node->is_switch = node->hops != NULL;
+    node->seen.class = (uint16_t) class;
+    node->seen.index = manager->survey.node_count++;
+    *(manager->last == NULL ? &manager->survey.nodes : &manager->last->seen.next) = &node->seen;
+    manager->last = node;
+}
+
+/* A link to a node is known before the number of its interfaces is. */
+bool flitsim_genz_make_ports(struct genz_manager *manager, struct node *node, size_t count)
+{
+    size_t old_count = node->seen.interface_count;
+
+    if (count <= old_count)
+        return true;
+
+    struct port *ports = flitsim_genz_manager_alloc(manager, count, sizeof(*ports));
+    struct genz_edge *edges = flitsim_genz_manager_alloc(manager, count, sizeof(*edges));
+    uint16_t *trunks = flitsim_genz_manager_alloc(manager, count, sizeof(*trunks));
+    if (ports == NULL || edges == NULL || trunks == NULL)
+        return false;
+    for (size_t i = 0; i < old_count; i++) {
+        ports[i] = node->ports[i];
+        edges[i] = node->seen.edges[i];
+        trunks[i] = node->trunks[i];
+    }
+    node->ports = ports;
+    node->seen.edges = edges;
+    node->trunks = trunks;
+    node->seen.interface_count = count;
+    return true;
+}
+
+static bool is_planned(const struct genz_manager *manager, uint64_t serial)
+{
+    return serial != 0 && serial <= manager->plan->count;
+}
+
+struct node *flitsim_genz_node_by_serial(const struct genz_manager *manager, uint64_t serial)
+{
+    if (is_planned(manager, serial))
+        return manager->by_serial[serial - 1];
+
+    struct node *node = flitsim_genz_first_node(manager);
+    while (node != NULL && node->seen.serial != serial)
+        node = flitsim_genz_next_node(node);
+    return node;
+}
+
+static struct uuid uuid_in_core(const struct node *node, size_t offset)
+{
+    return flitsim_genz_uuid_in(&node->core[WORDS_OF(offset)]);
+}
+
+void flitsim_genz_identify(struct genz_manager *manager, struct node *node)
+{
+    struct genz_node *seen = &node->seen;
+
+    seen->serial = flitsim_genz_noted(node, CORE_SERIAL);
+    seen->multi_subnet = flitsim_genz_noted(node, CORE_HAS_MULTI_SUBNET);
+    seen->z_uuid = uuid_in_core(node, CORE_Z_UUID);
+    seen->type_uuid = uuid_in_core(node, CORE_C_UUID);
+    seen->fru_uuid = uuid_in_core(node, CORE_FRU_UUID);
+    if (is_planned(manager, seen->serial)) {
+        node->wishes = &manager->plan->wishes[seen->serial - 1];
+        seen->name = node->wishes->name;
+        manager->by_serial[seen->serial - 1] = node;
+    }
+}
+
+/* Subnets and GCIDs */
+
+static void reserve_wished_cids(const struct genz_plan *plan, struct subnet *subnet)
+{
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct genz_wishes *wishes = &plan->wishes[i];
+
+        for (size_t k = 0; wishes->sid == subnet->sid && k < wishes->cid_count; k++)
+            subnet->reserved[wishes->cids[k]] = true;
+    }
+}
+
+struct subnet *flitsim_genz_subnet(struct genz_manager *manager, uint64_t sid)
+{
+    if (manager->subnets[sid] != NULL)
+        return manager->subnets[sid];
+
+    struct subnet *subnet = flitsim_genz_manager_alloc(manager, 1, sizeof(*subnet));
+    if (subnet == NULL)
+        return NULL;
+    subnet->sid = (uint16_t)sid;
+    subnet->next_cid = 1;
+    reserve_wished_cids(manager->plan, subnet);
+
+    subnet->next = manager->first_subnet;
+    manager->first_subnet = manager->subnets[sid] = subnet;
+    manager->top_sid = (uint16_t)max_u64(manager->top_sid, sid);
+    return subnet;
+}
+
+struct node *flitsim_genz_node_by_gcid(const struct genz_manager *manager, uint32_t gcid)
+{
+    const struct subnet *subnet = manager->subnets[flitsim_genz_sid_of(gcid)];
+
+    return subnet != NULL ? subnet->owners[flitsim_genz_cid_of(gcid)] : NULL;
+}
+
+bool flitsim_genz_claim_gcid(struct genz_manager *manager, struct node *node, uint32_t gcid)
+{
+    struct subnet *subnet = flitsim_genz_subnet(manager, flitsim_genz_sid_of(gcid));
+    uint16_t cid = flitsim_genz_cid_of(gcid);
+
+    if (subnet == NULL || subnet->owners[cid] != NULL ||
+        node->seen.gcid_count == GENZ_MOST_OWN_CIDS)
+        return false;
+    subnet->owners[cid] = node;
+    subnet->top_cid = (uint16_t)max_u64(subnet->top_cid, cid);
+    node->subnet = subnet;
+    node->seen.gcids[node->seen.gcid_count++] = gcid;
+    return true;
+}
+
+void flitsim_genz_choose_gcids(struct genz_manager *manager, struct node *node, uint16_t cid)
+{
+    const struct genz_wishes *wishes = node->wishes;
+    struct subnet *subnet = flitsim_genz_subnet(manager, wishes->sid);
+    size_t wanted = min_u64(flitsim_genz_noted(node, CORE_EXTRA_CIDS) + 1, GENZ_MOST_OWN_CIDS);
+
+    if (cid != NO_CID && flitsim_genz_claim_gcid(manager, node, flitsim_genz_gcid(wishes->sid, cid)))
+        return;
+    for (size_t i = 0; i < wishes->cid_count && node->seen.gcid_count < wanted; i++)
+        flitsim_genz_claim_gcid(manager, node, flitsim_genz_gcid(wishes->sid, wishes->cids[i]));
+    while (subnet != NULL && subnet->next_cid < GENZ_CIDS && node->seen.gcid_count < wanted) {
+        uint32_t next = subnet->next_cid++;
+
+        if (!subnet->reserved[next])
+            flitsim_genz_claim_gcid(manager, node, flitsim_genz_gcid(subnet->sid, next));
+    }
+    if (node->seen.gcid_count == 0)
+        node->seen.rejection = REJECTED_NO_CID;
+}

@@ -3,6 +3,7 @@ target_sources(flitsim_core PRIVATE
     buffers.c
     component_keys.c
     components.c
+    events.c
     examples.c
     expect.c
     flaws.c
@@ -24,12 +25,14 @@ target_sources(flitsim_core PRIVATE
     syntax.c
     system.c
     system_domains.c
+    system_events.c
     system_run.c
     system_workloads.c
     table.c
     tree.c
     values.c
     workloads.c)
+add_subdirectory(genz)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Examples.cmake)
 flitsim_embed_examples()

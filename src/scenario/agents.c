@@ -5,7 +5,8 @@
 #include "cxl/coherence/home_protocol.h"
 #include "scenario/loader.h"
 
-#define AGENT_KINDS (KIND(COMPONENT_HOST) | KIND(COMPONENT_TYPE1) | KIND(COMPONENT_TYPE2))
+#define CACHING_DEVICES (KIND(COMPONENT_TYPE1) | KIND(COMPONENT_TYPE2))
+#define AGENT_KINDS (KIND(COMPONENT_HOST) | CACHING_DEVICES | KIND(COMPONENT_GENZ_REQUESTER))
 
 /* The coherent agents of one domain. */
 struct roster {
@@ -18,20 +19,17 @@ static enum flitsim_status read_core(struct loader *loader, const char *name, st
                                      struct workload_spec *workload)
 {
     const struct component_spec *host = &loader->scenario->components[workload->agent];
-    const char *digits = strncmp(name, "core", strlen("core")) == 0 ? name + strlen("core") : "";
-    union amount index;
-    struct complaint why;
+    uint64_t index = 0;
 
-    if (digits[strspn(digits, "0123456789")] != '\0' ||
-        !flitsim_quantity_parse(QUANTITY_COUNT, digits, &index, &why))
+    if (!flitsim_is_numbered(name, "core", &index))
         return REFUSE(loader, at,
                       "'%s' has no part '%s'; write %s.core0, or %s.core* for each core",
                       host->entry.name, name, host->entry.name, host->entry.name);
-    if (index.whole >= host->cores)
+    if (index >= host->cores)
         return REFUSE(loader, at,
                       "'%s' has no %s, as its last is core%" PRIu64 "; raise its 'cores'",
                       host->entry.name, name, host->cores - 1);
-    workload->core = index.whole;
+    workload->core = index;
     return FLITSIM_OK;
 }
 
@@ -64,37 +62,37 @@ static enum flitsim_status read_agent(struct loader *loader, const struct key *k
 
     const struct part *cores = flitsim_names_get(&loader->cores, value->text);
     const char *dot = strchr(value->text, '.');
-    const char *name =
-        flitsim_arena_printf(loader->arena, "%.*s", (int)strcspn(value->text, "."), value->text);
 
-    TRY(GOT(loader, name != NULL));
     workload->coherent = dot != NULL;
     if (cores != NULL)
         return pick_core(loader, cores, value->at, workload);
-    TRY(flitsim_find_single(loader, name, value->at, &part));
+    TRY(flitsim_find_owner(loader, value, &part));
     workload->agent = part->component;
     if (dot != NULL) {
         TRY(flitsim_want_kinds(loader, part, KIND(COMPONENT_HOST), "a host before the dot",
                                value->at));
         return read_core(loader, dot + 1, value->at, workload);
     }
-    TRY(flitsim_want_kinds(loader, part, AGENT_KINDS,
-                           "a host, a core, or a type1 or type2 device as the agent", value->at));
+    TRY(flitsim_want_kinds(
+        loader, part, AGENT_KINDS,
+        "a host, a core, a type1 or type2 device, or a genz-requester as the agent", value->at));
 
     const struct component_spec *agent = &loader->scenario->components[workload->agent];
 
-    if (agent->kind != COMPONENT_HOST && agent->link == NO_INDEX)
+    if ((KIND(agent->kind) & CACHING_DEVICES) != 0 && agent->link == NO_INDEX)
         return REFUSE(loader, value->at, "'%s' is not plugged in; add a link with ends: [HOST, %s]",
                       part->name, part->name);
     return FLITSIM_OK;
 }
 
-/* Whether a host's plain path serves all of a target. */
+/* Whether an agent's plain path serves all of a target. A Gen-Z requester has no other. */
 static bool is_plain(const struct scenario *scenario, const struct target_spec *target, size_t host)
 {
     for (size_t i = 0; i < target->share_count; i++) {
         const struct region_spec *region = &scenario->regions[target->shares[i].region];
 
+        if (flitsim_is_genz_region(scenario, region))
+            continue;
         if (region->host != host ||
             (region->ways > 0 && scenario->components[region->devices[0]].kind == COMPONENT_TYPE2))
             return false;
@@ -114,7 +112,7 @@ void flitsim_settle_requests(const struct scenario *scenario, const struct node 
 {
     bool chose_load = flitsim_tree_get(body, "read_request") != NULL;
     bool chose_store = flitsim_tree_get(body, "write_request") != NULL;
-    bool wants_cache = scenario->components[workload->agent].kind != COMPONENT_HOST ||
+    bool wants_cache = (KIND(scenario->components[workload->agent].kind) & CACHING_DEVICES) != 0 ||
                        workload->target.buffer != NULL || workload->baseline.buffer != NULL ||
                        flitsim_tree_get(body, "script") != NULL || chose_load || chose_store ||
                        workload->requests.ordered;

@@ -12,6 +12,11 @@ static enum flitsim_status read_home(struct loader *loader, const struct key *ke
         return REFUSE(loader, value->at, "'%s' is a buffer; name a host, a device or a region",
                       part->name);
     TRY(flitsim_want_memory(loader, part, "HOST", value->at));
+    if (flitsim_is_genz_region(loader->scenario, &loader->scenario->regions[part->region]))
+        return REFUSE(loader, value->at,
+                      "'%s' is Gen-Z memory, and a buffer needs coherence; name a host or a CXL "
+                      "device, or make '%s' the workloads' target",
+                      part->name, part->name);
     *(size_t *)field = part->region;
     return FLITSIM_OK;
 }
@@ -35,7 +40,7 @@ static enum flitsim_status add_buffer(struct loader *loader, struct member *memb
                       buffer->entry.name, region->entry.name,
                       flitsim_quantity_format(QUANTITY_SIZE, free_bytes).text);
     taken_bytes[buffer->region] += flitsim_buffer_span_bytes(buffer);
-    return flitsim_add_member(loader, member,
+    return flitsim_add_member(loader, &loader->parts, member,
                               (struct part){ .component = NO_INDEX,
                                              .region = buffer->region,
                                              .is_buffer = true,

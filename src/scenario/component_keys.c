@@ -7,8 +7,6 @@
 #define CORE(member) offsetof(struct core_config, member)
 #define MEDIA(member) offsetof(struct media_config, member)
 
-#define DEFAULT_MEDIA "ddr5-4800"
-
 const char *flitsim_component_kind_name(size_t kind)
 {
     static const char *const names[] = {
@@ -16,6 +14,10 @@ const char *flitsim_component_kind_name(size_t kind)
         [COMPONENT_TYPE1] = "type1",
         [COMPONENT_TYPE2] = "type2",
         [COMPONENT_TYPE3] = "type3",
+        [COMPONENT_GENZ_REQUESTER] = "genz-requester",
+        [COMPONENT_GENZ_MEMORY] = "genz-memory",
+        [COMPONENT_GENZ_SWITCH] = "genz-switch",
+        [COMPONENT_GENZ_MANAGER] = "genz-manager",
     };
 
     return kind < COUNT_OF(names) ? names[kind] : NULL;
@@ -65,7 +67,7 @@ static const struct key component_keys[] = {
 
 static const struct key host_keys[] = {
     { "capacity", &flitsim_size_type, COMPONENT(host.capacity_bytes), .fallback = "64GiB",
-      .least = "4KiB", .most = "4PiB", .multiple_of = "4KiB", .meaning = "Of its own memory." },
+      CAPACITY_LIMITS, .meaning = "Of its own memory." },
     { "media", &flitsim_media_type, COMPONENT(host.media), .fallback = DEFAULT_MEDIA,
       .table = &flitsim_media_keys, .meaning = "What its own memory is made of." },
     { "latency", &flitsim_time_type, COMPONENT(host.latency_ps), .fallback = "65ns", .most = "1ms",
@@ -95,7 +97,7 @@ static const struct key type2_keys[] = {
     ACCELERATOR_LATENCY_KEY,
     DEVICE_CACHE_KEY,
     { "capacity", &flitsim_size_type, COMPONENT(accelerator.capacity_bytes), .fallback = "16GiB",
-      .least = "4KiB", .most = "4PiB", .multiple_of = "4KiB", .meaning = "Of its memory." },
+      CAPACITY_LIMITS, .meaning = "Of its memory." },
     { "media", &flitsim_media_type, COMPONENT(accelerator.media), .fallback = DEFAULT_MEDIA,
       .table = &flitsim_media_keys, .meaning = "What its memory is made of." },
     { "bias", &flitsim_bias_type, COMPONENT(accelerator.device_bias), .fallback = "host",
@@ -105,7 +107,7 @@ static const struct key type2_keys[] = {
 
 static const struct key type3_keys[] = {
     { "capacity", &flitsim_size_type, COMPONENT(type3.capacity_bytes), .fallback = "64GiB",
-      .least = "4KiB", .most = "4PiB", .multiple_of = "4KiB", .meaning = "Of its memory." },
+      CAPACITY_LIMITS, .meaning = "Of its memory." },
     { "media", &flitsim_media_type, COMPONENT(type3.media), .fallback = DEFAULT_MEDIA,
       .table = &flitsim_media_keys, .meaning = "What its memory is made of." },
     { "latency", &flitsim_time_type, COMPONENT(type3.latency_ps), .fallback = "40ns", .most = "1ms",
@@ -241,6 +243,10 @@ const struct key_table *flitsim_component_kind_keys(size_t kind)
         [COMPONENT_TYPE1] = &flitsim_type1_keys,
         [COMPONENT_TYPE2] = &flitsim_type2_keys,
         [COMPONENT_TYPE3] = &flitsim_type3_keys,
+        [COMPONENT_GENZ_REQUESTER] = &flitsim_genz_requester_keys,
+        [COMPONENT_GENZ_MEMORY] = &flitsim_genz_memory_keys,
+        [COMPONENT_GENZ_SWITCH] = &flitsim_genz_switch_keys,
+        [COMPONENT_GENZ_MANAGER] = &flitsim_genz_manager_keys,
     };
 
     assert(kind < COUNT_OF(tables));

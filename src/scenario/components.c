@@ -1,7 +1,7 @@
 /* Reads the components, and the values that only they have. */
 #include <inttypes.h>
 
-#include "scenario/loader.h"
+#include "scenario/genz/loader.h"
 
 static enum flitsim_status read_flaws(struct loader *loader, const struct key *key,
                                       const struct node *value, void *field)
@@ -47,24 +47,8 @@ static enum flitsim_status read_poisoned(struct loader *loader, const struct key
 {
     struct type3_config *device = field;
 
-    TRY(flitsim_want_list(loader, key->name, value));
-    device->poisoned_count = flitsim_tree_length(value);
-
-    uint64_t *addresses = ARENA_ARRAY(loader->arena, uint64_t, device->poisoned_count);
-    TRY(GOT(loader, addresses != NULL));
-    device->poisoned = addresses;
-
-    for (size_t i = 0; i < device->poisoned_count; i++) {
-        const struct node *item = flitsim_tree_at(value, i);
-        union amount address;
-
-        TRY(flitsim_read_amount(loader, key, QUANTITY_ADDRESS, item, &address));
-        if (address.whole >= device->capacity_bytes)
-            return REFUSE(loader, item->at, "%s is outside '%s'; use an address below 0x%" PRIx64,
-                          item->text, loader->member->entry.name, device->capacity_bytes);
-        addresses[i] = address.whole;
-    }
-    return FLITSIM_OK;
+    return flitsim_read_addresses(loader, key, value, device->capacity_bytes, &device->poisoned,
+                                  &device->poisoned_count);
 }
 
 static enum flitsim_status read_cache(struct loader *loader, const struct key *key,
@@ -150,7 +134,7 @@ static enum flitsim_status add_cores(struct loader *loader, const char *owner, s
 static enum flitsim_status name_component(struct loader *loader, const struct member *member,
                                           size_t index)
 {
-    TRY(flitsim_add_member(loader, member,
+    TRY(flitsim_add_member(loader, &loader->parts, member,
                            (struct part){ .component = index, .region = NO_INDEX }));
     if (loader->scenario->components[index].kind != COMPONENT_HOST)
         return FLITSIM_OK;
@@ -170,6 +154,7 @@ static enum flitsim_status read_components(struct loader *loader, const struct k
         return REFUSE(loader, value->at, "there are no components; add one, as cpu: {kind: host}");
     scenario->components = ARENA_ARRAY(loader->arena, struct component_spec, members.count);
     TRY(GOT(loader, scenario->components != NULL));
+    loader->components = members;
 
     for (size_t i = 0; i < members.count; i++) {
         struct component_spec *component = &scenario->components[scenario->component_count++];
@@ -180,8 +165,11 @@ static enum flitsim_status read_components(struct loader *loader, const struct k
         component->domain = i;
         loader->member = member;
         TRY(flitsim_read_key(loader, key->table, "kind", member->body, &component->kind));
-        TRY(flitsim_read_member(loader, flitsim_component_kind_keys(component->kind), member,
-                                component));
+        if (flitsim_is_genz(component->kind))
+            TRY(flitsim_read_genz_component(loader, member, i));
+        else
+            TRY(flitsim_read_member(loader, flitsim_component_kind_keys(component->kind), member,
+                                    component));
         TRY(name_component(loader, member, i));
     }
     return FLITSIM_OK;

@@ -34,6 +34,13 @@ struct expansion {
     size_t nodes;
 };
 
+const char *flitsim_pairing_word(size_t index)
+{
+    static const char *const words[] = { [PAIRING_ORDER] = "order", [PAIRING_ALL] = "all" };
+
+    return index < COUNT_OF(words) ? words[index] : NULL;
+}
+
 size_t flitsim_paired_index(const struct loader *loader, const struct part *group)
 {
     const struct repetition *repetition = loader->member->repetition;
@@ -49,10 +56,10 @@ size_t flitsim_paired_index(const struct loader *loader, const struct part *grou
     return NO_INDEX;
 }
 
-static enum flitsim_status note_group(struct loader *loader, const char *name, struct location at,
-                                      struct repetition *repetition)
+static enum flitsim_status note_group(struct loader *loader, enum repeats over, const char *name,
+                                      struct location at, struct repetition *repetition)
 {
-    const struct part *part = name != NULL ? flitsim_group_named(loader, name) : NULL;
+    const struct part *part = name != NULL ? flitsim_group_named(loader, over, name) : NULL;
 
     if (part == NULL)
         return FLITSIM_OK;
@@ -66,16 +73,16 @@ static enum flitsim_status note_group(struct loader *loader, const char *name, s
 }
 
 /* A value names groups by its text, its items or its keys. */
-static enum flitsim_status note_groups(struct loader *loader, const struct node *value,
-                                       struct repetition *repetition)
+static enum flitsim_status note_groups(struct loader *loader, enum repeats over,
+                                       const struct node *value, struct repetition *repetition)
 {
-    TRY(note_group(loader, value->text, value->at, repetition));
+    TRY(note_group(loader, over, value->text, value->at, repetition));
     for (size_t i = 0; i < value->count; i++) {
         const struct item *item = &value->items[i];
 
         if (item->value->kind != NODE_NULL)
-            TRY(note_group(loader, item->key != NULL ? item->key : item->value->text, item->at,
-                           repetition));
+            TRY(note_group(loader, over, item->key != NULL ? item->key : item->value->text,
+                           item->at, repetition));
     }
     return FLITSIM_OK;
 }
@@ -118,37 +125,45 @@ static enum flitsim_status find_repetition(struct loader *loader, const struct k
         return FLITSIM_OK;
 
     TRY(flitsim_read_key(loader, table, "pairing", draft->body, &repetition->pairing));
+    if (table->variant != NULL && flitsim_tree_get(draft->body, table->keys->name) != NULL) {
+        unsigned word = 0;
+
+        TRY(flitsim_read_key(loader, table, table->keys->name, draft->body, &word));
+        table = table->variant(word);
+    }
     for (const struct key *key = table->keys; key != table->keys + table->count; key++) {
         const struct node *value = flitsim_tree_get(draft->body, key->name);
 
-        if (key->repeats && value != NULL)
-            TRY(note_groups(loader, value, repetition));
+        if (key->repeats != OVER_NOTHING && value != NULL)
+            TRY(note_groups(loader, key->repeats, value, repetition));
     }
     return repetition->group_count != 0 ? pair_groups(loader, draft) : FLITSIM_OK;
 }
 
 /* An entry with a count of its own, or of another kind, was meant as a part of its own. */
-static bool stands_alone(const struct node *own, const struct node *group)
+static bool stands_alone(const struct key_table *table, const struct node *own,
+                         const struct node *group)
 {
     const struct node *kind = flitsim_tree_get(own, "kind");
     const struct node *group_kind = flitsim_tree_get(group, "kind");
 
-    if (flitsim_tree_get(own, "count") != NULL)
+    if (flitsim_key_find(table, "count") != NULL && flitsim_tree_get(own, "count") != NULL)
         return true;
     return kind != NULL && group_kind != NULL && kind->text != NULL && group_kind->text != NULL &&
            !flitsim_same_word(kind->text, group_kind->text);
 }
 
-static enum flitsim_status override_member(struct loader *loader, struct draft *own,
+static enum flitsim_status override_member(const struct expansion *expansion, struct draft *own,
                                            struct member *member)
 {
+    struct loader *loader = expansion->loader;
     const struct entry *entry = &member->entry;
 
     if (own->body == NULL)
         return REFUSE(loader, own->item->at,
                       "'%s' is a member of '%s' and cannot be removed; make the group smaller",
                       entry->name, entry->group);
-    if (stands_alone(own->body, member->body))
+    if (stands_alone(expansion->section->table, own->body, member->body))
         return REFUSE(loader, own->item->at,
                       "'%s' clashes with a member of '%s'; rename it, or leave out 'kind' and "
                       "'count' to override that member",
@@ -172,7 +187,7 @@ static enum flitsim_status make_member(struct expansion *expansion, struct draft
 
     struct draft *own = flitsim_names_get(&expansion->drafts_by_name, name);
 
-    return own != NULL ? override_member(loader, own, member) : FLITSIM_OK;
+    return own != NULL ? override_member(expansion, own, member) : FLITSIM_OK;
 }
 
 static enum flitsim_status expand_draft(struct expansion *expansion, struct draft *draft)

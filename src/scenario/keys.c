@@ -1,5 +1,6 @@
-/* The keys of a scenario and its sections. Those of the components are in component_keys.c. */
-#include "scenario/loader.h"
+/* The keys of a scenario and its sections. Those of the components are in component_keys.c, and
+ * those of events in events.c. The folder genz/ has Gen-Z's. */
+#include "scenario/genz/loader.h"
 #include "workload/trace/trace.h"
 
 #define SCENARIO(member) offsetof(struct scenario, member)
@@ -9,20 +10,12 @@
 #define REGION(member) offsetof(struct region_spec, member)
 #define WORKLOAD(member) offsetof(struct workload_spec, member)
 
-WORDS(pairings, [PAIRING_ORDER] = "order", [PAIRING_ALL] = "all")
 WORDS(arrivals, [ARRIVALS_POISSON] = "poisson", [ARRIVALS_EVEN] = "even")
 WORDS(patterns, [PATTERN_RANDOM] = "random", [PATTERN_SEQUENTIAL] = "sequential",
       [PATTERN_STRIDE] = "stride", [PATTERN_ZIPF] = "zipf", [PATTERN_CHASE] = "chase",
       [PATTERN_FALSE_SHARING] = "false-sharing", [PATTERN_COUNTER] = "counter",
       [PATTERN_STRESS] = "stress", [PATTERN_PRODUCER] = "producer", [PATTERN_CONSUMER] = "consumer",
       [PATTERN_OFFLOAD_HOST] = "offload-host", [PATTERN_OFFLOAD] = "offload")
-
-#define PAIRING_KEY                                                                             \
-    {                                                                                           \
-        "pairing", &flitsim_enum_type, READ_FIRST,                                              \
-            .meaning = "How the groups that it names are paired: in order, or each with each.", \
-            .fallback = "order", .words = pairings                                              \
-    }
 
 /* A section may refer to those above it. */
 static const struct key scenario_keys[] = {
@@ -33,26 +26,32 @@ static const struct key scenario_keys[] = {
     { "seed", &flitsim_count_type, SCENARIO(seed), .fallback = "1",
       .meaning = "Fixes every random choice." },
     { "until", &flitsim_time_type, SCENARIO(until_ps), .least = "1ps",
-      .meaning = "When to stop. Without it, the run ends when the workloads have." },
-    { "components", &flitsim_components_type, WHOLE, .required = true,
-      .table = &flitsim_component_keys, .meaning = "The hosts and devices." },
-    { "links", &flitsim_links_type, WHOLE, .fallback = "", .table = &flitsim_link_keys,
       .meaning =
-          "Which device is plugged into which host, and which hosts are sockets of one system." },
+          "When to stop. Without it, the run ends when the workloads, the events and what they "
+          "set off are over." },
+    { "genz", &flitsim_map_type, SCENARIO(genz_conventions), .fallback = "",
+      .table = &flitsim_convention_keys,
+      .meaning = "The choices that the public sources on Gen-Z leave open." },
+    { "components", &flitsim_components_type, WHOLE, .required = true,
+      .table = &flitsim_component_keys, .meaning = "The hosts, devices and Gen-Z components." },
+    { "links", &flitsim_links_type, WHOLE, .fallback = "", .table = &flitsim_link_keys,
+      .meaning = "What is joined to what." },
     { "regions", &flitsim_regions_type, WHOLE, .fallback = "", .table = &flitsim_region_keys,
       .meaning = "Interleave sets. A device in none is a region of its own." },
     { "buffers", &flitsim_buffers_type, WHOLE, .fallback = "", .table = &flitsim_buffer_keys,
       .meaning = "Memory that workloads share." },
     { "workloads", &flitsim_workloads_type, WHOLE, .fallback = "", .table = &flitsim_workload_keys,
       .meaning = "The traffic." },
+    { "events", &flitsim_events_type, WHOLE, .fallback = "", .table = &flitsim_event_keys,
+      .meaning = "What is done to the system, and when." },
     { "expect", &flitsim_expect_type, WHOLE, .fallback = "",
       .meaning = "Checks on the result, each as `PATH OP VALUE`." },
 };
 
 static const struct key link_keys[] = {
-    { "ends", &flitsim_ends_type, READ_FIRST, .required = true, .repeats = true,
+    { "ends", &flitsim_ends_type, READ_FIRST, .required = true, .repeats = OVER_PARTS,
       .meaning = "A host, then a device. A device has one link, and a host any number. "
-                 "Two hosts make a *Socket link*." },
+                 "Two hosts make a *Socket link*, and two Gen-Z components a *Gen-Z link*." },
     { "lanes", &flitsim_lanes_type, LINK(config.lanes), .fallback = "16",
       .one_of = "1, 2, 4, 8, 16", .meaning = "The width, as `16` or `x16`." },
     { "rate", &flitsim_transfer_rate_type, LINK(config.transfers_per_s), .fallback = "32GT/s",
@@ -61,12 +60,9 @@ static const struct key link_keys[] = {
       .fallback = "false", .meaning = "Leaves out the sync headers of the 128b/130b encoding." },
     { "multi_header", &flitsim_flag_type, LINK(config.multi_header), .fallback = "true",
       .meaning = "Allows slots with several data headers." },
-    { "bit_error_rate", &flitsim_number_type, LINK(config.bit_error_rate), .fallback = "0",
-      .most = "0.5", .meaning = "The chance that a bit flips on the wire." },
-    { "port_latency", &flitsim_time_type, LINK(config.port_latency_ps), .fallback = "25ns",
-      .most = "10us", .meaning = "Of each of the two ports, in and out together." },
-    { "flight_time", &flitsim_time_type, LINK(config.flight_time_ps), .fallback = "5ns",
-      .most = "10us", .meaning = "Over the wire, one way." },
+    BIT_ERROR_RATE_KEY(LINK(config.bit_error_rate)),
+    PORT_LATENCY_KEY(LINK(config.port_latency_ps)),
+    FLIGHT_TIME_KEY(LINK(config.flight_time_ps)),
     { "retrain_time", &flitsim_time_type, LINK(config.retrain_time_ps), .fallback = "2us",
       .most = "1ms", .meaning = "How long the link is down when retries fail and it retrains." },
     { "reorder", &flitsim_time_type, LINK(config.reorder_ps), .fallback = "0", .most = "1ms",
@@ -80,7 +76,7 @@ static const struct key link_keys[] = {
 };
 
 static const struct key socket_link_keys[] = {
-    { "ends", &flitsim_ends_type, READ_FIRST, .required = true, .repeats = true,
+    { "ends", &flitsim_ends_type, READ_FIRST, .required = true, .repeats = OVER_PARTS,
       .meaning =
           "Two hosts. Those that are joined are each linked to each, and share all memory." },
     { "latency", &flitsim_time_type, SOCKET_LINK(config.latency_ps), .fallback = "45ns",
@@ -92,15 +88,16 @@ static const struct key socket_link_keys[] = {
 
 static const struct key region_keys[] = {
     { "devices", &flitsim_devices_type, WHOLE, .required = true,
-      .meaning = "1, 2, 3, 4, 6, 8, 12 or 16 Type 3 devices of one host; a group stands for its "
-                 "members. Each gives as much as the smallest holds." },
+      .meaning =
+          "1, 2, 3, 4, 6, 8, 12 or 16 Type 3 devices of one host, or Gen-Z memories; a group "
+          "stands for its members. Each gives as much as the smallest holds." },
     { "granularity", &flitsim_size_type, REGION(granularity_bytes), .fallback = "256B",
       .least = "256B", .most = "16KiB", .power_of_two = true,
       .meaning = "What one device holds before the next takes its turn." },
 };
 
 static const struct key buffer_keys[] = {
-    { "in", &flitsim_home_type, BUFFER(region), .required = true, .repeats = true,
+    { "in", &flitsim_home_type, BUFFER(region), .required = true, .repeats = OVER_PARTS,
       .meaning = "The host, device or region whose memory holds it." },
     { "size", &flitsim_size_type, BUFFER(size_bytes), .fallback = "4KiB", .least = "64B",
       .most = "4PiB", .multiple_of = "64B",
@@ -110,9 +107,9 @@ static const struct key buffer_keys[] = {
 
 /* `pattern`, `trace` and `script` come before the keys that depend on them. */
 static const struct key workload_keys[] = {
-    { "agent", &flitsim_agent_type, WHOLE, .required = true, .repeats = true,
-      .meaning = "Who issues: a host, a core such as `cpu.core3`, each core as `cpu.core*`, or a "
-                 "Type 1 or Type 2 device." },
+    { "agent", &flitsim_agent_type, WHOLE, .required = true, .repeats = OVER_PARTS,
+      .meaning = "Who issues: a host, a core such as `cpu.core3`, each core as `cpu.core*`, a "
+                 "Type 1 or Type 2 device, or a Gen-Z requester." },
     { "pattern", &flitsim_enum_type, WORKLOAD(pattern.kind), .fallback = "random",
       .words = patterns, .excludes = { "trace", "script" },
       .meaning =
@@ -123,10 +120,10 @@ static const struct key workload_keys[] = {
       .meaning = "A short program to run, as [Scripts](scripts.md) describes." },
 
     { "target", &flitsim_target_type, WORKLOAD(target), .required = true, .unless = "script",
-      .repeats = true,
-      .meaning = "A host, a device, a region or a buffer. A map such as `{mem0: 25%, cpu: rest}` "
-                 "spreads pages as they are first touched." },
-    { "baseline", &flitsim_target_type, WORKLOAD(baseline), .repeats = true,
+      .repeats = OVER_PARTS,
+      .meaning = "A component that has memory, a region or a buffer. A map such as "
+                 "`{mem0: 25%, cpu: rest}` spreads pages as they are first touched." },
+    { "baseline", &flitsim_target_type, WORKLOAD(baseline), .repeats = OVER_PARTS,
       .meaning = "Another target. The run is repeated on it, which gives `slowdown`." },
     { "page_size", &flitsim_size_type, WORKLOAD(page_bytes), .fallback = "4KiB", .least = "64B",
       .most = "1GiB", .power_of_two = true, .excludes = { "script" },
@@ -175,6 +172,9 @@ static const struct key workload_keys[] = {
     { "ownership_prefetch", &flitsim_flag_type, WORKLOAD(requests.ownership_prefetch),
       .fallback = "true", .needs = "ordered",
       .meaning = "A cached store that waits for its turn asks for its line at once." },
+    { "vendor_class", &flitsim_uuid_type, WORKLOAD(vendor_class),
+      .meaning = "A Gen-Z requester sends the accesses in this vendor OpClass, and not through its "
+                 "cache. A `p2p-vendor` link implies its own." },
     { "outstanding", &flitsim_count_type, WORKLOAD(schedule.outstanding), .fallback = "64",
       .beside = "offered", .fallback_beside = "1024", .least = "1", .most = "65536",
       .meaning = "The most requests in flight. The default of a script is 1." },
@@ -207,12 +207,40 @@ const struct key_table flitsim_workload_keys = { "Workload", "a workload", KEYS(
 const struct key_table *flitsim_key_table(size_t index)
 {
     static const struct key_table *const tables[] = {
-        &flitsim_scenario_keys,     &flitsim_component_keys,   &flitsim_host_keys,
-        &flitsim_type3_keys,        &flitsim_type1_keys,       &flitsim_type2_keys,
-        &flitsim_link_keys,         &flitsim_socket_link_keys, &flitsim_region_keys,
-        &flitsim_buffer_keys,       &flitsim_workload_keys,    &flitsim_cache_keys,
-        &flitsim_device_cache_keys, &flitsim_filter_keys,      &flitsim_core_keys,
-        &flitsim_media_keys,        &flitsim_dram_keys,        &flitsim_block_media_keys,
+        &flitsim_scenario_keys,
+        &flitsim_component_keys,
+        &flitsim_host_keys,
+        &flitsim_type3_keys,
+        &flitsim_type1_keys,
+        &flitsim_type2_keys,
+        &flitsim_genz_component_keys,
+        &flitsim_genz_requester_keys,
+        &flitsim_genz_memory_keys,
+        &flitsim_genz_switch_keys,
+        &flitsim_genz_manager_keys,
+        &flitsim_link_keys,
+        &flitsim_socket_link_keys,
+        &flitsim_genz_link_keys,
+        &flitsim_region_keys,
+        &flitsim_buffer_keys,
+        &flitsim_workload_keys,
+        &flitsim_event_keys,
+        &flitsim_cut_keys,
+        &flitsim_remove_keys,
+        &flitsim_kill_keys,
+        &flitsim_raise_keys,
+        &flitsim_answer_keys,
+        &flitsim_spoil_keys,
+        &flitsim_lose_keys,
+        &flitsim_send_keys,
+        &flitsim_convention_keys,
+        &flitsim_cache_keys,
+        &flitsim_device_cache_keys,
+        &flitsim_filter_keys,
+        &flitsim_core_keys,
+        &flitsim_media_keys,
+        &flitsim_dram_keys,
+        &flitsim_block_media_keys,
         &flitsim_ideal_media_keys,
     };
 

@@ -26,6 +26,13 @@ struct key_type {
 /* The offset of a key whose type takes the whole struct. */
 #define WHOLE 0
 
+/* Which groups repeat an entry when a key names them. */
+enum repeats {
+    OVER_NOTHING,
+    OVER_PARTS,
+    OVER_LINKS,
+};
+
 struct key {
     const char *name;
     const struct key_type *type;
@@ -33,8 +40,8 @@ struct key {
     const char *meaning;
 
     /* Defaults and limits are text, which the key's own type parses. */
-    const char *fallback; /* the default; NULL leaves the field as it is, and "" is an empty map */
-    const char *beside;   /* while this key is there too, ... */
+    const char *fallback;        /* the default, as YAML; NULL leaves the field as it is */
+    const char *beside;          /* while this key is there too, ... */
     const char *fallback_beside; /* ... this is the default */
     const char *least;
     const char *most;
@@ -47,7 +54,7 @@ struct key {
     const char *needs;       /* another key, which must be there ... */
     const char *needs_word;  /* ... and, unless this is NULL, say this */
     const char *excludes[2]; /* other keys, which must not be there */
-    bool repeats;            /* naming a group here repeats the entry */
+    enum repeats repeats;
 
     const char *(*words)(size_t index); /* the words that it takes in turn, then NULL */
     const struct key_table *table;      /* of a map */
@@ -61,6 +68,9 @@ struct key_table {
     size_t count;
     const struct key_table *common; /* keys that it shares with its sibling kinds; or NULL */
     const char *shorthand;          /* the key that a lone scalar stands for; or NULL */
+
+    /* The table for each word of the first key, if those have keys that repeat; or NULL. */
+    const struct key_table *(*variant)(size_t word);
 };
 
 #define KEYS(array) .keys = (array), .count = COUNT_OF(array)
@@ -92,6 +102,24 @@ extern const struct key_table flitsim_media_keys;
 extern const struct key_table flitsim_dram_keys;
 extern const struct key_table flitsim_block_media_keys;
 extern const struct key_table flitsim_ideal_media_keys;
+
+extern const struct key_table flitsim_genz_component_keys;
+extern const struct key_table flitsim_genz_requester_keys;
+extern const struct key_table flitsim_genz_memory_keys;
+extern const struct key_table flitsim_genz_switch_keys;
+extern const struct key_table flitsim_genz_manager_keys;
+extern const struct key_table flitsim_genz_link_keys;
+extern const struct key_table flitsim_convention_keys;
+
+extern const struct key_table flitsim_event_keys;
+extern const struct key_table flitsim_cut_keys;
+extern const struct key_table flitsim_remove_keys;
+extern const struct key_table flitsim_kill_keys;
+extern const struct key_table flitsim_raise_keys;
+extern const struct key_table flitsim_answer_keys;
+extern const struct key_table flitsim_spoil_keys;
+extern const struct key_table flitsim_lose_keys;
+extern const struct key_table flitsim_send_keys;
 
 /* The table of an enum component_kind, and of an enum media_kind. */
 const struct key_table *flitsim_component_kind_keys(size_t kind);

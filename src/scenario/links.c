@@ -1,7 +1,9 @@
-/* Reads the links: it plugs each device in, and joins hosts into domains. */
+/* Reads the links: it plugs each device in, and joins hosts into domains. Those between Gen-Z
+ * components go to genz/links.c. */
 #include <stdio.h>
+#include <string.h>
 
-#include "scenario/loader.h"
+#include "scenario/genz/loader.h"
 
 /* The name of a pair of hosts, in either order. */
 struct pair_name {
@@ -17,35 +19,52 @@ static struct pair_name name_pair(size_t a, size_t b)
     return name;
 }
 
-static enum flitsim_status read_end(struct loader *loader, const struct node *name, unsigned kinds,
-                                    const char *wanted, size_t *out)
+static enum flitsim_status read_end(struct loader *loader, const struct node *name,
+                                    struct genz_end *end)
 {
     struct part *part = NULL;
 
-    TRY(flitsim_find_single(loader, name->text, name->at, &part));
-    TRY(flitsim_want_kinds(loader, part, kinds, wanted, name->at));
-    *out = part->component;
+    TRY(flitsim_find_owner(loader, name, &part));
+    end->component = part->component;
+    if (flitsim_is_genz(loader->scenario->components[end->component].kind))
+        return flitsim_read_genz_port(loader, name, end);
+    if (strchr(name->text, '.') != NULL)
+        return REFUSE(loader, name->at,
+                      "the ports of '%s' have no names; leave out the dot and what follows",
+                      part->name);
     return FLITSIM_OK;
 }
 
-/* `field` is two indices of components. */
 static enum flitsim_status read_ends(struct loader *loader, const struct key *key,
                                      const struct node *value, void *field)
 {
-    size_t *ends = field;
+    struct genz_end *ends = field;
 
     TRY(flitsim_want_list(loader, key->name, value));
     if (flitsim_tree_length(value) != 2)
-        return REFUSE(loader, value->at, "a link has two ends; write [HOST, DEVICE]");
-    TRY(read_end(loader, flitsim_tree_at(value, 0), KIND(COMPONENT_HOST), "a host as the first end",
-                 &ends[0]));
-    return read_end(loader, flitsim_tree_at(value, 1), ANY_KIND,
-                    "a device or a host as the second end", &ends[1]);
+        return REFUSE(loader, value->at,
+                      "a link has two ends; write [HOST, DEVICE], or two Gen-Z components");
+    for (size_t i = 0; i < 2; i++)
+        TRY(read_end(loader, flitsim_tree_at(value, i), &ends[i]));
+
+    const struct component_spec *first = &loader->scenario->components[ends[0].component];
+    const struct component_spec *second = &loader->scenario->components[ends[1].component];
+
+    if (flitsim_is_genz(first->kind) != flitsim_is_genz(second->kind))
+        return REFUSE(loader, flitsim_tree_at(value, 1)->at,
+                      "'%s' is %s and '%s' %s, but no link joins CXL to Gen-Z; "
+                      "link each to a part of its own fabric",
+                      first->entry.name, flitsim_component_kind_keys(first->kind)->noun,
+                      second->entry.name, flitsim_component_kind_keys(second->kind)->noun);
+    if (flitsim_is_genz(first->kind))
+        return FLITSIM_OK;
+    return flitsim_want_kinds(loader, flitsim_part(loader, first->entry.name), KIND(COMPONENT_HOST),
+                              "a host as the first end", flitsim_tree_at(value, 0)->at);
 }
 
-static struct location second_end_at(const struct member *member)
+struct location flitsim_locate_end(const struct member *link, size_t side)
 {
-    return flitsim_tree_at(flitsim_tree_get(member->body, "ends"), 1)->at;
+    return flitsim_tree_at(flitsim_tree_get(link->body, "ends"), side)->at;
 }
 
 static enum flitsim_status add_link(struct loader *loader, struct member *member,
@@ -56,7 +75,7 @@ static enum flitsim_status add_link(struct loader *loader, struct member *member
     struct component_spec *device = &scenario->components[ends[1]];
 
     if (device->link != NO_INDEX)
-        return REFUSE(loader, second_end_at(member),
+        return REFUSE(loader, flitsim_locate_end(member, 1),
                       "'%s' is on the link '%s' already, and has one port; add a device for '%s'",
                       device->entry.name, scenario->links[device->link].entry.name,
                       member->entry.name);
@@ -81,10 +100,10 @@ static enum flitsim_status add_socket_link(struct loader *loader, struct member 
     const struct socket_link_spec *earlier = flitsim_names_get(pairs, pair);
 
     if (first == second)
-        return REFUSE(loader, second_end_at(member),
+        return REFUSE(loader, flitsim_locate_end(member, 1),
                       "'%s' is linked to itself; name another host or a device", first->entry.name);
     if (earlier != NULL)
-        return REFUSE(loader, second_end_at(member),
+        return REFUSE(loader, flitsim_locate_end(member, 1),
                       "'%s' links '%s' and '%s' already; keep one, and raise its 'bandwidth'",
                       earlier->entry.name, first->entry.name, second->entry.name);
     *link = (struct socket_link_spec){ .entry = member->entry, .hosts = { ends[0], ends[1] } };
@@ -137,29 +156,53 @@ static enum flitsim_status check_domains(struct loader *loader, const struct nam
     return FLITSIM_OK;
 }
 
+/* `genz` collects the members that are Gen-Z links. */
+static enum flitsim_status read_link(struct loader *loader, struct member *member,
+                                     struct names *pairs, struct members *genz)
+{
+    struct genz_end ends[2] = { 0 };
+
+    loader->member = member;
+    TRY(flitsim_read_key(loader, &flitsim_link_keys, "ends", member->body, ends));
+
+    const size_t components[] = { ends[0].component, ends[1].component };
+    enum component_kind kind = loader->scenario->components[components[1]].kind;
+    struct part link = { .component = NO_INDEX,
+                         .genz_link = flitsim_is_genz(kind) ? genz->count : NO_INDEX };
+
+    TRY(flitsim_add_member(loader, &loader->links, member, link));
+    if (kind == COMPONENT_HOST)
+        return add_socket_link(loader, member, components, pairs);
+    if (!flitsim_is_genz(kind))
+        return add_link(loader, member, components);
+    genz->list[genz->count++] = *member;
+    return flitsim_add_genz_link(loader, member, ends);
+}
+
 static enum flitsim_status read_links(struct loader *loader, const struct key *key,
                                       const struct node *value, void *field)
 {
     struct scenario *scenario = field;
-    struct members members;
+    struct members *members = &loader->link_members;
+    struct members genz = { 0 };
     struct names pairs = { 0 };
 
-    TRY(flitsim_expand(loader, key, value, &members));
-    scenario->links = ARENA_ARRAY(loader->arena, struct link_spec, members.count);
-    scenario->socket_links = ARENA_ARRAY(loader->arena, struct socket_link_spec, members.count);
-    TRY(GOT(loader, scenario->links != NULL && scenario->socket_links != NULL));
+    TRY(flitsim_expand(loader, key, value, members));
+    scenario->links = ARENA_ARRAY(loader->arena, struct link_spec, members->count);
+    scenario->socket_links = ARENA_ARRAY(loader->arena, struct socket_link_spec, members->count);
+    scenario->genz_links = ARENA_ARRAY(loader->arena, struct genz_link_spec, members->count);
+    genz.list = ARENA_ARRAY(loader->arena, struct member, members->count);
+    TRY(GOT(loader, scenario->links != NULL && scenario->socket_links != NULL &&
+                        scenario->genz_links != NULL && genz.list != NULL));
 
-    for (struct member *member = members.list; member != members.list + members.count; member++) {
-        size_t ends[2] = { 0 };
-
-        loader->member = member;
-        TRY(flitsim_read_key(loader, key->table, "ends", member->body, ends));
-        if (scenario->components[ends[1]].kind == COMPONENT_HOST)
-            TRY(add_socket_link(loader, member, ends, &pairs));
-        else
-            TRY(add_link(loader, member, ends));
-    }
-    return check_domains(loader, &pairs);
+    for (size_t i = 0; i < members->count; i++)
+        TRY(read_link(loader, &members->list[i], &pairs, &genz));
+    TRY(check_domains(loader, &pairs));
+    if (!scenario->has_genz)
+        return FLITSIM_OK;
+    TRY(flitsim_give_out_ports(loader, &genz));
+    TRY(flitsim_find_fabrics(loader));
+    return flitsim_appoint_managers(loader);
 }
 
 const struct key_type flitsim_links_type = { .name = "entries", .read = read_links };

@@ -17,7 +17,7 @@
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
 #define MOST_NAMED_GROUPS 4U /* in one entry */
 
-/* What the name of a component, a region, a buffer or a group stands for. */
+/* What the name of a component, a region, a buffer, a link or a group stands for. */
 struct part {
     const char *name;
     bool is_group;
@@ -25,7 +25,8 @@ struct part {
     size_t count;     /* of members */
     size_t region;    /* that holds its memory; NO_INDEX while there is none */
     bool is_buffer;
-    size_t buffer; /* if so */
+    size_t buffer;    /* if so */
+    size_t genz_link; /* of a link; NO_INDEX for any other sort of link */
 };
 
 /* An entry of a section, or one member of an entry that is a group. */
@@ -51,6 +52,9 @@ struct loader {
     size_t script_steps;   /* read so far */
     struct names parts;
     struct names cores; /* `cpu.core*`, which is no group if the hosts of `cpu` differ in cores */
+    struct names links; /* their names are apart from the parts' */
+    struct members components;
+    struct members link_members;
     const struct member *member; /* the one being read; or NULL */
 };
 
@@ -58,6 +62,37 @@ struct loader {
 
 /* Gives FLITSIM_OK if an allocation succeeded. */
 #define GOT(loader, success) ((success) ? FLITSIM_OK : flitsim_fail_memory((loader)->err))
+
+/* Rows, and pieces of rows, that several tables have. */
+
+#define DEFAULT_MEDIA "ddr5-4800"
+#define CAPACITY_LIMITS .least = "4KiB", .most = "4PiB", .multiple_of = "4KiB"
+
+#define PAIRING_KEY                                                                             \
+    {                                                                                           \
+        "pairing", &flitsim_enum_type, READ_FIRST,                                              \
+            .meaning = "How the groups that it names are paired: in order, or each with each.", \
+            .fallback = "order", .words = flitsim_pairing_word                                  \
+    }
+
+#define BIT_ERROR_RATE_KEY(offset)                                                                \
+    {                                                                                             \
+        "bit_error_rate", &flitsim_number_type, offset,                                           \
+            .fallback = "0", .most = "0.5", .meaning = "The chance that a bit flips on the wire." \
+    }
+
+#define PORT_LATENCY_KEY(offset)                                        \
+    {                                                                   \
+        "port_latency", &flitsim_time_type, offset,                     \
+            .fallback = "25ns", .most = "10us",                         \
+            .meaning = "Of each of the two ports, in and out together." \
+    }
+
+#define FLIGHT_TIME_KEY(offset)                                                         \
+    {                                                                                   \
+        "flight_time", &flitsim_time_type, offset, .fallback = "5ns", .most = "10us",   \
+                                                   .meaning = "Over the wire, one way." \
+    }
 
 /* overrides.c: applies --trace, and then each --set. */
 enum flitsim_status flitsim_apply_overrides(struct loader *loader,
@@ -99,6 +134,14 @@ enum flitsim_status flitsim_read_amount(struct loader *loader, const struct key 
                                         enum quantity quantity, const struct node *value,
                                         union amount *out);
 
+/* Reads an address in the memory of `owner`; or a list of them in that of the member being read. */
+enum flitsim_status flitsim_read_address(struct loader *loader, const struct key *key,
+                                         const struct node *value, const char *owner,
+                                         uint64_t capacity_bytes, uint64_t *out);
+enum flitsim_status flitsim_read_addresses(struct loader *loader, const struct key *key,
+                                           const struct node *value, uint64_t capacity_bytes,
+                                           const uint64_t **out, size_t *count);
+
 extern const struct key_type flitsim_count_type;         /* uint64_t */
 extern const struct key_type flitsim_lanes_type;         /* uint64_t */
 extern const struct key_type flitsim_size_type;          /* uint64_t */
@@ -123,6 +166,8 @@ enum pairing {
     PAIRING_ALL,
 };
 
+const char *flitsim_pairing_word(size_t index);
+
 /* The entries of a section in file order, with each group replaced by its members. */
 enum flitsim_status flitsim_expand(struct loader *loader, const struct key *section,
                                    const struct node *value, struct members *out);
@@ -138,12 +183,13 @@ size_t flitsim_paired_index(const struct loader *loader, const struct part *grou
 
 enum flitsim_status flitsim_add_part(struct loader *loader, struct part part, struct location at);
 
-/* Adds `part` under a member's name, and counts it in its group. */
-enum flitsim_status flitsim_add_member(struct loader *loader, const struct member *member,
-                                       struct part part);
+/* Adds `part` to the parts or the links under a member's name, and counts it in its group. */
+enum flitsim_status flitsim_add_member(struct loader *loader, struct names *names,
+                                       const struct member *member, struct part part);
 
 /* The group that a name repeats its entry over; or NULL. */
-const struct part *flitsim_group_named(const struct loader *loader, const char *name);
+const struct part *flitsim_group_named(const struct loader *loader, enum repeats over,
+                                       const char *name);
 
 /* The part of a name that is known to have one. */
 static inline struct part *flitsim_part(const struct loader *loader, const char *name)
@@ -159,8 +205,18 @@ enum flitsim_status flitsim_find_part(struct loader *loader, const char *name, s
 enum flitsim_status flitsim_find_single(struct loader *loader, const char *name, struct location at,
                                         struct part **out);
 
+/* The same for the name before the dot, if there is one. */
+enum flitsim_status flitsim_find_owner(struct loader *loader, const struct node *name,
+                                       struct part **out);
+
+/* The same among the links. */
+enum flitsim_status flitsim_find_link(struct loader *loader, const char *name, struct location at,
+                                      struct part **out);
+
+/* Whether `name` is `prefix` and then a number, as "core3" is. */
+bool flitsim_is_numbered(const char *name, const char *prefix, uint64_t *number);
+
 #define KIND(kind) (1U << (kind))
-#define ANY_KIND (~0U)
 
 /* Refuses a part that is not a component of one of those kinds. */
 enum flitsim_status flitsim_want_kinds(struct loader *loader, const struct part *part,
@@ -183,7 +239,7 @@ extern const struct key_type flitsim_bias_type;     /* bool */
 extern const struct key_type flitsim_media_type;    /* struct media_config */
 
 extern const struct key_type flitsim_links_type;
-extern const struct key_type flitsim_ends_type; /* size_t[2] */
+extern const struct key_type flitsim_ends_type; /* struct genz_end[2] */
 
 extern const struct key_type flitsim_regions_type;
 extern const struct key_type flitsim_devices_type; /* struct region_spec */
@@ -198,7 +254,11 @@ extern const struct key_type flitsim_target_type;  /* struct target_spec */
 extern const struct key_type flitsim_script_type;  /* struct workload_spec */
 extern const struct key_type flitsim_warmup_type;  /* struct schedule_config */
 
+extern const struct key_type flitsim_events_type;
 extern const struct key_type flitsim_expect_type;
+
+/* links.c: where a link names its first or second end. */
+struct location flitsim_locate_end(const struct member *link, size_t side);
 
 /* workloads.c: finds a region or a buffer that the agent reaches. The workload being read is the
  * scenario's last, and has its agent. */

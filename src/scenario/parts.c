@@ -1,4 +1,4 @@
-/* The names that entries use to refer to components, regions, buffers and their groups. */
+/* The names that entries use to refer to components, regions, buffers, links and their groups. */
 #include <stdio.h>
 #include <string.h>
 
@@ -6,6 +6,9 @@
 
 /* Room for the name of an entry, with a member's number after it. */
 #define NAME_BUFFER_BYTES (MOST_NAME_BYTES + sizeof("18446744073709551615"))
+
+#define MEMORYLESS_KINDS \
+    (KIND(COMPONENT_TYPE1) | KIND(COMPONENT_GENZ_SWITCH) | KIND(COMPONENT_GENZ_MANAGER))
 
 static const char *noun_of(const struct loader *loader, const struct part *part)
 {
@@ -15,21 +18,27 @@ static const char *noun_of(const struct loader *loader, const struct part *part)
     return part->is_buffer ? flitsim_buffer_keys.noun : flitsim_region_keys.noun;
 }
 
-enum flitsim_status flitsim_add_part(struct loader *loader, struct part part, struct location at)
+static enum flitsim_status add_name(struct loader *loader, struct names *names, struct part part,
+                                    struct location at)
 {
     struct part *added = ARENA_NEW(loader->arena, struct part);
-    const struct part *rival = flitsim_names_get(&loader->parts, part.name);
+    const struct part *rival = flitsim_names_get(names, part.name);
 
     if (rival != NULL)
         return REFUSE(loader, at, "'%s' is the name of %s already; choose another", part.name,
                       rival->component != NO_INDEX ? "a component" : noun_of(loader, rival));
     TRY(GOT(loader, added != NULL));
     *added = part;
-    return GOT(loader, flitsim_names_put(&loader->parts, loader->arena, part.name, added));
+    return GOT(loader, flitsim_names_put(names, loader->arena, part.name, added));
 }
 
-enum flitsim_status flitsim_add_member(struct loader *loader, const struct member *member,
-                                       struct part part)
+enum flitsim_status flitsim_add_part(struct loader *loader, struct part part, struct location at)
+{
+    return add_name(loader, &loader->parts, part, at);
+}
+
+enum flitsim_status flitsim_add_member(struct loader *loader, struct names *names,
+                                       const struct member *member, struct part part)
 {
     const struct entry *entry = &member->entry;
     struct part group = part;
@@ -37,23 +46,34 @@ enum flitsim_status flitsim_add_member(struct loader *loader, const struct membe
     group.name = entry->group;
     group.is_group = true;
     if (entry->group != NULL && member->index == 0)
-        TRY(flitsim_add_part(loader, group, entry->at));
+        TRY(add_name(loader, names, group, entry->at));
     if (entry->group != NULL)
-        flitsim_part(loader, entry->group)->count++;
+        ((struct part *)flitsim_names_get(names, entry->group))->count++;
     part.name = entry->name;
     part.count = 1;
-    return flitsim_add_part(loader, part, entry->at);
+    return add_name(loader, names, part, entry->at);
 }
 
-const struct part *flitsim_group_named(const struct loader *loader, const char *name)
+const struct part *flitsim_group_named(const struct loader *loader, enum repeats over,
+                                       const char *name)
 {
-    const struct part *part = flitsim_names_get(&loader->cores, name);
+    const struct part *part =
+        flitsim_names_get(over == OVER_LINKS ? &loader->links : &loader->cores, name);
     char owner[NAME_BUFFER_BYTES];
 
     snprintf(owner, sizeof(owner), "%.*s", (int)strcspn(name, "."), name);
-    if (part == NULL)
+    if (part == NULL && over == OVER_PARTS)
         part = flitsim_names_get(&loader->parts, owner);
     return part != NULL && part->is_group ? part : NULL;
+}
+
+/* Offers an entry's name, after its group's unless that is *last_group. */
+static void offer_entry(struct hint *hint, const struct entry *entry, const char **last_group)
+{
+    if (entry->group != NULL && entry->group != *last_group)
+        flitsim_hint_offer(hint, entry->group);
+    *last_group = entry->group;
+    flitsim_hint_offer(hint, entry->name);
 }
 
 enum flitsim_status flitsim_find_part(struct loader *loader, const char *name, struct location at,
@@ -68,14 +88,8 @@ enum flitsim_status flitsim_find_part(struct loader *loader, const char *name, s
     struct hint hint = HINT_FOR(name);
     const char *group = NULL;
 
-    for (size_t i = 0; i < scenario->component_count; i++) {
-        const struct entry *entry = &scenario->components[i].entry;
-
-        if (entry->group != NULL && entry->group != group)
-            flitsim_hint_offer(&hint, entry->group);
-        group = entry->group;
-        flitsim_hint_offer(&hint, entry->name);
-    }
+    for (size_t i = 0; i < scenario->component_count; i++)
+        offer_entry(&hint, &scenario->components[i].entry, &group);
     for (size_t i = 0; i < scenario->region_count; i++)
         if (flitsim_part(loader, scenario->regions[i].entry.name)->component == NO_INDEX)
             flitsim_hint_offer(&hint, scenario->regions[i].entry.name);
@@ -86,10 +100,12 @@ enum flitsim_status flitsim_find_part(struct loader *loader, const char *name, s
                   flitsim_hint_remedy(&hint));
 }
 
-enum flitsim_status flitsim_find_single(struct loader *loader, const char *name, struct location at,
-                                        struct part **out)
+/* Replaces a group by the member that the entry being read is paired with. */
+static enum flitsim_status pick_member(struct loader *loader, const struct names *names,
+                                       struct location at, struct part **out)
 {
-    TRY(flitsim_find_part(loader, name, at, out));
+    const char *name = (*out)->name;
+
     if (!(*out)->is_group)
         return FLITSIM_OK;
 
@@ -102,8 +118,54 @@ enum flitsim_status flitsim_find_single(struct loader *loader, const char *name,
     char member[NAME_BUFFER_BYTES];
 
     snprintf(member, sizeof(member), "%s%zu", name, index);
-    *out = flitsim_part(loader, member);
+    *out = flitsim_names_get(names, member);
     return FLITSIM_OK;
+}
+
+enum flitsim_status flitsim_find_single(struct loader *loader, const char *name, struct location at,
+                                        struct part **out)
+{
+    TRY(flitsim_find_part(loader, name, at, out));
+    return pick_member(loader, &loader->parts, at, out);
+}
+
+enum flitsim_status flitsim_find_owner(struct loader *loader, const struct node *name,
+                                       struct part **out)
+{
+    const char *owner =
+        flitsim_arena_printf(loader->arena, "%.*s", (int)strcspn(name->text, "."), name->text);
+
+    TRY(GOT(loader, owner != NULL));
+    return flitsim_find_single(loader, owner, name->at, out);
+}
+
+enum flitsim_status flitsim_find_link(struct loader *loader, const char *name, struct location at,
+                                      struct part **out)
+{
+    *out = flitsim_names_get(&loader->links, name);
+    if (*out != NULL)
+        return pick_member(loader, &loader->links, at, out);
+
+    struct hint hint = HINT_FOR(name);
+    const char *group = NULL;
+
+    for (size_t i = 0; i < loader->link_members.count; i++)
+        offer_entry(&hint, &loader->link_members.list[i].entry, &group);
+    return REFUSE(loader, at, "no link is named '%s'; %s", name, flitsim_hint_remedy(&hint));
+}
+
+bool flitsim_is_numbered(const char *name, const char *prefix, uint64_t *number)
+{
+    size_t length = strlen(prefix);
+    const char *digits = strncmp(name, prefix, length) == 0 ? name + length : "";
+    union amount amount;
+    struct complaint why;
+
+    if (digits[strspn(digits, "0123456789")] != '\0' ||
+        !flitsim_quantity_parse(QUANTITY_COUNT, digits, &amount, &why))
+        return false;
+    *number = amount.whole;
+    return true;
 }
 
 enum flitsim_status flitsim_want_kinds(struct loader *loader, const struct part *part,
@@ -120,7 +182,7 @@ enum flitsim_status flitsim_want_memory(struct loader *loader, const struct part
 {
     if (part->component == NO_INDEX)
         return FLITSIM_OK;
-    TRY(flitsim_want_kinds(loader, part, ~KIND(COMPONENT_TYPE1), "a part that has memory", at));
+    TRY(flitsim_want_kinds(loader, part, ~MEMORYLESS_KINDS, "a part that has memory", at));
     if (part->region == NO_INDEX)
         return REFUSE(loader, at, "'%s' is not plugged in; add a link with ends: [%s, %s]",
                       part->name, host, part->name);

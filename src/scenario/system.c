@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cxl/cache/reorder.h"
+#include "scenario/genz/system.h"
 
 static bool build_component(struct system *system, size_t index)
 {
@@ -16,7 +17,7 @@ static bool build_component(struct system *system, size_t index)
         return component->type3 != NULL;
     }
     if (spec->kind != COMPONENT_HOST)
-        return true; /* it is built when it is plugged in */
+        return true; /* it is built when it is plugged in, or with the rest of Gen-Z */
 
     size_t windows = 0;
     for (size_t i = 0; i < scenario->region_count; i++)
@@ -123,14 +124,18 @@ static void map_regions(struct system *system, size_t host)
     }
 }
 
-/* The links initialise and hand out their credits. Results count from there, unless one fails. */
+/* CXL's links initialise and hand out their credits, and Gen-Z's managers discover their fabrics.
+ * Results count from there, but for those of a CXL link that fails. */
 static void boot(struct system *system)
 {
+    flitsim_system_start_events(system, true);
     flitsim_clock_run(&system->sim.clock, NEVER, UINT64_MAX);
     system->sim.zero_ps = flitsim_now(&system->sim);
     for (size_t i = 0; i < system->scenario->link_count; i++)
         if (!system->links[i]->failed)
             flitsim_link_clear_stats(system->links[i]);
+    flitsim_system_clear_genz_stats(system);
+    flitsim_system_start_events(system, false);
 }
 
 static bool build(struct system *system, const struct system_options *options)
@@ -143,16 +148,17 @@ static bool build(struct system *system, const struct system_options *options)
     system->root_ports = ARENA_ARRAY(arena, struct root_port *, scenario->link_count);
     system->zones = ARENA_ARRAY(arena, struct zone, scenario->region_count);
     system->workloads = ARENA_ARRAY(arena, struct workload *, scenario->workload_count);
+    system->events = ARENA_ARRAY(arena, struct scheduled_event, scenario->event_count);
 
     bool ok = system->components != NULL && system->links != NULL && system->root_ports != NULL &&
-              system->zones != NULL && system->workloads != NULL &&
+              system->zones != NULL && system->workloads != NULL && system->events != NULL &&
               flitsim_fabric_init(&system->fabric, &system->sim, options->bytes);
     for (size_t i = 0; ok && i < scenario->component_count; i++)
         ok = build_component(system, i);
     ok = ok && flitsim_system_add_domains(system);
     for (size_t i = 0; ok && i < scenario->link_count; i++)
         ok = build_link(system, i);
-    if (!ok)
+    if (!ok || !flitsim_system_add_genz(system, options->bytes))
         return false;
     for (size_t i = 0; i < scenario->component_count; i++)
         if (system->components[i].host != NULL)

@@ -96,6 +96,9 @@ bool flitsim_system_plug_accelerator(struct system *system, const struct link_sp
                                      struct link *link);
 bool flitsim_system_add_workloads(struct system *system, bool baseline);
 
+/* Starts the events of the boot, or else the others. */
+void flitsim_system_start_events(struct system *system, bool of_boot);
+
 /* The coherent cache of a workload's agent. It takes every enum operation. */
 struct memory *flitsim_system_agent(struct system *system, const struct workload_spec *spec);
 

@@ -110,6 +110,8 @@ struct locator flitsim_system_locator(const struct system *system, const struct 
     const struct component *host =
         &system->components[flitsim_host_of(system->scenario, spec->agent)];
 
+    if (host->genz_requester != NULL)
+        return (struct locator){ flitsim_genz_part_at, host->genz_requester };
     if (spec->coherent)
         return (struct locator){ flitsim_domain_part_at, host->socket->domain };
     return (struct locator){ flitsim_host_part_at, host->host };

@@ -79,6 +79,8 @@ static void finish_if_over(struct system *system, uint64_t reached_ps)
     } else if (next_ps == NEVER) {
         for (size_t i = 0; i < scenario->link_count; i++)
             flitsim_link_audit(system->links[i]);
+        for (size_t i = 0; i < scenario->genz_link_count; i++)
+            flitsim_genz_link_audit(system->genz_links[i]);
         check_progress(system);
         system->end_ps = flitsim_now(&system->sim);
     } else if (next_ps - system->sim.zero_ps > last_ps && reached_ps >= last_ps) {

@@ -1,5 +1,5 @@
 /* Gives a booted system its workloads, and them their addresses. */
-#include "scenario/system.h"
+#include "scenario/genz/system.h"
 #include "workload/runner.h"
 #include "workload/store_order.h"
 
@@ -82,12 +82,14 @@ static struct memory *plain_memory(struct system *system, const struct workload_
                                    bool cached)
 {
     struct component *agent = &system->components[spec->agent];
+    struct memory *memory =
+        agent->host != NULL ? &agent->host->memory : flitsim_system_genz_gate(system, spec);
 
     if (!cached)
-        return &agent->host->memory;
+        return memory;
     if (agent->cache == NULL)
-        agent->cache = flitsim_cache_new(
-            &system->sim, &system->scenario->components[spec->agent].cache, &agent->host->memory);
+        agent->cache = flitsim_cache_new(&system->sim,
+                                         &system->scenario->components[spec->agent].cache, memory);
     return agent->cache != NULL ? &agent->cache->memory : NULL;
 }
 

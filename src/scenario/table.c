@@ -5,13 +5,24 @@
 
 static const struct node null_node = { .kind = NODE_NULL };
 
+static size_t count_keys(const struct key_table *table)
+{
+    size_t count = 0;
+
+    for (; table != NULL; table = table->common)
+        count += table->count;
+    return count;
+}
+
 const struct key *flitsim_key_at(const struct key_table *table, size_t index)
 {
-    size_t shared = table->common != NULL ? table->common->count : 0;
+    for (; table != NULL; table = table->common) {
+        size_t shared = count_keys(table->common);
 
-    if (index < shared)
-        return &table->common->keys[index];
-    return index - shared < table->count ? &table->keys[index - shared] : NULL;
+        if (index >= shared)
+            return index - shared < table->count ? &table->keys[index - shared] : NULL;
+    }
+    return NULL;
 }
 
 const struct key *flitsim_key_find(const struct key_table *table, const char *name)
@@ -108,6 +119,20 @@ static enum flitsim_status refuse_absence(struct loader *loader, const struct ke
                   key->words != NULL ? flitsim_hint_list(&words) : key->type->name);
 }
 
+/* Only a default that is a list needs the parser. */
+static enum flitsim_status read_fallback(struct loader *loader, const struct key *key,
+                                         const struct node *fallback, void *field)
+{
+    if (fallback->text[0] == '[') {
+        char *text = flitsim_arena_printf(loader->arena, "%s", fallback->text);
+
+        TRY(GOT(loader, text != NULL));
+        TRY(flitsim_tree_parse(loader->arena, text, strlen(text), fallback->at, &fallback,
+                               loader->err));
+    }
+    return key->type->read(loader, key, fallback, field);
+}
+
 static enum flitsim_status read_row(struct loader *loader, const struct key_table *table,
                                     const struct key *key, const struct node *map, void *field)
 {
@@ -120,7 +145,7 @@ static enum flitsim_status read_row(struct loader *loader, const struct key_tabl
         return refuse_absence(loader, table, key, map);
     if (key->beside != NULL && flitsim_tree_get(map, key->beside) != NULL)
         fallback.text = key->fallback_beside;
-    return fallback.text != NULL ? key->type->read(loader, key, &fallback, field) : FLITSIM_OK;
+    return fallback.text != NULL ? read_fallback(loader, key, &fallback, field) : FLITSIM_OK;
 }
 
 enum flitsim_status flitsim_read_key(struct loader *loader, const struct key_table *table,

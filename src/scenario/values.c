@@ -1,4 +1,5 @@
 /* The general types of value: quantities, words, text and maps. */
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -107,6 +108,37 @@ enum flitsim_status flitsim_read_amount(struct loader *loader, const struct key 
     if (quantity == QUANTITY_TIME && out->whole > MAX_TIME_PS)
         return REFUSE(loader, value->at, "'%s' cannot be %s; use at most %s, the longest run",
                       key->name, value->text, flitsim_quantity_format(quantity, MAX_TIME_PS).text);
+    return FLITSIM_OK;
+}
+
+enum flitsim_status flitsim_read_address(struct loader *loader, const struct key *key,
+                                         const struct node *value, const char *owner,
+                                         uint64_t capacity_bytes, uint64_t *out)
+{
+    union amount address;
+
+    TRY(flitsim_read_amount(loader, key, QUANTITY_ADDRESS, value, &address));
+    if (address.whole >= capacity_bytes)
+        return REFUSE(loader, value->at, "%s is outside '%s'; use an address below 0x%" PRIx64,
+                      value->text, owner, capacity_bytes);
+    *out = address.whole;
+    return FLITSIM_OK;
+}
+
+enum flitsim_status flitsim_read_addresses(struct loader *loader, const struct key *key,
+                                           const struct node *value, uint64_t capacity_bytes,
+                                           const uint64_t **out, size_t *count)
+{
+    TRY(flitsim_want_list(loader, key->name, value));
+    *count = flitsim_tree_length(value);
+
+    uint64_t *addresses = ARENA_ARRAY(loader->arena, uint64_t, *count);
+
+    TRY(GOT(loader, addresses != NULL));
+    *out = addresses;
+    for (size_t i = 0; i < *count; i++)
+        TRY(flitsim_read_address(loader, key, flitsim_tree_at(value, i), loader->member->entry.name,
+                                 capacity_bytes, &addresses[i]));
     return FLITSIM_OK;
 }
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "scenario/loader.h"
+#include "scenario/genz/loader.h"
 
 /* Shares are decimal, so their sum is off by a few roundings. */
 #define SHARE_TOLERANCE 1e-12
@@ -21,7 +21,19 @@ enum flitsim_status flitsim_find_memory(struct loader *loader, const char *name,
     TRY(flitsim_find_single(loader, name, at, out));
     TRY(flitsim_want_memory(loader, *out, host->entry.name, at));
 
-    const struct component_spec *owner = &components[scenario->regions[(*out)->region].host];
+    const struct region_spec *region = &scenario->regions[(*out)->region];
+    bool is_genz = flitsim_is_genz_region(scenario, region);
+
+    if (is_genz != flitsim_is_genz(host->kind))
+        return REFUSE(loader, at,
+                      "'%s' cannot reach '%s', since nothing joins CXL to Gen-Z; "
+                      "make %s the agent, or name other memory",
+                      components[agent].entry.name, (*out)->name,
+                      is_genz ? "a genz-requester" : "a host");
+    if (is_genz)
+        return flitsim_want_genz_path(loader, agent, region, at);
+
+    const struct component_spec *owner = &components[region->host];
 
     if (owner->domain != host->domain)
         return REFUSE(loader, at,
@@ -169,6 +181,12 @@ static enum flitsim_status read_workload(struct loader *loader, struct member *m
     schedule->duration_ps = UNLIMITED;
     TRY(flitsim_read_member(loader, &flitsim_workload_keys, member, workload));
     workload->trace.at = flitsim_locate_key(member->body, "trace");
+    if (flitsim_is_genz(loader->scenario->components[workload->agent].kind))
+        TRY(flitsim_check_genz_workload(loader, member->body, workload));
+    else if (!flitsim_uuid_is_nil(workload->vendor_class))
+        return REFUSE(
+            loader, flitsim_locate_key(member->body, "vendor_class"),
+            "only Gen-Z has vendor classes; remove it, or make a genz-requester the agent");
     flitsim_settle_requests(loader->scenario, member->body, workload);
     if (workload->trace.path != NULL &&
         (workload->target.buffer != NULL || workload->baseline.buffer != NULL))
@@ -209,6 +227,7 @@ static enum flitsim_status read_workloads(struct loader *loader, const struct ke
     }
     TRY(flitsim_cast_sharers(loader));
     TRY(flitsim_count_agents(loader, &members));
+    TRY(flitsim_list_genz_targets(loader));
     return flitsim_fit_footprints(loader, &members);
 }
 

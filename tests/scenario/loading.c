@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "base/text.h"
+
 static struct scenario *loaded;
 
 int unload(void **state)
@@ -84,5 +86,39 @@ void check_refusals(const struct refusal *refusals, size_t count)
                      refusal->settings[source.setting_count - 1]);
         wrong += !is_refused(&source, location, refusal->says);
     }
+    assert_int_equal(wrong, 0);
+}
+
+static bool is_found(const struct mistake *mistake)
+{
+    const char *mark = strchr(mistake->text, '^');
+    const char *line_start = mistake->text;
+    unsigned line = 1;
+    struct text text = { 0 };
+    char location[64];
+
+    assert_non_null(mark);
+    for (const char *letter = mistake->text; letter != mark; letter++) {
+        if (*letter == '\n') {
+            line++;
+            line_start = letter + 1;
+        }
+    }
+    snprintf(location, sizeof(location), "s.yaml:%u:%td", line, mark - line_start + 1);
+    flitsim_text_printf(&text, "%.*s%s", (int)(mark - mistake->text), mistake->text, mark + 1);
+
+    bool is_right = is_refused(&(struct scenario_source){ .path = "s.yaml", .text = text.bytes },
+                               location, mistake->says);
+
+    flitsim_text_free(&text);
+    return is_right;
+}
+
+void check_mistakes(const struct mistake *mistakes, size_t count)
+{
+    size_t wrong = 0;
+
+    for (size_t i = 0; i < count; i++)
+        wrong += !is_found(&mistakes[i]);
     assert_int_equal(wrong, 0);
 }

@@ -30,6 +30,12 @@ struct refusal {
     const char *settings[MOST_SETTINGS];
 };
 
+/* The same, where a ^ in the text marks the place of the error. */
+struct mistake {
+    const char *text;
+    const char *says;
+};
+
 /* Rows leave out the settings where they have none. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
@@ -42,6 +48,7 @@ const struct scenario *load_input(struct input input);
 /* Fails the test unless the error is at exactly `location`, says that much, and has a remedy. */
 void check_refused(const struct scenario_source *source, const char *location, const char *says);
 void check_refusals(const struct refusal *refusals, size_t count);
+void check_mistakes(const struct mistake *mistakes, size_t count);
 
 /* The group teardown. */
 int unload(void **state);

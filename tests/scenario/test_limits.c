@@ -1,4 +1,5 @@
 /* Scenarios that are huge, deep or damaged, and memory that runs out. */
+#include "scenario/genz_texts.h"
 #include "scenario/loading.h"
 
 #include <time.h>
@@ -37,6 +38,30 @@ static const char rich[] =
 
 static const char *const rich_settings[] = { "components.h1.cache.ways=8",
                                              "workloads.w1={pattern: chase}" };
+
+static const char rich_genz[] =
+    "genz: {fps_codes: [3, 1, 0], reason_classes: {0x0E: no-error}, event_levels: {removal: "
+    "serious}}\n"
+    "components:\n"
+    "  r: {kind: genz-requester, count: 2, vendor_classes: [none, &m " UUID_A "]}\n"
+    "  m: {kind: genz-memory, count: 2, cid: [9, 0], akeys: [0], poisoned: [0]}\n"
+    "  s: {kind: genz-switch, count: 2, ports: 9}\n"
+    "  s1: {subnet: 9}\n"
+    "  h: {kind: genz-manager, role: secondary, unreported: [removal]}\n"
+    "links:\n"
+    "  a: {ends: [r, s.port0]}\n"
+    "  b: {ends: [s, m]}\n"
+    "  c: {ends: [s0, s1]}\n"
+    "  d: {ends: [h, s1]}\n"
+    "  e: {ends: [r0, m0], opclass: p2p-core}\n"
+    "regions: {set: {devices: m}}\n"
+    "workloads:\n"
+    "  v: {agent: r, target: {set: 9%, r: rest}}\n"
+    "  w: {agent: r1, target: set, baseline: r1, vendor_class: *m}\n"
+    "events:\n"
+    "  x: {do: cut, link: a, at: boot, repeat: 9}\n"
+    "  y: {do: raise, part: m, event: 0xF9, interface: 0, culprit: r}\n"
+    "  z: {do: send, part: h, packet: 00000000 00000000 00000000 00000000}\n";
 
 /* The linker sends the library's calls of calloc here. The arenas use it for all their memory. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
@@ -183,26 +208,36 @@ static void check_sound(const struct scenario *scenario)
         assert_int_equal(scenario->components[scenario->links[i].host].kind, COMPONENT_HOST);
         assert_int_equal(scenario->components[scenario->links[i].device].link, i);
     }
+    for (size_t i = 0; i < 2 * scenario->genz_link_count; i++) {
+        const struct genz_end *end = &scenario->genz_links[i / 2].ends[i % 2];
+        const struct genz_spec *genz = &scenario->components[end->component].genz;
+
+        assert_true(end->interface < genz->component.interface_count);
+        assert_int_equal(genz->links[end->interface], i / 2);
+    }
     for (size_t i = 0; i < scenario->workload_count; i++) {
         const struct workload_spec *workload = &scenario->workloads[i];
         size_t domain = scenario->components[flitsim_host_of(scenario, workload->agent)].domain;
         double sum = 0;
 
         for (size_t k = 0; k < workload->target.share_count; k++) {
+            size_t host = scenario->regions[workload->target.shares[k].region].host;
+
             sum += workload->target.shares[k].weight;
-            assert_int_equal(
-                scenario->components[scenario->regions[workload->target.shares[k].region].host]
-                    .domain,
-                domain);
+            if (host == NO_INDEX)
+                assert_true(flitsim_is_genz(scenario->components[workload->agent].kind));
+            else
+                assert_int_equal(scenario->components[host].domain, domain);
         }
         assert_near(sum, 1, 1e-9);
         assert_true(workload->pattern.footprint_bytes >= LINE_BYTES);
     }
 }
 
-TEST(loads_or_locates_any_mutation)
+static void check_mutations(struct scenario_source source, size_t least_sound)
 {
     struct random random = flitsim_random_stream(1, "scenario", "mutations");
+    const char *original = source.text;
     size_t sound = 0;
 
     for (int round = 0; round < 5000; round++) {
@@ -210,12 +245,11 @@ TEST(loads_or_locates_any_mutation)
         struct scenario *scenario = NULL;
         flitsim_error *error = NULL;
 
-        repeat(&text, rich, 1);
+        repeat(&text, original, 1);
         for (int i = 0; i <= round % 3; i++)
             mutate(&text, &random);
 
-        struct scenario_source source = { "s.yaml", text.bytes, NULL, rich_settings, 2, NULL };
-
+        source.text = text.bytes;
         if (flitsim_scenario_load(&source, &scenario, &error) == FLITSIM_OK) {
             check_sound(scenario);
             sound++;
@@ -227,7 +261,13 @@ TEST(loads_or_locates_any_mutation)
         flitsim_scenario_free(scenario);
         flitsim_text_free(&text);
     }
-    assert_in_range(sound, 50, 2500);
+    assert_in_range(sound, least_sound, 2500);
+}
+
+TEST(loads_or_locates_any_mutation)
+{
+    check_mutations((struct scenario_source){ "s.yaml", rich, NULL, rich_settings, 2, NULL }, 50);
+    check_mutations((struct scenario_source){ .path = "s.yaml", .text = rich_genz }, 25);
 }
 
 /* Under AddressSanitizer each object of an arena is an allocation of its own. */
@@ -236,6 +276,7 @@ TEST(survives_each_failed_allocation)
     const struct scenario_source sources[] = {
         { "s.yaml", rich, NULL, rich_settings, 2, NULL },
         { .path = "s.yaml", .text = WORKLOAD(""), .trace = "t" },
+        { .path = "s.yaml", .text = rich_genz },
     };
 
     for (size_t i = 0; i < COUNT_OF(sources); i++) {

@@ -18,8 +18,10 @@ struct genz_spec {
     struct genz_component_config component;
     struct genz_wishes wishes;
     size_t *links; /* by interface: its link in `genz_links`, or NO_INDEX */
+    size_t link_count;
     size_t fabric; /* the first of the components that explicit links join it with, or itself */
-    size_t island; /* of a switch: the first of the switches that it reaches through switches */
+    size_t
+        island; /* the first of the switches that links between switches join it with, or itself */
 
     /* Of a requester. */
     struct genz_requester_config requester;
@@ -38,6 +40,9 @@ struct genz_spec {
     bool manages;
     struct genz_manager_config manager;
 };
+
+/* Which of a component's slots holds a vendor class; or NO_INDEX. */
+size_t flitsim_vendor_slot(const struct genz_spec *genz, struct uuid class);
 
 struct genz_end {
     size_t component; /* in `components` */
@@ -58,9 +63,10 @@ struct genz_event_spec {
     uint64_t reason;
     uint64_t count;
     uint64_t address;
-    unsigned packets; /* the sort that is lost */
+    unsigned packets; /* the enum genz_sort that is lost */
     uint64_t port;
-    const struct genz_packet *packet;
+    const uint8_t *packet;
+    size_t packet_bytes;
 };
 
 #endif

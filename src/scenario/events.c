@@ -1,0 +1,89 @@
+/* Reads the events: what is done to the system, and when. A new verb is a table of keys, a row in
+ * `verbs`, and an action in system_events.c. */
+#include "scenario/loader.h"
+
+#define EVENT(member) offsetof(struct event_spec, member)
+
+static const struct {
+    const char *name;
+    const struct key_table *keys;
+} verbs[DO_COUNT] = {
+    [DO_CUT] = { "cut", &flitsim_cut_keys },
+    [DO_RESTORE] = { "restore", &flitsim_cut_keys },
+    [DO_REMOVE] = { "remove", &flitsim_remove_keys },
+    [DO_INSERT] = { "insert", &flitsim_remove_keys },
+    [DO_KILL] = { "kill", &flitsim_kill_keys },
+    [DO_REVIVE] = { "revive", &flitsim_kill_keys },
+    [DO_RAISE] = { "raise", &flitsim_raise_keys },
+    [DO_ANSWER] = { "answer", &flitsim_answer_keys },
+    [DO_SPOIL] = { "spoil", &flitsim_spoil_keys },
+    [DO_LOSE] = { "lose", &flitsim_lose_keys },
+    [DO_SEND] = { "send", &flitsim_send_keys },
+};
+
+const char *flitsim_event_verb_name(size_t verb)
+{
+    return verb < DO_COUNT ? verbs[verb].name : NULL;
+}
+
+static const struct key_table *verb_keys(size_t verb)
+{
+    return verbs[verb].keys;
+}
+
+static enum flitsim_status read_moment(struct loader *loader, const struct key *key,
+                                       const struct node *value, void *field)
+{
+    struct event_spec *event = field;
+
+    event->at_boot = value->kind == NODE_SCALAR && flitsim_same_word(value->text, "boot");
+    return event->at_boot ? FLITSIM_OK : flitsim_time_type.read(loader, key, value, &event->at_ps);
+}
+
+static const struct key_type moment_type = { "time or `boot`", read_moment, QUANTITY_TIME };
+
+static const struct key event_keys[] = {
+    { "do", &flitsim_enum_type, READ_FIRST, .required = true, .words = flitsim_event_verb_name,
+      .meaning = "What is done. Each verb has further keys." },
+    { "at", &moment_type, WHOLE, .fallback = "0",
+      .meaning = "When. `boot` is at power-on, before discovery." },
+    { "repeat", &flitsim_count_type, EVENT(repeat), .fallback = "1", .least = "1", .most = "1e9",
+      .meaning = "How often it is done in all." },
+    { "every", &flitsim_time_type, EVENT(every_ps), .fallback = "1us", .needs = "repeat",
+      .meaning = "The time from one to the next." },
+    PAIRING_KEY,
+};
+
+const struct key_table flitsim_event_keys = { "Any event", "an event", KEYS(event_keys),
+                                              .variant = verb_keys };
+
+static enum flitsim_status read_event(struct loader *loader, struct member *member,
+                                      struct event_spec *event)
+{
+    *event = (struct event_spec){ .entry = member->entry, .part = NO_INDEX, .link = NO_INDEX };
+    loader->member = member;
+    TRY(flitsim_read_key(loader, &flitsim_event_keys, "do", member->body, &event->verb));
+    TRY(flitsim_read_member(loader, verbs[event->verb].keys, member, event));
+    if (event->every_ps != 0 && event->repeat - 1 > (MAX_TIME_PS - event->at_ps) / event->every_ps)
+        return REFUSE(loader, flitsim_locate_key(member->body, "repeat"),
+                      "the last of these comes after %s, the longest run; "
+                      "lower 'repeat' or 'every'",
+                      flitsim_quantity_format(QUANTITY_TIME, MAX_TIME_PS).text);
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status read_events(struct loader *loader, const struct key *key,
+                                       const struct node *value, void *field)
+{
+    struct scenario *scenario = field;
+    struct members members;
+
+    TRY(flitsim_expand(loader, key, value, &members));
+    scenario->events = ARENA_ARRAY(loader->arena, struct event_spec, members.count);
+    TRY(GOT(loader, scenario->events != NULL));
+    for (size_t i = 0; i < members.count; i++)
+        TRY(read_event(loader, &members.list[i], &scenario->events[scenario->event_count++]));
+    return FLITSIM_OK;
+}
+
+const struct key_type flitsim_events_type = { .name = "entries", .read = read_events };

@@ -2,6 +2,15 @@ target_sources(flitsim_core PRIVATE
     bottleneck.c
     evidence.c
     expect.c
+    genz/bottleneck.c
+    genz/result.c
+    genz/result_events.c
+    genz/result_parts.c
+    genz/result_survey.c
+    genz/summary.c
+    genz/summary_events.c
+    genz/summary_fabric.c
+    genz/trail.c
     json.c
     result.c
     result_coherence.c

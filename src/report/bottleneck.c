@@ -2,23 +2,14 @@
 
 #include <inttypes.h>
 
-#include "report/evidence.h"
+#include "report/bottleneck_internal.h"
 #include "report/json.h"
 #include "report/table.h"
 
-/* A wait matters when it adds this share to the time that an access takes without waiting. */
-#define LONG_WAIT 0.25
 /* A workload keeps its own pace when it falls behind by at most this share of its run time. */
 #define ON_PACE 0.01
 
-static unsigned percent(double share)
-{
-    return (unsigned)(share * 100 + 0.5);
-}
-
-/* Returns true, for the rule that has found the bottleneck. */
-PRINTF_LIKE(4, 5)
-static bool conclude(struct bottleneck *found, const char *kind, const char *part,
+bool flitsim_conclude(struct bottleneck *found, const char *kind, const char *part,
                      const char *format, ...)
 {
     va_list args;
@@ -31,16 +22,10 @@ static bool conclude(struct bottleneck *found, const char *kind, const char *par
     return true;
 }
 
-static bool is_long(const struct evidence *evidence, double wait_ns)
-{
-    return wait_ns > LONG_WAIT * evidence->service_ns;
-}
-
-/* Ends the phrase of a rule that blames a wait. */
-static bool add_wait(const struct evidence *evidence, enum stage stage, struct bottleneck *found)
+bool flitsim_add_wait(const struct evidence *evidence, enum stage stage, struct bottleneck *found)
 {
     flitsim_text_printf(&found->phrase, "; the wait is %u%% of the latency",
-                        percent(evidence->wait_ns[stage] / evidence->latency_ns));
+                        flitsim_percent(evidence->wait_ns[stage] / evidence->latency_ns));
     return true;
 }
 
@@ -73,10 +58,20 @@ static bool blame_link(const struct evidence *evidence, enum direction direction
 {
     const struct port *sender = evidence->senders[direction];
 
-    return conclude(found, "link", sender->link->name,
+    if (sender == NULL)
+        return flitsim_blame_genz_link(evidence, direction, found);
+    return flitsim_conclude(found, "link", sender->link->name,
                     "link %s from %s to %s, with %u%% of its slots in use", sender->link->name,
                     sender->user.name, sender->peer->user.name,
-                    percent(evidence->slots[direction]));
+                    flitsim_percent(evidence->slots[direction]));
+}
+
+bool flitsim_blame_media(const struct evidence *evidence, struct bottleneck *found)
+{
+    const struct usage *usage = evidence->media;
+
+    return flitsim_conclude(found, "media", evidence->media_owner, "the media of %s, with its %s %u%% busy",
+                    evidence->media_owner, usage->media.resource, flitsim_percent(usage->media_busy));
 }
 
 /* The rules */
@@ -84,9 +79,9 @@ static bool blame_link(const struct evidence *evidence, enum direction direction
 static bool busy_core(const struct evidence *evidence, struct bottleneck *found)
 {
     return evidence->workload->pace == PACE_CORE && stalled(evidence) < 0.5 &&
-           conclude(found, "core", evidence->agent,
+           flitsim_conclude(found, "core", evidence->agent,
                     "the core of %s, which waits for memory only %u%% of the time", evidence->agent,
-                    percent(stalled(evidence)));
+                    flitsim_percent(stalled(evidence)));
 }
 
 static bool own_pace(const struct evidence *evidence, struct bottleneck *found)
@@ -95,12 +90,12 @@ static bool own_pace(const struct evidence *evidence, struct bottleneck *found)
     const char *name = workload->setup.name;
     double behind_ns = (double)workload->lag_ps / NS + evidence->latency_ns - evidence->service_ns;
 
-    if (behind_ns > ON_PACE * run_time_ns(evidence) && is_long(evidence, behind_ns))
+    if (behind_ns > ON_PACE * run_time_ns(evidence) && flitsim_is_long(evidence, behind_ns))
         return false;
     if (workload->pace == PACE_OFFERED)
-        return conclude(found, "offered", name, "none; memory keeps up with the offered load");
+        return flitsim_conclude(found, "offered", name, "none; memory keeps up with the offered load");
     return workload->pace == PACE_TRACE_TIMES &&
-           conclude(found, "trace", name, "none; memory keeps up with the times in the trace");
+           flitsim_conclude(found, "trace", name, "none; memory keeps up with the times in the trace");
 }
 
 static bool full_link(const struct evidence *evidence, struct bottleneck *found)
@@ -113,9 +108,9 @@ static bool full_link(const struct evidence *evidence, struct bottleneck *found)
 static bool retries(const struct evidence *evidence, struct bottleneck *found)
 {
     return evidence->noisiest != NULL &&
-           conclude(found, "retries", evidence->noisiest->name,
+           flitsim_conclude(found, "retries", evidence->noisiest->name,
                     "bit errors on link %s; replays and control flits take %u%% of its time",
-                    evidence->noisiest->name, percent(evidence->retry_share));
+                    evidence->noisiest->name, flitsim_percent(evidence->retry_share));
 }
 
 static bool link_wait(const struct evidence *evidence, enum direction direction,
@@ -123,8 +118,11 @@ static bool link_wait(const struct evidence *evidence, enum direction direction,
 {
     enum stage stage = direction == DOWN ? STAGE_DOWN_WAIT : STAGE_UP_WAIT;
 
-    if (!is_long(evidence, evidence->wait_ns[stage]) || evidence->senders[direction] == NULL)
+    if (!flitsim_is_long(evidence, evidence->wait_ns[stage]))
         return false;
+    if (evidence->senders[direction] == NULL)
+        return evidence->genz.busiest[direction] != NULL &&
+               flitsim_blame_genz_wait(evidence, direction, found);
     const struct port *sender = evidence->senders[direction];
     const struct link *link = sender->link;
     uint64_t credit_stalls = sender->packer.stats.credit_stalls;
@@ -133,12 +131,12 @@ static bool link_wait(const struct evidence *evidence, enum direction direction,
     if (max_u64(credit_stalls, buffer_stalls) <= sender->stats.flits / 100)
         return blame_link(evidence, direction, found);
     if (buffer_stalls >= credit_stalls)
-        conclude(found, "retry-buffer", link->name, "the %" PRIu64 "-flit retry buffer of link %s",
+        flitsim_conclude(found, "retry-buffer", link->name, "the %" PRIu64 "-flit retry buffer of link %s",
                  link->config.retry_buffer, link->name);
     else
-        conclude(found, "credits", link->name, "the credits of link %s, %" PRIu64 " a channel",
+        flitsim_conclude(found, "credits", link->name, "the credits of link %s, %" PRIu64 " a channel",
                  link->name, link->config.credits);
-    return add_wait(evidence, stage, found);
+    return flitsim_add_wait(evidence, stage, found);
 }
 
 static bool up_wait(const struct evidence *evidence, struct bottleneck *found)
@@ -156,22 +154,21 @@ static bool media_wait(const struct evidence *evidence, struct bottleneck *found
     const struct usage *usage = evidence->media;
     double slots = evidence->slots[busier_way(evidence)];
 
-    if (!is_long(evidence, evidence->wait_ns[STAGE_MEDIA_WAIT]) || usage->media.resource == NULL ||
+    if (!flitsim_is_long(evidence, evidence->wait_ns[STAGE_MEDIA_WAIT]) || usage->media.resource == NULL ||
         (slots >= BUSY && slots > usage->media_busy))
         return false;
-    return conclude(found, "media", evidence->media_owner, "the media of %s, with its %s %u%% busy",
-                    evidence->media_owner, usage->media.resource, percent(usage->media_busy));
+    return flitsim_blame_media(evidence, found);
 }
 
 static bool device_wait(const struct evidence *evidence, struct bottleneck *found)
 {
     const struct type3 *device = evidence->fullest_device;
 
-    if (!is_long(evidence, evidence->wait_ns[STAGE_DEVICE_WAIT]) || device == NULL)
+    if (!flitsim_is_long(evidence, evidence->wait_ns[STAGE_DEVICE_WAIT]) || device == NULL)
         return false;
-    conclude(found, "device-queue", device->name, "the %" PRIu64 "-request queue of %s",
+    flitsim_conclude(found, "device-queue", device->name, "the %" PRIu64 "-request queue of %s",
              device->config.queue_depth, device->name);
-    return add_wait(evidence, STAGE_DEVICE_WAIT, found);
+    return flitsim_add_wait(evidence, STAGE_DEVICE_WAIT, found);
 }
 
 static bool full_socket_link(const struct evidence *evidence, struct bottleneck *found)
@@ -185,8 +182,8 @@ static bool full_socket_link(const struct evidence *evidence, struct bottleneck 
         const struct socket_link_spec *link = &system->scenario->socket_links[i / 2];
         double busy = flitsim_pipe_usage(system, flitsim_socket_pipe(system, link, i % 2));
         if (busy >= BUSY)
-            return conclude(found, "link", link->entry.name, "socket link %s, which is %u%% busy",
-                            link->entry.name, percent(busy));
+            return flitsim_conclude(found, "link", link->entry.name, "socket link %s, which is %u%% busy",
+                            link->entry.name, flitsim_percent(busy));
     }
     return false;
 }
@@ -201,18 +198,18 @@ static bool snoop_filter(const struct evidence *evidence, struct bottleneck *fou
 {
     const struct socket *home = evidence->home;
 
-    if (home == NULL || !is_long(evidence, snooping_ns(evidence)))
+    if (home == NULL || !flitsim_is_long(evidence, snooping_ns(evidence)))
         return false;
     const struct home_stats *stats = &home->stats;
     const char *host = home->host->name;
 
     if (home->config.filter_entries == 0)
         return stats->needless_snoops > stats->snoops / 2 &&
-               conclude(found, "snoop-filter", host,
+               flitsim_conclude(found, "snoop-filter", host,
                         "%s has no snoop filter, and %u%% of its snoops find nothing", host,
-                        percent((double)stats->needless_snoops / (double)stats->snoops));
+                        flitsim_percent((double)stats->needless_snoops / (double)stats->snoops));
     return stats->back_invalidations > stats->snoops / 2 &&
-           conclude(found, "snoop-filter", host,
+           flitsim_conclude(found, "snoop-filter", host,
                     "the %" PRIu64 "-entry snoop filter of %s, which takes lines back",
                     home->config.filter_entries, host);
 }
@@ -224,19 +221,19 @@ static bool store_order(const struct evidence *evidence, struct bottleneck *foun
     double held_ns = (double)held_ps / NS / accesses(evidence);
 
     /* A store that has prefetched its line is held mostly for that one miss. */
-    return config->ordered && is_long(evidence, held_ns) &&
+    return config->ordered && flitsim_is_long(evidence, held_ns) &&
            (!config->ownership_prefetch || held_ns > 2 * evidence->service_ns) &&
-           conclude(found, "store-order", evidence->workload->setup.name,
+           flitsim_conclude(found, "store-order", evidence->workload->setup.name,
                     "the order of its stores") &&
-           add_wait(evidence, STAGE_ORDER_WAIT, found);
+           flitsim_add_wait(evidence, STAGE_ORDER_WAIT, found);
 }
 
 static bool snoops(const struct evidence *evidence, struct bottleneck *found)
 {
-    return evidence->wait_ns[STAGE_SNOOPS] > 0 && is_long(evidence, snooping_ns(evidence)) &&
-           conclude(found, "snoops", evidence->agent,
+    return evidence->wait_ns[STAGE_SNOOPS] > 0 && flitsim_is_long(evidence, snooping_ns(evidence)) &&
+           flitsim_conclude(found, "snoops", evidence->agent,
                     "shared lines; snoops and turns are %u%% of the latency",
-                    percent(snooping_ns(evidence) / evidence->latency_ns));
+                    flitsim_percent(snooping_ns(evidence) / evidence->latency_ns));
 }
 
 /* A cache that is just full makes nothing wait, so this goes by how busy it is: with this workload,
@@ -254,10 +251,10 @@ static bool cache_bandwidth(const struct evidence *evidence, struct bottleneck *
         flitsim_ratio(accesses(evidence) * cache->line_time_ps, run_time_ns(evidence) * NS);
     double all =
         flitsim_ratio((double)(cache->stats.hits + cache->stats.misses) * cache->line_time_ps,
-                      (double)(usage->to_ps - usage->from_ps));
+                      (double)(usage->span.to_ps - usage->span.from_ps));
 
     return (own >= BUSY || all >= BUSY) &&
-           conclude(found, "cache", evidence->agent, "the bandwidth of the cache of %s",
+           flitsim_conclude(found, "cache", evidence->agent, "the bandwidth of the cache of %s",
                     evidence->agent);
 }
 
@@ -273,22 +270,22 @@ static bool takes_turns(const struct evidence *evidence)
 
 static bool host_wait(const struct evidence *evidence, struct bottleneck *found)
 {
-    static const struct {
+    const struct {
         enum stage stage;
         const char *kind;
         const char *what;
     } waits[] = {
-        { STAGE_TAG_WAIT, "tags", "the tags of the root ports of" },
+        { STAGE_TAG_WAIT, "tags", evidence->genz.requester != NULL ? "the Tags of" : "the tags of the root ports of" },
         { STAGE_ORDER_WAIT, "line-order", "hot lines, whose accesses take turns in" },
         { STAGE_CACHE_WAIT, "cache-misses", "the room for misses in the cache of" },
     };
 
     for (size_t i = 0; i < COUNT_OF(waits); i++) {
-        if (!is_long(evidence, evidence->wait_ns[waits[i].stage]) ||
+        if (!flitsim_is_long(evidence, evidence->wait_ns[waits[i].stage]) ||
             (waits[i].stage == STAGE_ORDER_WAIT && !takes_turns(evidence)))
             continue;
-        conclude(found, waits[i].kind, evidence->agent, "%s %s", waits[i].what, evidence->agent);
-        return add_wait(evidence, waits[i].stage, found);
+        flitsim_conclude(found, waits[i].kind, evidence->agent, "%s %s", waits[i].what, evidence->agent);
+        return flitsim_add_wait(evidence, waits[i].stage, found);
     }
     return false;
 }
@@ -307,13 +304,13 @@ static bool latency(const struct evidence *evidence, struct bottleneck *found)
         flitsim_ratio(accesses(evidence) * evidence->latency_ns, run_time_ns(evidence));
 
     if (workload->pace == PACE_CORE)
-        return conclude(found, "latency", workload->setup.name,
+        return flitsim_conclude(found, "latency", workload->setup.name,
                         "latency; the core of %s waits for memory %u%% of the time",
-                        evidence->agent, percent(stalled(evidence)));
+                        evidence->agent, flitsim_percent(stalled(evidence)));
     if (evidence->spec->coherent && in_flight > 0 && in_flight < 0.5)
-        return conclude(found, "other-steps", workload->setup.name,
+        return flitsim_conclude(found, "other-steps", workload->setup.name,
                         "its other steps, which take longer than its loads and stores");
-    return conclude(found, "latency", workload->setup.name,
+    return flitsim_conclude(found, "latency", workload->setup.name,
                     "latency; with %s in flight at %s each, nothing is saturated",
                     flitsim_figure(in_flight > 1 ? in_flight : 1, 0).text,
                     flitsim_time_figure(evidence->latency_ns).text);
@@ -324,7 +321,7 @@ struct bottleneck flitsim_bottleneck(const struct system *system, const struct u
 {
     /* Queues are finite, so waits pile up before a bottleneck. It is the last long one. */
     static bool (*const rules[])(const struct evidence *, struct bottleneck *) = {
-        busy_core,  own_pace,    full_link, full_socket_link, retries,     up_wait,
+        busy_core,  own_pace, flitsim_blame_retransmissions, full_link, full_socket_link, retries,     up_wait,
         media_wait, device_wait, down_wait, cache_bandwidth,  store_order, snoop_filter,
         snoops,     host_wait,   busy_link, latency,
     };

@@ -83,5 +83,7 @@ struct evidence flitsim_evidence(const struct system *system, const struct usage
             evidence.service_ns += mean_ns;
     }
     flitsim_visit_parts(system, index, consider, &evidence);
+    if (system->components[evidence.spec->agent].genz != NULL)
+        flitsim_gather_genz_evidence(&evidence, index);
     return evidence;
 }

@@ -9,6 +9,15 @@
 #define FULL 0.97
 #define BUSY 0.9
 
+/* Each is NULL if the workload has none. */
+struct genz_evidence {
+    const struct genz_component *requester;
+    const struct genz_port *busiest[DIRECTION_COUNT]; /* on the way of requests, and of answers */
+    const struct genz_port *stalled[DIRECTION_COUNT]; /* short of credits */
+    const struct genz_port *noisiest;
+    const struct genz_memory *least_ready; /* it sent the most RNR NAKs */
+};
+
 struct evidence {
     const struct system *system;
     const struct usage *usages;
@@ -21,17 +30,21 @@ struct evidence {
 
     /* The busiest of what the workload uses. */
     const struct port *senders[DIRECTION_COUNT];
-    double slots[DIRECTION_COUNT];
+    double slots[DIRECTION_COUNT]; /* for Gen-Z, the share of time */
     const char *media_owner;
     const struct usage *media;
     const struct type3 *fullest_device;
     const struct socket *home; /* NULL unless the workload is coherent */
     const struct link *noisiest;
     double retry_share; /* of that link's time, if it matters */
+    struct genz_evidence genz;
 };
 
 /* The workload of that index has completed some access. */
 struct evidence flitsim_evidence(const struct system *system, const struct usage *usages,
                                  size_t index);
+
+/* Its part for a workload of a Gen-Z requester. */
+void flitsim_gather_genz_evidence(struct evidence *evidence, size_t workload);
 
 #endif

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+#include "report/genz/result.h"
+
 static void add_history(struct json_node violation, const char *text)
 {
     struct json_node lines = flitsim_json_array(violation, "history");
@@ -108,6 +110,8 @@ struct json_object *flitsim_result(const struct system *system, const struct sys
     flitsim_result_workloads(root, system, usages, baseline);
     flitsim_result_parts(root, system, usages);
     free(usages);
+    if (system->scenario->has_genz)
+        flitsim_result_genz(root, system);
     add_checks(root, system, baseline);
     add_digest(root);
     add_speed(root, speed);

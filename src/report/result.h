@@ -26,6 +26,9 @@ void flitsim_result_workloads(struct json_node root, const struct system *system
                               const struct usage *usages, const struct system *baseline);
 void flitsim_result_parts(struct json_node root, const struct system *system,
                           const struct usage *usages);
+void flitsim_result_media(struct json_node parent, const struct media_config *config,
+                          const struct usage *usage);
+void flitsim_result_cache(struct json_node parent, const struct cache *cache);
 void flitsim_result_hits(struct json_node node, uint64_t hits, uint64_t misses,
                          uint64_t writebacks);
 void flitsim_result_home(struct json_node host, const struct component *part, uint64_t core_count);

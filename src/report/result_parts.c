@@ -1,5 +1,5 @@
 /* The `links` and `components` of a result. */
-#include "report/result.h"
+#include "report/genz/result.h"
 
 static void add_direction(struct json_node node, const struct port *sender, struct link_usage usage)
 {
@@ -36,7 +36,7 @@ static void add_link(struct json_node node, const struct link *link, const struc
     add_direction(flitsim_json_object(node, "up"), &link->ports[UP], usage->link[UP]);
 }
 
-static void add_media(struct json_node parent, const struct media_config *config,
+void flitsim_result_media(struct json_node parent, const struct media_config *config,
                       const struct usage *usage)
 {
     struct json_node node = flitsim_json_object(parent, "media");
@@ -48,7 +48,7 @@ static void add_media(struct json_node parent, const struct media_config *config
         flitsim_json_count(node, usage->media.counters[i].name, usage->media.counters[i].value);
 }
 
-static void add_cache(struct json_node parent, const struct cache *cache)
+void flitsim_result_cache(struct json_node parent, const struct cache *cache)
 {
     if (cache == NULL) {
         flitsim_json_null(parent, "cache");
@@ -65,8 +65,8 @@ static void add_host(struct json_node node, const struct component *part, const 
     flitsim_json_string(node, "kind", "host");
     flitsim_json_count(node, "reads", host->local.reads);
     flitsim_json_count(node, "writes", host->local.writes);
-    add_media(node, &host->config.media, usage);
-    add_cache(node, part->cache);
+    flitsim_result_media(node, &host->config.media, usage);
+    flitsim_result_cache(node, part->cache);
 }
 
 static void add_type3(struct json_node node, const struct component *part,
@@ -80,7 +80,7 @@ static void add_type3(struct json_node node, const struct component *part,
     flitsim_json_count(node, "partial_writes", device->stats.partial_writes);
     flitsim_json_count(node, "poisoned_reads", device->stats.poisoned_reads);
     flitsim_json_count(node, "most_queued", device->stats.most_queued);
-    add_media(node, &device->config.media, usage);
+    flitsim_result_media(node, &device->config.media, usage);
 }
 
 /* One that is not plugged in has done nothing. */
@@ -92,7 +92,7 @@ static void add_accelerator(struct json_node node, const struct component_spec *
         return;
     flitsim_result_accelerator(node, part->accelerator);
     if (part->accelerator->memory != NULL)
-        add_media(node, &spec->accelerator.media, usage);
+        flitsim_result_media(node, &spec->accelerator.media, usage);
 }
 
 void flitsim_result_parts(struct json_node root, const struct system *system,
@@ -106,6 +106,7 @@ void flitsim_result_parts(struct json_node root, const struct system *system,
         add_link(flitsim_json_object(links, system->links[i]->name), system->links[i],
                  &usages[scenario->links[i].device]);
     flitsim_result_socket_links(links, system);
+    flitsim_result_genz_links(links, system, usages);
     for (size_t i = 0; i < scenario->component_count; i++) {
         const struct component_spec *spec = &scenario->components[i];
         const struct component *part = &system->components[i];
@@ -116,6 +117,8 @@ void flitsim_result_parts(struct json_node root, const struct system *system,
             flitsim_result_home(node, part, spec->cores);
         } else if (spec->kind == COMPONENT_TYPE3) {
             add_type3(node, part, &usages[i]);
+        } else if (flitsim_is_genz(spec->kind)) {
+            flitsim_result_genz_component(node, system, i, &usages[i]);
         } else {
             add_accelerator(node, spec, part, &usages[i]);
         }

@@ -19,7 +19,15 @@
 /* Lays out the rows as flitsim_table() does, owns up to those left out, and adds a blank line. */
 void flitsim_end_table(struct text *out, struct text *rows, const char *alignment, size_t left_out);
 
-/* Adds what links, caches, Home agents and Type 2 memories did. */
+/* "0%" is kept for a link that carried nothing of the kind. */
+struct figure flitsim_share_at(const struct json_object *object, const char *key);
+
+static inline bool flitsim_is_genz_link(const struct json_object *link)
+{
+    return AT(AT(link, "down"), "packets") != NULL;
+}
+
+/* Adds what links, caches, Home agents, Type 2 memories and Gen-Z fabrics did. */
 void flitsim_summary_parts(struct text *out, const struct json_object *result);
 
 #endif

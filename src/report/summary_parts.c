@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "report/summary_internal.h"
+#include "report/genz/summary.h"
 
 #define MOST_COUNTERS 5U
 
@@ -10,14 +10,13 @@ void flitsim_end_table(struct text *out, struct text *rows, const char *alignmen
 {
     flitsim_table(out, rows, alignment);
     if (left_out > 0)
-        flitsim_say(out, "(and %zu more; --json gives them all)", left_out);
+        flitsim_say(out, "(and %s more; --json gives them all)", flitsim_figure((double)left_out, 0).text);
     flitsim_text_printf(out, "\n");
 }
 
 /* Links */
 
-/* "0%" is kept for a link that carried nothing of the kind. */
-static struct figure share_at(const struct json_object *object, const char *key)
+struct figure flitsim_share_at(const struct json_object *object, const char *key)
 {
     double percent = 100 * NUMBER(object, key);
     struct figure figure = { "<1%" };
@@ -32,36 +31,36 @@ static void show_links(struct text *out, const struct json_object *links)
     struct text rows = { 0 };
     size_t count = 0;
 
-    if (json_object_object_length(links) == 0)
-        return;
     flitsim_text_printf(&rows, "LINK\t\tslots down: used\tby data\tup: used\tby data\t"
                                "CRC errors\tretries\n");
     FOR_EACH_MEMBER (member, links) {
         const struct json_object *link = MEMBER_VALUE(member);
         const struct json_object *ways[] = { AT(link, "down"), AT(link, "up") };
 
-        if (count++ >= MOST_ROWS)
+        if (flitsim_is_genz_link(link) || count++ >= MOST_ROWS)
             continue;
         if (AT(link, "lanes") == NULL) {
             flitsim_text_printf(&rows, "%s\t%s\t%s\t\t%s\n",
                                 flitsim_clipped(MEMBER_NAME(member), NAME_COLUMNS).text,
-                                WORDS(link, "mode"), share_at(ways[0], "utilization").text,
-                                share_at(ways[1], "utilization").text);
+                                WORDS(link, "mode"), flitsim_share_at(ways[0], "utilization").text,
+                                flitsim_share_at(ways[1], "utilization").text);
             continue;
         }
         flitsim_text_printf(&rows, "%s\tx%s %s GT/s",
                             flitsim_clipped(MEMBER_NAME(member), NAME_COLUMNS).text,
                             COUNT(link, "lanes"), COUNT(link, "gt_per_s"));
         for (size_t i = 0; i < COUNT_OF(ways); i++)
-            flitsim_text_printf(&rows, "\t%s\t%s", share_at(ways[i], "slot_utilization").text,
-                                share_at(ways[i], "data_utilization").text);
+            flitsim_text_printf(&rows, "\t%s\t%s", flitsim_share_at(ways[i], "slot_utilization").text,
+                                flitsim_share_at(ways[i], "data_utilization").text);
         flitsim_text_printf(
             &rows, "\t%s\t%s%s\n",
             flitsim_figure(NUMBER(ways[0], "crc_errors") + NUMBER(ways[1], "crc_errors"), 0).text,
             flitsim_figure(NUMBER(ways[0], "retries") + NUMBER(ways[1], "retries"), 0).text,
             NUMBER(link, "failed") != 0 ? "\tFAILED" : "");
     }
-    flitsim_end_table(out, &rows, "ll", count - min_u64(count, MOST_ROWS));
+    if (count > 0)
+        flitsim_end_table(out, &rows, "ll", count - min_u64(count, MOST_ROWS));
+    flitsim_text_free(&rows);
 }
 
 /* Counters. A few parts of one kind get a table; one, or many together, get a sentence. */
@@ -230,6 +229,8 @@ void flitsim_summary_parts(struct text *out, const struct json_object *result)
     struct tally tallies[COUNT_OF(part_kinds)];
 
     show_links(out, AT(result, "links"));
+    if (AT(result, "genz") != NULL)
+        flitsim_summary_genz_tables(out, result);
     for (size_t i = 0; i < COUNT_OF(tallies); i++) {
         tallies[i] = take_tally(&part_kinds[i], AT(result, "components"));
         if (is_table(&tallies[i]))
@@ -238,4 +239,6 @@ void flitsim_summary_parts(struct text *out, const struct json_object *result)
     for (size_t i = 0; i < COUNT_OF(tallies); i++)
         if (tallies[i].count > 0 && !is_table(&tallies[i]))
             show_as_sentence(out, &tallies[i]);
+    if (AT(result, "genz") != NULL)
+        flitsim_summary_genz_sentences(out, result);
 }

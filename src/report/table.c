@@ -89,6 +89,29 @@ void flitsim_say(struct text *out, const char *format, ...)
     flitsim_text_free(&sentence);
 }
 
+void flitsim_list(struct listing *listing, const char *format, ...)
+{
+    va_list args;
+
+    if (listing->count++ >= listing->most)
+        return;
+    flitsim_text_printf(&listing->text, "%s", listing->count > 1 ? ", " : "");
+    va_start(args, format);
+    flitsim_text_vprintf(&listing->text, format, args);
+    va_end(args);
+}
+
+void flitsim_tell_list(struct text *out, const char *heading, struct listing *listing)
+{
+    if (listing->count > listing->most)
+        flitsim_text_printf(&listing->text, ", and %s more",
+                            flitsim_figure((double)(listing->count - listing->most), 0).text);
+    if (listing->count > 0)
+        flitsim_say(out, "%s: %s.", heading, flitsim_text_string(&listing->text));
+    out->failed |= listing->text.failed;
+    flitsim_text_free(&listing->text);
+}
+
 struct figure flitsim_figure(double value, unsigned decimals)
 {
     struct figure figure = { 0 };
@@ -115,6 +138,15 @@ struct figure flitsim_short_figure(double value)
     unsigned decimals = (unsigned)(value < 0.9995) + (value < 9.995) + (value < 99.95);
 
     return flitsim_figure(value, value > 0 ? decimals : 0);
+}
+
+struct figure flitsim_counted(double count, const char *noun)
+{
+    struct figure figure;
+
+    (void)snprintf(figure.text, sizeof(figure.text), "%.26s %.11s%s", flitsim_figure(count, 0).text,
+                   noun, count == 1 ? "" : "s");
+    return figure;
 }
 
 struct figure flitsim_time_figure(double time_ns)

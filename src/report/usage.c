@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "report/genz/trail.h"
+
 uint64_t flitsim_reached_ps(const struct system *system)
 {
     return system->end_ps != NEVER ? system->end_ps : flitsim_now(&system->sim);
@@ -30,26 +32,42 @@ void flitsim_visit_parts(const struct system *system, size_t workload,
 
 struct workload_span {
     struct usage *usages;
-    uint64_t from_ps;
-    uint64_t to_ps;
+    struct span span;
 };
+
+static void widen(struct span *span, struct span by)
+{
+    span->from_ps = span->to_ps == 0 ? by.from_ps : min_u64(span->from_ps, by.from_ps);
+    span->to_ps = max_u64(span->to_ps, by.to_ps);
+}
 
 static void widen_span(void *context, size_t component)
 {
-    const struct workload_span *span = context;
-    struct usage *usage = &span->usages[component];
+    const struct workload_span *workload = context;
 
-    usage->from_ps = usage->to_ps == 0 ? span->from_ps : min_u64(usage->from_ps, span->from_ps);
-    usage->to_ps = max_u64(usage->to_ps, span->to_ps);
+    widen(&workload->usages[component].span, workload->span);
+}
+
+static void widen_traffic(void *context, const struct genz_interface *hop, enum direction direction)
+{
+    const struct workload_span *workload = context;
+
+    (void)direction;
+    widen(&workload->usages[flitsim_index_of(hop->component)].traffic, workload->span);
 }
 
 /* Work is counted when it starts, and some follows the last access, so it can exceed the span. */
-static double share_of_span(const struct usage *usage, double busy_ps)
+static double share_of_span(struct span span, double busy_ps)
 {
-    if (usage->to_ps <= usage->from_ps)
+    if (span.to_ps <= span.from_ps)
         return 0;
-    double share = busy_ps / (double)(usage->to_ps - usage->from_ps);
+    double share = busy_ps / (double)(span.to_ps - span.from_ps);
     return share < 1 ? share : 1;
+}
+
+static struct span whole_run(const struct system *system)
+{
+    return (struct span){ system->sim.zero_ps, flitsim_reached_ps(system) };
 }
 
 static struct link_usage link_usage(const struct usage *usage, const struct port *sender)
@@ -59,12 +77,12 @@ static struct link_usage link_usage(const struct usage *usage, const struct port
     double slot_ps = flit_ps / FLIT_SLOTS;
 
     return (struct link_usage){
-        .flits = share_of_span(usage, (double)sender->stats.flits * flit_ps),
-        .replayed_flits = share_of_span(usage, (double)sender->stats.replayed_flits * flit_ps),
-        .control_flits = share_of_span(usage, (double)sender->stats.control_flits * flit_ps),
+        .flits = share_of_span(usage->span, (double)sender->stats.flits * flit_ps),
+        .replayed_flits = share_of_span(usage->span, (double)sender->stats.replayed_flits * flit_ps),
+        .control_flits = share_of_span(usage->span, (double)sender->stats.control_flits * flit_ps),
         .slots =
-            share_of_span(usage, (double)(packed->header_slots + packed->chunk_slots) * slot_ps),
-        .data_slots = share_of_span(usage, (double)packed->chunk_slots * slot_ps),
+            share_of_span(usage->span, (double)(packed->header_slots + packed->chunk_slots) * slot_ps),
+        .data_slots = share_of_span(usage->span, (double)packed->chunk_slots * slot_ps),
     };
 }
 
@@ -74,6 +92,10 @@ static const struct media *media_of(const struct component *part)
         return part->accelerator->memory->media;
     if (part->type3 != NULL)
         return part->type3->media;
+    if (part->genz_memory != NULL)
+        return part->genz_memory->media;
+    if (part->genz_requester != NULL && part->genz_requester->local != NULL)
+        return part->genz_requester->local->media;
     return part->host != NULL ? part->host->local.media : NULL;
 }
 
@@ -92,7 +114,7 @@ static void measure(struct usage *usage, const struct system *system, size_t com
 
     if (media != NULL)
         media->stats(media, &usage->media);
-    usage->media_busy = share_of_span(usage, (double)usage->media.busy_ps);
+    usage->media_busy = share_of_span(usage->span, (double)usage->media.busy_ps);
     for (size_t i = 0; i < DIRECTION_COUNT && link != NULL; i++)
         usage->link[i] = link_usage(usage, &link->ports[i]);
 }
@@ -107,9 +129,19 @@ const struct pipe *flitsim_socket_pipe(const struct system *system,
 
 double flitsim_pipe_usage(const struct system *system, const struct pipe *pipe)
 {
-    struct usage run = { .from_ps = system->sim.zero_ps, .to_ps = flitsim_reached_ps(system) };
+    return share_of_span(whole_run(system), pipe->busy_ps);
+}
 
-    return share_of_span(&run, pipe->busy_ps);
+double flitsim_port_usage(const struct system *system, const struct usage *usages,
+                          const struct genz_port *port)
+{
+    const struct genz_interface *interface = port->user.part;
+    struct span near = usages[flitsim_index_of(interface->component)].traffic;
+    struct span far = usages[flitsim_index_of(flitsim_genz_peer_of(interface)->component)].traffic;
+    struct span both = { max_u64(near.from_ps, far.from_ps), min_u64(near.to_ps, far.to_ps) };
+
+    return share_of_span(both.from_ps < both.to_ps ? both : whole_run(system),
+                         (double)port->stats.busy_ps);
 }
 
 struct usage *flitsim_usage(const struct system *system)
@@ -121,10 +153,10 @@ struct usage *flitsim_usage(const struct system *system)
         const struct workload *workload = system->workloads[i];
         bool over = workload->exhausted && flitsim_workload_in_flight(workload) == 0 &&
                     workload->stats.last_ps != 0;
-        struct workload_span span = { usages, workload->start_ps,
-                                      over ? workload->stats.last_ps : flitsim_reached_ps(system) };
+        struct workload_span span = { usages, { workload->start_ps, over ? workload->stats.last_ps : flitsim_reached_ps(system) } };
 
         flitsim_visit_parts(system, i, widen_span, &span);
+        flitsim_visit_hops(system, i, widen_traffic, &span);
     }
     for (size_t i = 0; usages != NULL && i < scenario->component_count; i++)
         measure(&usages[i], system, i);

@@ -13,10 +13,16 @@ struct link_usage {
     double data_slots;
 };
 
-/* Of a component's media, and of its link if it is a device. */
-struct usage {
+/* Zeroed, it is empty. */
+struct span {
     uint64_t from_ps;
     uint64_t to_ps;
+};
+
+/* Of a component's media, and of its link if it is a device. */
+struct usage {
+    struct span span;
+    struct span traffic; /* of the workloads whose Gen-Z packets pass it */
     struct media_stats media;
     double media_busy;
     struct link_usage link[DIRECTION_COUNT];
@@ -38,6 +44,16 @@ const struct link *flitsim_link_of(const struct system *system, size_t component
 const struct pipe *flitsim_socket_pipe(const struct system *system,
                                        const struct socket_link_spec *link, size_t from);
 double flitsim_pipe_usage(const struct system *system, const struct pipe *pipe);
+
+/* The share of time in which a Gen-Z port sent, while workloads passed both ends of its link; or,
+ * if none did, over the whole run. */
+double flitsim_port_usage(const struct system *system, const struct usage *usages,
+                          const struct genz_port *port);
+
+static inline uint64_t flitsim_rnr_naks(const uint64_t reasons[GENZ_REASONS])
+{
+    return reasons[REASON_RNR_EPOCH0] + reasons[REASON_RNR_EPOCH1];
+}
 
 /* When the run ended, or how far it has come. */
 uint64_t flitsim_reached_ps(const struct system *system);

@@ -13,25 +13,32 @@ RARELY_RUN static void fail_to_relay(struct genz_interface *ingress, struct genz
     flitsim_genz_drop_unroutable(component, parcel);
 }
 
+struct genz_interface *flitsim_genz_switch_egress(const struct genz_interface *ingress,
+                                                  const struct genz_fields *fields)
+{
+    const struct genz_interface_registers *registers = &ingress->registers;
+    bool far = flitsim_genz_leaves_subnet(ingress->component, fields);
+
+    if (!(far ? flitsim_genz_iface(ingress, IFACE_MPRT_ENABLE)
+              : flitsim_genz_iface(ingress, IFACE_LPRT_ENABLE)))
+        return NULL;
+    return flitsim_genz_look_up(ingress->component, far ? &registers->mprt : &registers->lprt,
+                                far ? fields->dsid : fields->dcid, fields, 0);
+}
+
 ALL_INLINED static void relay(void *owner, struct genz_interface *ingress,
                               struct genz_parcel *parcel)
 {
     struct genz_switch *self = owner;
     const struct genz_fields *fields = &parcel->packet.fields;
-    const struct genz_interface_registers *registers = &ingress->registers;
-    bool far = flitsim_genz_leaves_subnet(self->component, fields);
-    struct genz_interface *egress = NULL;
+    struct genz_interface *egress = flitsim_genz_switch_egress(ingress, fields);
 
-    if (far ? flitsim_genz_iface(ingress, IFACE_MPRT_ENABLE)
-            : flitsim_genz_iface(ingress, IFACE_LPRT_ENABLE))
-        egress = flitsim_genz_look_up(self->component, far ? &registers->mprt : &registers->lprt,
-                                      far ? fields->dsid : fields->dcid, fields, 0);
     if (UNLIKELY(egress == NULL)) {
         fail_to_relay(ingress, parcel);
         return;
     }
     self->relayed++;
-    self->relayed_to_subnets += far;
+    self->relayed_to_subnets += flitsim_genz_leaves_subnet(self->component, fields);
     flitsim_genz_forward(egress, parcel);
 }
 

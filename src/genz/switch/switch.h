@@ -15,4 +15,8 @@ struct genz_switch {
  * bit out, beside the ports' own. NULL when memory has run out. */
 struct genz_switch *flitsim_genz_switch_new(struct genz_component *component, uint64_t latency_ps);
 
+/* The interface that its tables give for a packet; NULL if none, or if `ingress` is no switch's. */
+struct genz_interface *flitsim_genz_switch_egress(const struct genz_interface *ingress,
+                                                  const struct genz_fields *fields);
+
 #endif

@@ -13,6 +13,8 @@ TEST(figures)
     assert_figure(flitsim_short_figure(0.0123), "0.012");
     assert_figure(flitsim_short_figure(9.996), "10.0");
     assert_figure(flitsim_short_figure(361.5), "362");
+    assert_figure(flitsim_counted(1, "link"), "1 link");
+    assert_figure(flitsim_counted(4096, "link"), "4,096 links");
 }
 
 TEST(a_time_takes_the_next_unit_when_it_rounds_up_to_it)
@@ -28,6 +30,23 @@ TEST(a_long_name_keeps_both_ends)
     assert_figure(flitsim_clipped("exactly8", 8), "exactly8");
     assert_figure(flitsim_clipped("workload12", 8), "work~d12");
     assert_figure(flitsim_clipped("workload12", 3), "w~2");
+}
+
+TEST(a_list_counts_what_it_leaves_out)
+{
+    static const char *const told[] = { "", "Ports: 0.\n", "Ports: 0, 1.\n",
+                                        "Ports: 0, 1, and 1 more.\n" };
+
+    for (size_t count = 0; count < COUNT_OF(told); count++) {
+        struct listing listing = { .most = 2 };
+        struct text out = { 0 };
+
+        for (size_t i = 0; i < count; i++)
+            flitsim_list(&listing, "%zu", i);
+        flitsim_tell_list(&out, "Ports", &listing);
+        assert_string_equal(flitsim_text_string(&out), told[count]);
+        flitsim_text_free(&out);
+    }
 }
 
 TEST(columns_line_up)
@@ -74,6 +93,7 @@ int main(void)
         cmocka_unit_test(figures),
         cmocka_unit_test(a_time_takes_the_next_unit_when_it_rounds_up_to_it),
         cmocka_unit_test(a_long_name_keeps_both_ends),
+        cmocka_unit_test(a_list_counts_what_it_leaves_out),
         cmocka_unit_test(columns_line_up),
         cmocka_unit_test(columns_close_up_to_fit),
         cmocka_unit_test(a_paragraph_breaks_between_words),

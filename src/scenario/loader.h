@@ -21,12 +21,12 @@
 struct part {
     const char *name;
     bool is_group;
-    size_t component; /* a group's first; NO_INDEX for an interleave set or a buffer */
+    size_t component; /* a group's first; NO_INDEX for an interleave set, a buffer or a link */
     size_t count;     /* of members */
     size_t region;    /* that holds its memory; NO_INDEX while there is none */
     bool is_buffer;
     size_t buffer;    /* if so */
-    size_t genz_link; /* of a link; NO_INDEX for any other sort of link */
+    size_t genz_link; /* of a link: in `genz_links`, or NO_INDEX for a CXL or socket link */
 };
 
 /* An entry of a section, or one member of an entry that is a group. */

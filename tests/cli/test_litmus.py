@@ -136,6 +136,7 @@ class Litmus(CommandTest):
             (litmus(*["load x"] * 9), "one workload too many"),
             (litmus(*zip(many_values, many_values[4:], many_values[1:]), agents=["dev0"] * 5),
              "different values"),
+            ({"components": {"cpu": {"kind": "genz-requester"}}}, "is a Gen-Z component"),
         ]:
             with self.subTest(saying):
                 error = self.refused("verify", self.save(scenario), saying=saying)

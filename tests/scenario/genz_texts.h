@@ -30,7 +30,9 @@
                SWITCH("s1", "subnet: 1") components "",                        \
            "a: {ends: [cpu, s0]}, b: {ends: [mem, s1]}, trunk: {ends: [s0, s1]}, " links)
 
-#define TRAFFIC(keys) "workloads: {w: {agent: cpu, target: mem, " keys "}}\n"
+#define REGIONS(entries) "regions: {" entries "}\n"
+#define WORKLOADS(entries) "workloads: {" entries "}\n"
+#define TRAFFIC(keys) WORKLOADS("w: {agent: cpu, target: mem, " keys "}")
 #define EVENT(keys) "events: {e: {" keys "}}\n"
 
 #endif

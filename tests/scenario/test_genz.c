@@ -146,12 +146,12 @@ TEST(managers_take_the_roles_that_are_free)
 
 TEST(a_requester_has_rows_only_for_the_memories_that_it_uses_through_the_fabric)
 {
-    const struct scenario
-        *scenario = LOAD(STAR_WITH("", "", MEMORY("m", "count: 3"),
-                                   "c: {ends: [m, sw]}, direct: {ends: [m1, cpu], opclass: "
-                                   "p2p-core}") "regions: {set: {devices: [m2, m1]}}\n"
-                                                "workloads: {v: {agent: cpu, target: set, "
-                                                "baseline: mem}, w: {agent: cpu, target: set}}");
+    const struct scenario *scenario =
+        LOAD(STAR_WITH("", "", MEMORY("m", "count: 3"),
+                       "c: {ends: [m, sw]}, direct: {ends: [m1, cpu], opclass: "
+                       "p2p-core}") REGIONS("set: {devices: [m2, m1]}")
+                 WORKLOADS("v: {agent: cpu, target: set, baseline: mem},"
+                           "w: {agent: cpu, target: set}"));
     const struct genz_spec *cpu = &scenario->components[0].genz;
     const uint64_t serials[] = { 6, 2 };
 

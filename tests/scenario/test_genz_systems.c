@@ -100,11 +100,10 @@ TEST(a_direct_link_wins_over_the_fabric)
 TEST(a_spread_covers_an_interleave_set_and_the_requesters_own_memory)
 {
     const struct system *system =
-        run(STAR_WITH("", "", MEMORY("m", "count: 2"),
-                      "c: {ends: [m, sw]}") "regions: {set: {devices: m}}\n"
-                                            "workloads: {w: {agent: cpu, target: {set: 50%, mem: "
-                                            "25%, cpu: rest},\n"
-                                            "                pattern: sequential, requests: 256}}");
+        run(STAR_WITH("", "", MEMORY("m", "count: 2"), "c: {ends: [m, sw]}")
+                REGIONS("set: {devices: m}")
+                    WORKLOADS("w: {agent: cpu, target: {set: 50%, mem: 25%, cpu: rest},"
+                              "    pattern: sequential, requests: 256}"));
 
     assert_int_equal(served(system, 1), 64);
     assert_int_equal(served(system, 3), 64);
@@ -116,8 +115,8 @@ TEST(a_spread_covers_an_interleave_set_and_the_requesters_own_memory)
 TEST(requesters_share_a_memory_but_no_addresses)
 {
     const struct system *system =
-        run(STAR_WITH("", "", REQUESTER("r", "count: 3"),
-                      "c: {ends: [r, sw]}") "workloads: {w: {agent: r, target: mem, " MIXED "}}");
+        run(STAR_WITH("", "", REQUESTER("r", "count: 3"), "c: {ends: [r, sw]}")
+                WORKLOADS("w: {agent: r, target: mem, " MIXED "}"));
 
     assert_int_equal(served(system, 1), 1200);
 }
@@ -125,9 +124,9 @@ TEST(requesters_share_a_memory_but_no_addresses)
 TEST(cxl_and_genz_run_side_by_side)
 {
     const struct system *system =
-        run(STAR_WITH("", "", "h: {kind: host}, t: {kind: type3}",
-                      "c: {ends: [h, t]}") "workloads: {w: {agent: cpu, target: mem, " MIXED "},\n"
-                                           "            x: {agent: h, target: t, requests: 300}}");
+        run(STAR_WITH("", "", "h: {kind: host}, t: {kind: type3}", "c: {ends: [h, t]}")
+                WORKLOADS("w: {agent: cpu, target: mem, " MIXED "},"
+                          "x: {agent: h, target: t, requests: 300}"));
 
     assert_int_equal(served(system, 1), 400);
     assert_int_equal(system->components[4].type3->stats.reads, 300);

@@ -192,6 +192,8 @@ void flitsim_system_clear_genz_stats(struct system *system)
             part->genz->stats = (struct genz_component_stats){ 0 };
             part->genz->requests.stats = (struct genz_request_stats){ 0 };
         }
+        if (part->genz_memory != NULL)
+            part->genz_memory->stats = (struct genz_memory_stats){ 0 };
         if (part->genz_switch != NULL) {
             part->genz_switch->relayed = 0;
             part->genz_switch->relayed_to_subnets = 0;

@@ -199,11 +199,12 @@ static void check_successor(struct genz_component *component, const struct genz_
               fields->event_id);
 }
 
+/* An event for the Requester beyond a point-to-point link has no CIDs, even if that link is down. */
 static uint32_t manager_of(const struct genz_component *component, const struct genz_fields *fields)
 {
     uint64_t sid = fields->gc ? fields->dsid : flitsim_genz_core(component, CORE_SID);
 
-    return fields->opclasses == GENZ_EXPLICIT ? flitsim_genz_gcid(sid, fields->dcid) : GENZ_NO_GCID;
+    return fields->gc || fields->dcid != 0 || fields->scid != 0 ? flitsim_genz_gcid(sid, fields->dcid) : GENZ_NO_GCID;
 }
 
 static void check_event(struct genz_component *component, const struct genz_fields *fields)
@@ -214,11 +215,9 @@ static void check_event(struct genz_component *component, const struct genz_fiel
     if (event->seen && fields->event_id == event->id) {
         check_repeat(component, manager);
     } else {
-        /* Whole events may have come and gone unseen, for want of a route. */
-        if (event->seen && event->unroutable == component->stats.unroutable)
+        if (event->seen)
             check_successor(component, fields);
-        *event = (struct genz_watched_event){ .id = fields->event_id, .code = fields->event,
- .unroutable = component->stats.unroutable };
+        *event = (struct genz_watched_event){ .id = fields->event_id, .code = fields->event };
     }
     event->seen = true;
     event->sent_to_manager = manager == event->manager ? event->sent_to_manager + 1 : 1;

@@ -122,9 +122,8 @@ static void tell_retransmissions(struct text *out, const struct json_object *gen
 {
     if (NUMBER(genz, "retransmissions") == 0)
         return;
-    flitsim_say(out, "Sent again: %s, with %s. The longest wait for an answer was %s.",
-                flitsim_counted(NUMBER(genz, "retransmissions"), "request").text,
-                flitsim_counted(NUMBER(genz, "timeouts"), "time-out").text,
+    flitsim_say(out, "Retransmissions: %s. Time-outs: %s. The longest wait for an answer was %s.",
+ COUNT(genz, "retransmissions"), COUNT(genz, "timeouts"),
                 TIME(genz, "longest_wait_ns"));
 }
 
@@ -141,8 +140,7 @@ static void tell_screens_of(struct text *out, const char *name, const struct jso
                     COUNT(screens, "most_passed"), COUNT(screens, "most_waiting"));
     else
         flitsim_say(out,
-                    "Screens of %s: %s. At most %s waited at once, and none was passed by more "
-                    "than %s.",
+                    "Screens of %s: %s. Up to %s waited, each passed by at most %s.",
                     name, enabled ? flitsim_counted(NUMBER(screens, "epochs"), "epoch").text : "off",
                     flitsim_counted(NUMBER(screens, "most_waiting"), "request").text,
                     COUNT(screens, "most_passed"));

@@ -59,15 +59,13 @@ void flitsim_show_events(struct text *out, const struct json_object *events)
 
     flitsim_text_printf(&rows, "EVENT\tfrom\tcause\tlevel\tID\tsent\tend\n");
     for (size_t list = !all_fit && LENGTH(lists[1]) > 0; list < COUNT_OF(lists); list++) {
-        for (size_t i = 0; i < LENGTH(lists[list]) && count < MOST_GENZ_ROWS; i++) {
-            if (!all_fit && !was_held(ITEM(lists[list], i)))
-                continue;
-            add_life(&rows, ITEM(lists[list], i), list == 0);
-            count++;
+        for (size_t i = 0; i < LENGTH(lists[list]); i++) {
+            if ((all_fit || was_held(ITEM(lists[list], i))) && count++ < MOST_GENZ_ROWS)
+                add_life(&rows, ITEM(lists[list], i), list == 0);
         }
     }
     if (count > 0)
-        flitsim_end_table(out, &rows, "rlllrll", 0);
+        flitsim_end_table(out, &rows, "rlllrll", count - min_u64(count, MOST_GENZ_ROWS));
     flitsim_text_free(&rows);
 }
 

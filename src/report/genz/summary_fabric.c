@@ -15,26 +15,22 @@ struct fabric_row {
     const char *lowest, *highest; /* GCIDs, whose text is in their order */
 };
 
+/* "sw0, sw1"; or, where names would not tell the links apart or not fit, "5 links". */
 static void add_peers(struct text *rows, const struct json_object *found)
 {
-    const struct json_object *ports = AT(found, "ports");
-    struct listing peers = { .most = 2 };
-    size_t columns = 0;
+    const char *peers[2] = { "", "" };
+    size_t count = 0;
 
-    FOR_EACH_MEMBER (port, ports) {
-        if (NUMBER(MEMBER_VALUE(port), "in_use") == 0)
-            continue;
-        flitsim_list(&peers, "%s", WORDS(MEMBER_VALUE(port), "peer"));
-        columns = peers.text.length;
-    }
+    FOR_EACH_MEMBER (port, AT(found, "ports"))
+        if (NUMBER(MEMBER_VALUE(port), "in_use") != 0)
+            peers[count++ % 2] = WORDS(MEMBER_VALUE(port), "peer");
     if (NUMBER(found, "reachable") == 0)
         flitsim_text_printf(rows, "LOST");
-    else if (peers.count > peers.most || columns > NAME_COLUMNS - 2)
-        flitsim_text_printf(rows, "%s", flitsim_counted((double)peers.count, "link").text);
+    else if (count > 2 || strcmp(peers[0], peers[1]) == 0 ||
+             strlen(peers[0]) + strlen(peers[1]) > GENZ_NAME_COLUMNS)
+        flitsim_text_printf(rows, "%s", flitsim_counted((double)count, "link").text);
     else
-        flitsim_text_printf(rows, "%s", flitsim_text_string(&peers.text));
-    rows->failed |= peers.text.failed;
-    flitsim_text_free(&peers.text);
+        flitsim_text_printf(rows, "%s%s%s", peers[0], count > 1 ? ", " : "", peers[1]);
 }
 
 static void add_row(struct text *rows, const struct json_object *components,
@@ -194,7 +190,7 @@ static void tell_vendor_classes(struct text *out, const struct json_object *fabr
     }
 }
 
-static void tell_route(struct text *out, const char *from, const char *to,
+static void list_route(struct listing *routes, const char *from, const char *to,
                        const struct json_object *route)
 {
     const struct json_object *path = AT(route, "path");
@@ -202,34 +198,31 @@ static void tell_route(struct text *out, const char *from, const char *to,
 
     for (size_t i = 0; i < min_u64(LENGTH(path), MOST_LISTED_HOPS); i++)
         flitsim_text_printf(&hops, "%s > ", json_object_get_string(ITEM(path, i)));
-    if (LENGTH(path) == 0)
-        flitsim_say(out, "Route: none from %s to %s.", from, to);
-    else if (NUMBER(route, "choices") > 1)
-        flitsim_say(out, "Route: %s%s%s, the first of %s.", flitsim_text_string(&hops),
-                    LENGTH(path) > MOST_LISTED_HOPS ? "... > " : "", to, COUNT(route, "choices"));
+    flitsim_text_printf(&hops, "%s%s", LENGTH(path) > MOST_LISTED_HOPS ? "... > " : "", to);
+    if (NUMBER(route, "choices") > 1)
+        flitsim_text_printf(&hops, " (1 of %s)", COUNT(route, "choices"));
+    if (LENGTH(path) > 0)
+        flitsim_list(routes, "%s", flitsim_text_string(&hops));
     else
-        flitsim_say(out, "Route: %s%s%s.", flitsim_text_string(&hops),
-                    LENGTH(path) > MOST_LISTED_HOPS ? "... > " : "", to);
-    out->failed |= hops.failed;
+        flitsim_list(routes, "none from %s to %s", from, to);
+    routes->text.failed |= hops.failed;
     flitsim_text_free(&hops);
 }
 
 /* Only those that workloads use. */
 static void tell_routes(struct text *out, const struct json_object *result)
 {
-    size_t count = 0;
+    struct listing routes = { .most = 2 };
 
     FOR_EACH_MEMBER (from, AT(AT(result, "genz"), "routes")) {
         FOR_EACH_MEMBER (to, MEMBER_VALUE(from)) {
             const char *kind = WORDS(AT(AT(result, "components"), MEMBER_NAME(to)), "kind");
 
-            if (strcmp(kind, KIND_PREFIX "memory") == 0 && count++ < MOST_SENTENCES)
-                tell_route(out, MEMBER_NAME(from), MEMBER_NAME(to), MEMBER_VALUE(to));
+            if (strcmp(kind, KIND_PREFIX "memory") == 0)
+                list_route(&routes, MEMBER_NAME(from), MEMBER_NAME(to), MEMBER_VALUE(to));
         }
     }
-    if (count > MOST_SENTENCES)
-        flitsim_say(out, "(and %s; --json gives them all)",
-                    flitsim_counted((double)(count - MOST_SENTENCES), "more route").text);
+    flitsim_tell_list(out, routes.count == 1 ? "Route" : "Routes", &routes);
 }
 
 void flitsim_tell_fabric(struct text *out, const struct json_object *result)

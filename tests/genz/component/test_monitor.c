@@ -280,6 +280,25 @@ TEST(a_reset_starts_events_afresh)
 
 /* No false alarms */
 
+TEST(an_event_may_be_given_up_behind_a_point_to_point_link_that_fails)
+{
+    struct pair pair = pair_new();
+
+    pair.link->config.opclasses = GENZ_P2P_CORE;
+    pair_start(&pair);
+    flitsim_genz_lose(pair.cpu->component, SORT_EVENT, 10);
+    bench_signal(pair.mem, CAUSE_BIST_FAILURE);
+    rig_run_for(pair.rig, 5 * MS);
+    flitsim_genz_link_set_fault(pair.link->link, FAULT_CUT, true);
+    rig_run(pair.rig);
+    assert_int_not_equal(pair.mem->component->events.counts.fates[FATE_ABANDONED], 0);
+    flitsim_genz_link_set_fault(pair.link->link, FAULT_CUT, false);
+    bench_signal(pair.mem, CAUSE_BIST_FAILURE);
+    rig_run(pair.rig);
+    assert_int_not_equal(pair.mem->component->events.counts.fates[FATE_HALTED], 0);
+    finish(&pair, NULL);
+}
+
 static void do_mischief(struct event_bench *bench, struct random *random)
 {
     struct rig_part *victims[] = { bench->memory, bench->relay, bench->requester };
@@ -362,6 +381,7 @@ int main(void)
         cmocka_unit_test(only_a_higher_precedence_displaces_and_only_by_convention),
         cmocka_unit_test(event_ids_rise_by_one_and_wrap),
         cmocka_unit_test(a_reset_starts_events_afresh),
+        cmocka_unit_test(an_event_may_be_given_up_behind_a_point_to_point_link_that_fails),
         cmocka_unit_test(no_mishap_makes_it_blame_a_sound_component),
     };
 

@@ -39,6 +39,29 @@ def expander(load=(), link=(), device=(), host=(), **top):
     }
 
 
+def star(load=(), link=(), memory=(), requester=(), switch=(), **top):
+    """A Gen-Z scenario: cpu, link a, sw, link b, mem0 with ideal media, and the workload `load`."""
+    return {
+        "components": {
+            "cpu": {"kind": "genz-requester", **dict(requester)},
+            "sw": {"kind": "genz-switch", **dict(switch)},
+            "mem0": {"kind": "genz-memory", "media": "ideal", **dict(memory)},
+        },
+        "links": {"a": {"ends": ["cpu", "sw"]}, "b": {"ends": ["sw", "mem0"], **dict(link)}},
+        "workloads": {"load": {"agent": "cpu", "target": "mem0", "requests": 2000, **dict(load)}},
+        **top,
+    }
+
+
+def with_managers(scenario):
+    """Gives a star() a fabric manager fm0, a secondary fm1, and a second link c to its memory."""
+    for name, role in ("fm0", "fabric"), ("fm1", "secondary"):
+        scenario["components"][name] = {"kind": "genz-manager", "role": role}
+        scenario["links"][f"to-{name}"] = {"ends": ["sw", name]}
+    scenario["links"]["c"] = {"ends": ["sw", "mem0"]}
+    return scenario
+
+
 class CommandTest(unittest.TestCase):
     """Each test runs the command in an empty folder of its own, self.folder."""
 

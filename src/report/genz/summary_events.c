@@ -38,7 +38,7 @@ static void add_life(struct text *rows, const struct json_object *life, bool in_
     }
     flitsim_text_printf(rows, "\t%s", WORDS(life, "fate"));
     if (NUMBER(life, "sent") > 0 && AT(life, "ended_ns") != NULL && !in_boot)
-        flitsim_text_printf(rows, " at %s", TIME(life, "ended_ns"));
+        flitsim_text_printf(rows, "\t%s", TIME(life, "ended_ns"));
     flitsim_text_printf(rows, "\n");
 }
 
@@ -57,7 +57,7 @@ void flitsim_show_events(struct text *out, const struct json_object *events)
     struct text rows = { 0 };
     size_t count = 0;
 
-    flitsim_text_printf(&rows, "EVENT\tfrom\tcause\tlevel\tID\tsent\tend\n");
+    flitsim_text_printf(&rows, "EVENT\tfrom\tcause\tlevel\tID\tsent\tend\tat\n");
     for (size_t list = !all_fit && LENGTH(lists[1]) > 0; list < COUNT_OF(lists); list++) {
         for (size_t i = 0; i < LENGTH(lists[list]); i++) {
             if ((all_fit || was_held(ITEM(lists[list], i))) && count++ < MOST_GENZ_ROWS)

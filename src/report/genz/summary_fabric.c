@@ -152,12 +152,11 @@ static void tell_vendor_class(struct text *out, const struct json_object *fabric
         const struct json_object *class = AT(AT(MEMBER_VALUE(member), "vendor_classes"), uuid);
 
         if (AT(class, "label") != NULL)
-            flitsim_list(&holders, "label 0x%02x in slot %s of %s", (unsigned)NUMBER(class, "label"),
-                         COUNT(class, "slot"), MEMBER_NAME(member));
+            flitsim_list(&holders, "0x%02x in %s (slot %s)", (unsigned)NUMBER(class, "label"), MEMBER_NAME(member), COUNT(class, "slot"));
         else if (class != NULL)
-            flitsim_list(&holders, "unbound in %s (%s)", MEMBER_NAME(member), WORDS(class, "binding"));
+            flitsim_list(&holders, "none in %s (%s)", MEMBER_NAME(member), WORDS(class, "binding"));
     }
-    flitsim_text_printf(&heading, "Vendor class %s", uuid);
+    flitsim_text_printf(&heading, "Labels of %s", uuid);
     flitsim_tell_list(out, flitsim_text_string(&heading), &holders);
     out->failed |= heading.failed;
     flitsim_text_free(&heading);

@@ -139,15 +139,18 @@ class Parts(Reporting):
 class Fabric(Reporting):
     def test_it_is_shown_as_discovered(self):
         scenario = star(memory={"cid": [0x2A, 0x2B], "subnet": 3, "uuid": UUID})
+        scenario["components"]["far"] = {"kind": "genz-switch", "subnet": 3}
+        scenario["links"].update(b={"ends": ["far", "mem0"]}, trunk={"ends": ["sw", "far"]})
         genz = self.simulate(scenario)["genz"]
         mem0 = genz["fabric"]["mem0"]
-        self.assertEqual([genz[key] for key in ("discovered", "subnets", "links")], [3, 2, 2])
+        self.assertEqual([genz[key] for key in ("discovered", "subnets", "links")], [4, 2, 3])
         self.assertEqual((mem0["gcid"], mem0["sid"], mem0["cids"]), ("0003:02a", 3, [0x2A, 0x2B]))
         self.assertEqual(mem0["z_uuid"], "4813ea5f-074e-4be2-a355-a354145c9927")
-        self.assertEqual(mem0["ports"]["port0"], dict(peer="sw", peer_port="port1", in_use=True))
-        self.assertEqual(genz["routes"]["cpu"]["mem0"]["path"], ["cpu.port0", "sw.port1"])
-        self.assertEqual(genz["routes"]["mem0"]["cpu"]["path"], ["mem0.port0", "sw.port0"])
-        self.assertIn(f"mem0 memory 0003:02a +1 sw {UUID}", self.report(scenario))
+        self.assertEqual(mem0["ports"]["port0"], dict(peer="far", peer_port="port0", in_use=True))
+        routes = genz["routes"]
+        self.assertEqual(routes["cpu"]["mem0"]["path"], ["cpu.port0", "sw.port1", "far.port0"])
+        self.assertEqual(routes["mem0"]["cpu"]["path"], ["mem0.port0", "far.port1", "sw.port0"])
+        self.assertIn(f"mem0 memory 0003:02a +1 far {UUID}", self.report(scenario))
 
     def test_a_route_follows_a_cut_and_ends_with_the_last_link(self):
         scenario = with_managers(star(events={}))
@@ -225,8 +228,9 @@ class Manual(CommandTest):
         result = self.simulate(troubled())
         genz = result["genz"]
         names = {UUID, *genz["reason_classes"], *genz["reasons_sent"]["by_class"]}
-        for named in *map(result.get, ("workloads", "links", "components")), genz["events"]["by_cause"]:
-            names |= named.keys()
+        names |= genz["events"]["by_cause"].keys()
+        for key in "workloads", "links", "components":
+            names |= result[key].keys()
         pages = [(ROOT / "docs" / f"{page}.md").read_text() for page in ("results", "genz-results")]
         described = set(re.findall(r"`([\w-]+)`", "".join(pages)))
         fields = {key for key in keys_in(result) if not re.fullmatch(r"port\d+", key)}

@@ -2,7 +2,8 @@
  * So a request that is answered in time costs no timer of its own. */
 #include "genz/component/component.h"
 
-#define ES_OPCODE_SHIFT 5 /* in the event for excessive RNR NAKs, above the OCL */
+#define ES_OPCODE_SHIFT 5  /* in the event for excessive RNR NAKs, above the OCL */
+#define MOST_DOUBLINGS 16U /* enough to take a microsecond past any lifetime */
 
 /* How long a copy of a request, or an answer to it, can exist. The manager gives every component
  * the same Deadlines. */
@@ -21,11 +22,24 @@ static uint32_t named_gcid(bool gc, uint16_t sid, uint16_t cid)
 
 /* Sending */
 
+/* A time-out that is shorter than the queues on the way would fill them with ever more copies, so
+ * each doubles the next. It is no use to wait for longer than a copy lives. */
+static uint64_t patience_ps(const struct genz_request *request)
+{
+    const struct genz_component *component = request->component;
+
+    if (LIKELY(request->timeouts == 0) || !component->fabric->conventions->timeouts_double)
+        return request->timeout_ps;
+    return min_u64(request->timeout_ps << min_u64(request->timeouts, MOST_DOUBLINGS),
+                   max_u64(request->timeout_ps, lifetime_ps(component)));
+}
+
 /* Each time-out moves on to another route. */
 static void transmit(struct genz_request *request)
 {
     struct genz_component *component = request->component;
     struct genz_requests *requests = &component->requests;
+    struct genz_tag *tag = &requests->tags[request->tag];
     struct genz_parcel *parcel = flitsim_genz_parcel_new(component->fabric);
     uint64_t now_ps = flitsim_now(component->sim);
 
@@ -48,8 +62,8 @@ static void transmit(struct genz_request *request)
     request->opcode = fields->opcode;
     request->last_sent_ps = now_ps;
     request->unanswered++;
-    requests->tags[request->tag].due_ps = now_ps + request->timeout_ps;
-    flitsim_timer_set_by(&component->sim->clock, &requests->timer, now_ps + request->timeout_ps);
+    tag->due_ps = now_ps + patience_ps(request);
+    flitsim_timer_set_by(&component->sim->clock, &requests->timer, tag->due_ps);
     flitsim_genz_send(component, interface, parcel);
 }
 
@@ -142,11 +156,11 @@ RARELY_RUN static void rest_tag(struct genz_request *request, struct genz_tag *t
     struct genz_component *component = request->component;
     struct genz_requests *requests = &component->requests;
 
-    *tag = (struct genz_tag){ .due_ps = request->last_sent_ps + lifetime_ps(component) };
+    *tag = (struct genz_tag){ .due_ps = request->last_sent_ps + lifetime_ps(component),
+                              .unanswered = request->unanswered };
     requests->first_rest_ends_ps = min_u64(requests->first_rest_ends_ps, tag->due_ps);
     request->stray_until_ps =
         request->last_sent_ps + flitsim_genz_deadline_ps(component, CORE_REQUEST_DEADLINE);
-    flitsim_timer_cancel(&component->sim->clock, &request->timer);
 }
 
 static void finish(struct genz_request *request, const struct genz_parcel *answer, unsigned reason)
@@ -155,7 +169,9 @@ static void finish(struct genz_request *request, const struct genz_parcel *answe
     struct genz_requests *requests = &component->requests;
     struct genz_tag *tag = &requests->tags[request->tag];
 
-    if (LIKELY(request->unanswered == 0 && request->timer.at_ps == NEVER))
+    if (UNLIKELY(request->timer.at_ps != NEVER))
+        flitsim_timer_cancel(&component->sim->clock, &request->timer);
+    if (LIKELY(request->unanswered == 0))
         free_tag(requests, tag);
     else
         rest_tag(request, tag);
@@ -283,13 +299,17 @@ static bool answers(const struct genz_parcel *parcel, const struct genz_request 
                         class_of(request->component, fields) != CLASS_NO_ERROR);
 }
 
-/* One for a Tag that rests is to be expected. */
-RARELY_RUN static void take_stray(struct genz_component *component, const struct genz_tag *tag,
+/* One for a Tag that rests is to be expected, and the last ends the rest. */
+RARELY_RUN static void take_stray(struct genz_component *component, struct genz_tag *tag,
                                   const struct genz_fields *fields)
 {
     component->requests.stats.stray_answers++;
-    if (tag == NULL || tag->request != NULL || tag->due_ps == NEVER)
+    if (tag == NULL || tag->unanswered == 0) {
         flitsim_genz_signal_reason(component, fields, REASON_UNEXPECTED);
+    } else if (--tag->unanswered == 0) {
+        free_tag(&component->requests, tag);
+        start_waiting(component);
+    }
 }
 
 void flitsim_genz_take_answer(struct genz_component *component, struct genz_parcel *parcel)

@@ -1,8 +1,8 @@
 /* A component as a Requester: it gives each request a Tag, matches the answers, and sends again
  * after a time-out or a transient Reason.
  *
- * A copy that timed out may still be on its way, but only until its Deadlines run out. So long, its
- * Tag is not used again. */
+ * A copy that timed out may still be on its way, but only until its Deadlines run out. Until then,
+ * or until every copy has been answered, its Tag rests. */
 #ifndef FLITSIM_GENZ_COMPONENT_REQUESTS_H
 #define FLITSIM_GENZ_COMPONENT_REQUESTS_H
 
@@ -49,6 +49,7 @@ struct genz_request {
 struct genz_tag {
     struct genz_request *request;
     uint64_t due_ps; /* its request's time-out, or the end of its rest; NEVER if it has neither */
+    uint32_t unanswered; /* copies of its last request, while it rests */
     struct genz_tag *next_free;
 };
 

@@ -36,6 +36,7 @@ struct genz_conventions {
     uint8_t fps_codes[SCREEN_COUNT];            /* distinct, below 4; the fourth is malformed */
     uint8_t reason_classes[GENZ_REASONS];       /* of enum reason_class */
     uint8_t validation_order[VALIDATION_COUNT]; /* each enum genz_validation once */
+    bool timeouts_double;                       /* each time-out of a request doubles its next */
     uint64_t unbound_label_reason;
     uint64_t foreign_manager_reason;
 

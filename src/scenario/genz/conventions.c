@@ -192,6 +192,8 @@ static const struct key convention_keys[] = {
     { "validation_order", &order_type, CONVENTION(validation_order), .words = validations,
       .fallback = "[form, support, akey, permission]",
       .meaning = "The order of a Responder's checks. The first that fails gives the Reason." },
+    { "timeouts_double", &flitsim_flag_type, CONVENTION(timeouts_double), .fallback = "true",
+      .meaning = "Each time-out of a request doubles its next, up to the lifetime of a copy." },
     { "unbound_label_reason", &refusal_type, CONVENTION(unbound_label_reason), .fallback = "0x02",
       .meaning = "Answers a vendor request whose label is bound to no class." },
     { "foreign_manager_reason", &refusal_type, CONVENTION(foreign_manager_reason),

@@ -65,6 +65,22 @@ TEST(a_lost_request_or_answer_goes_again_after_the_time_out_with_its_tag)
     rig_free(pair.rig);
 }
 
+/* A copy lives for 586 + 976 + 587 ticks. */
+TEST(time_outs_can_double_up_to_the_lifetime_of_a_copy)
+{
+    struct pair pair = pair_new();
+
+    pair.rig->conventions.timeouts_double = true;
+    pair.cpu->config.retransmissions = 100;
+    pair_start(&pair);
+    pair.requests->to_lose = 100;
+    assert_int_equal(pair_store(&pair, 0, 5), ACCESS_DONE);
+    for (size_t i = 0; i < 100; i++)
+        assert_int_equal(pair.requests->seen[i + 1].at_ps - pair.requests->seen[i].at_ps,
+                         i < 5 ? TIMEOUT_PS << i : 2149 * TICK_PS);
+    rig_free(pair.rig);
+}
+
 static bool has_error_bit(const struct rig_part *part, unsigned status, unsigned bit)
 {
     return rig_peek(part, rig_structure(part, CORE_EVENT_POINTER), status) >> bit & 1;
@@ -121,6 +137,7 @@ TEST(a_late_answer_is_not_taken_for_that_of_the_tags_next_request)
     rig_load(pair.cpu, 0);
     assert_int_equal(pair_load(&pair, 64), 2);
     assert_int_equal(pair.cpu->component->requests.stats.stray_answers, 1);
+    assert_true(flitsim_now(&pair.rig->sim) < 2 * TIMEOUT_PS); /* it ended the Tag's rest */
     rig_free(pair.rig);
 }
 
@@ -244,6 +261,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lost_request_or_answer_goes_again_after_the_time_out_with_its_tag),
+        cmocka_unit_test(time_outs_can_double_up_to_the_lifetime_of_a_copy),
         cmocka_unit_test(a_requester_gives_up_after_its_retransmissions_and_signals_that),
         cmocka_unit_test(a_retransmitted_write_does_not_undo_a_later_one),
         cmocka_unit_test(a_late_answer_is_not_taken_for_that_of_the_tags_next_request),

@@ -37,9 +37,14 @@ CASES = [
          "--set components.mem0.media=ddr5-4800 --set workloads.load.footprint=1GiB"),
 ]
 # These go against the first of the cases above.
-COHERENT_CASES = [
+OTHER_CASES = [
     Case("Type 1, missing its cache", 0.5, 1_000_000, scenario="coherent.yaml"),
     Case("Type 1, uncached", 0.5, 1_500_000, "--set workloads.load.cached=false", "coherent.yaml"),
+    Case("Gen-Z", 0.5, 2_000_000, scenario="genz.yaml"),
+    Case("Gen-Z, through a switch", 0.5, 1_500_000, """
+        --set 'components.sw={kind: genz-switch}' --set 'links.cable.ends=[cpu, sw]'
+        --set 'links.down={ends: [sw, mem]}' --set workloads.load.outstanding=512
+    """, "genz.yaml"),
 ]
 BASELINE_TRANSACTIONS = 1_500_000
 
@@ -48,6 +53,10 @@ LONG = replace(SHORT, name="10 times the requests", requests=10 * SHORT.requests
 IDLE_DEVICE = replace(SHORT, name="with an untouched 1 TiB device", options="""
     --set 'components.idle={kind: type3, capacity: 1TiB}' --set 'links.slot1={ends: [cpu, idle]}'
 """)
+
+LARGE_FABRICS = {"one subnet": "genz-large.yaml", "four subnets": "genz-large-subnets.yaml"}
+LARGE_GOAL_S = 60
+LARGE_GOAL_BYTES = 2 << 30
 
 # One device and one core, so there is no symmetry for either checker to use.
 SEARCH = ["verify", "--devices", "1"]
@@ -156,6 +165,21 @@ def scaling_table(cases: list[Case], samples: list[Sample]) -> list[list[str]]:
     return rows
 
 
+def fabric_table(program: str) -> list[list[str]]:
+    """Discovery and traffic together, once: these goals are far off."""
+    rows = [["Gen-Z fabric", "Components", "Loads checked", "CPU-s", "Peak MiB", ""]]
+    for name, scenario in LARGE_FABRICS.items():
+        output, cpu_s = execute([program, "run", str(Path(__file__).with_name(scenario)),
+                                 "--json", "-"])
+        result = json.loads(output)
+        peak_bytes = result["speed"]["peak_rss_bytes"]
+        met = cpu_s < LARGE_GOAL_S and peak_bytes < LARGE_GOAL_BYTES
+        rows.append([name, f"{result['genz']['discovered']:,}",
+                     f"{result['checks']['reads_checked']:,}", f"{cpu_s:.1f}",
+                     f"{peak_bytes >> 20:,}", "met" if met else "NOT MET"])
+    return rows
+
+
 def search_table(rumur: Sample, ours: Sample) -> list[list[str]]:
     if ours.requests != rumur.requests:
         sys.exit(f"flitsim found {ours.requests} states, but rumur {rumur.requests}")
@@ -177,14 +201,15 @@ def main() -> None:
 
     print(f"Rounds: {rounds}. Each figure is the median.", flush=True)
     flitsim = partial(run_case, arguments.flitsim, scale)
-    runs = (partial(flitsim, case) for case in CASES + COHERENT_CASES)
+    runs = (partial(flitsim, case) for case in CASES + OTHER_CASES)
     baseline, *samples = medians([partial(run_baseline, arguments.baseline, scale), *runs], rounds)
     print_table(speed_table("SystemC TLM-2.0 baseline", baseline, CASES, samples))
-    print_table(speed_table(f"CXL.mem, {CASES[0].name}", samples[0], COHERENT_CASES,
+    print_table(speed_table(f"CXL.mem, {CASES[0].name}", samples[0], OTHER_CASES,
                             samples[len(CASES):]))
 
     cases = [SHORT, LONG, IDLE_DEVICE]
     print_table(scaling_table(cases, medians([partial(flitsim, case) for case in cases], rounds)))
+    print_table(fabric_table(arguments.flitsim))
 
     with tempfile.TemporaryDirectory() as folder:
         verifier = build_verifier(arguments.flitsim, Path(folder))

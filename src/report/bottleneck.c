@@ -10,7 +10,7 @@
 #define ON_PACE 0.01
 
 bool flitsim_conclude(struct bottleneck *found, const char *kind, const char *part,
-                     const char *format, ...)
+                      const char *format, ...)
 {
     va_list args;
 
@@ -61,17 +61,18 @@ static bool blame_link(const struct evidence *evidence, enum direction direction
     if (sender == NULL)
         return flitsim_blame_genz_link(evidence, direction, found);
     return flitsim_conclude(found, "link", sender->link->name,
-                    "link %s from %s to %s, with %u%% of its slots in use", sender->link->name,
-                    sender->user.name, sender->peer->user.name,
-                    flitsim_percent(evidence->slots[direction]));
+                            "link %s from %s to %s, with %u%% of its slots in use",
+                            sender->link->name, sender->user.name, sender->peer->user.name,
+                            flitsim_percent(evidence->slots[direction]));
 }
 
 bool flitsim_blame_media(const struct evidence *evidence, struct bottleneck *found)
 {
     const struct usage *usage = evidence->media;
 
-    return flitsim_conclude(found, "media", evidence->media_owner, "the media of %s, with its %s %u%% busy",
-                    evidence->media_owner, usage->media.resource, flitsim_percent(usage->media_busy));
+    return flitsim_conclude(found, "media", evidence->media_owner,
+                            "the media of %s, with its %s %u%% busy", evidence->media_owner,
+                            usage->media.resource, flitsim_percent(usage->media_busy));
 }
 
 /* The rules */
@@ -80,8 +81,8 @@ static bool busy_core(const struct evidence *evidence, struct bottleneck *found)
 {
     return evidence->workload->pace == PACE_CORE && stalled(evidence) < 0.5 &&
            flitsim_conclude(found, "core", evidence->agent,
-                    "the core of %s, which waits for memory only %u%% of the time", evidence->agent,
-                    flitsim_percent(stalled(evidence)));
+                            "the core of %s, which waits for memory only %u%% of the time",
+                            evidence->agent, flitsim_percent(stalled(evidence)));
 }
 
 static bool own_pace(const struct evidence *evidence, struct bottleneck *found)
@@ -93,9 +94,11 @@ static bool own_pace(const struct evidence *evidence, struct bottleneck *found)
     if (behind_ns > ON_PACE * run_time_ns(evidence) && flitsim_is_long(evidence, behind_ns))
         return false;
     if (workload->pace == PACE_OFFERED)
-        return flitsim_conclude(found, "offered", name, "none; memory keeps up with the offered load");
+        return flitsim_conclude(found, "offered", name,
+                                "none; memory keeps up with the offered load");
     return workload->pace == PACE_TRACE_TIMES &&
-           flitsim_conclude(found, "trace", name, "none; memory keeps up with the times in the trace");
+           flitsim_conclude(found, "trace", name,
+                            "none; memory keeps up with the times in the trace");
 }
 
 static bool full_link(const struct evidence *evidence, struct bottleneck *found)
@@ -108,9 +111,10 @@ static bool full_link(const struct evidence *evidence, struct bottleneck *found)
 static bool retries(const struct evidence *evidence, struct bottleneck *found)
 {
     return evidence->noisiest != NULL &&
-           flitsim_conclude(found, "retries", evidence->noisiest->name,
-                    "bit errors on link %s; replays and control flits take %u%% of its time",
-                    evidence->noisiest->name, flitsim_percent(evidence->retry_share));
+           flitsim_conclude(
+               found, "retries", evidence->noisiest->name,
+               "bit errors on link %s; replays and control flits take %u%% of its time",
+               evidence->noisiest->name, flitsim_percent(evidence->retry_share));
 }
 
 static bool link_wait(const struct evidence *evidence, enum direction direction,
@@ -131,11 +135,13 @@ static bool link_wait(const struct evidence *evidence, enum direction direction,
     if (max_u64(credit_stalls, buffer_stalls) <= sender->stats.flits / 100)
         return blame_link(evidence, direction, found);
     if (buffer_stalls >= credit_stalls)
-        flitsim_conclude(found, "retry-buffer", link->name, "the %" PRIu64 "-flit retry buffer of link %s",
-                 link->config.retry_buffer, link->name);
+        flitsim_conclude(found, "retry-buffer", link->name,
+                         "the %" PRIu64 "-flit retry buffer of link %s", link->config.retry_buffer,
+                         link->name);
     else
-        flitsim_conclude(found, "credits", link->name, "the credits of link %s, %" PRIu64 " a channel",
-                 link->name, link->config.credits);
+        flitsim_conclude(found, "credits", link->name,
+                         "the credits of link %s, %" PRIu64 " a channel", link->name,
+                         link->config.credits);
     return flitsim_add_wait(evidence, stage, found);
 }
 
@@ -154,8 +160,8 @@ static bool media_wait(const struct evidence *evidence, struct bottleneck *found
     const struct usage *usage = evidence->media;
     double slots = evidence->slots[busier_way(evidence)];
 
-    if (!flitsim_is_long(evidence, evidence->wait_ns[STAGE_MEDIA_WAIT]) || usage->media.resource == NULL ||
-        (slots >= BUSY && slots > usage->media_busy))
+    if (!flitsim_is_long(evidence, evidence->wait_ns[STAGE_MEDIA_WAIT]) ||
+        usage->media.resource == NULL || (slots >= BUSY && slots > usage->media_busy))
         return false;
     return flitsim_blame_media(evidence, found);
 }
@@ -167,7 +173,7 @@ static bool device_wait(const struct evidence *evidence, struct bottleneck *foun
     if (!flitsim_is_long(evidence, evidence->wait_ns[STAGE_DEVICE_WAIT]) || device == NULL)
         return false;
     flitsim_conclude(found, "device-queue", device->name, "the %" PRIu64 "-request queue of %s",
-             device->config.queue_depth, device->name);
+                     device->config.queue_depth, device->name);
     return flitsim_add_wait(evidence, STAGE_DEVICE_WAIT, found);
 }
 
@@ -182,8 +188,9 @@ static bool full_socket_link(const struct evidence *evidence, struct bottleneck 
         const struct socket_link_spec *link = &system->scenario->socket_links[i / 2];
         double busy = flitsim_pipe_usage(system, flitsim_socket_pipe(system, link, i % 2));
         if (busy >= BUSY)
-            return flitsim_conclude(found, "link", link->entry.name, "socket link %s, which is %u%% busy",
-                            link->entry.name, flitsim_percent(busy));
+            return flitsim_conclude(found, "link", link->entry.name,
+                                    "socket link %s, which is %u%% busy", link->entry.name,
+                                    flitsim_percent(busy));
     }
     return false;
 }
@@ -205,13 +212,14 @@ static bool snoop_filter(const struct evidence *evidence, struct bottleneck *fou
 
     if (home->config.filter_entries == 0)
         return stats->needless_snoops > stats->snoops / 2 &&
-               flitsim_conclude(found, "snoop-filter", host,
-                        "%s has no snoop filter, and %u%% of its snoops find nothing", host,
-                        flitsim_percent((double)stats->needless_snoops / (double)stats->snoops));
+               flitsim_conclude(
+                   found, "snoop-filter", host,
+                   "%s has no snoop filter, and %u%% of its snoops find nothing", host,
+                   flitsim_percent((double)stats->needless_snoops / (double)stats->snoops));
     return stats->back_invalidations > stats->snoops / 2 &&
            flitsim_conclude(found, "snoop-filter", host,
-                    "the %" PRIu64 "-entry snoop filter of %s, which takes lines back",
-                    home->config.filter_entries, host);
+                            "the %" PRIu64 "-entry snoop filter of %s, which takes lines back",
+                            home->config.filter_entries, host);
 }
 
 static bool store_order(const struct evidence *evidence, struct bottleneck *found)
@@ -224,16 +232,17 @@ static bool store_order(const struct evidence *evidence, struct bottleneck *foun
     return config->ordered && flitsim_is_long(evidence, held_ns) &&
            (!config->ownership_prefetch || held_ns > 2 * evidence->service_ns) &&
            flitsim_conclude(found, "store-order", evidence->workload->setup.name,
-                    "the order of its stores") &&
+                            "the order of its stores") &&
            flitsim_add_wait(evidence, STAGE_ORDER_WAIT, found);
 }
 
 static bool snoops(const struct evidence *evidence, struct bottleneck *found)
 {
-    return evidence->wait_ns[STAGE_SNOOPS] > 0 && flitsim_is_long(evidence, snooping_ns(evidence)) &&
+    return evidence->wait_ns[STAGE_SNOOPS] > 0 &&
+           flitsim_is_long(evidence, snooping_ns(evidence)) &&
            flitsim_conclude(found, "snoops", evidence->agent,
-                    "shared lines; snoops and turns are %u%% of the latency",
-                    flitsim_percent(snooping_ns(evidence) / evidence->latency_ns));
+                            "shared lines; snoops and turns are %u%% of the latency",
+                            flitsim_percent(snooping_ns(evidence) / evidence->latency_ns));
 }
 
 /* A cache that is just full makes nothing wait, so this goes by how busy it is: with this workload,
@@ -255,7 +264,7 @@ static bool cache_bandwidth(const struct evidence *evidence, struct bottleneck *
 
     return (own >= BUSY || all >= BUSY) &&
            flitsim_conclude(found, "cache", evidence->agent, "the bandwidth of the cache of %s",
-                    evidence->agent);
+                            evidence->agent);
 }
 
 /* In a coherent cache, accesses behind a miss to their line share that miss. They take turns only
@@ -275,7 +284,8 @@ static bool host_wait(const struct evidence *evidence, struct bottleneck *found)
         const char *kind;
         const char *what;
     } waits[] = {
-        { STAGE_TAG_WAIT, "tags", evidence->genz.requester != NULL ? "the Tags of" : "the tags of the root ports of" },
+        { STAGE_TAG_WAIT, "tags",
+          evidence->genz.requester != NULL ? "the Tags of" : "the tags of the root ports of" },
         { STAGE_ORDER_WAIT, "line-order", "hot lines, whose accesses take turns in" },
         { STAGE_CACHE_WAIT, "cache-misses", "the room for misses in the cache of" },
     };
@@ -284,7 +294,8 @@ static bool host_wait(const struct evidence *evidence, struct bottleneck *found)
         if (!flitsim_is_long(evidence, evidence->wait_ns[waits[i].stage]) ||
             (waits[i].stage == STAGE_ORDER_WAIT && !takes_turns(evidence)))
             continue;
-        flitsim_conclude(found, waits[i].kind, evidence->agent, "%s %s", waits[i].what, evidence->agent);
+        flitsim_conclude(found, waits[i].kind, evidence->agent, "%s %s", waits[i].what,
+                         evidence->agent);
         return flitsim_add_wait(evidence, waits[i].stage, found);
     }
     return false;
@@ -305,15 +316,15 @@ static bool latency(const struct evidence *evidence, struct bottleneck *found)
 
     if (workload->pace == PACE_CORE)
         return flitsim_conclude(found, "latency", workload->setup.name,
-                        "latency; the core of %s waits for memory %u%% of the time",
-                        evidence->agent, flitsim_percent(stalled(evidence)));
+                                "latency; the core of %s waits for memory %u%% of the time",
+                                evidence->agent, flitsim_percent(stalled(evidence)));
     if (evidence->spec->coherent && in_flight > 0 && in_flight < 0.5)
         return flitsim_conclude(found, "other-steps", workload->setup.name,
-                        "its other steps, which take longer than its loads and stores");
+                                "its other steps, which take longer than its loads and stores");
     return flitsim_conclude(found, "latency", workload->setup.name,
-                    "latency; with %s in flight at %s each, nothing is saturated",
-                    flitsim_figure(in_flight > 1 ? in_flight : 1, 0).text,
-                    flitsim_time_figure(evidence->latency_ns).text);
+                            "latency; with %s in flight at %s each, nothing is saturated",
+                            flitsim_figure(in_flight > 1 ? in_flight : 1, 0).text,
+                            flitsim_time_figure(evidence->latency_ns).text);
 }
 
 struct bottleneck flitsim_bottleneck(const struct system *system, const struct usage *usages,
@@ -321,9 +332,12 @@ struct bottleneck flitsim_bottleneck(const struct system *system, const struct u
 {
     /* Queues are finite, so waits pile up before a bottleneck. It is the last long one. */
     static bool (*const rules[])(const struct evidence *, struct bottleneck *) = {
-        busy_core,  own_pace, flitsim_blame_retransmissions, full_link, full_socket_link, retries,     up_wait,
-        media_wait, device_wait, down_wait, cache_bandwidth,  store_order, snoop_filter,
-        snoops,     host_wait,   busy_link, latency,
+        busy_core,    own_pace,         flitsim_blame_retransmissions,
+        full_link,    full_socket_link, retries,
+        up_wait,      media_wait,       device_wait,
+        down_wait,    cache_bandwidth,  store_order,
+        snoop_filter, snoops,           host_wait,
+        busy_link,    latency,
     };
     struct evidence evidence = flitsim_evidence(system, usages, workload);
     struct bottleneck found = { 0 };

@@ -37,7 +37,7 @@ static void add_link(struct json_node node, const struct link *link, const struc
 }
 
 void flitsim_result_media(struct json_node parent, const struct media_config *config,
-                      const struct usage *usage)
+                          const struct usage *usage)
 {
     struct json_node node = flitsim_json_object(parent, "media");
 

@@ -10,7 +10,8 @@ void flitsim_end_table(struct text *out, struct text *rows, const char *alignmen
 {
     flitsim_table(out, rows, alignment);
     if (left_out > 0)
-        flitsim_say(out, "(and %s more; --json gives them all)", flitsim_figure((double)left_out, 0).text);
+        flitsim_say(out, "(and %s more; --json gives them all)",
+                    flitsim_figure((double)left_out, 0).text);
     flitsim_text_printf(out, "\n");
 }
 
@@ -50,7 +51,8 @@ static void show_links(struct text *out, const struct json_object *links)
                             flitsim_clipped(MEMBER_NAME(member), NAME_COLUMNS).text,
                             COUNT(link, "lanes"), COUNT(link, "gt_per_s"));
         for (size_t i = 0; i < COUNT_OF(ways); i++)
-            flitsim_text_printf(&rows, "\t%s\t%s", flitsim_share_at(ways[i], "slot_utilization").text,
+            flitsim_text_printf(&rows, "\t%s\t%s",
+                                flitsim_share_at(ways[i], "slot_utilization").text,
                                 flitsim_share_at(ways[i], "data_utilization").text);
         flitsim_text_printf(
             &rows, "\t%s\t%s%s\n",

@@ -78,10 +78,11 @@ static struct link_usage link_usage(const struct usage *usage, const struct port
 
     return (struct link_usage){
         .flits = share_of_span(usage->span, (double)sender->stats.flits * flit_ps),
-        .replayed_flits = share_of_span(usage->span, (double)sender->stats.replayed_flits * flit_ps),
+        .replayed_flits =
+            share_of_span(usage->span, (double)sender->stats.replayed_flits * flit_ps),
         .control_flits = share_of_span(usage->span, (double)sender->stats.control_flits * flit_ps),
-        .slots =
-            share_of_span(usage->span, (double)(packed->header_slots + packed->chunk_slots) * slot_ps),
+        .slots = share_of_span(usage->span,
+                               (double)(packed->header_slots + packed->chunk_slots) * slot_ps),
         .data_slots = share_of_span(usage->span, (double)packed->chunk_slots * slot_ps),
     };
 }
@@ -153,7 +154,9 @@ struct usage *flitsim_usage(const struct system *system)
         const struct workload *workload = system->workloads[i];
         bool over = workload->exhausted && flitsim_workload_in_flight(workload) == 0 &&
                     workload->stats.last_ps != 0;
-        struct workload_span span = { usages, { workload->start_ps, over ? workload->stats.last_ps : flitsim_reached_ps(system) } };
+        struct workload_span span = { usages,
+                                      { workload->start_ps, over ? workload->stats.last_ps
+                                                                 : flitsim_reached_ps(system) } };
 
         flitsim_visit_parts(system, i, widen_span, &span);
         flitsim_visit_hops(system, i, widen_traffic, &span);

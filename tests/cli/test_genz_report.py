@@ -113,7 +113,8 @@ class Parts(Reporting):
         self.assertEqual(len(genz["reasons_sent"]["by_name"]), 0x2B)
 
     def test_a_reason_without_a_name_goes_by_its_code(self):
-        scenario = star(events={"e": {"do": "answer", "part": "mem0", "reason": "0x3f", "count": 2}})
+        answer = {"do": "answer", "part": "mem0", "reason": "0x3f", "count": 2}
+        scenario = star(events={"answer": answer})
         self.assertEqual(self.simulate(scenario)["genz"]["reasons_sent"]["by_name"]["0x3f"], 2)
         self.assertIn("Failed requests: 2 by the Reason 0x3f.", self.report(scenario))
 

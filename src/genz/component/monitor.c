@@ -199,12 +199,15 @@ static void check_successor(struct genz_component *component, const struct genz_
               fields->event_id);
 }
 
-/* An event for the Requester beyond a point-to-point link has no CIDs, even if that link is down. */
+/* An event for the Requester beyond a point-to-point link has no CIDs, even if that link is down.
+ */
 static uint32_t manager_of(const struct genz_component *component, const struct genz_fields *fields)
 {
     uint64_t sid = fields->gc ? fields->dsid : flitsim_genz_core(component, CORE_SID);
 
-    return fields->gc || fields->dcid != 0 || fields->scid != 0 ? flitsim_genz_gcid(sid, fields->dcid) : GENZ_NO_GCID;
+    return fields->gc || fields->dcid != 0 || fields->scid != 0
+               ? flitsim_genz_gcid(sid, fields->dcid)
+               : GENZ_NO_GCID;
 }
 
 static void check_event(struct genz_component *component, const struct genz_fields *fields)

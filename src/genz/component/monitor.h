@@ -15,9 +15,9 @@ struct genz_watched_event {
     uint16_t id;
     uint8_t code;
     uint64_t last_ps;
-    uint64_t uert_ps;     /* as it was then */
-    bool may_be_over;     /* a Control Write has arrived, which may have halted it or its manager */
-    bool halted;          /* the component has acknowledged a write of Halt UERT */
+    uint64_t uert_ps; /* as it was then */
+    bool may_be_over; /* a Control Write has arrived, which may have halted it or its manager */
+    bool halted;      /* the component has acknowledged a write of Halt UERT */
 
     /* The last such write to arrive. */
     bool halting;

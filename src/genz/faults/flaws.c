@@ -63,8 +63,8 @@ static struct genz_parcel *recall(struct installed_flaw *flaw)
 }
 
 /* Most filters have no use for all their parameters. */
-#define FILTER(name)                                                         \
-    static bool name(struct genz_filter *filter __attribute__((unused)),     \
+#define FILTER(name)                                                           \
+    static bool name(struct genz_filter *filter __attribute__((unused)),       \
                      struct genz_interface *interface __attribute__((unused)), \
                      struct genz_parcel *parcel)
 

@@ -90,8 +90,8 @@ static bool timeouts_prevail(const struct evidence *evidence)
 {
     const struct genz_component *requester = evidence->genz.requester;
     const struct access_stats *kinds = evidence->workload->stats.kinds;
-    double waited_ps = (double)kinds[0].stages_ps[STAGE_RETRY_WAIT] +
-                       (double)kinds[1].stages_ps[STAGE_RETRY_WAIT];
+    double waited_ps =
+        (double)kinds[0].stages_ps[STAGE_RETRY_WAIT] + (double)kinds[1].stages_ps[STAGE_RETRY_WAIT];
     double timeouts_ps = (double)requester->requests.stats.timeouts *
                          (double)flitsim_genz_timer_ps(requester, CORE_LLMUTO);
 

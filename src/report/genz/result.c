@@ -26,10 +26,10 @@ struct port_name flitsim_port_name(uint16_t interface)
 static bool arises_in_model(unsigned reason)
 {
     static const uint8_t reasons[] = {
-        REASON_NO_ERROR,      REASON_UNSUPPORTED, REASON_MALFORMED,   REASON_AKEY,
-        REASON_PERMISSION,    REASON_CONTAINMENT, REASON_RNR_EPOCH0,  REASON_RNR_EPOCH1,
-        REASON_CORRECTED,     REASON_UNCORRECTABLE, REASON_POISON,    REASON_FATAL_MEDIA,
-        REASON_BAD_ADDRESS,   REASON_POWERING_OFF,
+        REASON_NO_ERROR,    REASON_UNSUPPORTED,   REASON_MALFORMED,  REASON_AKEY,
+        REASON_PERMISSION,  REASON_CONTAINMENT,   REASON_RNR_EPOCH0, REASON_RNR_EPOCH1,
+        REASON_CORRECTED,   REASON_UNCORRECTABLE, REASON_POISON,     REASON_FATAL_MEDIA,
+        REASON_BAD_ADDRESS, REASON_POWERING_OFF,
     };
 
     return memchr(reasons, (int)reason, sizeof(reasons)) != NULL;
@@ -54,7 +54,7 @@ void flitsim_result_reasons(struct json_node node, const struct genz_conventions
             flitsim_json_count(by_name, code, counts[reason]);
         }
     }
-    for (size_t class = 0; class < CLASS_COUNT; class++)
+    for (size_t class = 0; class < CLASS_COUNT; class ++)
         flitsim_json_count(by_class, flitsim_genz_class_names[class], classes[class]);
 }
 

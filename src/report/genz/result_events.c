@@ -64,7 +64,8 @@ static struct port_name exit_of(const struct genz_transmission *transmission)
 {
     if (transmission->interface != GENZ_NO_INTERFACE)
         return flitsim_port_name(transmission->interface);
-    return transmission->looped_back ? (struct port_name){ "itself" } : (struct port_name){ "none" };
+    return transmission->looped_back ? (struct port_name){ "itself" }
+                                     : (struct port_name){ "none" };
 }
 
 static void add_exits(struct json_node parent, const struct genz_transmission *first,
@@ -152,10 +153,9 @@ static void add_life(struct json_node node, const struct story *story)
     flitsim_json_string(node, "cause", flitsim_genz_causes[event->cause].name);
     flitsim_json_count(node, "code", event->code);
     flitsim_json_string(node, "level", flitsim_genz_level_names[event->level]);
-    flitsim_json_string(node, "port",
-                        event->interface != GENZ_NO_INTERFACE
-                            ? flitsim_port_name(event->interface).text
-                            : NULL);
+    flitsim_json_string(
+        node, "port",
+        event->interface != GENZ_NO_INTERFACE ? flitsim_port_name(event->interface).text : NULL);
     flitsim_json_string(node, "culprit", name_at(story, event->culprit));
     flitsim_result_gcid(node, "culprit_gcid", event->culprit);
     flitsim_json_count(node, "es", event->es);

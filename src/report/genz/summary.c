@@ -17,7 +17,8 @@ static double interest_of(const struct json_object *link)
 {
     double down = NUMBER(AT(link, "down"), "utilization");
     double up = NUMBER(AT(link, "up"), "utilization");
-    double trouble = NUMBER(link, "outages") + both_ways(link, "crc_errors") + both_ways(link, "lost");
+    double trouble =
+        NUMBER(link, "outages") + both_ways(link, "crc_errors") + both_ways(link, "lost");
 
     return (down > up ? down : up) + (trouble > 0 ? 2 : 0);
 }
@@ -44,19 +45,20 @@ static void add_link(struct text *rows, const char *name, const struct json_obje
     const struct json_object *ways[] = { AT(link, "down"), AT(link, "up") };
     double rate = NUMBER(link, "gt_per_s");
 
-    flitsim_text_printf(rows, "%s\t%s - %s\tx%s %s GT/s", flitsim_clipped(name, GENZ_NAME_COLUMNS).text,
-                        flitsim_clipped(WORDS(ways[0], "from"), END_COLUMNS).text,
-                        flitsim_clipped(WORDS(ways[1], "from"), END_COLUMNS).text, COUNT(link, "lanes"),
-                        flitsim_figure(rate, rate != (double)(uint64_t)rate).text);
+    flitsim_text_printf(
+        rows, "%s\t%s - %s\tx%s %s GT/s", flitsim_clipped(name, GENZ_NAME_COLUMNS).text,
+        flitsim_clipped(WORDS(ways[0], "from"), END_COLUMNS).text,
+        flitsim_clipped(WORDS(ways[1], "from"), END_COLUMNS).text, COUNT(link, "lanes"),
+        flitsim_figure(rate, rate != (double)(uint64_t)rate).text);
     for (size_t i = 0; i < COUNT_OF(ways); i++)
         flitsim_text_printf(rows, "\t%s\t%s", flitsim_share_at(ways[i], "utilization").text,
                             flitsim_share_at(ways[i], "data_utilization").text);
     flitsim_text_printf(
         rows, "\t%s\t%s\t%s\n", flitsim_figure(both_ways(link, "crc_errors"), 0).text,
         flitsim_figure(both_ways(link, "lost") + both_ways(link, "expired"), 0).text,
-        NUMBER(link, "failed") != 0                 ? "DOWN"
+        NUMBER(link, "failed") != 0                ? "DOWN"
         : strcmp(WORDS(link, "mode"), "genz") != 0 ? "P2P"
-                                                    : "");
+                                                   : "");
 }
 
 /* Without workloads, only those that met trouble are worth a row. */
@@ -123,7 +125,7 @@ static void tell_retransmissions(struct text *out, const struct json_object *gen
     if (NUMBER(genz, "retransmissions") == 0)
         return;
     flitsim_say(out, "Retransmissions: %s. Time-outs: %s. The longest wait for an answer was %s.",
- COUNT(genz, "retransmissions"), COUNT(genz, "timeouts"),
+                COUNT(genz, "retransmissions"), COUNT(genz, "timeouts"),
                 TIME(genz, "longest_wait_ns"));
 }
 
@@ -139,9 +141,8 @@ static void tell_screens_of(struct text *out, const char *name, const struct jso
                     flitsim_counted(NUMBER(screens, "starved"), "request").text,
                     COUNT(screens, "most_passed"), COUNT(screens, "most_waiting"));
     else
-        flitsim_say(out,
-                    "Screens of %s: %s. Up to %s waited, each passed by at most %s.",
-                    name, enabled ? flitsim_counted(NUMBER(screens, "epochs"), "epoch").text : "off",
+        flitsim_say(out, "Screens of %s: %s. Up to %s waited, each passed by at most %s.", name,
+                    enabled ? flitsim_counted(NUMBER(screens, "epochs"), "epoch").text : "off",
                     flitsim_counted(NUMBER(screens, "most_waiting"), "request").text,
                     COUNT(screens, "most_passed"));
 }
@@ -159,7 +160,8 @@ static void tell_screens(struct text *out, const struct json_object *result)
             tell_screens_of(out, MEMBER_NAME(member), screens);
     }
     if (count > MOST_SENTENCES)
-        flitsim_say(out, "(and likewise at %zu more; --json gives them all)", count - MOST_SENTENCES);
+        flitsim_say(out, "(and likewise at %zu more; --json gives them all)",
+                    count - MOST_SENTENCES);
 }
 
 static void tell_failures(struct text *out, const struct json_object *genz)
@@ -178,7 +180,8 @@ static void tell_failures(struct text *out, const struct json_object *genz)
     if (NUMBER(genz, "given_up") > 0)
         flitsim_list(&causes, "%s given up after too many tries", COUNT(genz, "given_up"));
     if (NUMBER(genz, "unsent") > 0)
-        flitsim_list(&causes, "%s never sent, for want of a GCID or a label", COUNT(genz, "unsent"));
+        flitsim_list(&causes, "%s never sent, for want of a GCID or a label",
+                     COUNT(genz, "unsent"));
     flitsim_tell_list(out, "Failed requests", &causes);
 }
 

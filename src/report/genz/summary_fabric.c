@@ -42,10 +42,9 @@ static void add_row(struct text *rows, const struct json_object *components,
     size_t cid_count = LENGTH(AT(found, "cids"));
 
     if (row->count > 1) {
-        flitsim_text_printf(rows, "%s (%s)\t%s\t%s..%s\t",
-                            flitsim_clipped(row->group, GENZ_NAME_COLUMNS - 4).text,
-                            flitsim_figure((double)row->count, 0).text, kind, row->lowest,
-                            row->highest);
+        flitsim_text_printf(
+            rows, "%s (%s)\t%s\t%s..%s\t", flitsim_clipped(row->group, GENZ_NAME_COLUMNS - 4).text,
+            flitsim_figure((double)row->count, 0).text, kind, row->lowest, row->highest);
     } else {
         flitsim_text_printf(rows, "%s\t%s\t%s", flitsim_clipped(name, GENZ_NAME_COLUMNS).text, kind,
                             row->lowest);
@@ -107,7 +106,8 @@ static void tell_discovery(struct text *out, const struct json_object *genz)
         flitsim_say(out, "Discovered: %s in %s, with %s in use. The boot took %s.",
                     flitsim_counted(NUMBER(genz, "discovered"), "component").text,
                     flitsim_counted(NUMBER(genz, "subnets"), "subnet").text,
-                    flitsim_counted(NUMBER(genz, "links"), "link").text, TIME(genz, "boot_time_ns"));
+                    flitsim_counted(NUMBER(genz, "links"), "link").text,
+                    TIME(genz, "boot_time_ns"));
     for (size_t i = 0; i < LENGTH(undiscovered); i++)
         flitsim_list(&missing, "%s (%s)", WORDS(ITEM(undiscovered, i), "component"),
                      WORDS(ITEM(undiscovered, i), "why"));
@@ -152,7 +152,8 @@ static void tell_vendor_class(struct text *out, const struct json_object *fabric
         const struct json_object *class = AT(AT(MEMBER_VALUE(member), "vendor_classes"), uuid);
 
         if (AT(class, "label") != NULL)
-            flitsim_list(&holders, "0x%02x in %s (slot %s)", (unsigned)NUMBER(class, "label"), MEMBER_NAME(member), COUNT(class, "slot"));
+            flitsim_list(&holders, "0x%02x in %s (slot %s)", (unsigned)NUMBER(class, "label"),
+                         MEMBER_NAME(member), COUNT(class, "slot"));
         else if (class != NULL)
             flitsim_list(&holders, "none in %s (%s)", MEMBER_NAME(member), WORDS(class, "binding"));
     }

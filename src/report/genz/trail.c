@@ -69,8 +69,8 @@ static void visit_way(const struct hop_visit *job, size_t from, size_t to, enum 
     bool spread = job->system->scenario->genz_conventions.route_choice == ROUTE_SPREAD;
     struct trail trail;
 
-    for (uint16_t tag = 0; tag < (spread ? SAMPLED_TAGS : 1); tag++) {
-        flitsim_follow_trail(job->system, from, to, tag, &trail);
+    for (unsigned tag = 0; tag < (spread ? SAMPLED_TAGS : 1); tag++) {
+        flitsim_follow_trail(job->system, from, to, (uint16_t)tag, &trail);
         for (size_t i = 0; i < trail.hop_count; i++)
             job->visit(job->context, trail.hops[i], direction);
     }

@@ -8,8 +8,8 @@
 #define MOST_HOPS GENZ_MOST_DEADLINE
 
 struct trail {
-    size_t hop_count; /* 0 if the packet would not arrive */
-    size_t choices;   /* the usable routes at its source */
+    size_t hop_count;                             /* 0 if the packet would not arrive */
+    size_t choices;                               /* the usable routes at its source */
     const struct genz_interface *hops[MOST_HOPS]; /* that it leaves by */
 };
 

@@ -2,14 +2,30 @@
 
 import random
 
-from genz_support import errors, lives, star
-from support import DEMO_TRACE, CommandTest
+from support import DEMO_TRACE, CommandTest, star
 
 CHURN = {"read_share": "50%", "footprint": "16KiB", "outstanding": 32}
 
 
 def at(time, verb, **keys):
     return {"at": time, "do": verb, **keys}
+
+
+def managed(manager=(), **keys):
+    """A star() with the manager fm, and with no workload unless `load` is given."""
+    scenario = star(**keys)
+    scenario["components"]["fm"] = {"kind": "genz-manager", **dict(manager)}
+    scenario["links"]["home"] = {"ends": ["fm", "sw"]}
+    return scenario if "load" in keys else {**scenario, "workloads": {}}
+
+
+def lives(result, **fields):
+    """The events that have these values."""
+    return [life for life in result["genz"]["events"]["lives"] if fields.items() <= life.items()]
+
+
+def errors(result):
+    return sum(load["errors"] for load in result["workloads"].values())
 
 
 class Failover(CommandTest):
@@ -44,33 +60,33 @@ class Failover(CommandTest):
 
 class Events(CommandTest):
     def test_the_event_id_wraps_after_65535(self):
-        press = at(0, "raise", part="mem", event="attention-button", repeat=65537, every="10us")
-        result = self.simulate(star(events={"press": press}))
-        events = result["components"]["mem"]["events"]
+        press = at(0, "raise", part="mem0", event="attention-button", repeat=65537, every="10us")
+        result = self.simulate(managed(events={"press": press}))
+        events = result["components"]["mem0"]["events"]
         self.assertEqual(events["by_fate"]["halted"], 65537)
         self.assertEqual(events["last_event_id"], 1)
 
     def test_a_lost_halt_is_repaired_however_often_it_is_lost(self):
         for count in (1, 4, 5, 12):
             with self.subTest(count):
-                result = self.simulate(star(mem={"uert": "2ms"}, manager={}, events={
-                    "loss": at(0, "lose", part="mem", packets="halt", count=count),
-                    "press": at("1us", "raise", part="mem", event="attention-button"),
+                result = self.simulate(managed(memory={"uert": "2ms"}, events={
+                    "loss": at(0, "lose", part="mem0", packets="halt", count=count),
+                    "press": at("1us", "raise", part="mem0", event="attention-button"),
                 }))
-                [life] = lives(result, component="mem")
+                [life] = lives(result, component="mem0")
                 self.assertEqual(life["fate"], "halted")
                 self.assertGreater(life["ended_ns"], count * 1e6)
 
     def test_a_slow_manager_hears_again_but_acts_once(self):
-        result = self.simulate(star(mem={"uert": "1ms"}, manager={"event_time": "3500us"}, events={
-            "press": at(0, "raise", part="mem", event="attention-button")}))
+        result = self.simulate(managed({"event_time": "3500us"}, memory={"uert": "1ms"}, events={
+            "press": at(0, "raise", part="mem0", event="attention-button")}))
         manager = result["components"]["fm"]["manager"]
         self.assertEqual(lives(result)[0]["sent"], 4)
         self.assertEqual((manager["events_handled"], manager["events_duplicate"]), (1, 3))
 
     def test_an_overloaded_manager_loses_packets_but_no_event(self):
-        scenario = star(mem={"count": 20, "uert": "1ms"}, manager={"queue_depth": 2}, events={
-            "press": at(0, "raise", part="mem", event="attention-button")})
+        scenario = managed({"queue_depth": 2}, memory={"count": 20, "uert": "1ms"}, events={
+            "press": at(0, "raise", part="mem0", event="attention-button")})
         result = self.simulate(scenario)
         self.assertGreater(result["components"]["fm"]["manager"]["events_lost"], 20)
         self.assertEqual(result["genz"]["events"]["by_fate"]["halted"], 20)
@@ -82,22 +98,23 @@ class Events(CommandTest):
             ("access-violation", "cpu", {}, {"read_only": True}, []),
             ("access-violation", "cpu", {"akey": 3}, {"akeys": [4]}, []),
             ("malicious-packet", "cpu", {}, {}, [at(0, "send", part="cpu", packet=forged)]),
-            ("fatal-media-error", "cpu", {}, {}, [at(0, "spoil", part="mem", reason="fatal")]),
-            ("containment", None, {}, {}, [at(0, "spoil", part="mem", reason="fatal")]),
+            ("fatal-media-error", "cpu", {}, {}, [at(0, "spoil", part="mem0", reason="fatal")]),
+            ("containment", None, {}, {}, [at(0, "spoil", part="mem0", reason="fatal")]),
             ("excessive-rnr", None, {"rnr_limit": 5}, {},
-             [at(0, "raise", part="mem", event="low-power-entry")]),
+             [at(0, "raise", part="mem0", event="low-power-entry")]),
             ("excessive-retries", None, {"retransmissions": 1}, {},
-             [at(0, "lose", part="mem", count=2)]),
-            ("link-failure", None, {}, {}, [at(0, "cut", link="down")]),
-            ("removal", "mem", {}, {}, [at(0, "remove", part="mem")]),
+             [at(0, "lose", part="mem0", count=2)]),
+            ("link-failure", None, {}, {}, [at(0, "cut", link="b")]),
+            ("removal", "mem0", {}, {}, [at(0, "remove", part="mem0")]),
             ("new-peer", None, {}, {},
-             [at("boot", "remove", part="mem"), at(0, "insert", part="mem")]),
+             [at("boot", "remove", part="mem0"), at(0, "insert", part="mem0")]),
         ]
         for cause, culprit, cpu, mem, events in cases:
             with self.subTest(cause):
                 load = {"read_share": "50%", "footprint": "64B", "requests": 20, "outstanding": 1}
-                result = self.simulate(star({"cid": 0x10, **cpu}, {"cid": 0x20, **mem}, load, {},
-                                            events={f"e{i}": e for i, e in enumerate(events)}))
+                result = self.simulate(managed(
+                    requester={"cid": 0x10, **cpu}, memory={"cid": 0x20, **mem}, load=load,
+                    events={f"e{i}": e for i, e in enumerate(events)}))
                 self.assertEqual(lives(result, cause=cause, fate="halted")[0]["culprit"], culprit)
 
 
@@ -131,9 +148,9 @@ class Traffic(CommandTest):
 
     def test_a_memory_that_goes_and_comes_back_gives_errors_but_no_wrong_data(self):
         result = self.simulate(star(
-            {"retransmissions": 2}, load={**CHURN, "offered": "100MB/s", "duration": "3ms"},
-            events={"out": at("100us", "remove", part="mem"),
-                    "in": at("1ms", "insert", part="mem")}))
+            {**CHURN, "offered": "100MB/s", "requests": 4500}, requester={"retransmissions": 2},
+            events={"out": at("100us", "remove", part="mem0"),
+                    "in": at("1ms", "insert", part="mem0")}))
         load = result["workloads"]["load"]
         self.assertGreater(load["errors"], 100)
         self.assertGreater(load["reads"], 1000)
@@ -142,12 +159,12 @@ class Traffic(CommandTest):
         for media in ("ddr4-3200", "ddr5-4800", "rram", "3dxp", "ssd"):
             with self.subTest(media):
                 load = {"read_share": "30%", "requests": 4000, "outstanding": 256}
-                result = self.simulate(star(mem={"media": media, "rnr_interval": "5us"}, load=load))
+                result = self.simulate(star(load, memory={"media": media, "rnr_interval": "5us"}))
                 self.assertEqual((errors(result), result["genz"]["timeouts"]), (0, 0))
 
     def test_a_trace_is_compared_with_the_requesters_own_memory(self):
-        load = {"trace": str(DEMO_TRACE), "baseline": "cpu"}
-        self.assertGreater(self.simulate(star(load=load))["workloads"]["load"]["slowdown"], 1)
+        load = {"trace": str(DEMO_TRACE), "baseline": "cpu", "requests": 100000}
+        self.assertGreater(self.simulate(star(load))["workloads"]["load"]["slowdown"], 1)
 
 
 def random_fabric(dice):

@@ -1,7 +1,7 @@
 /* Who is in charge, by what a component's Core structure says. */
 #include "genz/manager/internal.h"
 
-static uint32_t own_gcid(const struct genz_manager *manager)
+uint32_t flitsim_genz_own_address(const struct genz_manager *manager)
 {
     return flitsim_genz_gcid(manager->own->wishes->sid, flitsim_genz_noted(manager->own, CORE_CID0));
 }
@@ -22,23 +22,16 @@ static uint32_t named_chief(const struct node *node)
     return flitsim_genz_gcid(sid, flitsim_genz_noted(node, CORE_PFM_CID));
 }
 
-bool flitsim_genz_is_appointed(const struct genz_manager *manager)
+bool flitsim_genz_is_named_by(const struct genz_manager *manager, const struct node *node)
 {
-    return named_chief(manager->own) == own_gcid(manager);
-}
-
-bool flitsim_genz_names_another(const struct genz_manager *manager, const struct node *node)
-{
-    uint32_t chief = named_chief(node);
-
-    return chief != GENZ_NO_GCID && chief != own_gcid(manager);
+    return named_chief(node) == flitsim_genz_own_address(manager);
 }
 
 /* A Primary Manager and the fabric manager that it appoints are no rivals. */
 void flitsim_genz_heed_successor(struct genz_manager *manager, struct node *node)
 {
-    if (manager->config->role == ROLE_SECONDARY || !flitsim_genz_names_another(manager, node) ||
-        !flitsim_genz_noted(node, CORE_FABRIC_MANAGED))
+    if (manager->config->role == ROLE_SECONDARY || !flitsim_genz_noted(node, CORE_FABRIC_MANAGED) ||
+        named_chief(node) == GENZ_NO_GCID || flitsim_genz_is_named_by(manager, node))
         return;
 
     const struct node *chief = flitsim_genz_node_by_gcid(manager, named_chief(node));

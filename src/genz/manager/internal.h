@@ -57,6 +57,7 @@ struct genz_manager {
     struct node *staff[ROLE_COUNT]; /* whom events go to; ROLE_FABRIC is the one in charge */
     struct routing routing;
 
+    bool adopted; /* the fabric was running when it came */
     bool busy;
     bool owes_look;
     bool waited_longer;
@@ -90,8 +91,10 @@ void flitsim_genz_next_job(struct genz_manager *manager);
 
 /* authority.c: these go by a node's Core structure as last read. */
 
-bool flitsim_genz_is_appointed(const struct genz_manager *manager);
-bool flitsim_genz_names_another(const struct genz_manager *manager, const struct node *node);
+uint32_t flitsim_genz_own_address(const struct genz_manager *manager);
+
+/* Whether it names us as the one in charge. */
+bool flitsim_genz_is_named_by(const struct genz_manager *manager, const struct node *node);
 
 /* Stands down, and cuts the sequence short, if it shows that a secondary has taken over. */
 void flitsim_genz_heed_successor(struct genz_manager *manager, struct node *node);
@@ -135,8 +138,10 @@ void flitsim_genz_identify(struct genz_manager *manager, struct node *node);
 /* Adds a GCID to a node, unless that has an owner. Says whether it did. */
 bool flitsim_genz_claim_gcid(struct genz_manager *manager, struct node *node, uint32_t gcid);
 
-/* Chooses the GCIDs of a new node, or rejects it. One that has a `cid` already keeps it. */
-void flitsim_genz_choose_gcids(struct genz_manager *manager, struct node *node, uint16_t cid);
+/* Gives a new node its wished CIDs, then `former` ones if that is not NULL, then free ones; or
+ * rejects it. */
+void flitsim_genz_choose_gcids(struct genz_manager *manager, struct node *node,
+                               const struct cid_list *former);
 
 /* inspect.c: steps. The last two pass over a node that has been learned. */
 

@@ -76,6 +76,37 @@ void flitsim_genz_open_links(struct genz_manager *manager, struct node *node)
 
 /* Meeting */
 
+static void unlink_edge(struct genz_manager *manager, struct node *node, size_t interface)
+{
+    struct genz_edge *edge = &node->seen.edges[interface];
+
+    if (node->ports[interface].usable)
+        lose_link(manager, node, interface);
+    if (edge->peer != NULL && edge->peer->rejection == REJECTED_NOT)
+        edge->peer->edges[edge->peer_interface] = (struct genz_edge){ 0 };
+    *edge = (struct genz_edge){ 0 };
+}
+
+/* What we now see replaces what we saw, which may have been the same component under a GCID that it
+ * has lost. But a link that is in use stays: then the peer only has the GCID of another. */
+static bool link_edges(struct genz_manager *manager, struct node *node, size_t interface,
+                       struct node *peer, uint16_t far_interface)
+{
+    if (peer == node || !flitsim_genz_make_ports(manager, peer, far_interface + 1U))
+        return false;
+
+    struct genz_edge *back = &peer->seen.edges[far_interface];
+    if (back->peer == &node->seen && back->peer_interface == interface)
+        return true;
+    if (back->up && peer->ports[far_interface].usable)
+        return false;
+    unlink_edge(manager, node, interface);
+    unlink_edge(manager, peer, far_interface);
+    node->seen.edges[interface] = (struct genz_edge){ &peer->seen, far_interface, false };
+    *back = (struct genz_edge){ &node->seen, (uint16_t)interface, false };
+    return true;
+}
+
 static void join(struct genz_manager *manager, struct node *node, size_t interface,
                  struct node *peer)
 {
@@ -83,27 +114,19 @@ static void join(struct genz_manager *manager, struct node *node, size_t interfa
     uint16_t far_interface = near->found.interface;
 
     if (peer->seen.rejection != REJECTED_NOT) {
+        unlink_edge(manager, node, interface);
         node->seen.edges[interface] = (struct genz_edge){ &peer->seen, far_interface, false };
+    }
+    if (peer->seen.rejection != REJECTED_NOT ||
+        !link_edges(manager, node, interface, peer, far_interface)) {
         set_open(manager, node, interface, false);
         return;
     }
-    if (!flitsim_genz_make_ports(manager, peer, far_interface + 1U))
-        return;
 
-    /* Two components with one GCID: a manager before us gave it to one that we had not met. */
-    struct genz_edge *back = &peer->seen.edges[far_interface];
-    if (back->peer != NULL && (back->peer != &node->seen || back->peer_interface != interface)) {
-        set_open(manager, node, interface, false);
-        return;
-    }
-    if (!near->usable) {
-        node->seen.edges[interface] = (struct genz_edge){ &peer->seen, far_interface, false };
-        *back = (struct genz_edge){ &node->seen, (uint16_t)interface, false };
-        manager->sweep.gained = true;
-    }
-    near->usable = near->opened = peer->ports[far_interface].usable = true;
-    if (!peer->ports[far_interface].opened)
-        peer->checked = false;
+    struct port *far = &peer->ports[far_interface];
+    manager->sweep.gained |= !near->usable;
+    near->usable = far->usable = near->opened = true;
+    peer->checked &= far->opened;
 }
 
 /* NULL when memory has run out. */
@@ -124,6 +147,21 @@ static void note_reset(struct genz_manager *manager, struct node *node)
             lose_link(manager, node, i);
 }
 
+/* `port` of `node` leads to it. */
+static void admit(struct genz_manager *manager, struct node *peer, const struct node *node,
+                  const struct port *port)
+{
+    flitsim_genz_identify(manager, peer);
+
+    uint64_t sid = peer->wishes->sid;
+    if (!flitsim_uuid_equal(peer->seen.z_uuid, flitsim_genz_z_uuid))
+        peer->seen.rejection = REJECTED_Z_UUID;
+    else if (port->found.cid == NO_CID)
+        flitsim_genz_choose_gcids(manager, peer, sid == node->subnet->sid ? &port->former : NULL);
+    else if (!flitsim_genz_claim_gcid(manager, peer, flitsim_genz_gcid(sid, port->found.cid)))
+        peer->seen.rejection = REJECTED_NO_CID;
+}
+
 static void take_identity(struct genz_manager *manager, const struct errand *errand,
                           const uint64_t *words)
 {
@@ -138,11 +176,7 @@ static void take_identity(struct genz_manager *manager, const struct errand *err
         if (peer == NULL)
             return;
         memcpy(peer->core, core, sizeof(core));
-        flitsim_genz_identify(manager, peer);
-        if (!flitsim_uuid_equal(peer->seen.z_uuid, flitsim_genz_z_uuid))
-            peer->seen.rejection = REJECTED_Z_UUID;
-        else
-            flitsim_genz_choose_gcids(manager, peer, port->found.cid);
+        admit(manager, peer, errand->to, port);
     }
     if (peer->has_cid && port->found.cid == NO_CID)
         note_reset(manager, peer);

@@ -48,7 +48,7 @@ static bool must_sweep(struct genz_manager *manager)
         return survey->in_charge;
     if (flitsim_genz_noted(manager->own, CORE_C_STATE) < C_UP)
         return is_out_of_patience(manager);
-    survey->in_charge = flitsim_genz_is_appointed(manager);
+    survey->in_charge = flitsim_genz_is_named_by(manager, manager->own);
     return false;
 }
 

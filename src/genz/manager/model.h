@@ -34,6 +34,11 @@ struct table_set {
     uint8_t *inherited;   /* a copy of `own` as we found it */
 };
 
+struct cid_list {
+    uint16_t cids[GENZ_MOST_OWN_CIDS];
+    size_t count;
+};
+
 /* An interface. Its node has an edge with the same number. */
 struct port {
     uint64_t address;
@@ -44,6 +49,8 @@ struct port {
     bool usable; /* we know its peer; the edge is up once routes have been planned with it */
     bool opened; /* we have enabled this end since the link came up */
     uint8_t strikes;
+
+    struct cid_list former; /* of its peer, by the routes that we inherited */
 
     /* What it last told of its peer. */
     struct {
@@ -119,7 +126,7 @@ struct subnet {
     struct subnet *next;
     uint16_t sid;
     uint16_t top_cid;  /* the highest in use */
-    uint32_t next_cid; /* none below it is free */
+    uint16_t cids_tried; /* in the search for free ones */
     struct node *gate; /* by which we enter it; NULL if we cannot */
     bool has_switches; /* that we reach */
     bool reserved[GENZ_CIDS];

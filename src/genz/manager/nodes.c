@@ -113,7 +113,6 @@ struct subnet *flitsim_genz_subnet(struct genz_manager *manager, uint64_t sid)
     if (subnet == NULL)
         return NULL;
     subnet->sid = (uint16_t)sid;
-    subnet->next_cid = 1;
     reserve_wished_cids(manager->plan, subnet);
 
     subnet->next = manager->first_subnet;
@@ -144,21 +143,35 @@ bool flitsim_genz_claim_gcid(struct genz_manager *manager, struct node *node, ui
     return true;
 }
 
-void flitsim_genz_choose_gcids(struct genz_manager *manager, struct node *node, uint16_t cid)
+static bool lacks_cids(const struct node *node)
 {
-    const struct genz_wishes *wishes = node->wishes;
-    struct subnet *subnet = flitsim_genz_subnet(manager, wishes->sid);
-    size_t wanted = min_u64(flitsim_genz_noted(node, CORE_EXTRA_CIDS) + 1, GENZ_MOST_OWN_CIDS);
+    return node->seen.gcid_count <= flitsim_genz_noted(node, CORE_EXTRA_CIDS) &&
+           node->seen.gcid_count < GENZ_MOST_OWN_CIDS;
+}
 
-    if (cid != NO_CID && flitsim_genz_claim_gcid(manager, node, flitsim_genz_gcid(wishes->sid, cid)))
-        return;
-    for (size_t i = 0; i < wishes->cid_count && node->seen.gcid_count < wanted; i++)
-        flitsim_genz_claim_gcid(manager, node, flitsim_genz_gcid(wishes->sid, wishes->cids[i]));
-    while (subnet != NULL && subnet->next_cid < GENZ_CIDS && node->seen.gcid_count < wanted) {
-        uint32_t next = subnet->next_cid++;
+static void offer(struct genz_manager *manager, struct node *node, const uint16_t *cids,
+                  size_t count)
+{
+    for (size_t i = 0; i < count && lacks_cids(node); i++)
+        flitsim_genz_claim_gcid(manager, node, flitsim_genz_gcid(node->wishes->sid, cids[i]));
+}
 
-        if (!subnet->reserved[next])
-            flitsim_genz_claim_gcid(manager, node, flitsim_genz_gcid(subnet->sid, next));
+/* One who has adopted a running fabric counts down from the top. It knows nothing of components
+ * that were cut off before it came, which have low CIDs and may return. */
+void flitsim_genz_choose_gcids(struct genz_manager *manager, struct node *node,
+                               const struct cid_list *former)
+{
+    struct subnet *subnet = flitsim_genz_subnet(manager, node->wishes->sid);
+
+    offer(manager, node, node->wishes->cids, node->wishes->cid_count);
+    if (former != NULL)
+        offer(manager, node, former->cids, former->count);
+    while (subnet != NULL && subnet->cids_tried < GENZ_CIDS - 1 && lacks_cids(node)) {
+        uint16_t cid = ++subnet->cids_tried;
+
+        cid = manager->adopted ? (uint16_t)(GENZ_CIDS - cid) : cid;
+        if (!subnet->reserved[cid])
+            offer(manager, node, &cid, 1);
     }
     if (node->seen.gcid_count == 0)
         node->seen.rejection = REJECTED_NO_CID;

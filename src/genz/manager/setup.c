@@ -25,7 +25,8 @@ void flitsim_genz_take_in(struct genz_manager *manager, struct node *node)
     node->learned = true;
     node->has_cid = flitsim_genz_noted(node, CORE_CIDS_VALID) != 0;
     node->named = node->commissioned = node->checked = false;
-    node->contested = !manager->sweep.first && flitsim_genz_names_another(manager, node);
+    node->contested = manager->survey.took_over && !manager->sweep.first && node->has_cid &&
+                      !flitsim_genz_is_named_by(manager, node);
     node->tables_plan = node->settled_plan = 0;
     for (size_t i = 0; i < SETTING_COUNT; i++)
         node->digests[i] = UNKNOWN_DIGEST;

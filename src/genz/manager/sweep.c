@@ -36,8 +36,6 @@ static void note_visit(struct genz_manager *manager, struct node *node)
 }
 
 static const struct step visit[] = {
-    { flitsim_genz_read_core, ON_OWN },
-    { flitsim_genz_heed_successor, ON_OWN },
     { flitsim_genz_learn_core, ON_GROUP },
     { flitsim_genz_learn_structures, ON_GROUP },
     { flitsim_genz_take_in, ON_GROUP },
@@ -45,6 +43,8 @@ static const struct step visit[] = {
     { flitsim_genz_note_identity, ON_GROUP },
     { flitsim_genz_read_links, ON_GROUP },
     { read_walker_tables, ON_GROUP },
+    { flitsim_genz_read_core, ON_OWN },
+    { flitsim_genz_heed_successor, ON_OWN },
     { write_walker_tables, ON_GROUP },
     { enable_switch, ON_GROUP },
     { flitsim_genz_open_links, ON_GROUP },
@@ -64,9 +64,9 @@ static void note_commission(struct genz_manager *manager, struct node *node)
 
 /* Events are selected late, so that bringing the links up raises none. */
 static const struct step commission[] = {
+    { flitsim_genz_read_tables, ON_GROUP },
     { flitsim_genz_read_core, ON_OWN },
     { flitsim_genz_heed_successor, ON_OWN },
-    { flitsim_genz_read_tables, ON_GROUP },
     { flitsim_genz_write_tables, ON_GROUP },
     { flitsim_genz_write_labels, ON_GROUP },
     { flitsim_genz_name_managers, ON_GROUP },
@@ -218,9 +218,15 @@ static void forgive_all(struct genz_manager *manager)
     }
 }
 
-/* A link has failed behind us, or old routes and new ones do not fit together. */
+/* A link has failed behind us, old routes and new ones do not fit together, or another manager has
+ * been writing too, and may have given a CID to one that we think has none. */
 static void start_over(struct genz_manager *manager)
 {
+    for (struct node *node = manager->own; node != NULL; node = flitsim_genz_next_node(node)) {
+        node->learned &= !node->contested;
+        if (!node->has_cid && node->parent != NULL)
+            node->parent->ports[node->parent_interface].opened = false;
+    }
     suspect_all(manager);
     manager->routing.settled_hops = 0;
     manager->sweep.trusting = false;
@@ -282,11 +288,12 @@ static void next_move(struct genz_manager *manager)
 static void enrol_self(struct genz_manager *manager)
 {
     struct node *own = manager->own;
-    bool has_cid = flitsim_genz_noted(own, CORE_CIDS_VALID) != 0;
 
     flitsim_genz_enrol(manager, own, flitsim_genz_noted(own, CORE_BASE_CLASS));
-    flitsim_genz_choose_gcids(manager, own,
-                              has_cid ? (uint16_t)flitsim_genz_noted(own, CORE_CID0) : NO_CID);
+    if (flitsim_genz_noted(own, CORE_CIDS_VALID) != 0)
+        flitsim_genz_claim_gcid(manager, own, flitsim_genz_own_address(manager));
+    else
+        flitsim_genz_choose_gcids(manager, own, NULL);
 }
 
 void flitsim_genz_sweep(struct genz_manager *manager, struct node *suspect, bool links_changed)
@@ -311,6 +318,7 @@ void flitsim_genz_sweep(struct genz_manager *manager, struct node *suspect, bool
         };
     }
     if (first) {
+        manager->adopted = running;
         enrol_self(manager);
         manager->routing.settled_hops = running ? ALL_SETTLED : 0;
     }

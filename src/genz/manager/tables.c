@@ -90,7 +90,23 @@ static void take_chunk(struct genz_manager *manager, const struct errand *errand
         set->chunks_used = (uint32_t)max_u64(set->chunks_used, errand->index / TABLE_KINDS + 1);
 }
 
-/* A CID that has a route belongs to somebody, even if we have not met them yet. */
+/* A CID that has a route belongs to somebody, even if we have not met them. A route without hops
+ * even tells where they were. */
+static void note_cid(struct node *node, uint16_t cid, uint64_t entry)
+{
+    uint64_t interface = flitsim_bits_get(&entry, ROUTE_INTERFACE);
+
+    if (!flitsim_bits_get(&entry, ROUTE_VALID) || node->subnet->owners[cid] != NULL)
+        return;
+    node->subnet->reserved[cid] = true;
+    if (flitsim_bits_get(&entry, ROUTE_HOPS) == 0 && interface < node->seen.interface_count) {
+        struct cid_list *former = &node->ports[interface].former;
+
+        if (former->count < GENZ_MOST_OWN_CIDS)
+            former->cids[former->count++] = cid;
+    }
+}
+
 static void inherit_chunk(struct genz_manager *manager, const struct errand *errand,
                           const uint64_t *words)
 {
@@ -100,12 +116,9 @@ static void inherit_chunk(struct genz_manager *manager, const struct errand *err
 
     take_chunk(manager, errand, words);
     memcpy(node->tables[kind].inherited + chunk.offset, errand->control.data, chunk.size_bytes);
-    for (size_t row = 0; kind == BY_CID && row < chunk.rows; row++) {
-        uint64_t entry = flitsim_load_le32(errand->control.data + row * row_bytes(node));
-
-        if (flitsim_bits_get(&entry, ROUTE_VALID))
-            node->subnet->reserved[chunk.first_row + row] = true;
-    }
+    for (size_t i = 0; kind == BY_CID && i < chunk.size_bytes / ROUTE_BYTES; i++)
+        note_cid(node, (uint16_t)(chunk.first_row + i / node->routes),
+                 flitsim_load_le32(errand->control.data + i * ROUTE_BYTES));
 }
 
 /* A walker's tables are written before all destinations are known, so it inherits. */

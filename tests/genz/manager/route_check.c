@@ -80,7 +80,7 @@ static void check_edges(const struct check *check, const struct genz_node *node,
 
 static void check_survey(struct check *check)
 {
-    const struct genz_node *nodes = site_chief(check->site)->survey->nodes;
+    const struct genz_node *nodes = site_surveyor(check->site)->nodes;
 
     for (const struct genz_node *node = nodes; node != NULL; node = node->next)
         if (node->reachable)
@@ -215,7 +215,7 @@ void site_check_routes(const struct site *site)
     check->site = site;
     check->rig = site->rig;
     check_survey(check);
-    for (const struct genz_node *node = site_chief(site)->survey->nodes; node != NULL;
+    for (const struct genz_node *node = site_surveyor(site)->nodes; node != NULL;
          node = node->next)
         if (node->gcid_count != 0 && node->serial != 0)
             check_goal(check, node);

@@ -96,22 +96,22 @@ void site_boot(struct site *site)
     rig_run(site->rig);
 }
 
-/* One that has been replaced learns of that only when it next has work. */
-const struct site_manager *site_chief(const struct site *site)
+/* The fabric passes from role to role in their order. */
+const struct genz_survey *site_surveyor(const struct site *site)
 {
     for (size_t role = ROLE_SECONDARY + 1; role-- > 0;) {
         const struct site_manager *one = &site->managers[role];
 
-        if (one->part != NULL && one->survey->in_charge && !one->survey->dead)
-            return one;
+        if (one->part != NULL && one->survey->nodes != NULL)
+            return one->survey;
     }
-    fail_msg("no manager is in charge");
+    fail_msg("no manager has surveyed the fabric");
     abort();
 }
 
 const struct genz_node *site_node(const struct site *site, const struct rig_part *part)
 {
-    const struct genz_node *node = site_chief(site)->survey->nodes;
+    const struct genz_node *node = site_surveyor(site)->nodes;
 
     while (node != NULL && node->serial != part->config.serial)
         node = node->next;

@@ -38,10 +38,10 @@ void site_build(struct site *site);
 /* Builds it, and runs until all is quiet. */
 void site_boot(struct site *site);
 
-/* The one manager that is alive and in charge. */
-const struct site_manager *site_chief(const struct site *site);
+/* The survey of the manager that was the last to have surveyed the fabric. */
+const struct genz_survey *site_surveyor(const struct site *site);
 
-/* In its survey; or NULL. */
+/* In that survey; or NULL. */
 const struct genz_node *site_node(const struct site *site, const struct rig_part *part);
 
 /* The first link between the two. */
@@ -59,7 +59,7 @@ uint32_t site_route(const struct rig_part *part, uint32_t cid, size_t route);
 /* Stores to a line and loads it back, and says whether that worked. */
 bool site_carries(struct rig_part *requester, uint64_t address);
 
-/* Holds the chief's survey against the real links. Then follows every route of the real tables,
+/* Holds that survey against the real links. Then follows every route of the real tables,
  * from each component that it reaches to each other, and finds none that loops or goes astray, and
  * none missing (route_check.c). */
 void site_check_routes(const struct site *site);

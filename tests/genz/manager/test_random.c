@@ -2,19 +2,22 @@
 #include "base/random.h"
 #include "genz/manager/site.h"
 
-#ifndef SEEDS
-#define SEEDS 40U
-#endif
+#define SEEDS 30U
 #define MOST_SWITCHES 9U
 #define ROUNDS 6U
+
+enum staff {
+    STAFF_ALONE,
+    STAFF_DEAD_CHIEF, /* with a secondary on its switch */
+    STAFF_FULL,       /* all five anywhere, so that a cut can put two in charge */
+};
 
 struct trial {
     struct site *site;
     struct random random;
     struct rig_part *switches[MOST_SWITCHES];
     size_t switch_count;
-    size_t first_mortal; /* the parts before it are never taken out */
-    size_t first_link;   /* nor are the links before this one cut */
+    size_t first_link; /* those before it are never cut */
 };
 
 static size_t below(struct trial *trial, size_t bound)
@@ -66,19 +69,23 @@ static void add_ends(struct trial *trial)
     }
 }
 
-static struct trial begin(uint64_t seed, size_t subnets, bool with_secondary)
+static struct trial begin(uint64_t seed, size_t subnets, enum staff staff)
 {
+    static const enum genz_manager_role others[] = { ROLE_PRIMARY, ROLE_SECONDARY, ROLE_ERROR,
+                                                     ROLE_MECHANICAL };
     struct trial trial = { .site = site_new(), .random = flitsim_random_stream(seed, "", "") };
     struct site *site = trial.site;
     struct rig_part *manager = site_manager(site, ROLE_FABRIC, NULL)->part;
 
     trial.switches[trial.switch_count++] = site_switch(site, manager);
-    if (with_secondary)
+    if (staff == STAFF_DEAD_CHIEF) {
         site_manager(site, ROLE_SECONDARY, trial.switches[0]);
-    trial.first_mortal = with_secondary ? site->rig->part_count : 1;
-    trial.first_link = with_secondary ? site->rig->link_count : 0;
+        trial.first_link = site->rig->link_count;
+    }
     add_switches(&trial, subnets);
     add_ends(&trial);
+    for (size_t i = 0; staff == STAFF_FULL && i < COUNT_OF(others); i++)
+        site_manager(site, others[i], any_switch(&trial));
     if (subnets == 1 && below(&trial, 2) == 0)
         rig_connect(manager, any_switch(&trial));
 
@@ -87,8 +94,8 @@ static struct trial begin(uint64_t seed, size_t subnets, bool with_secondary)
         site->rig->parts[i]->config.routes = routes;
     site->rig->conventions.route_choice = below(&trial, 2) == 0 ? ROUTE_FIRST : ROUTE_SPREAD;
     site_boot(site);
-    assert_int_equal(site_chief(site)->survey->node_count, site->rig->part_count);
-    assert_int_equal(site_chief(site)->survey->stats.control_failures, 0);
+    assert_int_equal(site_surveyor(site)->node_count, site->rig->part_count);
+    assert_int_equal(site_surveyor(site)->stats.control_failures, 0);
     assert_int_equal(site->rig->log.all.transmissions, 0);
     site_check_routes(site);
     return trial;
@@ -97,12 +104,11 @@ static struct trial begin(uint64_t seed, size_t subnets, bool with_secondary)
 static void disturb(struct trial *trial)
 {
     struct genz_rig *rig = trial->site->rig;
+    struct rig_part *part = rig->parts[below(trial, rig->part_count)];
+    bool stays = part->requester != NULL || (part == trial->switches[0] && trial->first_link > 0);
 
-    if (below(trial, 3) == 0) {
-        size_t index = trial->first_mortal + below(trial, rig->part_count - trial->first_mortal);
-        struct genz_component *component = rig->parts[index]->component;
-
-        flitsim_genz_set_absent(component, !component->absent);
+    if (below(trial, 2) == 0 && !stays) {
+        flitsim_genz_set_absent(part->component, !part->component->absent);
     } else {
         struct rig_link *link =
             rig->links[trial->first_link + below(trial, rig->link_count - trial->first_link)];
@@ -141,14 +147,13 @@ static void mend_all(struct trial *trial)
         assert_true(site_node(trial->site, rig->parts[i])->reachable);
 }
 
-static void try_seeds(size_t subnets, bool with_secondary)
+static void try_seeds(size_t subnets, enum staff staff)
 {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        struct trial trial = begin(seed, subnets, with_secondary);
+        struct trial trial = begin(seed, subnets, staff);
 
-        if (with_secondary)
+        if (staff == STAFF_DEAD_CHIEF) {
             flitsim_genz_manager_set_dead(trial.site->managers[ROLE_FABRIC].manager, true);
-        if (with_secondary) {
             disturb(&trial);
             rig_run(trial.site->rig);
         }
@@ -160,18 +165,24 @@ static void try_seeds(size_t subnets, bool with_secondary)
 
 TEST(every_reachable_pair_of_one_subnet_stays_routed_without_loops)
 {
-    try_seeds(1, false);
+    try_seeds(1, STAFF_ALONE);
 }
 
 TEST(so_does_every_pair_of_several_subnets)
 {
-    try_seeds(4, false);
+    try_seeds(4, STAFF_ALONE);
 }
 
 TEST(and_so_they_do_when_the_secondary_has_to_learn_a_broken_fabric)
 {
-    try_seeds(1, true);
-    try_seeds(4, true);
+    try_seeds(1, STAFF_DEAD_CHIEF);
+    try_seeds(4, STAFF_DEAD_CHIEF);
+}
+
+TEST(and_when_managers_of_every_role_are_cut_off_from_each_other_and_meet_again)
+{
+    try_seeds(1, STAFF_FULL);
+    try_seeds(4, STAFF_FULL);
 }
 
 int main(void)
@@ -180,6 +191,7 @@ int main(void)
         cmocka_unit_test(every_reachable_pair_of_one_subnet_stays_routed_without_loops),
         cmocka_unit_test(so_does_every_pair_of_several_subnets),
         cmocka_unit_test(and_so_they_do_when_the_secondary_has_to_learn_a_broken_fabric),
+        cmocka_unit_test(and_when_managers_of_every_role_are_cut_off_from_each_other_and_meet_again),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -62,6 +62,7 @@ struct genz_component {
     struct genz_hook data_request; /* of any class but Control */
     struct genz_hook relay;        /* a packet for another component */
     struct genz_hook event;        /* an Unsolicited Event on an explicit link */
+    struct timer *awaits_enable;   /* or NULL; if it is set, Component Enable fires it early */
 
     struct genz_interface loopback; /* without a port, for its packets to itself */
     struct genz_requests requests;

@@ -64,6 +64,11 @@ struct genz_component_config {
     uint64_t rnr_limit;       /* the RNR NAKs at which it gives a request up */
     const uint64_t *targets;  /* the serial numbers of the memories that it uses */
     size_t target_count;
+
+    /* Of a requester with a manager inside. Its data requests may be waiting for a new route, so
+     * the last of its Tags is kept for Control requests, and those have a limit of their own. */
+    bool houses_manager;
+    uint64_t manager_retransmissions;
 };
 
 /* The service by which a manager shows its role; nil for a number that is no role. */

@@ -20,6 +20,15 @@ static void share_tick(struct genz_component *component)
     }
 }
 
+static void start_running(struct genz_component *component)
+{
+    struct timer *timer = component->awaits_enable;
+
+    flitsim_bits_set(component->control.core, CORE_C_STATE, C_UP);
+    if (timer != NULL && timer->at_ps != NEVER)
+        flitsim_timer_set(&component->sim->clock, timer, flitsim_now(component->sim));
+}
+
 static void core_written(struct genz_component *component)
 {
     const struct genz_component_config *config = component->config;
@@ -33,7 +42,7 @@ static void core_written(struct genz_component *component)
         flitsim_bits_set(core, CORE_SID, 0);
 
     if (flitsim_bits_get(core, CORE_C_STATE) == C_CFG && flitsim_bits_get(core, CORE_ENABLE) != 0)
-        flitsim_bits_set(core, CORE_C_STATE, C_UP);
+        start_running(component);
     flitsim_bits_set(core, CORE_ENABLE, flitsim_bits_get(core, CORE_C_STATE) >= C_UP);
 
     share_tick(component);

@@ -64,7 +64,9 @@ static void done(struct genz_request *request, const struct genz_parcel *answer,
 void flitsim_genz_control_request(struct genz_component *component,
                                   struct genz_control_request *request)
 {
-    static const struct genz_request_type type = { build, done };
+    static const struct genz_request_type type = { .build = build,
+                                                   .done = done,
+                                                   .is_control = true };
     unsigned timer = request->beyond != GENZ_NO_INTERFACE ? CORE_CONTROL_DR_TO : CORE_CONTROL_TO;
 
     assert(request->size_bytes > 0 && request->size_bytes <= GENZ_MOST_PAYLOAD_BYTES);

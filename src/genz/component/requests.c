@@ -88,15 +88,26 @@ static struct genz_tag *take_tag(struct genz_component *component)
 
     if (LIKELY(tag != NULL))
         requests->free = tag->next_free;
-    else if (requests->tags_used < component->config->tags)
+    else if (requests->tags_used < component->config->tags - component->config->houses_manager)
         tag = &requests->tags[requests->tags_used++];
+    return tag;
+}
+
+static struct genz_tag *take_kept_tag(struct genz_requests *requests)
+{
+    struct genz_tag *tag = requests->kept;
+
+    if (tag == NULL || tag->request != NULL || tag->unanswered != 0)
+        return NULL;
+    requests->tags_used = (size_t)(tag - requests->tags) + 1;
     return tag;
 }
 
 static void free_tag(struct genz_requests *requests, struct genz_tag *tag)
 {
     *tag = (struct genz_tag){ .due_ps = NEVER, .next_free = requests->free };
-    requests->free = tag;
+    if (LIKELY(tag != requests->kept))
+        requests->free = tag;
 }
 
 static void start(struct genz_request *request, struct genz_tag *tag)
@@ -118,6 +129,8 @@ NEVER_INLINED static void start_waiting(struct genz_component *component)
     while (!flitsim_fifo_empty(&requests->waiting)) {
         struct genz_tag *tag = take_tag(component);
 
+        if (tag == NULL && FIFO_HEAD(&requests->waiting, struct genz_request)->type->is_control)
+            tag = take_kept_tag(requests);
         if (tag == NULL) {
             flitsim_timer_set_by(
                 &component->sim->clock, &requests->timer,
@@ -126,6 +139,18 @@ NEVER_INLINED static void start_waiting(struct genz_component *component)
         }
         start(FIFO_POP(&requests->waiting, struct genz_request), tag);
     }
+}
+
+/* Control requests go ahead of all others, in their own order. */
+RARELY_RUN static void wait_ahead(struct fifo *waiting, struct genz_request *request)
+{
+    struct fifo ahead = { 0 };
+
+    while (!flitsim_fifo_empty(waiting) &&
+           FIFO_HEAD(waiting, struct genz_request)->type->is_control)
+        flitsim_fifo_push(&ahead, flitsim_fifo_pop(waiting));
+    flitsim_fifo_push(&ahead, &request->node);
+    flitsim_fifo_prepend(waiting, &ahead);
 }
 
 void flitsim_genz_request(struct genz_component *component, struct genz_request *request)
@@ -145,7 +170,10 @@ void flitsim_genz_request(struct genz_component *component, struct genz_request 
         start(request, tag);
         return;
     }
-    flitsim_fifo_push(&requests->waiting, &request->node);
+    if (request->type->is_control)
+        wait_ahead(&requests->waiting, request);
+    else
+        flitsim_fifo_push(&requests->waiting, &request->node);
     start_waiting(component);
 }
 
@@ -199,7 +227,11 @@ static void give_up(struct genz_request *request, enum genz_cause cause)
 
 static void try_again(struct genz_request *request)
 {
-    if (request->retransmissions++ < request->component->config->retransmissions)
+    const struct genz_component_config *config = request->component->config;
+    bool of_manager = config->houses_manager && request->type->is_control;
+
+    if (request->retransmissions++ <
+        (of_manager ? config->manager_retransmissions : config->retransmissions))
         retransmit(request);
     else
         give_up(request, CAUSE_EXCESSIVE_RETRIES);
@@ -338,5 +370,9 @@ bool flitsim_genz_requests_init(struct genz_component *component)
         .first_rest_ends_ps = NEVER,
         .timer = flitsim_timer(check_tags),
     };
-    return component->requests.tags != NULL;
+    if (component->requests.tags == NULL)
+        return false;
+    if (component->config->houses_manager)
+        component->requests.kept = &component->requests.tags[component->config->tags - 1];
+    return true;
 }

@@ -20,6 +20,8 @@ struct genz_request_type {
 
     /* `answer` is NULL if the Requester gave up. The request is its owner's again. */
     void (*done)(struct genz_request *request, const struct genz_parcel *answer, unsigned reason);
+
+    bool is_control; /* it waits for a Tag ahead of the others */
 };
 
 struct genz_request {
@@ -65,7 +67,8 @@ struct genz_request_stats {
 struct genz_requests {
     struct genz_tag *tags;
     struct genz_tag *free;
-    size_t tags_used; /* ever */
+    struct genz_tag *kept; /* for a manager inside, and never among the free; or NULL */
+    size_t tags_used;      /* ever */
     size_t open;
     uint32_t made; /* it wraps */
     uint64_t first_rest_ends_ps;

@@ -236,7 +236,7 @@ static bool aim(struct transfer *transfer, const struct genz_way *way, unsigned 
 
 ALL_INLINED static void leave(void *owner, struct access *access)
 {
-    static const struct genz_request_type type = { build, done };
+    static const struct genz_request_type type = { .build = build, .done = done };
     struct genz_requester *requester = owner;
     struct genz_component *component = requester->component;
     const struct genz_window *window = window_at(requester, access->address);

@@ -91,7 +91,8 @@ static void take_reply(struct genz_manager *manager, const struct errand *errand
         return;
     }
     if (errand->digest != NULL)
-        *errand->digest = control->write ? errand->new_digest : flitsim_genz_digest(control->data, control->size_bytes);
+        *errand->digest = control->write ? errand->new_digest
+                                         : flitsim_genz_digest(control->data, control->size_bytes);
     if (errand->reply != NULL) {
         uint64_t words[WORDS_OF(GENZ_MOST_PAYLOAD_BYTES)];
 
@@ -123,6 +124,15 @@ static bool needs_relay(const struct genz_manager *manager, const struct node *n
            (!node->has_cid || (!node->seen.multi_subnet && node->subnet != manager->own->subnet));
 }
 
+/* Any component that is not yet running takes a directed request for its own. So one must not try
+ * another route after a time-out, but keep to our tree, along which all switches are running. */
+static uint16_t trunk_toward(const struct genz_manager *manager, const struct node *relay)
+{
+    while (relay->parent != manager->own)
+        relay = relay->parent;
+    return relay->parent_interface;
+}
+
 static void send_off(struct genz_manager *manager, struct errand *errand)
 {
     struct genz_control_request *control = &errand->control;
@@ -136,7 +146,9 @@ static void send_off(struct genz_manager *manager, struct errand *errand)
         addressee = addressee->parent;
     }
     control->gcid = addressee == manager->own ? GENZ_NO_GCID : addressee->seen.gcids[0];
-    control->egress = GENZ_NO_INTERFACE;
+    control->egress = control->beyond != GENZ_NO_INTERFACE && addressee != manager->own
+                          ? trunk_toward(manager, addressee)
+                          : GENZ_NO_INTERFACE;
     control->done = errand_done;
 
     if (errand->digest != NULL)

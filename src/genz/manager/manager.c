@@ -125,6 +125,7 @@ struct genz_manager *flitsim_genz_manager_new(struct genz_component *component,
     manager->own = flitsim_genz_node_new(manager);
     if (manager->by_serial == NULL || manager->subnets == NULL || manager->own == NULL)
         return NULL;
+    component->awaits_enable = &manager->patience;
     flitsim_genz_work_init(manager);
     flitsim_genz_desk_init(manager);
     wake(&manager->patience);

@@ -92,7 +92,7 @@ static bool is_led(const struct staff *staff)
     return staff->holders[ROLE_PRIMARY] != NULL || staff->holders[ROLE_FABRIC] != NULL;
 }
 
-/* The manager inside a requester has a genz-manager's defaults. */
+/* The manager inside a requester has a genz-manager's defaults, and a Tag of its own. */
 static enum flitsim_status stand_in(struct loader *loader, struct staff *staff,
                                     struct component_spec *spec)
 {
@@ -102,9 +102,13 @@ static enum flitsim_status stand_in(struct loader *loader, struct staff *staff,
     const struct node empty = { .kind = NODE_MAP, .at = spec->entry.at };
     const struct node *keys = &empty;
     struct component_spec defaults = { .kind = COMPONENT_GENZ_MANAGER };
+    struct genz_component_config *config = &spec->genz.component;
 
     TRY(flitsim_read_map(loader, &flitsim_genz_manager_keys, &keys, &defaults));
     spec->genz.manager = defaults.genz.manager;
+    config->houses_manager = true;
+    config->tags = min_u64(config->tags + 1, GENZ_TAGS);
+    config->manager_retransmissions = defaults.genz.component.retransmissions;
     return appoint(loader, staff, spec, ROLE_FABRIC);
 }
 

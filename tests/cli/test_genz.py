@@ -57,6 +57,11 @@ class Failover(CommandTest):
         self.assertEqual(result["genz"]["fabric"]["mem"]["manager"], "secondary")
         self.assertEqual([life["sent"] for life in lives(result)], [1, 1])
 
+    def test_the_boot_waits_for_no_manager_that_has_been_configured(self):
+        result = self.run_example("components.pm={kind: genz-manager, role: primary}",
+                                  "links.extra={ends: [pm, sw0]}")
+        self.assertLess(result["genz"]["boot_time_ns"], 1e6)
+
 
 class Events(CommandTest):
     def test_the_event_id_wraps_after_65535(self):
@@ -203,10 +208,11 @@ def random_fabric(dice):
 
 class RandomFabrics(CommandTest):
     def test_each_carries_its_traffic_and_bytes_change_nothing(self):
-        for seed in range(40):
+        for seed in [*range(40), 62, 220, 361, 447, 502, 630, 634]:
             with self.subTest(seed):
                 scenario = {"seed": seed, **random_fabric(random.Random(seed))}
                 result = self.simulate(scenario)
                 self.assertEqual(result["genz"]["undiscovered"], [])
                 self.assertEqual(errors(result), 0)
+                self.assertLess(result["genz"]["boot_time_ns"], 1e9)
                 self.assertEqual(self.simulate(scenario, "--bytes")["digest"], result["digest"])

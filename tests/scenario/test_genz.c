@@ -16,7 +16,7 @@ TEST(components_have_their_defaults)
     assert_int_equal(cpu->class, 6);
     assert_int_equal(cpu->serial, 1);
     assert_int_equal(cpu->cid_count, 1);
-    assert_int_equal(cpu->tags, 1024);
+    assert_int_equal(cpu->tags, 1024 + 1); /* and one for its manager */
     assert_int_equal(cpu->uert_ps, 200 * MS);
     assert_int_equal(cpu->timeout_ps, 100 * US);
     assert_true(flitsim_uuid_is_nil(cpu->z_uuid));
@@ -118,7 +118,7 @@ TEST(a_fabric_without_a_leading_manager_gets_one_in_its_first_requester)
     assert_true(parts[0].genz.manages);
     assert_int_equal(parts[0].genz.manager.role, ROLE_FABRIC);
     assert_int_equal(parts[0].genz.manager.packet_deadline_ps, 600 * US);
-    assert_int_equal(parts[0].genz.component.tags, 1024);
+    assert_int_equal(parts[0].genz.component.tags, 1024 + 1);
     assert_true(flitsim_uuid_equal(parts[0].genz.component.services[0],
                                    flitsim_genz_role_uuid(ROLE_FABRIC)));
     assert_false(parts[3].genz.manages);

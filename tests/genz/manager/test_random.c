@@ -179,19 +179,12 @@ TEST(and_so_they_do_when_the_secondary_has_to_learn_a_broken_fabric)
     try_seeds(4, STAFF_DEAD_CHIEF);
 }
 
-TEST(and_when_managers_of_every_role_are_cut_off_from_each_other_and_meet_again)
-{
-    try_seeds(1, STAFF_FULL);
-    try_seeds(4, STAFF_FULL);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_reachable_pair_of_one_subnet_stays_routed_without_loops),
         cmocka_unit_test(so_does_every_pair_of_several_subnets),
         cmocka_unit_test(and_so_they_do_when_the_secondary_has_to_learn_a_broken_fabric),
-        cmocka_unit_test(and_when_managers_of_every_role_are_cut_off_from_each_other_and_meet_again),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -24,6 +24,18 @@ struct route {
     uint64_t hops;
 };
 
+/* NULL unless the entry is a route that the packet can take. */
+static struct genz_interface *usable_interface(struct genz_component *component, uint64_t entry,
+                                               const struct genz_fields *fields)
+{
+    uint64_t id = flitsim_bits_get(&entry, ROUTE_INTERFACE);
+    bool usable = flitsim_bits_get(&entry, ROUTE_VALID) &&
+                  id < component->config->interface_count &&
+                  flitsim_genz_can_route(&component->interfaces[id], fields);
+
+    return LIKELY(usable) ? &component->interfaces[id] : NULL;
+}
+
 /* Lists the usable routes of a row, those with the fewest hops first. Returns how many. */
 static size_t usable_routes(struct genz_component *component, const uint32_t *row,
                             const struct genz_fields *fields, struct route routes[GENZ_MOST_ROUTES])
@@ -32,17 +44,16 @@ static size_t usable_routes(struct genz_component *component, const uint32_t *ro
 
     for (size_t i = 0; i < component->config->routes; i++) {
         uint64_t entry = row[i];
-        uint64_t id = flitsim_bits_get(&entry, ROUTE_INTERFACE);
         uint64_t hops = flitsim_bits_get(&entry, ROUTE_HOPS);
+        struct genz_interface *interface = usable_interface(component, entry, fields);
 
-        if (!flitsim_bits_get(&entry, ROUTE_VALID) || id >= component->config->interface_count ||
-            !flitsim_genz_can_route(&component->interfaces[id], fields))
+        if (interface == NULL)
             continue;
 
         size_t at = count++;
         for (; at > 0 && routes[at - 1].hops > hops; at--)
             routes[at] = routes[at - 1];
-        routes[at] = (struct route){ &component->interfaces[id], hops };
+        routes[at] = (struct route){ interface, hops };
     }
     return count;
 }
@@ -59,17 +70,13 @@ static size_t spread(const struct genz_component *component, const struct genz_f
     return flitsim_mix(flow) % equals;
 }
 
-struct genz_interface *flitsim_genz_look_up(struct genz_component *component,
-                                            const struct genz_route_table *table, uint32_t row,
-                                            const struct genz_fields *fields, unsigned choice)
+NEVER_INLINED static struct genz_interface *choose(struct genz_component *component,
+                                                   const uint32_t *row,
+                                                   const struct genz_fields *fields,
+                                                   unsigned choice)
 {
     struct route routes[GENZ_MOST_ROUTES];
-
-    if (UNLIKELY(table->entries == NULL || row >= table->rows))
-        return NULL;
-
-    size_t count =
-        usable_routes(component, &table->entries[row * component->config->routes], fields, routes);
+    size_t count = usable_routes(component, row, fields, routes);
     size_t index = choice;
 
     if (UNLIKELY(count == 0))
@@ -77,6 +84,29 @@ struct genz_interface *flitsim_genz_look_up(struct genz_component *component,
     if (component->fabric->conventions->route_choice == ROUTE_SPREAD)
         index += spread(component, fields, routes, count);
     return routes[index < count ? index : index % count].interface;
+}
+
+/* Whether the first entry of a row has no rival, as it mostly has not. */
+static bool is_plain(const struct genz_component *component, const uint32_t *row)
+{
+    uint32_t others = 0;
+
+    for (size_t i = 1; i < component->config->routes; i++)
+        others |= row[i];
+    return others == 0;
+}
+
+struct genz_interface *flitsim_genz_look_up(struct genz_component *component,
+                                            const struct genz_route_table *table, uint32_t row,
+                                            const struct genz_fields *fields, unsigned choice)
+{
+    if (UNLIKELY(table->entries == NULL || row >= table->rows))
+        return NULL;
+
+    const uint32_t *entries = &table->entries[row * component->config->routes];
+
+    return is_plain(component, entries) ? usable_interface(component, entries[0], fields)
+                                        : choose(component, entries, fields, choice);
 }
 
 struct genz_interface *flitsim_genz_route(struct genz_component *component,

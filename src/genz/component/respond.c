@@ -51,7 +51,7 @@ void flitsim_genz_turn_round(struct genz_component *component, struct genz_parce
     struct genz_fields *fields = &parcel->packet.fields;
     const struct genz_fields request = *fields;
 
-    *fields = (struct genz_fields){ 0 };
+    flitsim_genz_clear(fields);
     fields->opclasses = request.opclasses;
     fields->ocl = request.ocl == OCL_CONTROL ? OCL_CONTROL : OCL_CORE64;
     fields->opcode = (uint8_t)opcode;

@@ -116,6 +116,11 @@ ALL_INLINED static void take_request(void *owner, struct genz_interface *ingress
     flitsim_genz_execute(memory, &admission);
 }
 
+static void foresee(void *owner, const struct genz_fields *fields)
+{
+    flitsim_store_prefetch(&((struct genz_memory *)owner)->store, fields->address);
+}
+
 struct genz_memory *flitsim_genz_memory_new(struct genz_component *component,
                                             const struct genz_memory_config *config)
 {
@@ -130,6 +135,14 @@ struct genz_memory *flitsim_genz_memory_new(struct genz_component *component,
            intervals_ps[memory->rnr_code] < config->rnr_interval_ps)
         memory->rnr_code++;
     component->data_request = (struct genz_hook){ take_request, memory };
+    for (size_t id = 0; id < component->config->interface_count; id++) {
+        struct genz_port *port = component->interfaces[id].port;
+
+        if (port != NULL) {
+            port->user.foresee = foresee;
+            port->user.foreseer = memory;
+        }
+    }
     return flitsim_genz_execution_init(memory) ? memory : NULL;
 }
 

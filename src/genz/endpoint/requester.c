@@ -111,7 +111,7 @@ RARELY_RUN static void complete_and_hold(struct genz_requester *requester, struc
 
 /* Requests */
 
-static struct genz_interface *build(struct genz_request *request, struct genz_packet *packet)
+ALL_INLINED static struct genz_interface *build(struct genz_request *request, struct genz_packet *packet)
 {
     const struct transfer *transfer = CONTAINER_OF(request, struct transfer, request);
     const struct access *access = transfer->access;

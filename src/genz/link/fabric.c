@@ -14,7 +14,7 @@ struct genz_parcel *flitsim_genz_parcel_new(struct genz_fabric *fabric)
     parcel->misshapen = false;
     parcel->aged_ps = flitsim_now(fabric->sim);
     parcel->notes = (struct genz_notes){ 0 };
-    parcel->packet.fields = (struct genz_fields){ 0 };
+    flitsim_genz_clear(&parcel->packet.fields);
     flitsim_journey_begin(&parcel->journey, parcel->aged_ps);
     return parcel;
 }

@@ -46,6 +46,10 @@ struct genz_port_user {
     uint64_t delay_ps; /* that the part adds to each packet that it receives */
     void (*receive)(void *part, struct genz_parcel *parcel);
     void (*link_changed)(void *part);
+
+    /* A hint of a packet that is on its way, or NULL. It changes no result. */
+    void (*foresee)(void *owner, const struct genz_fields *fields);
+    void *foreseer;
 };
 
 /* The sending side of a virtual channel. Credit n is free from `returns_ps[n % credits]` on. */

@@ -134,11 +134,12 @@ static void transmit(struct genz_port *port, unsigned vc, struct genz_parcel *pa
 {
     struct genz_link *link = port->link;
     struct genz_channel *channel = &port->channels[vc];
+    const struct genz_port_user *receiver = &port->peer->user;
     uint64_t now_ps = link->clock->now_ps;
     size_t words = words_of(link, &parcel->packet.fields);
     uint64_t wire_ps = (words * link->word_time + (1U << (WORD_TIME_SHIFT - 1))) >> WORD_TIME_SHIFT;
     uint64_t arrival_ps = now_ps + wire_ps + link->delay_ps;
-    uint64_t taken_ps = arrival_ps + port->peer->user.delay_ps;
+    uint64_t taken_ps = arrival_ps + receiver->delay_ps;
 
     if (UNLIKELY(!keeps_deadline(port, parcel, arrival_ps))) {
         expire(port, parcel);
@@ -158,6 +159,8 @@ static void transmit(struct genz_port *port, unsigned vc, struct genz_parcel *pa
     port->stats.payload_bytes += parcel->packet.fields.payload_bytes;
     port->stats.busy_ps += wire_ps;
     note_journey(parcel, now_ps, taken_ps);
+    if (receiver->foresee != NULL)
+        receiver->foresee(receiver->foreseer, &parcel->packet.fields);
     parcel->timer.fire = survives(port, parcel, 4 * words) ? arrive : arrive_damaged;
     flitsim_timer_set(link->clock, &parcel->timer, taken_ps);
 }

@@ -6,6 +6,8 @@
 #ifndef FLITSIM_GENZ_WIRE_PACKET_H
 #define FLITSIM_GENZ_WIRE_PACKET_H
 
+#include <string.h>
+
 #include "genz/wire/ids.h"
 
 #define GENZ_LEAST_WORDS 4U
@@ -101,6 +103,15 @@ struct genz_packet {
     struct uuid mgr_uuid; /* of a Control Read or Write */
     uint8_t next_header[GENZ_NEXT_HEADER_BYTES];
 };
+
+static inline void flitsim_genz_clear(struct genz_fields *fields)
+{
+    /* In two halves, because gcc clears a block this large with a slow string instruction. */
+    size_t half_bytes = sizeof(*fields) / 32 * 16;
+
+    memset(fields, 0, half_bytes);
+    memset((uint8_t *)fields + half_bytes, 0, sizeof(*fields) - half_bytes);
+}
 
 extern const uint8_t flitsim_genz_formats[OCL_CONTROL + 1][32];
 

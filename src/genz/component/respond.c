@@ -37,8 +37,12 @@ struct genz_findings flitsim_genz_validate(const struct genz_interface *ingress,
 unsigned flitsim_genz_verdict(const struct genz_component *component, struct genz_findings findings)
 {
     const uint8_t *order = component->fabric->conventions->validation_order;
+    unsigned any = 0;
 
-    if (LIKELY(memcmp(&findings, &(struct genz_findings){ 0 }, sizeof(findings)) == 0))
+#pragma GCC unroll 8
+    for (size_t i = 0; i < VALIDATION_COUNT; i++)
+        any |= findings.reasons[i];
+    if (LIKELY(any == REASON_NO_ERROR))
         return REASON_NO_ERROR;
     while (findings.reasons[*order] == REASON_NO_ERROR)
         order++;

@@ -53,7 +53,8 @@ flitsim_genz_fabric(struct sim *sim, const struct genz_conventions *conventions,
 /* With every field zero. NULL when memory has run out, which halts the simulation. */
 struct genz_parcel *flitsim_genz_parcel_new(struct genz_fabric *fabric);
 
-/* Gives back the credit and the place that the parcel holds. Going on a wire does so too. */
+/* Gives back the credit and the place that the parcel holds. Entering a transmit buffer does so
+ * too. */
 void flitsim_genz_release(struct genz_parcel *parcel);
 
 /* Releases it first. Its timer is not set. */

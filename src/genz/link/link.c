@@ -45,10 +45,11 @@ struct genz_link *flitsim_genz_link_new(struct genz_fabric *fabric, const char *
     link->config = *config;
     link->word_time = word_time(config);
     link->delay_ps = config->port_latency_ps + config->flight_time_ps;
+    link->buffer_ps = GENZ_TRANSMIT_BUFFER_BYTES / 4 * link->word_time >> WORD_TIME_SHIFT;
     return init_port(link, 0) && init_port(link, 1) ? link : NULL;
 }
 
-/* The packets on its wire are lost when they would have arrived. */
+/* The packets in its transmit buffer and on its wire are lost when they would have arrived. */
 static void empty_port(struct genz_port *port)
 {
     struct genz_link *link = port->link;
@@ -62,6 +63,7 @@ static void empty_port(struct genz_port *port)
         channel->in_use = 0;
     }
     port->queued_vcs = 0;
+    port->free_ps = 0;
     flitsim_timer_cancel(link->clock, &port->timer);
 }
 

@@ -1,5 +1,6 @@
 /* A Gen-Z link: two ports that send each other whole packets, one at a time, on virtual channels
- * with credits. An idle link has no timer set.
+ * with credits. Channels take turns to enter a port's transmit buffer, which the wire drains in
+ * order. An idle link has no timer set.
  *
  * A packet with a bad CRC is dropped, and its Requester sends it again; there is no link-level
  * retry. Credits come back after the link's delay, and take none of its bandwidth. */
@@ -8,6 +9,8 @@
 
 #include "genz/link/fabric.h"
 #include "sim/noise.h"
+
+#define GENZ_TRANSMIT_BUFFER_BYTES 1024U
 
 enum genz_encoding {
     ENCODING_128B_130B,
@@ -68,7 +71,7 @@ struct genz_port {
     uint64_t tick_ps; /* of Deadlines; the user keeps it current */
 
     struct timer timer;
-    uint64_t free_ps;    /* when its wire is */
+    uint64_t free_ps;    /* when its wire has drained the transmit buffer */
     uint32_t queued_vcs; /* a bit for each */
     unsigned last_vc;
     struct genz_channel *channels;
@@ -83,6 +86,7 @@ struct genz_link {
     struct genz_link_config config;
     uint64_t word_time; /* of four bytes on the wire, in 1/65536 ps */
     uint64_t delay_ps;
+    uint64_t buffer_ps; /* that the wire takes for a full transmit buffer */
     unsigned faults; /* it is up while there are none */
     uint32_t epoch;  /* counts the times that it went down */
     struct genz_port ports[2];

@@ -114,11 +114,11 @@ static bool keeps_deadline(const struct genz_port *port, struct genz_parcel *par
     return true;
 }
 
-static void note_journey(struct genz_parcel *parcel, uint64_t now_ps, uint64_t taken_ps)
+static void note_journey(struct genz_parcel *parcel, uint64_t start_ps, uint64_t taken_ps)
 {
     bool down = flitsim_genz_is_request(&parcel->packet.fields);
 
-    flitsim_journey_mark(&parcel->journey, down ? STAGE_DOWN_WAIT : STAGE_UP_WAIT, now_ps);
+    flitsim_journey_mark(&parcel->journey, down ? STAGE_DOWN_WAIT : STAGE_UP_WAIT, start_ps);
     flitsim_journey_mark(&parcel->journey, down ? STAGE_DOWN : STAGE_UP, parcel->aged_ps);
     flitsim_journey_mark(&parcel->journey, STAGE_SWITCHES, taken_ps);
 }
@@ -129,16 +129,22 @@ RARELY_RUN static void expire(struct genz_port *port, struct genz_parcel *parcel
     flitsim_genz_parcel_free(port->link->fabric, parcel);
 }
 
-/* The wire is free, and the channel has a credit. */
+/* When the wire can start on a packet that enters the transmit buffer now. */
+static uint64_t next_start_ps(const struct genz_port *port)
+{
+    return max_u64(port->free_ps, port->link->clock->now_ps);
+}
+
+/* Puts a packet into the transmit buffer, which settles all its times. It has a credit. */
 static void transmit(struct genz_port *port, unsigned vc, struct genz_parcel *parcel)
 {
     struct genz_link *link = port->link;
     struct genz_channel *channel = &port->channels[vc];
     const struct genz_port_user *receiver = &port->peer->user;
-    uint64_t now_ps = link->clock->now_ps;
+    uint64_t start_ps = next_start_ps(port);
     size_t words = words_of(link, &parcel->packet.fields);
     uint64_t wire_ps = (words * link->word_time + (1U << (WORD_TIME_SHIFT - 1))) >> WORD_TIME_SHIFT;
-    uint64_t arrival_ps = now_ps + wire_ps + link->delay_ps;
+    uint64_t arrival_ps = start_ps + wire_ps + link->delay_ps;
     uint64_t taken_ps = arrival_ps + receiver->delay_ps;
 
     if (UNLIKELY(!keeps_deadline(port, parcel, arrival_ps))) {
@@ -152,13 +158,13 @@ static void transmit(struct genz_port *port, unsigned vc, struct genz_parcel *pa
     channel->next_taken = next_credit(link, channel->next_taken);
     channel->in_use++;
 
-    port->free_ps = now_ps + wire_ps;
+    port->free_ps = start_ps + wire_ps;
     port->last_vc = vc;
     port->stats.packets++;
     port->stats.bytes += 4 * words;
     port->stats.payload_bytes += parcel->packet.fields.payload_bytes;
     port->stats.busy_ps += wire_ps;
-    note_journey(parcel, now_ps, taken_ps);
+    note_journey(parcel, start_ps, taken_ps);
     if (receiver->foresee != NULL)
         receiver->foresee(receiver->foreseer, &parcel->packet.fields);
     parcel->timer.fire = survives(port, parcel, 4 * words) ? arrive : arrive_damaged;
@@ -183,6 +189,8 @@ static struct genz_parcel *dequeue(struct genz_port *port, unsigned vc)
 
     if (flitsim_fifo_empty(queue))
         port->queued_vcs &= ~(1U << vc);
+    else
+        __builtin_prefetch(&FIFO_HEAD(queue, struct genz_parcel)->packet);
     return parcel;
 }
 
@@ -204,44 +212,56 @@ static uint64_t wait_for_credit(struct genz_port *port, unsigned vc)
     return NEVER;
 }
 
-/* Sends from the first channel after the last one served that can. The wire is free. */
-static void serve(struct genz_port *port)
+static bool has_room(const struct genz_port *port)
 {
-    struct clock *clock = port->link->clock;
-    uint64_t wake_ps = NEVER;
+    return port->free_ps <= port->link->clock->now_ps + port->link->buffer_ps;
+}
 
+/* Sends from the first channel after the last one served that has a credit in time. */
+static bool send_next(struct genz_port *port)
+{
     for (uint32_t left = port->queued_vcs; left != 0;) {
         uint32_t later = left & ~1U << port->last_vc;
         unsigned vc = (unsigned)__builtin_ctz(later != 0 ? later : left);
 
-        if (LIKELY(credit_ps(port, vc) <= clock->now_ps)) {
+        if (LIKELY(credit_ps(port, vc) <= next_start_ps(port))) {
             transmit(port, vc, dequeue(port, vc));
-            if (port->queued_vcs != 0)
-                flitsim_timer_set_by(clock, &port->timer, max_u64(port->free_ps, clock->now_ps));
-            else if (UNLIKELY(port->timer.at_ps != NEVER))
-                flitsim_timer_cancel(clock, &port->timer);
-            return;
+            return true;
         }
-        wake_ps = min_u64(wake_ps, wait_for_credit(port, vc));
         left &= ~(1U << vc);
     }
-    port->stats.credit_stalls++;
-    flitsim_timer_set_by(clock, &port->timer, wake_ps);
+    return false;
 }
 
-static void serve_when_free(struct genz_port *port)
+/* The wire is idle, though packets wait. */
+NEVER_INLINED static void stall(struct genz_port *port)
+{
+    uint64_t wake_ps = NEVER;
+
+    for (uint32_t left = port->queued_vcs; left != 0; left &= left - 1)
+        wake_ps = min_u64(wake_ps, wait_for_credit(port, (unsigned)__builtin_ctz(left)));
+    port->stats.credit_stalls++;
+    flitsim_timer_set_by(port->link->clock, &port->timer, wake_ps);
+}
+
+/* Fills the transmit buffer. What is left waits until that has drained. */
+ALL_INLINED NEVER_INLINED static void serve(struct genz_port *port)
 {
     struct clock *clock = port->link->clock;
 
-    if (port->free_ps <= clock->now_ps)
-        serve(port);
-    else
+    while (has_room(port) && send_next(port))
+        ;
+    if (port->queued_vcs == 0)
+        flitsim_timer_cancel(clock, &port->timer);
+    else if (port->free_ps > clock->now_ps)
         flitsim_timer_set_by(clock, &port->timer, port->free_ps);
+    else
+        stall(port);
 }
 
-ALL_INLINED void flitsim_genz_port_wake(struct timer *timer)
+void flitsim_genz_port_wake(struct timer *timer)
 {
-    serve_when_free(CONTAINER_OF(timer, struct genz_port, timer));
+    serve(CONTAINER_OF(timer, struct genz_port, timer));
 }
 
 /* Most channels of a large fabric are never used. */
@@ -267,8 +287,12 @@ ALL_INLINED NEVER_INLINED void flitsim_genz_port_send(struct genz_port *port,
         flitsim_genz_parcel_free(link->fabric, parcel);
         return;
     }
+    if (port->queued_vcs == 0 && has_room(port) && credit_ps(port, vc) <= next_start_ps(port)) {
+        transmit(port, vc, parcel);
+        return;
+    }
     flitsim_fifo_push(&channel->queue, &parcel->node);
     port->queued_vcs |= 1U << vc;
     if (is_first)
-        serve_when_free(port);
+        serve(port);
 }

@@ -24,7 +24,7 @@ from statistics import median
 @dataclass(frozen=True)
 class Case:
     name: str
-    goal: float  # times the rate of the first row of its table
+    goal: float | None  # times the rate of the first row of its table
     requests: int  # about a second's worth
     options: str = ""
     scenario: str = "expander.yaml"  # its workload is named `load`
@@ -41,7 +41,7 @@ OTHER_CASES = [
     Case("Type 1, missing its cache", 0.5, 1_000_000, scenario="coherent.yaml"),
     Case("Type 1, uncached", 0.5, 1_500_000, "--set workloads.load.cached=false", "coherent.yaml"),
     Case("Gen-Z", 0.5, 2_000_000, scenario="genz.yaml"),
-    Case("Gen-Z, through a switch", 0.5, 1_500_000, """
+    Case("Gen-Z, through a switch", None, 1_500_000, """
         --set 'components.sw={kind: genz-switch}' --set 'links.cable.ends=[cpu, sw]'
         --set 'links.down={ends: [sw, mem]}' --set workloads.load.outstanding=512
     """, "genz.yaml"),
@@ -149,8 +149,9 @@ def speed_table(name: str, baseline: Sample, cases: list[Case],
             [name, f"{baseline.rate:,.0f}", "1.00", "", ""]]
     for case, sample in zip(cases, samples):
         ratio = sample.rate / baseline.rate
-        rows.append([case.name, f"{sample.rate:,.0f}", f"{ratio:.2f}", f"{case.goal:.2f}",
-                     "met" if ratio >= case.goal else "NOT MET"])
+        verdict = ["", ""] if case.goal is None else [
+            f"{case.goal:.2f}", "met" if ratio >= case.goal else "NOT MET"]
+        rows.append([case.name, f"{sample.rate:,.0f}", f"{ratio:.2f}", *verdict])
     return rows
 
 

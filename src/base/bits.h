@@ -24,12 +24,12 @@ struct named_field {
 #define FIELD_ROW(constant, name, lsb, width) { name, FIELD(lsb, width) },
 
 /* `width` ones, for a width of 1 to 64. */
-static inline uint64_t flitsim_ones(unsigned width)
+static ALWAYS_INLINED uint64_t flitsim_ones(unsigned width)
 {
     return UINT64_MAX >> (64 - width);
 }
 
-static inline uint64_t flitsim_bits_get(const uint64_t *words, unsigned field)
+static ALWAYS_INLINED uint64_t flitsim_bits_get(const uint64_t *words, unsigned field)
 {
     unsigned word = FIELD_LSB(field) / 64;
     unsigned shift = FIELD_LSB(field) % 64;

@@ -16,6 +16,7 @@
 #define ALL_INLINED __attribute__((flatten))       /* whatever it calls is inlined into it */
 #define NEVER_INLINED __attribute__((noinline))    /* but not this */
 #define RARELY_RUN __attribute__((noinline, cold)) /* nor this */
+#define ALWAYS_INLINED __attribute__((always_inline)) inline
 #define PRINTF_LIKE(format_index, first_index) \
     __attribute__((format(printf, format_index, first_index)))
 

@@ -136,15 +136,36 @@ static void heap_remove(struct clock *clock, struct timer *timer)
     clock->far = heap_meld(clock->far, children);
 }
 
-/* Time moves only through here, so a timer is in the wheel exactly when it is near. */
-static inline void advance(struct clock *clock, uint64_t to_ps)
+/* The time from which a far timer is near. */
+static uint64_t near_from_ps(const struct timer *timer)
 {
-    clock->now_ps = to_ps;
-    while (UNLIKELY(clock->far != NULL) && is_near(clock, clock->far->at_ps)) {
+    return ((timer->at_ps >> BUCKET_SHIFT) - (WHEEL_BUCKETS - 1)) << BUCKET_SHIFT;
+}
+
+NEVER_INLINED static void far_insert(struct clock *clock, struct timer *timer)
+{
+    timer->child = NULL;
+    timer->order = clock->far_order++;
+    clock->far = heap_meld(clock->far, timer);
+    clock->far_until_ps = near_from_ps(clock->far);
+}
+
+NEVER_INLINED static void bring_near(struct clock *clock)
+{
+    while (clock->far != NULL && is_near(clock, clock->far->at_ps)) {
         struct timer *timer = clock->far;
         heap_remove(clock, timer);
         wheel_insert(clock, timer);
     }
+    clock->far_until_ps = clock->far != NULL ? near_from_ps(clock->far) : NEVER;
+}
+
+/* Time moves only through here, so a timer is in the wheel exactly when it is near. */
+static inline void advance(struct clock *clock, uint64_t to_ps)
+{
+    clock->now_ps = to_ps;
+    if (UNLIKELY(to_ps >= clock->far_until_ps))
+        bring_near(clock);
 }
 
 void flitsim_timer_cancel(struct clock *clock, struct timer *timer)
@@ -164,13 +185,10 @@ void flitsim_timer_set(struct clock *clock, struct timer *timer, uint64_t at_ps)
     if (timer->at_ps != NEVER)
         flitsim_timer_cancel(clock, timer);
     timer->at_ps = at_ps;
-    if (LIKELY(is_near(clock, at_ps))) {
+    if (LIKELY(is_near(clock, at_ps)))
         wheel_insert(clock, timer);
-        return;
-    }
-    timer->child = NULL;
-    timer->order = clock->far_order++;
-    clock->far = heap_meld(clock->far, timer);
+    else
+        far_insert(clock, timer);
 }
 
 uint64_t flitsim_clock_next_ps(const struct clock *clock)

@@ -30,6 +30,7 @@ struct clock {
 
     uint64_t far_order;
     struct timer *far;
+    uint64_t far_until_ps; /* before which no far timer comes near */
     uint64_t occupied_words;
     uint64_t occupied[WHEEL_BUCKETS / 64];
     struct timer *last[WHEEL_BUCKETS]; /* of a circular list in firing order */

@@ -1,12 +1,17 @@
 #include "sim/delay_line.h"
 
-static void release_first(struct timer *timer)
+ALL_INLINED static void release_first(struct timer *timer)
 {
     struct delay_line *line = CONTAINER_OF(timer, struct delay_line, timer);
     struct access *access = FIFO_POP(&line->accesses, struct access);
 
-    if (!flitsim_fifo_empty(&line->accesses))
-        flitsim_timer_set(line->clock, timer, FIFO_HEAD(&line->accesses, struct access)->due_ps);
+    if (!flitsim_fifo_empty(&line->accesses)) {
+        const struct access *next = FIFO_HEAD(&line->accesses, struct access);
+
+        __builtin_prefetch(next->node.next);
+        __builtin_prefetch(next->data);
+        flitsim_timer_set(line->clock, timer, next->due_ps);
+    }
     line->release(line->owner, access);
 }
 

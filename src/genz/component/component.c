@@ -140,6 +140,14 @@ ALL_INLINED NEVER_INLINED void flitsim_genz_receive(void *part, struct genz_parc
     }
 }
 
+static void loop_back(struct timer *timer)
+{
+    struct genz_component *component = CONTAINER_OF(timer, struct genz_component, looping.timer);
+
+    flitsim_genz_receive(&component->loopback,
+                         flitsim_genz_conveyor_take(&component->looping, &component->sim->clock));
+}
+
 struct genz_component *flitsim_genz_component_new(struct genz_fabric *fabric,
                                                   struct genz_event_log *log, const char *name,
                                                   const struct genz_component_config *config)
@@ -158,6 +166,7 @@ struct genz_component *flitsim_genz_component_new(struct genz_fabric *fabric,
     component->interfaces = interfaces;
     component->loopback.component = component;
     component->loopback.id = GENZ_NO_INTERFACE;
+    component->looping = flitsim_genz_conveyor(loop_back);
     for (size_t id = 0; id < config->interface_count; id++) {
         interfaces[id].component = component;
         interfaces[id].id = (uint16_t)id;

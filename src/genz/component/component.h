@@ -65,6 +65,7 @@ struct genz_component {
     struct timer *awaits_enable;   /* or NULL; if it is set, Component Enable fires it early */
 
     struct genz_interface loopback; /* without a port, for its packets to itself */
+    struct genz_conveyor looping;
     struct genz_requests requests;
     struct genz_control control;
     struct genz_events events;

@@ -141,13 +141,6 @@ void flitsim_genz_drop_unroutable(struct genz_component *component, struct genz_
     flitsim_genz_parcel_free(component->fabric, parcel);
 }
 
-static void loop_back(struct timer *timer)
-{
-    struct genz_parcel *parcel = CONTAINER_OF(timer, struct genz_parcel, timer);
-
-    flitsim_genz_receive(parcel->holder, parcel);
-}
-
 /* For a packet that takes no link. */
 RARELY_RUN static void keep(struct genz_component *component, struct genz_interface *interface,
                             struct genz_parcel *parcel)
@@ -157,9 +150,8 @@ RARELY_RUN static void keep(struct genz_component *component, struct genz_interf
         flitsim_genz_drop_unroutable(component, parcel);
         return;
     }
-    parcel->holder = &component->loopback;
-    parcel->timer.fire = loop_back;
-    flitsim_timer_set(&component->sim->clock, &parcel->timer, flitsim_now(component->sim));
+    flitsim_genz_convey(&component->looping, &component->sim->clock, parcel,
+                        flitsim_now(component->sim));
 }
 
 static void strip_identifiers(struct genz_fields *fields)

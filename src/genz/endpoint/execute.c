@@ -131,18 +131,15 @@ static void make_answer(struct genz_memory *memory, const struct admission *admi
 
 ALL_INLINED static void send_answer(struct timer *timer)
 {
-    struct genz_parcel *parcel = CONTAINER_OF(timer, struct genz_parcel, timer);
-    struct genz_interface *ingress = parcel->holder;
+    struct genz_answers *answers = CONTAINER_OF(timer, struct genz_answers, conveyor.timer);
+    struct genz_component *component = answers->component;
+    struct genz_parcel *parcel =
+        flitsim_genz_conveyor_take(&answers->conveyor, &component->sim->clock);
 
-    flitsim_genz_respond(ingress->component, ingress, parcel);
-}
-
-static void drop_answer(struct timer *timer)
-{
-    struct genz_parcel *parcel = CONTAINER_OF(timer, struct genz_parcel, timer);
-    struct genz_interface *ingress = parcel->holder;
-
-    flitsim_genz_parcel_free(ingress->component->fabric, parcel);
+    if (LIKELY(!parcel->doomed))
+        flitsim_genz_respond(component, parcel->holder, parcel);
+    else
+        flitsim_genz_parcel_free(component->fabric, parcel);
 }
 
 /* The controller's delay both ways is spent here. An answer that misses the Responder deadline is
@@ -165,8 +162,9 @@ ALL_INLINED static void media_done(void *owner, struct media_request *request, u
     memory->stats.late_answers += is_late;
     flitsim_media_mark(&parcel->journey, request, job->done_ps);
     flitsim_journey_mark(&parcel->journey, STAGE_DEVICE, ready_ps);
-    parcel->timer.fire = job->wants_answer && !is_late ? send_answer : drop_answer;
-    flitsim_timer_set(&component->sim->clock, &parcel->timer, ready_ps);
+    parcel->doomed = !job->wants_answer || is_late;
+    flitsim_genz_convey(&memory->answers[request->write].conveyor, &component->sim->clock, parcel,
+                        ready_ps);
     flitsim_pool_give(&memory->jobs, job);
 }
 
@@ -204,6 +202,9 @@ bool flitsim_genz_execution_init(struct genz_memory *memory)
 {
     struct sim *sim = memory->component->sim;
 
+    for (size_t i = 0; i < COUNT_OF(memory->answers); i++)
+        memory->answers[i] =
+            (struct genz_answers){ flitsim_genz_conveyor(send_answer), memory->component };
     memory->jobs = POOL_OF(struct job, &sim->arena);
     memory->media = flitsim_media_new(sim, &memory->config->media, media_done, memory);
     return memory->media != NULL && flitsim_store_init(&memory->store, sim) &&

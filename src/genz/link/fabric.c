@@ -8,7 +8,6 @@ struct genz_parcel *flitsim_genz_parcel_new(struct genz_fabric *fabric)
         flitsim_halt_memory(fabric->sim);
         return NULL;
     }
-    parcel->timer.at_ps = NEVER;
     parcel->port = NULL;
     parcel->occupancy = NULL;
     parcel->misshapen = false;
@@ -21,7 +20,6 @@ struct genz_parcel *flitsim_genz_parcel_new(struct genz_fabric *fabric)
 
 void flitsim_genz_parcel_free(struct genz_fabric *fabric, struct genz_parcel *parcel)
 {
-    assert(parcel->timer.at_ps == NEVER);
     flitsim_genz_release(parcel);
     flitsim_pool_give(&fabric->parcels, parcel);
 }

@@ -3,6 +3,8 @@
 #ifndef FLITSIM_GENZ_LINK_FABRIC_H
 #define FLITSIM_GENZ_LINK_FABRIC_H
 
+#include <stdalign.h>
+
 #include "base/fifo.h"
 #include "base/pool.h"
 #include "genz/wire/conventions.h"
@@ -25,22 +27,31 @@ struct genz_notes {
 };
 
 struct genz_parcel {
-    struct fifo_node node;
-    struct timer timer; /* of whoever holds the parcel */
-    void *holder;       /* for that timer */
+    alignas(64) struct fifo_node node;
+    uint64_t due_ps; /* on a conveyor */
+    void *holder;    /* for whoever has put it there */
 
     /* What it occupies until it is released. */
     struct genz_port *port; /* in whose receive buffer it is; or NULL */
-    uint8_t buffer_vc;
+    uint64_t *occupancy;    /* a count that it is in; or NULL */
     uint32_t link_epoch;
-    uint64_t *occupancy; /* a count that it is in; or NULL */
+    uint8_t buffer_vc;
 
+    bool doomed;      /* it is dropped when it is due */
     bool misshapen;   /* only its common header could be read */
     uint64_t aged_ps; /* the time up to which its Deadline has been charged */
     struct genz_notes notes;
     struct journey journey;
     struct genz_packet packet;
 };
+
+/* Fetches what follows its first cache line, up to the end of a line of payload. */
+static inline void flitsim_genz_prefetch(const struct genz_parcel *parcel)
+{
+#pragma GCC unroll 8
+    for (size_t at = 64; at < offsetof(struct genz_parcel, packet.payload) + LINE_BYTES; at += 64)
+        __builtin_prefetch((const char *)parcel + at);
+}
 
 /* `conventions` outlive the fabric. */
 static inline struct genz_fabric
@@ -57,7 +68,7 @@ struct genz_parcel *flitsim_genz_parcel_new(struct genz_fabric *fabric);
  * too. */
 void flitsim_genz_release(struct genz_parcel *parcel);
 
-/* Releases it first. Its timer is not set. */
+/* Releases it first. */
 void flitsim_genz_parcel_free(struct genz_fabric *fabric, struct genz_parcel *parcel);
 
 #endif

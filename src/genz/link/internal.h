@@ -9,4 +9,7 @@
 /* A port's timer: its wire is free, a credit is back or a packet has expired. */
 void flitsim_genz_port_wake(struct timer *timer);
 
+/* The timer of a port's conveyor. */
+void flitsim_genz_port_arrive(struct timer *timer);
+
 #endif

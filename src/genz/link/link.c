@@ -24,6 +24,7 @@ static bool init_port(struct genz_link *link, size_t side)
         .link = link,
         .peer = &link->ports[1 - side],
         .tick_ps = NS,
+        .arriving = flitsim_genz_conveyor(flitsim_genz_port_arrive),
         .timer = flitsim_timer(flitsim_genz_port_wake),
         .channels = ARENA_ARRAY(&sim->arena, struct genz_channel, link->config.vcs),
         .noise = flitsim_noise(link->config.bit_error_rate,
@@ -49,7 +50,12 @@ struct genz_link *flitsim_genz_link_new(struct genz_fabric *fabric, const char *
     return init_port(link, 0) && init_port(link, 1) ? link : NULL;
 }
 
-/* The packets in its transmit buffer and on its wire are lost when they would have arrived. */
+static void lose_all(struct genz_port *port, struct fifo *parcels)
+{
+    for (; !flitsim_fifo_empty(parcels); port->stats.lost++)
+        flitsim_genz_parcel_free(port->link->fabric, FIFO_POP(parcels, struct genz_parcel));
+}
+
 static void empty_port(struct genz_port *port)
 {
     struct genz_link *link = port->link;
@@ -57,14 +63,15 @@ static void empty_port(struct genz_port *port)
     for (size_t vc = 0; vc < link->config.vcs; vc++) {
         struct genz_channel *channel = &port->channels[vc];
 
-        for (; !flitsim_fifo_empty(&channel->queue); port->stats.lost++)
-            flitsim_genz_parcel_free(link->fabric, FIFO_POP(&channel->queue, struct genz_parcel));
+        lose_all(port, &channel->queue);
         channel->next_returned = channel->next_taken;
         channel->in_use = 0;
     }
+    lose_all(port, &port->peer->arriving.parcels);
     port->queued_vcs = 0;
     port->free_ps = 0;
     flitsim_timer_cancel(link->clock, &port->timer);
+    flitsim_timer_cancel(link->clock, &port->peer->arriving.timer);
 }
 
 void flitsim_genz_link_set_fault(struct genz_link *link, enum genz_link_fault fault, bool present)

@@ -7,7 +7,7 @@
 #ifndef FLITSIM_GENZ_LINK_LINK_H
 #define FLITSIM_GENZ_LINK_LINK_H
 
-#include "genz/link/fabric.h"
+#include "genz/link/conveyor.h"
 #include "sim/noise.h"
 
 #define GENZ_TRANSMIT_BUFFER_BYTES 1024U
@@ -68,7 +68,8 @@ struct genz_port {
     struct genz_link *link;
     struct genz_port *peer;
     struct genz_port_user user;
-    uint64_t tick_ps; /* of Deadlines; the user keeps it current */
+    uint64_t tick_ps;              /* of Deadlines; the user keeps it current */
+    struct genz_conveyor arriving; /* what its peer has sent, from the transmit buffer on */
 
     struct timer timer;
     uint64_t free_ps;    /* when its wire has drained the transmit buffer */
@@ -87,8 +88,8 @@ struct genz_link {
     uint64_t word_time; /* of four bytes on the wire, in 1/65536 ps */
     uint64_t delay_ps;
     uint64_t buffer_ps; /* that the wire takes for a full transmit buffer */
-    unsigned faults; /* it is up while there are none */
-    uint32_t epoch;  /* counts the times that it went down */
+    unsigned faults;    /* it is up while there are none */
+    uint32_t epoch;     /* counts the times that it went down */
     struct genz_port ports[2];
 };
 

@@ -30,25 +30,21 @@ void flitsim_genz_release(struct genz_parcel *parcel)
 
 /* The far end */
 
-static void arrive(struct timer *timer)
+RARELY_RUN static void drop_damaged(struct genz_port *port, struct genz_parcel *parcel)
 {
-    struct genz_parcel *parcel = CONTAINER_OF(timer, struct genz_parcel, timer);
-    struct genz_port *port = parcel->port;
-
-    if (LIKELY(parcel->link_epoch == port->link->epoch)) {
-        port->user.receive(port->user.part, parcel);
-        return;
-    }
-    port->peer->stats.lost++;
+    port->peer->stats.crc_errors++;
     flitsim_genz_parcel_free(port->link->fabric, parcel);
 }
 
-RARELY_RUN static void arrive_damaged(struct timer *timer)
+ALL_INLINED void flitsim_genz_port_arrive(struct timer *timer)
 {
-    struct genz_parcel *parcel = CONTAINER_OF(timer, struct genz_parcel, timer);
+    struct genz_port *port = CONTAINER_OF(timer, struct genz_port, arriving.timer);
+    struct genz_parcel *parcel = flitsim_genz_conveyor_take(&port->arriving, port->link->clock);
 
-    parcel->port->peer->stats.crc_errors++;
-    flitsim_genz_parcel_free(parcel->port->link->fabric, parcel);
+    if (LIKELY(!parcel->doomed))
+        port->user.receive(port->user.part, parcel);
+    else
+        drop_damaged(port, parcel);
 }
 
 /* The wire */
@@ -167,8 +163,8 @@ static void transmit(struct genz_port *port, unsigned vc, struct genz_parcel *pa
     note_journey(parcel, start_ps, taken_ps);
     if (receiver->foresee != NULL)
         receiver->foresee(receiver->foreseer, &parcel->packet.fields);
-    parcel->timer.fire = survives(port, parcel, 4 * words) ? arrive : arrive_damaged;
-    flitsim_timer_set(link->clock, &parcel->timer, taken_ps);
+    parcel->doomed = !survives(port, parcel, 4 * words);
+    flitsim_genz_convey(&port->peer->arriving, link->clock, parcel, taken_ps);
 }
 
 /* Taking turns */
@@ -190,7 +186,7 @@ static struct genz_parcel *dequeue(struct genz_port *port, unsigned vc)
     if (flitsim_fifo_empty(queue))
         port->queued_vcs &= ~(1U << vc);
     else
-        __builtin_prefetch(&FIFO_HEAD(queue, struct genz_parcel)->packet);
+        flitsim_genz_prefetch(FIFO_HEAD(queue, struct genz_parcel));
     return parcel;
 }
 

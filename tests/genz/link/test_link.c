@@ -59,8 +59,10 @@ static struct bench *bench_new(struct genz_link_config config)
     assert_non_null(bench->link);
     for (size_t side = 0; side < 2; side++) {
         bench->link->ports[side].tick_ps = US;
-        bench->link->ports[side].user =
-            (struct genz_port_user){ bench, side == 0 ? "a" : "b", 0, receive, count_change };
+        bench->link->ports[side].user = (struct genz_port_user){ .part = bench,
+                                                                 .name = side == 0 ? "a" : "b",
+                                                                 .receive = receive,
+                                                                 .link_changed = count_change };
     }
     return bench;
 }
@@ -122,9 +124,26 @@ TEST(a_credit_comes_back_one_delay_after_its_release)
     rig_free(bench->rig);
 }
 
-TEST(virtual_channels_take_turns_and_do_not_block_each_other)
+TEST(virtual_channels_take_turns_behind_the_transmit_buffer)
 {
-    static const uint8_t order[] = { 1, 2, 7, 1, 2, 7 };
+    static const uint8_t vcs[] = { 1, 2, 7 };
+    size_t buffered = GENZ_TRANSMIT_BUFFER_BYTES / 88 + 1;
+    struct bench *bench = bench_new(x8);
+
+    for (unsigned i = 0; i < 3 * 40; i++)
+        send_write(bench, vcs[i / 40], i, 0);
+    rig_run(bench->rig);
+    for (size_t i = 0; i < buffered; i++)
+        assert_int_equal(bench->fields[i].vc, 1);
+    for (size_t i = 0; i < 3 * (40 - buffered); i++)
+        assert_int_equal(bench->fields[buffered + i].vc, vcs[(i + 1) % 3]);
+    assert_int_equal(bench->at_ps[119], DELAY_PS + 120 * WRITE_PS);
+    rig_free(bench->rig);
+}
+
+TEST(virtual_channels_do_not_block_each_other)
+{
+    static const uint8_t order[] = { 1, 1, 2, 2, 7, 7 };
     struct genz_link_config config = x8;
 
     config.credits = 2;
@@ -133,7 +152,7 @@ TEST(virtual_channels_take_turns_and_do_not_block_each_other)
 
     bench->keeps = true;
     for (unsigned i = 0; i < 9; i++)
-        send_write(bench, order[i / 3], i, 0);
+        send_write(bench, order[i / 3 * 2], i, 0);
     rig_run(bench->rig);
     assert_int_equal(bench->count, COUNT_OF(order));
     for (size_t i = 0; i < COUNT_OF(order); i++)
@@ -247,7 +266,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(packets_follow_each_other_at_the_line_rate),
         cmocka_unit_test(a_credit_comes_back_one_delay_after_its_release),
-        cmocka_unit_test(virtual_channels_take_turns_and_do_not_block_each_other),
+        cmocka_unit_test(virtual_channels_take_turns_behind_the_transmit_buffer),
+        cmocka_unit_test(virtual_channels_do_not_block_each_other),
         cmocka_unit_test(a_hop_costs_a_tick_and_a_packet_dies_before_its_deadline),
         cmocka_unit_test(a_link_that_goes_down_loses_its_packets_and_keeps_its_credits),
         cmocka_unit_test(bit_errors_drop_whole_packets_with_or_without_bytes),

@@ -23,6 +23,7 @@ expect:
   - genz.fabric.mem1.gcid == "0001:020"
   - genz.fabric.mem2.gcid == "0002:020"
   - genz.routes.cpu0.mem2.hops == 4
+  - genz.routes.cpu2.old.hops == 2
   - components.sw1.relayed_to_subnets == 10000  # each of far's requests and answers, and none of near's
   - workloads.far.read_latency_ns.mean > workloads.near.read_latency_ns.mean
   - workloads.*.errors == 0

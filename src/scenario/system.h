@@ -116,4 +116,8 @@ static inline uint64_t flitsim_system_time_ps(const struct system *system, uint6
     return clock_ps - min_u64(clock_ps, system->sim.zero_ps);
 }
 
+/* One of a Gen-Z component's GCIDs, or GENZ_NO_GCID. Without multi-subnet support it does not know
+ * its SID, but it has one. */
+uint32_t flitsim_system_gcid(const struct system *system, size_t index, unsigned nth);
+
 #endif

@@ -28,26 +28,28 @@ static void add_time(struct json_node node, const char *key, const struct story 
         flitsim_json_null(node, key);
 }
 
-static bool has_gcid(const struct genz_component *component, uint32_t gcid)
+static bool has_gcid(const struct system *system, size_t index, uint32_t gcid)
 {
-    const struct genz_fields addressed = { .dcid = flitsim_genz_cid_of(gcid),
-                                           .dsid = flitsim_genz_sid_of(gcid),
-                                           .gc = true };
-
-    return flitsim_genz_is_addressee(component, &addressed) &&
-           flitsim_genz_core(component, CORE_SID) == addressed.dsid;
+    for (unsigned i = 0; i < GENZ_MOST_OWN_CIDS; i++)
+        if (flitsim_system_gcid(system, index, i) == gcid)
+            return true;
+    return false;
 }
 
 /* The component that has that GCID in the sender's fabric; NULL if none has, now. */
 static const char *name_at(const struct story *story, uint32_t gcid)
 {
     const struct scenario *scenario = story->system->scenario;
+    const struct genz_spec *sender = &scenario->components[story->sender].genz;
 
+    /* To one that knows no SIDs, every CID is of its own subnet. */
+    if (gcid != GENZ_NO_GCID && !sender->component.multi_subnet)
+        gcid = flitsim_genz_gcid(sender->wishes.sid, flitsim_genz_cid_of(gcid));
     for (size_t i = 0; i < scenario->component_count && gcid != GENZ_NO_GCID; i++) {
         const struct genz_component *component = story->system->components[i].genz;
 
-        if (component != NULL && has_gcid(component, gcid) &&
-            scenario->components[i].genz.fabric == scenario->components[story->sender].genz.fabric)
+        if (component != NULL && has_gcid(story->system, i, gcid) &&
+            scenario->components[i].genz.fabric == sender->fabric)
             return component->name;
     }
     return NULL;

@@ -49,25 +49,23 @@ void flitsim_result_genz_links(struct json_node links, const struct system *syst
 
 /* What every component has */
 
-static void add_identity(struct json_node node, const struct genz_component *component)
+static void add_identity(struct json_node node, const struct system *system, size_t index)
 {
     static const char *const states[] = {
         [C_DOWN] = "c-down", [C_CFG] = "c-cfg", [C_UP] = "c-up", [C_LP] = "c-lp", [C_DLP] = "c-dlp",
     };
+    const struct genz_component *component = system->components[index].genz;
 
     flitsim_json_string(node, "state",
                         component->absent ? "absent"
                                           : states[flitsim_genz_core(component, CORE_C_STATE)]);
     flitsim_json_bool(node, "contained", flitsim_genz_core(component, CORE_CONTAINED) != 0);
-    flitsim_result_gcid(node, "gcid", flitsim_genz_own_gcid(component));
+    flitsim_result_gcid(node, "gcid", flitsim_system_gcid(system, index, 0));
 
     struct json_node gcids = flitsim_json_array(node, "gcids");
     for (unsigned i = 0; i < GENZ_MOST_OWN_CIDS; i++)
         if (flitsim_genz_core(component, CORE_CIDS_VALID) >> i & 1)
-            flitsim_result_gcid(
-                gcids, NULL,
-                flitsim_genz_gcid(flitsim_genz_core(component, CORE_SID),
-                                  flitsim_genz_core(component, flitsim_genz_cid_field(i))));
+            flitsim_result_gcid(gcids, NULL, flitsim_system_gcid(system, index, i));
 }
 
 static void add_traffic(struct json_node node, const struct genz_component *component)
@@ -183,7 +181,7 @@ void flitsim_result_genz_component(struct json_node node, const struct system *s
 
     flitsim_json_string(node, "kind", flitsim_component_kind_name(spec->kind));
     flitsim_json_string(node, "group", spec->entry.group);
-    add_identity(node, part->genz);
+    add_identity(node, system, index);
     if (part->genz_requester != NULL)
         add_requester(node, part, usage);
     if (part->genz_memory != NULL)

@@ -31,6 +31,7 @@ void flitsim_follow_trail(const struct system *system, size_t from, size_t to, u
     struct genz_component *source = system->components[from].genz;
     const struct genz_component *goal = system->components[to].genz;
     size_t p2p_link = flitsim_p2p_link(system->scenario, from, to);
+    uint32_t gcid = flitsim_system_gcid(system, to, 0);
     struct genz_fields fields = { .ocl = OCL_CORE64, .tag = tag };
 
     trail->hop_count = trail->choices = 0;
@@ -38,9 +39,9 @@ void flitsim_follow_trail(const struct system *system, size_t from, size_t to, u
         cross_p2p_link(system, p2p_link, from, trail);
         return;
     }
-    if (flitsim_genz_own_gcid(goal) == GENZ_NO_GCID)
+    if (gcid == GENZ_NO_GCID)
         return;
-    flitsim_genz_address(source, &fields, flitsim_genz_own_gcid(goal));
+    flitsim_genz_address(source, &fields, gcid);
 
     const struct genz_interface *egress = flitsim_genz_route(source, &fields, 0);
 

@@ -18,12 +18,24 @@ void flitsim_do_kill(struct system *system, const struct event_spec *event)
                                   event->verb == DO_KILL);
 }
 
+uint32_t flitsim_system_gcid(const struct system *system, size_t index, unsigned nth)
+{
+    const struct genz_component *component = system->components[index].genz;
+    uint64_t sid = component->config->multi_subnet
+                       ? flitsim_genz_core(component, CORE_SID)
+                       : system->scenario->components[index].genz.wishes.sid;
+
+    if ((flitsim_genz_core(component, CORE_CIDS_VALID) >> nth & 1) == 0)
+        return GENZ_NO_GCID;
+    return flitsim_genz_gcid(sid, flitsim_genz_core(component, flitsim_genz_cid_field(nth)));
+}
+
 void flitsim_do_raise(struct system *system, const struct event_spec *event)
 {
     struct genz_occurrence what = event->genz.occurrence;
 
     if (event->genz.culprit != NO_INDEX)
-        what.culprit = flitsim_genz_own_gcid(system->components[event->genz.culprit].genz);
+        what.culprit = flitsim_system_gcid(system, event->genz.culprit, 0);
     flitsim_genz_undergo(system->components[event->part].genz, &what);
 }
 

@@ -16,3 +16,8 @@ struct uuid flitsim_genz_role_uuid(enum genz_manager_role role)
 
     return name != NULL ? flitsim_uuid_named("manager", name) : (struct uuid){ 0 };
 }
+
+struct uuid flitsim_genz_targets_uuid(void)
+{
+    return flitsim_uuid_named("structure", "targets");
+}

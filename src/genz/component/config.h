@@ -74,6 +74,9 @@ struct genz_component_config {
 /* The service by which a manager shows its role; nil for a number that is no role. */
 struct uuid flitsim_genz_role_uuid(enum genz_manager_role role);
 
+/* Of the vendor-defined structure that lists a requester's memories. */
+struct uuid flitsim_genz_targets_uuid(void);
+
 /* Such as "secondary"; NULL for a number that is no role. */
 const char *flitsim_genz_role_name(enum genz_manager_role role);
 

@@ -51,7 +51,7 @@ static void list_structures(struct genz_component *component)
         one_if(!flitsim_uuid_is_nil(config->media_uuid), map->media, sizeof(map->media));
     regions[REGION_SERVICES] = one_if(config->service_count != 0, map->services,
                                       LIST_ROWS + config->service_count * LIST_ROW_BYTES);
-    regions[REGION_TARGET_HEAD] = one_if(config->target_count != 0, map->target_head, LIST_ROWS);
+    regions[REGION_TARGET_HEAD] = one_if(config->target_count != 0, map->target_head, TARGET_ROWS);
     regions[REGION_TARGET_ROWS] = repeat(one_if(true, control->targets, LIST_ROW_BYTES),
                                          config->target_count, sizeof(struct genz_target));
 }

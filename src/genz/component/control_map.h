@@ -43,7 +43,7 @@ struct genz_control_map {
     uint64_t uuid_table[UUID_TABLE_BYTES / 8];
     uint64_t media[(LIST_ROWS + LIST_ROW_BYTES) / 8];
     uint64_t services[(LIST_ROWS + (GENZ_MOST_SERVICES + 1) * LIST_ROW_BYTES) / 8];
-    uint64_t target_head[LIST_ROWS / 8];
+    uint64_t target_head[TARGET_ROWS / 8];
 };
 
 static inline void *flitsim_genz_region_item(const struct control_region *region, size_t index)

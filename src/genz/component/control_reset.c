@@ -70,7 +70,7 @@ static void head_structures(struct genz_component *component)
         { REGION_MECHANICAL, TYPE_MECHANICAL, true },
         { REGION_MEDIA, TYPE_MEDIA, true },
         { REGION_SERVICES, TYPE_SERVICES, true },
-        { REGION_TARGET_HEAD, TYPE_TARGETS, true },
+        { REGION_TARGET_HEAD, TYPE_VENDOR, true },
     };
     unsigned pointer = FIELD(8 * CORE_POINTERS, POINTER_BITS);
 
@@ -192,6 +192,8 @@ static void fill_lists(struct genz_component *component)
     fill_list(control->map->media, &config->media_uuid, 1);
     fill_list(control->map->services, config->services, config->service_count);
     set_at_most(control->map->target_head, LIST_COUNT, config->target_count);
+    if (config->target_count != 0)
+        set_uuid(control->map->target_head, VENDOR_UUID, flitsim_genz_targets_uuid());
     for (size_t i = 0; i < config->target_count; i++)
         flitsim_bits_set(control->targets[i].words, TARGET_SERIAL, config->targets[i]);
 }

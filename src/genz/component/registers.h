@@ -25,7 +25,7 @@ enum structure_type {
     TYPE_EVENT = 0x5,
     TYPE_MEDIA = 0x6,
     TYPE_SWITCH = 0x7,
-    TYPE_TARGETS = 0xA, /* vendor-defined */
+    TYPE_VENDOR = 0xB, /* vendor-defined, with a UUID that says what it is */
     TYPE_MECHANICAL = 0x11,
     TYPE_DESTINATIONS = 0x12,
     TYPE_SERVICES = 0x13,
@@ -237,8 +237,9 @@ enum manager_select { TO_PRIMARY, TO_FABRIC, TO_OWN_BY_CID, TO_OWN_BY_GCID };
 
 /* No layout is public for the Media and Service UUID structures, so theirs is ours: a count, and
  * from LIST_ROWS on that many UUIDs. The list of targets, which stands in for a Requester's page
- * table, has the same head. Its rows tell the manager which memories the Requester uses, and the
- * Requester what GCIDs they have. */
+ * table, has the same head and then its UUID. Its rows tell the manager which memories the Requester uses, and the Requester what GCIDs they have. */
+#define VENDOR_UUID 0x10U
+#define TARGET_ROWS 0x20U
 #define LIST_ROWS 0x10U
 #define LIST_ROW_BYTES 16U
 #define LIST_FIELDS(X)                                \

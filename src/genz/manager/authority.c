@@ -3,7 +3,8 @@
 
 uint32_t flitsim_genz_own_address(const struct genz_manager *manager)
 {
-    return flitsim_genz_gcid(manager->own->wishes->sid, flitsim_genz_noted(manager->own, CORE_CID0));
+    return flitsim_genz_gcid(manager->own->wishes->sid,
+                             flitsim_genz_noted(manager->own, CORE_CID0));
 }
 
 /* GENZ_NO_GCID if it names none. */
@@ -25,6 +26,13 @@ static uint32_t named_chief(const struct node *node)
 bool flitsim_genz_is_named_by(const struct genz_manager *manager, const struct node *node)
 {
     return named_chief(node) == flitsim_genz_own_address(manager);
+}
+
+/* One that cannot send to us never names us. */
+bool flitsim_genz_is_rivals(const struct genz_manager *manager, const struct node *node)
+{
+    return node->has_cid && (node->seen.multi_subnet || node->subnet == manager->own->subnet) &&
+           !flitsim_genz_is_named_by(manager, node);
 }
 
 /* A Primary Manager and the fabric manager that it appoints are no rivals. */

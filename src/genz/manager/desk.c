@@ -155,7 +155,8 @@ static void check_authority(struct genz_manager *manager, struct node *own)
 {
     if (!leads(manager))
         return;
-    manager->survey.in_charge |= flitsim_genz_is_named_by(manager, manager->own) && !manager->survey.deposed;
+    manager->survey.in_charge |=
+        flitsim_genz_is_named_by(manager, manager->own) && !manager->survey.deposed;
     flitsim_genz_heed_successor(manager, own);
     manager->work.cut_short = !manager->survey.in_charge;
 }

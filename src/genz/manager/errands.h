@@ -27,7 +27,7 @@ struct errand {
     errand_reply *reply;
     uint64_t *digest; /* of the registers that it reads or writes; or NULL */
     uint64_t new_digest;
-    bool probes;      /* it is for whatever lies beyond interface `index` of `to` */
+    bool probes; /* it is for whatever lies beyond interface `index` of `to` */
 };
 
 enum step_scope {

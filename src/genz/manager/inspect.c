@@ -100,12 +100,11 @@ static size_t rows_in(const struct errand *errand)
     return errand->control.size_bytes / LIST_ROW_BYTES;
 }
 
-static void read_rows(struct genz_manager *manager, const struct errand *head, size_t count,
-                      errand_reply *reply)
+static void read_rows(struct genz_manager *manager, const struct errand *head, size_t offset,
+                      size_t count, errand_reply *reply)
 {
     for (size_t row = 0; row < count; row += ROWS_PER_READ)
-        flitsim_genz_fetch(manager, head->to,
-                           head->control.address + LIST_ROWS + row * LIST_ROW_BYTES,
+        flitsim_genz_fetch(manager, head->to, head->control.address + offset + row * LIST_ROW_BYTES,
                            min_u64(count - row, ROWS_PER_READ) * LIST_ROW_BYTES, reply, row);
 }
 
@@ -157,22 +156,25 @@ static void take_head(struct genz_manager *manager, const struct errand *errand,
         node->mechanical_address = errand->control.address;
         break;
     case TYPE_MEDIA:
-        read_rows(manager, errand, min_u64(count, 1), take_media);
+        read_rows(manager, errand, LIST_ROWS, min_u64(count, 1), take_media);
         break;
     case TYPE_SERVICES:
         if (seen->services == NULL && count != 0) {
             seen->services = flitsim_genz_manager_alloc(manager, count, sizeof(*seen->services));
             seen->service_count = seen->services != NULL ? count : 0;
         }
-        read_rows(manager, errand, seen->service_count, take_services);
+        read_rows(manager, errand, LIST_ROWS, seen->service_count, take_services);
         break;
-    case TYPE_TARGETS:
+    case TYPE_VENDOR:
+        if (!flitsim_uuid_equal(flitsim_genz_uuid_in(&words[WORDS_OF(VENDOR_UUID)]),
+                                flitsim_genz_targets_uuid()))
+            break;
         if (node->targets == NULL && count != 0) {
             node->targets = flitsim_genz_manager_alloc(manager, count, sizeof(*node->targets));
             node->target_count = node->targets != NULL ? count : 0;
         }
         node->targets_address = errand->control.address;
-        read_rows(manager, errand, node->target_count, take_targets);
+        read_rows(manager, errand, TARGET_ROWS, node->target_count, take_targets);
         break;
     default:
         break;
@@ -197,6 +199,7 @@ void flitsim_genz_learn_structures(struct genz_manager *manager, struct node *no
         unsigned pointer =
             flitsim_genz_nth_field(FIELD(8 * CORE_POINTERS, POINTER_BITS), POINTER_BITS, i);
 
-        follow(manager, node, flitsim_genz_pointer(core, pointer), LIST_ROWS, take_head, 0);
+        follow(manager, node, flitsim_genz_pointer(core, pointer), VENDOR_UUID + UUID_BYTES,
+               take_head, 0);
     }
 }

@@ -22,14 +22,17 @@ struct routing {
 
 struct sweep {
     bool under_way;
-    bool first;    /* it discovers or adopts the fabric */
-    bool whole;    /* it looks at every link */
-    bool trusting; /* the routes that it found serve, so it leaves them until it knows all */
-    bool outdated; /* the plan must change before we go on */
-    bool lost;     /* it has just found a link gone */
-    bool gained;   /* it has found links that the plan lacks */
-    bool running;  /* the fabric was, when it began */
-    bool rewrote;  /* it has changed a table */
+    bool first;      /* it discovers or adopts the fabric */
+    bool whole;      /* it looks at every link */
+    bool trusting;   /* the routes that it found serve, so it leaves them until it knows all */
+    bool outdated;   /* the plan must change before we go on */
+    bool lost;       /* it has just found a link gone */
+    bool gained;     /* it has found links that the plan lacks */
+    bool running;    /* the fabric was, when it began */
+    bool audit;      /* it reads everything anew */
+    bool contested;  /* another manager may have been writing at the same time */
+    bool rewrote;    /* it has changed a table */
+    unsigned losses; /* times that it has found links gone */
     uint64_t began_ps;
 };
 
@@ -60,9 +63,10 @@ struct genz_manager {
     bool adopted; /* the fabric was running when it came */
     bool busy;
     bool owes_look;
+    bool owes_audit;
     bool waited_longer;
     uint64_t patient_until_ps;
-    struct timer patience;
+    struct timer patience; /* later, it times an audit */
     struct desk desk;
     struct sweep sweep;
     struct work work;
@@ -96,6 +100,9 @@ uint32_t flitsim_genz_own_address(const struct genz_manager *manager);
 /* Whether it names us as the one in charge. */
 bool flitsim_genz_is_named_by(const struct genz_manager *manager, const struct node *node);
 
+/* Whether another manager has configured it since we did, or begun to. */
+bool flitsim_genz_is_rivals(const struct genz_manager *manager, const struct node *node);
+
 /* Stands down, and cuts the sequence short, if it shows that a secondary has taken over. */
 void flitsim_genz_heed_successor(struct genz_manager *manager, struct node *node);
 
@@ -125,6 +132,7 @@ void flitsim_genz_distrust(struct genz_manager *manager);
 
 struct node *flitsim_genz_node_new(struct genz_manager *manager);
 void flitsim_genz_enrol(struct genz_manager *manager, struct node *node, uint64_t class);
+void flitsim_genz_strike_off(struct genz_manager *manager, struct node *node);
 bool flitsim_genz_make_ports(struct genz_manager *manager, struct node *node, size_t count);
 struct subnet *flitsim_genz_subnet(struct genz_manager *manager, uint64_t sid);
 
@@ -137,6 +145,9 @@ void flitsim_genz_identify(struct genz_manager *manager, struct node *node);
 
 /* Adds a GCID to a node, unless that has an owner. Says whether it did. */
 bool flitsim_genz_claim_gcid(struct genz_manager *manager, struct node *node, uint32_t gcid);
+
+/* They lose their routes, and are not given out again. */
+void flitsim_genz_retire_gcids(struct node *node);
 
 /* Gives a new node its wished CIDs, then `former` ones if that is not NULL, then free ones; or
  * rejects it. */
@@ -159,6 +170,7 @@ void flitsim_genz_write_targets(struct genz_manager *manager, struct node *node)
 
 /* links.c: steps, which pass over a node that has been checked. */
 
+void flitsim_genz_drop_double(struct genz_manager *manager, struct node *node);
 void flitsim_genz_read_links(struct genz_manager *manager, struct node *node);
 void flitsim_genz_open_links(struct genz_manager *manager, struct node *node);
 void flitsim_genz_meet_peers(struct genz_manager *manager, struct node *node);
@@ -172,6 +184,12 @@ void flitsim_genz_plan_reach(struct genz_manager *manager);
 
 #define HOPS_PER_SWITCH (GENZ_CIDS + 2 * SUBNETS)
 #define EVENT_WAYS 2U
+
+/* A route of a row of a table. */
+struct genz_route {
+    uint16_t interface;
+    uint32_t hops; /* links to the destination, or to its subnet if that is another */
+};
 
 void flitsim_genz_plan_routes(struct genz_manager *manager);
 

@@ -87,6 +87,23 @@ static void unlink_edge(struct genz_manager *manager, struct node *node, size_t 
     *edge = (struct genz_edge){ 0 };
 }
 
+/* A component that another manager has given a CID is met as a new one, until we read its serial
+ * number. What we knew of it under its old GCID then goes. */
+void flitsim_genz_drop_double(struct genz_manager *manager, struct node *node)
+{
+    if (node->learned || !node->routed)
+        return;
+
+    struct node *old = flitsim_genz_node_by_serial(manager, flitsim_genz_noted(node, CORE_SERIAL));
+    if (old == NULL || old == node || old == manager->own)
+        return;
+    for (size_t i = 0; i < old->seen.interface_count; i++)
+        unlink_edge(manager, old, i);
+    flitsim_genz_strike_off(manager, old);
+    flitsim_genz_identify(manager, node);
+    manager->sweep.outdated = manager->work.cut_short = true;
+}
+
 /* What we now see replaces what we saw, which may have been the same component under a GCID that it
  * has lost. But a link that is in use stays: then the peer only has the GCID of another. */
 static bool link_edges(struct genz_manager *manager, struct node *node, size_t interface,
@@ -228,6 +245,8 @@ static void take_peer_state(struct genz_manager *manager, const struct errand *e
     } else if (has_cid && (flitsim_bits_get(words, IFACE_PEER_SID_VALID) || !can_relay ||
                            port->found.class == GENZ_CLASS_SWITCH)) {
         peer = peer_by_gcid(manager, node, port, words);
+    } else if (port->strikes == MOST_STRIKES) {
+        port->opened = true; /* it is usable, so we go by what we saw before */
     } else if (can_relay) {
         flitsim_genz_fetch(manager, node, IDENTITY_ADDRESS, GENZ_MOST_PAYLOAD_BYTES, take_identity,
                            errand->index)

@@ -103,7 +103,6 @@ struct node {
     bool checked;          /* its links have been looked at in this sweep */
     bool commissioned;     /* it has been given all that it needs at least once */
     bool inherits;         /* rows for what we have not met yet stay as we found them */
-    bool contested;        /* another manager may have written to it after we read it */
     uint64_t tables_plan;  /* the plan that its tables follow */
     uint64_t settled_plan; /* and that all its other registers do */
     uint8_t strikes;
@@ -125,10 +124,10 @@ struct node {
 struct subnet {
     struct subnet *next;
     uint16_t sid;
-    uint16_t top_cid;  /* the highest in use */
+    uint16_t top_cid;    /* the highest in use */
     uint16_t cids_tried; /* in the search for free ones */
-    struct node *gate; /* by which we enter it; NULL if we cannot */
-    bool has_switches; /* that we reach */
+    struct node *gate;   /* by which we enter it; NULL if we cannot */
+    bool has_switches;   /* that we reach */
     bool reserved[GENZ_CIDS];
     struct node *owners[GENZ_CIDS];
     struct sender *senders[GENZ_CIDS];

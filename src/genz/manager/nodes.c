@@ -1,5 +1,5 @@
-/* The nodes and subnets that a manager knows, and the GCIDs that it gives out. A GCID is never
- * taken back, so a component that returns finds its own still free. */
+/* The nodes and subnets that a manager knows, and the GCIDs that it gives out. A GCID never
+ * goes to another, so a component that returns finds its own still free. */
 #include "genz/manager/internal.h"
 
 const char *const flitsim_genz_rejection_names[REJECTION_COUNT] = {
@@ -25,9 +25,36 @@ void flitsim_genz_enrol(struct genz_manager *manager, struct node *node, uint64_
         node->hops = flitsim_genz_manager_alloc(manager, HOPS_PER_SWITCH, sizeof(*node->hops));
     node->is_switch = node->hops != NULL;
     node->seen.class = (uint16_t) class;
-    node->seen.index = manager->survey.node_count++;
+    manager->survey.node_count++;
     *(manager->last == NULL ? &manager->survey.nodes : &manager->last->seen.next) = &node->seen;
     manager->last = node;
+}
+
+void flitsim_genz_retire_gcids(struct node *node)
+{
+    for (size_t i = 0; i < node->seen.gcid_count; i++) {
+        uint16_t cid = flitsim_genz_cid_of(node->seen.gcids[i]);
+
+        node->subnet->owners[cid] = NULL;
+        node->subnet->reserved[cid] = true;
+    }
+}
+
+void flitsim_genz_strike_off(struct genz_manager *manager, struct node *node)
+{
+    struct node *before = manager->own;
+
+    while (before->seen.next != &node->seen)
+        before = flitsim_genz_next_node(before);
+    before->seen.next = node->seen.next;
+    if (manager->last == node)
+        manager->last = before;
+    manager->survey.node_count--;
+    for (size_t i = 0; i < manager->plan->count; i++)
+        if (manager->by_serial[i] == node)
+            manager->by_serial[i] = NULL;
+    node->seen.reachable = node->routed = node->learned = false;
+    flitsim_genz_retire_gcids(node);
 }
 
 /* A link to a node is known before the number of its interfaces is. */
@@ -156,8 +183,18 @@ static void offer(struct genz_manager *manager, struct node *node, const uint16_
         flitsim_genz_claim_gcid(manager, node, flitsim_genz_gcid(node->wishes->sid, cids[i]));
 }
 
-/* One who has adopted a running fabric counts down from the top. It knows nothing of components
- * that were cut off before it came, which have low CIDs and may return. */
+/* One who has adopted a running fabric counts down. It knows nothing of components that were cut
+ * off before it came, which have low CIDs and may return. A secondary begins lower, since the one
+ * that it replaces may be alive, and counting down too. */
+static uint16_t next_cid(const struct genz_manager *manager, struct subnet *subnet)
+{
+    unsigned top = GENZ_CIDS - 1;
+    unsigned tried = subnet->cids_tried++;
+    unsigned skipped = manager->config->role == ROLE_SECONDARY ? GENZ_CIDS / 4 : 0;
+
+    return (uint16_t)(manager->adopted ? top - (skipped + tried) % top : 1 + tried);
+}
+
 void flitsim_genz_choose_gcids(struct genz_manager *manager, struct node *node,
                                const struct cid_list *former)
 {
@@ -167,9 +204,8 @@ void flitsim_genz_choose_gcids(struct genz_manager *manager, struct node *node,
     if (former != NULL)
         offer(manager, node, former->cids, former->count);
     while (subnet != NULL && subnet->cids_tried < GENZ_CIDS - 1 && lacks_cids(node)) {
-        uint16_t cid = ++subnet->cids_tried;
+        uint16_t cid = next_cid(manager, subnet);
 
-        cid = manager->adopted ? (uint16_t)(GENZ_CIDS - cid) : cid;
         if (!subnet->reserved[cid])
             offer(manager, node, &cid, 1);
     }

@@ -20,13 +20,13 @@ static struct node *candidate(const struct node *node, size_t interface)
                : NULL;
 }
 
-static void enter(struct node *node, struct node *parent, size_t interface)
+static void enter(struct node *entered, struct node *from, size_t interface)
 {
-    node->seen.reachable = true;
-    node->parent = parent;
-    node->parent_interface = (uint16_t)interface;
-    if (node->subnet->gate == NULL)
-        node->subnet->gate = node;
+    entered->seen.reachable = true;
+    entered->parent = from;
+    entered->parent_interface = (uint16_t)interface;
+    if (entered->subnet->gate == NULL)
+        entered->subnet->gate = entered;
 }
 
 static void add_walker(struct walk *walk, struct node *node, uint32_t wave)

@@ -32,7 +32,8 @@ static const struct node *contact(const struct genz_manager *manager, const stru
 }
 
 /* The registers have no SID for a Primary Manager, so to other subnets it is a fabric manager. */
-static enum genz_manager_role chief_role(const struct genz_manager *manager, const struct node *node)
+static enum genz_manager_role chief_role(const struct genz_manager *manager,
+                                         const struct node *node)
 {
     return manager->config->role == ROLE_PRIMARY && manager->staff[ROLE_FABRIC] == manager->own &&
                    node->subnet == manager->own->subnet

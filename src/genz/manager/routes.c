@@ -76,7 +76,8 @@ static unsigned measure(const struct genz_manager *manager, const struct goal *g
             last = node;
         }
     }
-    for (struct node *node = first; node != NULL; node = node != last ? node->next_in_flood : NULL) {
+    for (struct node *node = first; node != NULL;
+         node = node != last ? node->next_in_flood : NULL) {
         hops = hops_from(node, goal);
         for (size_t i = 0; i < node->trunk_count; i++) {
             struct node *peer = flitsim_genz_peer_at(node, node->trunks[i]);
@@ -111,7 +112,8 @@ void flitsim_genz_plan_routes(struct genz_manager *manager)
         struct goal by_tree = subnet_goal(subnet, true);
         struct goal shortest = subnet_goal(subnet, false);
         measure(manager, &by_tree, end);
-        routing->most_hops = (uint16_t)max_u64(routing->most_hops, measure(manager, &shortest, end));
+        routing->most_hops =
+            (uint16_t)max_u64(routing->most_hops, measure(manager, &shortest, end));
     }
     routing->plan++;
 }
@@ -244,21 +246,5 @@ size_t flitsim_genz_ways_out(const struct genz_manager *manager, const struct no
         if (trunk != interfaces[0] && is_detour(from, flitsim_genz_peer_at(from, trunk), &goal))
             interfaces[count++] = trunk;
     }
-    return count;
-}
-
-size_t flitsim_genz_survey_routes(const struct genz_manager *manager, const struct genz_node *at,
-                                  const struct genz_node *to,
-                                  struct genz_route routes[GENZ_MOST_ROUTES])
-{
-    const struct node *from = (const struct node *)at;
-    struct genz_route all[GENZ_MOST_INTERFACES];
-    struct goal goal;
-
-    if (!find_goal(manager, from, (const struct node *)to, &goal))
-        return 0;
-
-    size_t count = min_u64(routes_to(from, &goal, first_row(&goal), all), from->routes);
-    memcpy(routes, all, count * sizeof(*routes));
     return count;
 }

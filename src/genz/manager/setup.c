@@ -1,17 +1,22 @@
 /* Gives a component its identity, enables it, and tells a Requester where its memories are. */
 #include "genz/manager/internal.h"
 
-/* Says whether any is new to us. */
+/* Says whether any is new to us. Those of a manager that was quicker replace the ones we chose. */
 static bool adopt_gcids(struct genz_manager *manager, struct node *node)
 {
     uint64_t valid = flitsim_genz_noted(node, CORE_CIDS_VALID);
     bool more = false;
 
+    if (valid != 0 && node->subnet->owners[flitsim_genz_noted(node, CORE_CID0)] == NULL) {
+        flitsim_genz_retire_gcids(node);
+        node->seen.gcid_count = 0;
+    }
     for (unsigned i = 0; i < GENZ_MOST_OWN_CIDS; i++) {
         uint64_t cid = flitsim_genz_noted(node, flitsim_genz_cid_field(i));
 
         if ((valid >> i & 1) != 0)
-            more |= flitsim_genz_claim_gcid(manager, node, flitsim_genz_gcid(node->subnet->sid, cid));
+            more |=
+                flitsim_genz_claim_gcid(manager, node, flitsim_genz_gcid(node->subnet->sid, cid));
     }
     return more;
 }
@@ -25,8 +30,6 @@ void flitsim_genz_take_in(struct genz_manager *manager, struct node *node)
     node->learned = true;
     node->has_cid = flitsim_genz_noted(node, CORE_CIDS_VALID) != 0;
     node->named = node->commissioned = node->checked = false;
-    node->contested = manager->survey.took_over && !manager->sweep.first && node->has_cid &&
-                      !flitsim_genz_is_named_by(manager, node);
     node->tables_plan = node->settled_plan = 0;
     for (size_t i = 0; i < SETTING_COUNT; i++)
         node->digests[i] = UNKNOWN_DIGEST;
@@ -37,6 +40,7 @@ void flitsim_genz_take_in(struct genz_manager *manager, struct node *node)
     flitsim_genz_forget_tables(node, !node->has_cid);
     flitsim_genz_adopt_labels(node);
     flitsim_genz_heed_successor(manager, node);
+    manager->sweep.contested |= !manager->sweep.first && flitsim_genz_is_rivals(manager, node);
     if (!node->has_cid)
         flitsim_genz_forget_events(node);
     if (adopt_gcids(manager, node))
@@ -98,7 +102,8 @@ void flitsim_genz_write_identity(struct genz_manager *manager, struct node *node
     for (size_t i = 0; i < COUNT_OF(terms); i++)
         flitsim_bits_set(node->core, terms[i], flitsim_genz_noted(manager->own, terms[i]));
     for (unsigned i = 0; i < seen->gcid_count; i++)
-        flitsim_bits_set(node->core, flitsim_genz_cid_field(i), flitsim_genz_cid_of(seen->gcids[i]));
+        flitsim_bits_set(node->core, flitsim_genz_cid_field(i),
+                         flitsim_genz_cid_of(seen->gcids[i]));
     flitsim_bits_set(node->core, CORE_CIDS_VALID, flitsim_ones((unsigned)seen->gcid_count));
     flitsim_bits_set(node->core, CORE_SID, seen->multi_subnet ? node->subnet->sid : 0);
 
@@ -140,7 +145,7 @@ void flitsim_genz_write_targets(struct genz_manager *manager, struct node *node)
             flitsim_bits_set(target->words, TARGET_GCID,
                              memory->seen.gcids[node->seen.serial % memory->seen.gcid_count]);
         flitsim_bits_set(target->words, TARGET_VALID, valid);
-        flitsim_genz_put(manager, node, node->targets_address + LIST_ROWS + i * LIST_ROW_BYTES,
+        flitsim_genz_put(manager, node, node->targets_address + TARGET_ROWS + i * LIST_ROW_BYTES,
                          target->words, TARGET_GCID, TARGET_VALID, &target->digest);
     }
 }

@@ -38,7 +38,6 @@ struct genz_edge {
 /* A component that has been found. It stays in the survey when it is lost. */
 struct genz_node {
     struct genz_node *next; /* in the order of their finding; the manager's own is the first */
-    size_t index;           /* in that order */
     const char *name;       /* from the plan; NULL if the serial number is not in it */
     uint64_t serial;        /* 0 if it could not be read */
     uint16_t class;         /* an enum genz_class */
@@ -89,17 +88,5 @@ struct genz_survey {
 
 /* It lives as long as the manager, and is always current. */
 const struct genz_survey *flitsim_genz_manager_survey(const struct genz_manager *manager);
-
-/* A route of a row of a table. */
-struct genz_route {
-    uint16_t interface;
-    uint32_t hops; /* links to the destination, or to its subnet if that is another */
-};
-
-/* The routes that the manager has written at `at` for the first GCID of `to`, best first. Returns
- * how many. To list a whole path, follow a route's edge and ask again. */
-size_t flitsim_genz_survey_routes(const struct genz_manager *manager, const struct genz_node *at,
-                                  const struct genz_node *to,
-                                  struct genz_route routes[GENZ_MOST_ROUTES]);
 
 #endif

@@ -6,6 +6,12 @@
  * that the change concerns. End components follow when all switches are done. */
 #include "genz/manager/internal.h"
 
+/* Longer than a rival goes on sending its last writes again, with the default limits. */
+#define AUDIT_DELAY_PS (100 * MS)
+
+/* Two components with one CID look like a link that moves for ever, and a sweep must end. */
+#define MOST_LOSSES 1024U
+
 static void next_move(struct genz_manager *manager);
 
 /* The two sequences */
@@ -37,6 +43,7 @@ static void note_visit(struct genz_manager *manager, struct node *node)
 
 static const struct step visit[] = {
     { flitsim_genz_learn_core, ON_GROUP },
+    { flitsim_genz_drop_double, ON_GROUP },
     { flitsim_genz_learn_structures, ON_GROUP },
     { flitsim_genz_take_in, ON_GROUP },
     { flitsim_genz_write_identity, ON_GROUP },
@@ -57,8 +64,7 @@ static const struct step visit[] = {
 static void note_commission(struct genz_manager *manager, struct node *node)
 {
     node->settled_plan = manager->routing.plan;
-    node->checked &= node->commissioned && !node->contested;
-    node->learned &= !node->contested;
+    node->checked &= node->commissioned;
     node->commissioned = true;
 }
 
@@ -219,18 +225,34 @@ static void forgive_all(struct genz_manager *manager)
 }
 
 /* A link has failed behind us, old routes and new ones do not fit together, or another manager has
- * been writing too, and may have given a CID to one that we think has none. */
+ * been writing too, and may have given a component another CID than we think it has. */
 static void start_over(struct genz_manager *manager)
 {
     for (struct node *node = manager->own; node != NULL; node = flitsim_genz_next_node(node)) {
-        node->learned &= !node->contested;
-        if (!node->has_cid && node->parent != NULL)
+        if ((!node->has_cid || node->strikes > 0) && node->parent != NULL)
             node->parent->ports[node->parent_interface].opened = false;
     }
     suspect_all(manager);
     manager->routing.settled_hops = 0;
     manager->sweep.trusting = false;
     manager->sweep.outdated = true;
+}
+
+/* The manager that a secondary has replaced may only have been cut off. When they meet again, both
+ * write until it sees that and stands down. So the secondary later checks all that it wrote. */
+static void plan_audit(struct genz_manager *manager)
+{
+    manager->owes_audit = true;
+    flitsim_timer_set(&manager->sim->clock, &manager->patience,
+                      flitsim_now(manager->sim) + AUDIT_DELAY_PS);
+}
+
+static void begin_audit(struct genz_manager *manager)
+{
+    manager->owes_audit = false;
+    manager->sweep.audit = manager->sweep.outdated = true;
+    for (struct node *node = manager->own; node != NULL; node = flitsim_genz_next_node(node))
+        node->learned = false;
 }
 
 static void finish(struct genz_manager *manager)
@@ -243,6 +265,8 @@ static void finish(struct genz_manager *manager)
     survey->stats.reroutes += sweep->running && sweep->rewrote;
     survey->in_charge &= manager->staff[ROLE_FABRIC] == manager->own;
     sweep->under_way = false;
+    if (sweep->contested && survey->took_over)
+        plan_audit(manager);
     flitsim_genz_next_job(manager);
 }
 
@@ -265,10 +289,11 @@ static void go_on(struct genz_manager *manager)
 {
     struct sweep *sweep = &manager->sweep;
     bool able = manager->survey.in_charge && manager->own->strikes < MOST_STRIKES &&
-                manager->own->subnet != NULL;
+                manager->own->subnet != NULL && sweep->losses < MOST_LOSSES;
 
     if (sweep->lost)
         forgive_all(manager);
+    sweep->losses += sweep->lost;
     if ((sweep->lost || sweep->gained) && !sweep->whole)
         suspect_all(manager);
     sweep->lost = false;
@@ -280,8 +305,10 @@ static void go_on(struct genz_manager *manager)
 
 static void next_move(struct genz_manager *manager)
 {
-    if (manager->work.failed)
+    if (manager->work.failed) {
+        manager->sweep.contested |= !manager->sweep.audit;
         start_over(manager);
+    }
     go_on(manager);
 }
 
@@ -322,6 +349,8 @@ void flitsim_genz_sweep(struct genz_manager *manager, struct node *suspect, bool
         enrol_self(manager);
         manager->routing.settled_hops = running ? ALL_SETTLED : 0;
     }
+    if (manager->owes_audit && manager->patience.at_ps == NEVER)
+        begin_audit(manager);
     forgive_all(manager);
     if (suspect != NULL)
         suspect->checked = false;

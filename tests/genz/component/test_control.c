@@ -252,10 +252,10 @@ TEST(a_manager_finds_a_requesters_targets_and_can_write_only_their_gcids)
     rig_use(part, trio.memory);
     rig_build(trio.rig);
 
-    uint64_t list = find(part, 0x0A);
-    assert_int_equal(rig_peek(part, list, AT(0, 0, 64)), UINT64_C(0x20003100A));
-    rig_poke(part, list, AT(0x20, 0, 64), UINT64_MAX);
-    rig_poke(part, list, AT(0x28, 0, 64), UINT64_MAX);
+    uint64_t list = find(part, 0x0B);
+    assert_int_equal(rig_peek(part, list, AT(0, 0, 64)), UINT64_C(0x20004100B));
+    rig_poke(part, list, AT(0x30, 0, 64), UINT64_MAX);
+    rig_poke(part, list, AT(0x38, 0, 64), UINT64_MAX);
     assert_int_equal(part->component->control.targets[0].words[1], 0);
     assert_int_equal(part->component->control.targets[1].words[0], 2);
     assert_int_equal(part->component->control.targets[1].words[1], 0x8FFFFFFF);

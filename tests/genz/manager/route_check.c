@@ -64,7 +64,7 @@ static void check_edges(const struct check *check, const struct genz_node *node,
         size_t peer = far != NULL ? index_of(far->component) : 0;
 
         assert_int_equal(node->edges[i].up, far != NULL && check->reached[peer]);
-        if (node->edges[i].up) {
+        if (far != NULL && node->edges[i].up) {
             assert_int_equal(node->edges[i].peer->serial, peer + 1);
             assert_int_equal(node->edges[i].peer_interface, far->id);
             assert_int_equal(flitsim_genz_iface(far, IFACE_I_STATE), I_UP);
@@ -215,8 +215,7 @@ void site_check_routes(const struct site *site)
     check->site = site;
     check->rig = site->rig;
     check_survey(check);
-    for (const struct genz_node *node = site_surveyor(site)->nodes; node != NULL;
-         node = node->next)
+    for (const struct genz_node *node = site_surveyor(site)->nodes; node != NULL; node = node->next)
         if (node->gcid_count != 0 && node->serial != 0)
             check_goal(check, node);
     free(check);

@@ -117,6 +117,16 @@ static void disturb(struct trial *trial)
     }
 }
 
+/* Two that are in charge, and cannot reach each other, may both write a memory that links them. */
+static bool is_split(const struct site *site)
+{
+    const struct site_manager *chief = &site->managers[ROLE_FABRIC];
+    const struct site_manager *secondary = &site->managers[ROLE_SECONDARY];
+
+    return secondary->part != NULL && secondary->survey->in_charge && chief->survey->in_charge &&
+           !chief->survey->dead;
+}
+
 /* Changes come at once, or so close together that the manager is still at work on the last. */
 static void shake(struct trial *trial)
 {
@@ -129,7 +139,8 @@ static void shake(struct trial *trial)
                         below(trial, most_gaps_ps[below(trial, COUNT_OF(most_gaps_ps))]));
         }
         rig_run(trial->site->rig);
-        site_check_routes(trial->site);
+        if (!is_split(trial->site))
+            site_check_routes(trial->site);
     }
 }
 
@@ -179,12 +190,20 @@ TEST(and_so_they_do_when_the_secondary_has_to_learn_a_broken_fabric)
     try_seeds(4, STAFF_DEAD_CHIEF);
 }
 
+TEST(and_when_managers_of_every_role_are_cut_off_from_each_other_and_meet_again)
+{
+    try_seeds(1, STAFF_FULL);
+    try_seeds(4, STAFF_FULL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_reachable_pair_of_one_subnet_stays_routed_without_loops),
         cmocka_unit_test(so_does_every_pair_of_several_subnets),
         cmocka_unit_test(and_so_they_do_when_the_secondary_has_to_learn_a_broken_fabric),
+        cmocka_unit_test(
+            and_when_managers_of_every_role_are_cut_off_from_each_other_and_meet_again),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -151,6 +151,25 @@ class Traffic(CommandTest):
                     reads = sum(load["reads"] for load in result["workloads"].values())
                     self.assertEqual(result["checks"]["reads_checked"], reads)
 
+    def test_a_manager_inside_a_requester_reroutes_while_data_requests_hold_every_tag(self):
+        scenario = star({"outstanding": 8}, requester={"tags": 1},
+                        events={"fault": at("20us", "cut", link="b")})
+        scenario["components"]["far"] = {"kind": "genz-switch"}
+        scenario["links"].update(c={"ends": ["sw", "far"]}, d={"ends": ["far", "mem0"]})
+        result = self.simulate(scenario)
+        self.assertEqual(errors(result), 0)
+        self.assertLess(result["genz"]["longest_wait_ns"], 50e6)
+
+    def test_a_component_without_multi_subnet_support_is_reported_in_its_subnet(self):
+        result = self.json("run", "genz-subnets", "--set=expect=[]",
+                           "--set=events.blame={at: 0, do: raise, "
+                           "part: mem2, event: malicious-packet, culprit: old}")
+        gcid = result["genz"]["fabric"]["old"]["gcid"]
+        self.assertRegex(gcid, "^0002:")
+        self.assertEqual(result["components"]["old"]["gcids"], [gcid])
+        self.assertEqual(len(result["genz"]["routes"]["cpu2"]["old"]["path"]), 2)
+        self.assertEqual(lives(result, culprit_gcid=gcid)[0]["culprit"], "old")
+
     def test_a_memory_that_goes_and_comes_back_gives_errors_but_no_wrong_data(self):
         result = self.simulate(star(
             {**CHURN, "offered": "100MB/s", "requests": 4500}, requester={"retransmissions": 2},

@@ -108,6 +108,7 @@ void flitsim_genz_plan_reach(struct genz_manager *manager)
     struct node *own = manager->own;
     struct walk walk = { 0 };
 
+    assert(own != NULL);
     for (struct subnet *subnet = manager->first_subnet; subnet != NULL; subnet = subnet->next) {
         subnet->gate = NULL;
         subnet->has_switches = false;

@@ -14,7 +14,7 @@ enum stage {
     STAGE_CACHE,
     STAGE_ORDER_WAIT, /* behind an earlier access to the same line */
     STAGE_TAG_WAIT,
-    STAGE_RETRY_WAIT, /* from the first transmission of a request to the one that is answered */
+    STAGE_RETRY_WAIT, /* until the transmission that is answered; or behind one that was lost */
     STAGE_HOST,
     STAGE_DOWN_WAIT,
     STAGE_DOWN,

@@ -9,6 +9,8 @@ UUID = "aaaaaaaa-0000-4000-8000-00000000000a"
 UERT_NS = 200e6
 RAISE = {"do": "raise", "part": "mem0", "event": "bist-failure", "at": "10us"}
 KILL = {"do": "kill", "part": "fm0"}
+LOSE_ONE = {"do": "lose", "part": "mem0", "at": "5us"}
+FEW_LINES = {"footprint": "4KiB", "read_share": "50%"}
 
 BOTTLENECKS = [
     ("latency", "load", {"load": {"outstanding": 4}}),
@@ -26,6 +28,8 @@ BOTTLENECKS = [
         "cpu",
         {"events": {"e": {"do": "lose", "part": "mem0", "packets": "request", "count": 200}}},
     ),
+    ("line-order", "cpu", {"load": FEW_LINES}),
+    ("timeouts", "cpu", {"load": FEW_LINES, "events": {"e": {**LOSE_ONE, "packets": "write"}}}),
     (
         "not-ready",
         "cpu",

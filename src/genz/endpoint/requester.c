@@ -82,18 +82,27 @@ static void complete(void *owner, struct access *access)
     access->complete(access);
 }
 
+/* Those that wait for the line have a lost packet to thank for it, not each other. */
+RARELY_RUN static void charge_to_retries(struct line_claim *claim, uint64_t now_ps)
+{
+    for (struct fifo_node *node = claim->waiting.head; node != NULL; node = node->next)
+        flitsim_journey_mark(&CONTAINER_OF(node, struct access, node)->journey, STAGE_RETRY_WAIT,
+                             now_ps);
+}
+
 static void end_hold(struct timer *timer)
 {
     struct hold *hold = CONTAINER_OF(timer, struct hold, timer);
     struct genz_requester *requester = hold->requester;
 
+    charge_to_retries(hold->claim, flitsim_now(requester->component->sim));
     dispatch_freed(requester, flitsim_line_order_leave(&requester->order, hold->claim));
     flitsim_pool_give(&requester->holds, hold);
 }
 
 /* Reads may go on, since the copy would only write the same bytes again. */
-RARELY_RUN static void complete_and_hold(struct genz_requester *requester, struct access *access,
-                                         uint64_t until_ps)
+static void complete_and_hold(struct genz_requester *requester, struct access *access,
+                              uint64_t until_ps)
 {
     struct sim *sim = requester->component->sim;
     struct hold *hold = flitsim_pool_take(&requester->holds);
@@ -109,9 +118,23 @@ RARELY_RUN static void complete_and_hold(struct genz_requester *requester, struc
     access->complete(access);
 }
 
+/* A copy of its request got no answer, and may be on its way until `stray_until_ps`. */
+RARELY_RUN static void complete_after_loss(struct genz_requester *requester, struct access *access,
+                                           uint64_t stray_until_ps)
+{
+    uint64_t now_ps = flitsim_now(requester->component->sim);
+
+    charge_to_retries(access->claim, now_ps);
+    if (access->write && stray_until_ps > now_ps)
+        complete_and_hold(requester, access, stray_until_ps);
+    else
+        complete(requester, access);
+}
+
 /* Requests */
 
-ALL_INLINED static struct genz_interface *build(struct genz_request *request, struct genz_packet *packet)
+ALL_INLINED static struct genz_interface *build(struct genz_request *request,
+                                                struct genz_packet *packet)
 {
     const struct transfer *transfer = CONTAINER_OF(request, struct transfer, request);
     const struct access *access = transfer->access;
@@ -186,8 +209,8 @@ ALL_INLINED static void done(struct genz_request *request, const struct genz_par
     requester->stats.longest_wait_ps =
         max_u64(requester->stats.longest_wait_ps, now_ps - request->first_sent_ps);
     flitsim_pool_give(&requester->transfers, transfer);
-    if (UNLIKELY(stray_until_ps > now_ps) && access->write)
-        complete_and_hold(requester, access, stray_until_ps);
+    if (UNLIKELY(stray_until_ps != 0))
+        complete_after_loss(requester, access, stray_until_ps);
     else
         complete(requester, access);
 }

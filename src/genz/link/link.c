@@ -56,6 +56,16 @@ static void lose_all(struct genz_port *port, struct fifo *parcels)
         flitsim_genz_parcel_free(port->link->fabric, FIFO_POP(parcels, struct genz_parcel));
 }
 
+/* The wire's time is counted when a packet enters the transmit buffer. */
+static void forget_unsent_time(struct genz_port *port)
+{
+    uint64_t now_ps = port->link->clock->now_ps;
+
+    if (port->free_ps > now_ps)
+        port->stats.busy_ps -= min_u64(port->free_ps - now_ps, port->stats.busy_ps);
+    port->free_ps = 0;
+}
+
 static void empty_port(struct genz_port *port)
 {
     struct genz_link *link = port->link;
@@ -69,7 +79,7 @@ static void empty_port(struct genz_port *port)
     }
     lose_all(port, &port->peer->arriving.parcels);
     port->queued_vcs = 0;
-    port->free_ps = 0;
+    forget_unsent_time(port);
     flitsim_timer_cancel(link->clock, &port->timer);
     flitsim_timer_cancel(link->clock, &port->peer->arriving.timer);
 }

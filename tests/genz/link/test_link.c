@@ -229,6 +229,21 @@ TEST(a_link_that_goes_down_loses_its_packets_and_keeps_its_credits)
     rig_free(bench->rig);
 }
 
+TEST(a_wire_is_not_busy_with_what_a_cut_took_from_its_transmit_buffer)
+{
+    struct bench *bench = bench_new(x8);
+
+    for (unsigned cuts = 1; cuts <= 3; cuts++) {
+        for (unsigned i = 0; i < 20; i++)
+            send_write(bench, 1, i, 0);
+        rig_run_for(bench->rig, 5 * NS);
+        flitsim_genz_link_set_fault(bench->link, FAULT_CUT, true);
+        flitsim_genz_link_set_fault(bench->link, FAULT_CUT, false);
+        assert_int_equal(bench->link->ports[0].stats.busy_ps, 5 * NS * cuts);
+    }
+    rig_free(bench->rig);
+}
+
 static uint64_t errors_of(enum genz_opclasses opclasses, bool bytes)
 {
     struct genz_link_config config = x8;
@@ -270,6 +285,7 @@ int main(void)
         cmocka_unit_test(virtual_channels_do_not_block_each_other),
         cmocka_unit_test(a_hop_costs_a_tick_and_a_packet_dies_before_its_deadline),
         cmocka_unit_test(a_link_that_goes_down_loses_its_packets_and_keeps_its_credits),
+        cmocka_unit_test(a_wire_is_not_busy_with_what_a_cut_took_from_its_transmit_buffer),
         cmocka_unit_test(bit_errors_drop_whole_packets_with_or_without_bytes),
     };
 

@@ -127,6 +127,7 @@ NEVER_INLINED static void start_waiting(struct genz_component *component)
     struct genz_requests *requests = &component->requests;
 
     assert(requests->tags != NULL);
+    assert(requests->tags != NULL);
     while (!flitsim_fifo_empty(&requests->waiting)) {
         struct genz_tag *tag = take_tag(component);
 

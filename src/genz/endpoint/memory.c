@@ -124,16 +124,14 @@ static void foresee(void *owner, const struct genz_fields *fields)
 struct genz_memory *flitsim_genz_memory_new(struct genz_component *component,
                                             const struct genz_memory_config *config)
 {
-    const uint64_t *intervals_ps = component->fabric->conventions->rnr_intervals_ps;
     struct genz_memory *memory = ARENA_NEW(&component->sim->arena, struct genz_memory);
 
     if (memory == NULL)
         return NULL;
     memory->component = component;
     memory->config = config;
-    while (memory->rnr_code + 1U < GENZ_RNR_CODES &&
-           intervals_ps[memory->rnr_code] < config->rnr_interval_ps)
-        memory->rnr_code++;
+    memory->rnr_code =
+        flitsim_genz_rnr_code(component->fabric->conventions, config->rnr_interval_ps);
     component->data_request = (struct genz_hook){ take_request, memory };
     for (size_t id = 0; id < component->config->interface_count; id++) {
         struct genz_port *port = component->interfaces[id].port;

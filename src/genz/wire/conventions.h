@@ -51,4 +51,15 @@ struct genz_conventions {
     uint64_t p2p_overhead_bytes; /* of each point-to-point packet, beside address and data */
 };
 
+/* The code of the shortest interval that is at least `interval_ps`, or else of the longest. */
+static inline uint8_t flitsim_genz_rnr_code(const struct genz_conventions *conventions,
+                                            uint64_t interval_ps)
+{
+    uint8_t code = 0;
+
+    while (code + 1U < GENZ_RNR_CODES && conventions->rnr_intervals_ps[code] < interval_ps)
+        code++;
+    return code;
+}
+
 #endif

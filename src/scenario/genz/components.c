@@ -30,12 +30,31 @@ static enum flitsim_status settle_cids(struct loader *loader, const struct node 
     return FLITSIM_OK;
 }
 
-static void settle_memory(const struct node *body, struct genz_spec *genz)
+/* Screens that give an epoch up before its requests may come back would never serve one. */
+static enum flitsim_status check_screens(struct loader *loader, const struct node *body,
+                                         const struct genz_spec *genz)
+{
+    const struct genz_conventions *conventions = &loader->scenario->genz_conventions;
+    uint8_t code = flitsim_genz_rnr_code(conventions, genz->memory.rnr_interval_ps);
+    uint64_t interval_ps = conventions->rnr_intervals_ps[code];
+
+    if (genz->component.screens && genz->component.screen_timeout_ps <= interval_ps)
+        return REFUSE(loader, flitsim_locate_key(body, "screen_timeout"),
+                      "'%s' would give each epoch up while its requests wait out their RNR "
+                      "interval; raise 'screen_timeout' above %" PRIu64
+                      "us, or lower 'rnr_interval'",
+                      genz->wishes.name, interval_ps / US);
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status settle_memory(struct loader *loader, const struct node *body,
+                                         struct genz_spec *genz)
 {
     genz->component.data_bytes = genz->memory.capacity_bytes;
     genz->component.media_uuid = flitsim_uuid_named("media", genz->memory.media.preset);
     if (genz->memory.media.kind == MEDIA_BLOCK && flitsim_tree_get(body, "queue_depth") == NULL)
         genz->memory.queue_depth = BLOCK_QUEUE_DEPTH;
+    return check_screens(loader, body, genz);
 }
 
 enum flitsim_status flitsim_read_genz_component(struct loader *loader, struct member *member,
@@ -68,7 +87,7 @@ enum flitsim_status flitsim_read_genz_component(struct loader *loader, struct me
                          &spec->genz.component.rnr_limit));
     TRY(flitsim_read_member(loader, flitsim_component_kind_keys(spec->kind), member, spec));
     if (spec->kind == COMPONENT_GENZ_MEMORY)
-        settle_memory(member->body, &spec->genz);
+        TRY(settle_memory(loader, member->body, &spec->genz));
     return settle_cids(loader, member->body, &spec->genz);
 }
 

@@ -112,6 +112,11 @@ static enum flitsim_status change_class(struct loader *loader, const struct key 
         return REFUSE(loader, name->at,
                       "with another class for '%s', no request could succeed; remove it",
                       name->text);
+    if (flitsim_genz_is_rnr((unsigned)reason) && word == CLASS_NO_ERROR)
+        return REFUSE(loader, name->at,
+                      "as no error, '%s' would complete a write that was never executed; use "
+                      "another class",
+                      name->text);
     table[reason] = word;
     return FLITSIM_OK;
 }

@@ -157,7 +157,9 @@ static const struct key manager_keys[] = {
       .most = "1000s",
       .meaning = "A secondary that nobody has configured by then discovers the fabric itself." },
     { "packet_deadline", &flitsim_time_type, GENZ(manager.packet_deadline_ps), .fallback = "600us",
-      .least = "1us", .most = "4ms", .meaning = "How long it lets a packet be on its way." },
+      .least = "1us", .most = "4ms",
+      .meaning = "How long it lets a packet be on its way. Each hop takes at least 1/1023 of the "
+                 "longer Deadline from it, so shorten both together." },
     { "responder_deadline", &flitsim_time_type, GENZ(manager.responder_deadline_ps),
       .fallback = "4ms", .least = "1us", .most = "4ms",
       .meaning = "How long it lets a Responder take over an answer." },

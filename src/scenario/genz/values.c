@@ -1,4 +1,6 @@
 /* The types of value that only Gen-Z has: UUIDs, CIDs, Access Keys, causes and Reasons. */
+#include <string.h>
+
 #include "scenario/genz/loader.h"
 
 static enum flitsim_status read_uuid(struct loader *loader, const struct key *key,
@@ -67,7 +69,27 @@ static enum flitsim_status read_vendor_classes(struct loader *loader, const stru
     return FLITSIM_OK;
 }
 
-/* One that is there twice is found with those of the rest of the subnet. */
+/* Reads a CID that is not among those before it in `cids`. */
+static enum flitsim_status read_new_cid(struct loader *loader, const struct key *key,
+                                        const struct node *value, uint16_t *cids, size_t index)
+{
+    union amount cid;
+
+    TRY(flitsim_want_scalar(loader, key->name, value));
+    if (strchr(value->text, ':') != NULL)
+        return REFUSE(loader, value->at,
+                      "%s: '%s' is written as a GCID; give its parts apart, as in "
+                      "'subnet: 0x0001, cid: 0x00a'",
+                      key->name, value->text);
+    TRY(flitsim_read_amount(loader, key, QUANTITY_COUNT, value, &cid));
+    cids[index] = (uint16_t)cid.whole;
+    for (size_t i = 0; i < index; i++)
+        if (cids[i] == cids[index])
+            return REFUSE(loader, value->at, "CID %s is used twice in this list; keep one",
+                          value->text);
+    return FLITSIM_OK;
+}
+
 static enum flitsim_status read_cids(struct loader *loader, const struct key *key,
                                      const struct node *value, void *field)
 {
@@ -75,12 +97,8 @@ static enum flitsim_status read_cids(struct loader *loader, const struct key *ke
 
     TRY(want_at_most(loader, key, value, GENZ_MOST_OWN_CIDS, "CIDs"));
     wishes->cid_count = flitsim_tree_length(value);
-    for (size_t i = 0; i < wishes->cid_count; i++) {
-        union amount cid;
-
-        TRY(flitsim_read_amount(loader, key, QUANTITY_COUNT, flitsim_tree_at(value, i), &cid));
-        wishes->cids[i] = (uint16_t)cid.whole;
-    }
+    for (size_t i = 0; i < wishes->cid_count; i++)
+        TRY(read_new_cid(loader, key, flitsim_tree_at(value, i), wishes->cids, i));
     return FLITSIM_OK;
 }
 

@@ -141,8 +141,13 @@ double flitsim_port_usage(const struct system *system, const struct usage *usage
     struct span far = usages[flitsim_index_of(flitsim_genz_peer_of(interface)->component)].traffic;
     struct span both = { max_u64(near.from_ps, far.from_ps), min_u64(near.to_ps, far.to_ps) };
 
-    return share_of_span(both.from_ps < both.to_ps ? both : whole_run(system),
-                         (double)port->stats.busy_ps);
+    /* Managers and events are not bound to the workloads' time. */
+    uint64_t control_ps = min_u64(port->stats.control_ps, port->stats.busy_ps);
+    double share = share_of_span(both.from_ps < both.to_ps ? both : whole_run(system),
+                                 (double)(port->stats.busy_ps - control_ps)) +
+                   share_of_span(whole_run(system), (double)control_ps);
+
+    return share > 1 ? 1 : share;
 }
 
 struct usage *flitsim_usage(const struct system *system)

@@ -71,6 +71,12 @@ class Events(CommandTest):
         self.assertEqual(events["by_fate"]["halted"], 65537)
         self.assertEqual(events["last_event_id"], 1)
 
+    def test_events_after_the_workloads_do_not_count_as_their_traffic(self):
+        press = at(0, "raise", part="mem0", event="attention-button", repeat=5000, every="10us")
+        result = self.simulate(managed(load={"requests": 10}, events={"press": press}))
+        for link in result["links"].values():
+            self.assertLess(link["down"]["utilization"], 0.1)
+
     def test_a_lost_halt_is_repaired_however_often_it_is_lost(self):
         for count in (1, 4, 5, 12):
             with self.subTest(count):

@@ -72,5 +72,6 @@ void flitsim_genz_control_request(struct genz_component *component,
     assert(request->size_bytes > 0 && request->size_bytes <= GENZ_MOST_PAYLOAD_BYTES);
     request->request.type = &type;
     request->request.timeout_ps = flitsim_genz_timer_ps(component, timer);
+    request->request.ready_ps = 0;
     flitsim_genz_request(component, &request->request);
 }

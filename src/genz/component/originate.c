@@ -168,7 +168,7 @@ void flitsim_genz_send(struct genz_component *component, struct genz_interface *
     struct genz_fields *fields = &parcel->packet.fields;
     bool has_link = interface != NULL && interface->port != NULL;
 
-    parcel->aged_ps = flitsim_now(component->sim);
+    parcel->aged_ps = max_u64(parcel->aged_ps, flitsim_now(component->sim));
     fields->opclasses = (uint8_t)(has_link ? flitsim_genz_opclasses_of(interface) : GENZ_EXPLICIT);
     if (fields->opclasses != GENZ_EXPLICIT)
         strip_identifiers(fields);

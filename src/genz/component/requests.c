@@ -41,7 +41,7 @@ static void transmit(struct genz_request *request)
     struct genz_requests *requests = &component->requests;
     struct genz_tag *tag = &requests->tags[request->tag];
     struct genz_parcel *parcel = flitsim_genz_parcel_new(component->fabric);
-    uint64_t now_ps = flitsim_now(component->sim);
+    uint64_t sent_ps = max_u64(flitsim_now(component->sim), request->first_sent_ps);
 
     if (UNLIKELY(parcel == NULL))
         return;
@@ -56,13 +56,14 @@ static void transmit(struct genz_request *request)
     if (interface == NULL)
         interface = flitsim_genz_route(component, fields, request->timeouts);
     parcel->notes = request->notes;
-    parcel->journey.spent_ps[STAGE_RETRY_WAIT] = now_ps - request->first_sent_ps;
+    parcel->aged_ps = parcel->journey.reached_ps = sent_ps;
+    parcel->journey.spent_ps[STAGE_RETRY_WAIT] = sent_ps - request->first_sent_ps;
     request->gcid = named_gcid(fields->gc, fields->dsid, fields->dcid);
     request->ocl = fields->ocl;
     request->opcode = fields->opcode;
-    request->last_sent_ps = now_ps;
+    request->last_sent_ps = sent_ps;
     request->unanswered++;
-    tag->due_ps = now_ps + patience_ps(request);
+    tag->due_ps = sent_ps + patience_ps(request);
     flitsim_timer_set_by(&component->sim->clock, &requests->timer, tag->due_ps);
     flitsim_genz_send(component, interface, parcel);
 }
@@ -117,7 +118,7 @@ static void start(struct genz_request *request, struct genz_tag *tag)
     tag->request = request;
     requests->open++;
     request->tag = (uint16_t)(tag - requests->tags);
-    request->first_sent_ps = flitsim_now(request->component->sim);
+    request->first_sent_ps = max_u64(flitsim_now(request->component->sim), request->ready_ps);
     transmit(request);
 }
 
@@ -126,7 +127,6 @@ NEVER_INLINED static void start_waiting(struct genz_component *component)
 {
     struct genz_requests *requests = &component->requests;
 
-    assert(requests->tags != NULL);
     assert(requests->tags != NULL);
     while (!flitsim_fifo_empty(&requests->waiting)) {
         struct genz_tag *tag = take_tag(component);

@@ -28,6 +28,7 @@ struct genz_request {
     /* Set by the owner, who keeps the storage. */
     const struct genz_request_type *type;
     uint64_t timeout_ps;
+    uint64_t ready_ps; /* at most GENZ_EARLY_PS ahead */
 
     /* For `done` to read. */
     uint64_t first_sent_ps;

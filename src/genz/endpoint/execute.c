@@ -4,6 +4,9 @@
 /* The lines that the largest payload can touch. */
 #define MOST_LINES (GENZ_MOST_PAYLOAD_BYTES / LINE_BYTES + 1)
 
+/* More than the requests that a wide link brings in GENZ_EARLY_PS. */
+#define SPARE_PLACES 128U
+
 /* A value of `faults` holds a Reason, and is never zero. */
 #define FAULT_ENTRY 0x100U
 
@@ -129,17 +132,45 @@ static void make_answer(struct genz_memory *memory, const struct admission *admi
         flitsim_genz_vendor_wrap(packet, admission->class);
 }
 
-ALL_INLINED static void send_answer(struct timer *timer)
+static uint64_t first_due_ps(const struct fifo *answers)
 {
-    struct genz_answers *answers = CONTAINER_OF(timer, struct genz_answers, conveyor.timer);
-    struct genz_component *component = answers->component;
-    struct genz_parcel *parcel =
-        flitsim_genz_conveyor_take(&answers->conveyor, &component->sim->clock);
+    return flitsim_fifo_empty(answers) ? NEVER : FIFO_HEAD(answers, struct genz_parcel)->due_ps;
+}
 
-    if (LIKELY(!parcel->doomed))
-        flitsim_genz_respond(component, parcel->holder, parcel);
-    else
-        flitsim_genz_parcel_free(component->fabric, parcel);
+/* Handing an answer over early frees its place in the queue early, so that needs a queue with room
+ * to spare. No answer that is yet to be made may be due before it. */
+static uint64_t early_ps(const struct genz_memory *memory)
+{
+    const struct genz_memory_config *config = memory->config;
+
+    return memory->queued + SPARE_PLACES <= config->queue_depth
+               ? min_u64(GENZ_EARLY_PS, config->latency_ps)
+               : 0;
+}
+
+ALL_INLINED static void send_answers(struct timer *timer)
+{
+    struct genz_memory *memory = CONTAINER_OF(timer, struct genz_memory, timer);
+    struct genz_component *component = memory->component;
+    uint64_t until_ps = flitsim_now(component->sim) + early_ps(memory);
+
+    for (;;) {
+        struct fifo *answers =
+            &memory->answers[first_due_ps(&memory->answers[1]) < first_due_ps(&memory->answers[0])];
+
+        if (first_due_ps(answers) > until_ps) {
+            flitsim_timer_set_by(&component->sim->clock, timer, first_due_ps(answers));
+            return;
+        }
+
+        struct genz_parcel *parcel = FIFO_POP(answers, struct genz_parcel);
+
+        parcel->aged_ps = parcel->due_ps;
+        if (LIKELY(!parcel->doomed))
+            flitsim_genz_respond(component, parcel->holder, parcel);
+        else
+            flitsim_genz_parcel_free(component->fabric, parcel);
+    }
 }
 
 /* The controller's delay both ways is spent here. An answer that misses the Responder deadline is
@@ -163,8 +194,9 @@ ALL_INLINED static void media_done(void *owner, struct media_request *request, u
     flitsim_media_mark(&parcel->journey, request, job->done_ps);
     flitsim_journey_mark(&parcel->journey, STAGE_DEVICE, ready_ps);
     parcel->doomed = !job->wants_answer || is_late;
-    flitsim_genz_convey(&memory->answers[request->write].conveyor, &component->sim->clock, parcel,
-                        ready_ps);
+    parcel->due_ps = ready_ps;
+    flitsim_fifo_push(&memory->answers[request->write], &parcel->node);
+    flitsim_timer_set_by(&component->sim->clock, &memory->timer, ready_ps);
     flitsim_pool_give(&memory->jobs, job);
 }
 
@@ -202,9 +234,7 @@ bool flitsim_genz_execution_init(struct genz_memory *memory)
 {
     struct sim *sim = memory->component->sim;
 
-    for (size_t i = 0; i < COUNT_OF(memory->answers); i++)
-        memory->answers[i] =
-            (struct genz_answers){ flitsim_genz_conveyor(send_answer), memory->component };
+    memory->timer = flitsim_timer(send_answers);
     memory->jobs = POOL_OF(struct job, &sim->arena);
     memory->media = flitsim_media_new(sim, &memory->config->media, media_done, memory);
     return memory->media != NULL && flitsim_store_init(&memory->store, sim) &&

@@ -17,18 +17,14 @@ struct genz_memory_stats {
     uint64_t late_answers; /* dropped, since they missed the Responder deadline */
 };
 
-struct genz_answers {
-    struct genz_conveyor conveyor;
-    struct genz_component *component;
-};
-
 struct genz_memory {
     struct genz_component *component;
     const struct genz_memory_config *config;
     struct media *media;
     struct store store;
     struct pool jobs;
-    struct genz_answers answers[2]; /* to reads, and to writes */
+    struct fifo answers[2]; /* to reads and to writes, in the order in which they are due */
+    struct timer timer;
     uint64_t queued;
     uint8_t rnr_code;
     struct genz_screens screens;

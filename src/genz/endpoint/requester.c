@@ -51,7 +51,9 @@ static void dispatch(struct genz_requester *requester, struct access *access)
         return;
     }
     flitsim_journey_mark(&access->journey, STAGE_HOST, due_ps);
-    flitsim_delay_line_add(&requester->leaving, access, due_ps);
+    access->due_ps = due_ps;
+    flitsim_fifo_push(&requester->leaving, &access->node);
+    flitsim_timer_set_by(&requester->component->sim->clock, &requester->timer, due_ps);
 }
 
 static void dispatch_freed(struct genz_requester *requester, struct fifo freed)
@@ -216,18 +218,23 @@ ALL_INLINED static void done(struct genz_request *request, const struct genz_par
 }
 
 /* No manager has told it the memory's GCID, or given the class a label. It says so once, until it
- * next reaches that memory. */
-RARELY_RUN static void fail_unsent(struct genz_requester *requester, struct access *access,
+ * next reaches that memory. An access that is not due yet goes back instead, which gives false. */
+RARELY_RUN static bool fail_unsent(struct genz_requester *requester, struct access *access,
                                    const struct genz_way *way)
 {
     struct genz_occurrence what = flitsim_genz_occurrence(CAUSE_UNREACHABLE);
 
+    if (access->due_ps > flitsim_now(requester->component->sim)) {
+        flitsim_fifo_push_front(&requester->leaving, &access->node);
+        return false;
+    }
     if (!requester->missed[way->target])
         flitsim_genz_signal(requester->component, &what);
     requester->missed[way->target] = true;
     requester->stats.unsent++;
     access->result = ACCESS_UNREACHABLE;
     complete(requester, access);
+    return true;
 }
 
 /* Fills in where the transfer goes and in what class. False if it cannot go. */
@@ -257,11 +264,12 @@ static bool aim(struct transfer *transfer, const struct genz_way *way, unsigned 
     return true;
 }
 
-ALL_INLINED static void leave(void *owner, struct access *access)
+/* Makes a request of the first access that is leaving. False if that must wait until it is due. */
+static bool leave(struct genz_requester *requester)
 {
     static const struct genz_request_type type = { .build = build, .done = done };
-    struct genz_requester *requester = owner;
     struct genz_component *component = requester->component;
+    struct access *access = FIFO_POP(&requester->leaving, struct access);
     const struct genz_window *window = window_at(requester, access->address);
     const struct genz_way *way =
         &window->ways[flitsim_decoder_way(&window->decoder, access->address)];
@@ -269,20 +277,41 @@ ALL_INLINED static void leave(void *owner, struct access *access)
 
     if (UNLIKELY(transfer == NULL)) {
         flitsim_halt_memory(component->sim);
-        return;
+        return true;
     }
     transfer->requester = requester;
     if (UNLIKELY(!aim(transfer, way, access->operation))) {
         flitsim_pool_give(&requester->transfers, transfer);
-        fail_unsent(requester, access, way);
-        return;
+        return fail_unsent(requester, access, way);
     }
     transfer->access = access;
     transfer->address = flitsim_decoder_offset(&window->decoder, access->address);
     transfer->request.type = &type;
     transfer->request.timeout_ps = way->slow ? flitsim_genz_timer_ps(component, CORE_NLMUTO)
                                              : flitsim_genz_timer_ps(component, CORE_LLMUTO);
+    transfer->request.ready_ps = access->due_ps;
     flitsim_genz_request(component, &transfer->request);
+    return true;
+}
+
+static uint64_t first_due_ps(const struct genz_requester *requester)
+{
+    return flitsim_fifo_empty(&requester->leaving)
+               ? NEVER
+               : FIFO_HEAD(&requester->leaving, struct access)->due_ps;
+}
+
+ALL_INLINED static void let_leave(struct timer *timer)
+{
+    struct genz_requester *requester = CONTAINER_OF(timer, struct genz_requester, timer);
+    struct clock *clock = &requester->component->sim->clock;
+
+    while (first_due_ps(requester) <= clock->now_ps + GENZ_EARLY_PS && leave(requester))
+        ;
+    if (first_due_ps(requester) != NEVER)
+        flitsim_timer_set(clock, timer, first_due_ps(requester));
+    else
+        flitsim_timer_cancel(clock, timer);
 }
 
 /* Making one */
@@ -318,7 +347,7 @@ struct genz_requester *flitsim_genz_requester_new(struct genz_component *compone
     requester->missed = missed;
     requester->transfers = POOL_OF(struct transfer, &sim->arena);
     requester->holds = POOL_OF(struct hold, &sim->arena);
-    flitsim_delay_line_init(&requester->leaving, &sim->clock, leave, requester);
+    requester->timer = flitsim_timer(let_leave);
     flitsim_line_order_init(&requester->order, sim);
     for (size_t i = 0; i < count; i++)
         if (windows[i].ways == NULL && !add_local_memory(requester))

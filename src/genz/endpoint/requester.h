@@ -48,7 +48,8 @@ struct genz_requester {
     size_t window_count;
     struct local_memory *local; /* NULL if no window leads there */
 
-    struct delay_line leaving;
+    struct fifo leaving; /* accesses, in the order in which they are due */
+    struct timer timer;
     struct pool transfers;
     struct pool holds;
     bool *missed; /* for each target: it has been signalled as unreachable */

@@ -28,8 +28,8 @@ struct genz_notes {
 
 struct genz_parcel {
     alignas(64) struct fifo_node node;
-    uint64_t due_ps; /* on a conveyor */
-    void *holder;    /* for whoever has put it there */
+    uint64_t due_ps; /* for whoever holds it */
+    void *holder;    /* likewise */
 
     /* What it occupies until it is released. */
     struct genz_port *port; /* in whose receive buffer it is; or NULL */

@@ -12,6 +12,9 @@
 
 #define GENZ_TRANSMIT_BUFFER_BYTES 1024U
 
+/* A part may hand over a packet this long before it is ready, so that one event serves several. */
+#define GENZ_EARLY_PS (10 * NS)
+
 enum genz_encoding {
     ENCODING_128B_130B,
     ENCODING_64B_66B,
@@ -36,6 +39,7 @@ struct genz_port_stats {
     uint64_t bytes;
     uint64_t payload_bytes;
     uint64_t busy_ps;
+    uint64_t control_ps; /* of that, with the Control class */
     uint64_t crc_errors;
     uint64_t expired;       /* packets whose Deadline ran out */
     uint64_t lost;          /* to the link going down */
@@ -112,7 +116,7 @@ enum genz_link_fault {
 /* A link that goes down loses all that it holds. Both users hear of a change at once. */
 void flitsim_genz_link_set_fault(struct genz_link *link, enum genz_link_fault fault, bool present);
 
-/* Takes the parcel, which is ready now. */
+/* Takes the parcel, which is ready now, or at its `aged_ps` if that is later. */
 void flitsim_genz_port_send(struct genz_port *port, struct genz_parcel *parcel);
 
 /* Reports credits that are missing. The simulation is at rest. */

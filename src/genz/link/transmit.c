@@ -137,7 +137,7 @@ static void transmit(struct genz_port *port, unsigned vc, struct genz_parcel *pa
     struct genz_link *link = port->link;
     struct genz_channel *channel = &port->channels[vc];
     const struct genz_port_user *receiver = &port->peer->user;
-    uint64_t start_ps = next_start_ps(port);
+    uint64_t start_ps = max_u64(next_start_ps(port), parcel->aged_ps);
     size_t words = words_of(link, &parcel->packet.fields);
     uint64_t wire_ps = (words * link->word_time + (1U << (WORD_TIME_SHIFT - 1))) >> WORD_TIME_SHIFT;
     uint64_t arrival_ps = start_ps + wire_ps + link->delay_ps;
@@ -160,6 +160,8 @@ static void transmit(struct genz_port *port, unsigned vc, struct genz_parcel *pa
     port->stats.bytes += 4 * words;
     port->stats.payload_bytes += parcel->packet.fields.payload_bytes;
     port->stats.busy_ps += wire_ps;
+    if (UNLIKELY(parcel->packet.fields.ocl == OCL_CONTROL))
+        port->stats.control_ps += wire_ps;
     note_journey(parcel, start_ps, taken_ps);
     if (receiver->foresee != NULL)
         receiver->foresee(receiver->foreseer, &parcel->packet.fields);

@@ -11,7 +11,7 @@ struct gcid_text flitsim_genz_gcid_format(uint32_t gcid)
 
     if (gcid != GENZ_NO_GCID) {
         snprintf(out.text, sizeof(out.text), "%04x:%03x", flitsim_genz_sid_of(gcid),
-                 flitsim_genz_cid_of(gcid));
+                 gcid % GENZ_CIDS);
     }
     return out;
 }

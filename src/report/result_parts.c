@@ -87,7 +87,7 @@ static void add_type3(struct json_node node, const struct component *part,
 static void add_accelerator(struct json_node node, const struct component_spec *spec,
                             const struct component *part, const struct usage *usage)
 {
-    flitsim_json_string(node, "kind", spec->kind == COMPONENT_TYPE1 ? "type1" : "type2");
+    flitsim_json_string(node, "kind", flitsim_component_kind_name(spec->kind));
     if (part->accelerator == NULL)
         return;
     flitsim_result_accelerator(node, part->accelerator);

@@ -10,6 +10,7 @@ target_sources(flitsim_core PRIVATE
     footprint.c
     groups.c
     keys.c
+    link_keys.c
     links.c
     manual.c
     names.c

@@ -6,7 +6,8 @@
 #include "scenario/loader.h"
 
 #define CACHING_DEVICES (KIND(COMPONENT_TYPE1) | KIND(COMPONENT_TYPE2))
-#define AGENT_KINDS (KIND(COMPONENT_HOST) | CACHING_DEVICES | KIND(COMPONENT_GENZ_REQUESTER))
+#define DEVICES (CACHING_DEVICES | KIND(COMPONENT_TYPE3) | KIND(COMPONENT_PCIE))
+#define AGENT_KINDS (KIND(COMPONENT_HOST) | DEVICES | KIND(COMPONENT_GENZ_REQUESTER))
 
 /* The coherent agents of one domain. */
 struct roster {
@@ -73,13 +74,13 @@ static enum flitsim_status read_agent(struct loader *loader, const struct key *k
                                value->at));
         return read_core(loader, dot + 1, value->at, workload);
     }
-    TRY(flitsim_want_kinds(
-        loader, part, AGENT_KINDS,
-        "a host, a core, a type1 or type2 device, or a genz-requester as the agent", value->at));
+    TRY(flitsim_want_kinds(loader, part, AGENT_KINDS,
+                           "a host, a core, a device, or a genz-requester as the agent",
+                           value->at));
 
     const struct component_spec *agent = &loader->scenario->components[workload->agent];
 
-    if ((KIND(agent->kind) & CACHING_DEVICES) != 0 && agent->link == NO_INDEX)
+    if ((KIND(agent->kind) & DEVICES) != 0 && agent->link == NO_INDEX)
         return REFUSE(loader, value->at, "'%s' is not plugged in; add a link with ends: [HOST, %s]",
                       part->name, part->name);
     return FLITSIM_OK;
@@ -117,6 +118,9 @@ void flitsim_settle_requests(const struct scenario *scenario, const struct node 
                        flitsim_tree_get(body, "script") != NULL || chose_load || chose_store ||
                        workload->requests.ordered;
 
+    if ((KIND(scenario->components[workload->agent].kind) & DEVICES) != 0 &&
+        !(flitsim_shared_protocols(scenario, workload->agent) & PROTOCOL_CACHE))
+        workload->path = PATH_IO;
     workload->coherent |= wants_cache || !is_plain(scenario, &workload->target, workload->agent) ||
                           !is_plain(scenario, &workload->baseline, workload->agent);
     if (workload->cached == CHOICE_DEFAULT && wants_cache)

@@ -14,6 +14,7 @@ const char *flitsim_component_kind_name(size_t kind)
         [COMPONENT_TYPE1] = "type1",
         [COMPONENT_TYPE2] = "type2",
         [COMPONENT_TYPE3] = "type3",
+        [COMPONENT_PCIE] = "pcie",
         [COMPONENT_GENZ_REQUESTER] = "genz-requester",
         [COMPONENT_GENZ_MEMORY] = "genz-memory",
         [COMPONENT_GENZ_SWITCH] = "genz-switch",
@@ -24,6 +25,8 @@ const char *flitsim_component_kind_name(size_t kind)
 }
 
 WORDS(biases, "host", "device")
+WORDS(versions, [CXL_1_1] = "1.1", [CXL_2_0] = "2.0")
+WORDS(protocols, "io", "cache", "mem")
 WORDS(mappings, [MAPPING_ROWS] = "rows", [MAPPING_INTERLEAVED] = "interleaved")
 
 static const char *flaws(size_t index)
@@ -65,6 +68,40 @@ static const struct key component_keys[] = {
             .fallback = "", .table = &flitsim_device_cache_keys, .meaning = "Its coherent cache." \
     }
 
+#define VERSION_KEY                                                    \
+    {                                                                  \
+        "version", &flitsim_enum_type, COMPONENT(abilities.version),   \
+            .fallback = "2.0", .words = versions, .meaning = "Of CXL." \
+    }
+
+#define PROTOCOLS_KEY(all)                                                      \
+    {                                                                           \
+        "protocols", &flitsim_protocols_type, COMPONENT(abilities.protocols),   \
+            .fallback = (all), .words = protocols,                              \
+            .meaning = "What it offers when a link trains. `[]` is plain PCIe." \
+    }
+
+#define MAX_PAYLOAD_KEY                                                                    \
+    {                                                                                      \
+        "max_payload", &flitsim_size_type, COMPONENT(io.max_payload_bytes),                \
+            .fallback = "256B", .least = "128B", .most = "4KiB", .power_of_two = true,     \
+            .meaning = "The most data in a TLP. A link uses the smaller of its two ends'." \
+    }
+
+#define MAX_READ_KEY                                                                   \
+    {                                                                                  \
+        "max_read_request", &flitsim_size_type, COMPONENT(io.max_read_bytes),          \
+            .fallback = "512B", .least = "128B", .most = "4KiB", .power_of_two = true, \
+            .meaning = "The most that one DMA read asks for."                          \
+    }
+
+#define DTLB_KEY                                                                                 \
+    {                                                                                            \
+        "dtlb", &flitsim_count_type, COMPONENT(io.dtlb_entries),                                 \
+            .fallback = "256", .least = "1", .most = "65536", .power_of_two = true,              \
+            .meaning = "The translations that it keeps for workloads with `ats`, in sets of 16." \
+    }
+
 static const struct key host_keys[] = {
     { "capacity", &flitsim_size_type, COMPONENT(host.capacity_bytes), .fallback = "64GiB",
       CAPACITY_LIMITS, .meaning = "Of its own memory." },
@@ -85,12 +122,14 @@ static const struct key host_keys[] = {
     { "snoop_filter", &flitsim_filter_type, COMPONENT(home), .fallback = "",
       .table = &flitsim_filter_keys, .meaning = "Tells its Home agent which caches hold a line." },
     RANDOM_CHOICES_KEY,
+    VERSION_KEY,
+    PROTOCOLS_KEY("[io, cache, mem]"),
+    MAX_PAYLOAD_KEY,
 };
 
 static const struct key type1_keys[] = {
-    ACCELERATOR_LATENCY_KEY,
-    DEVICE_CACHE_KEY,
-    RANDOM_CHOICES_KEY,
+    ACCELERATOR_LATENCY_KEY,      DEVICE_CACHE_KEY, RANDOM_CHOICES_KEY, VERSION_KEY,
+    PROTOCOLS_KEY("[io, cache]"), MAX_PAYLOAD_KEY,  MAX_READ_KEY,       DTLB_KEY,
 };
 
 static const struct key type2_keys[] = {
@@ -103,6 +142,11 @@ static const struct key type2_keys[] = {
     { "bias", &flitsim_bias_type, COMPONENT(accelerator.device_bias), .fallback = "host",
       .words = biases, .meaning = "Of every page at boot." },
     RANDOM_CHOICES_KEY,
+    VERSION_KEY,
+    PROTOCOLS_KEY("[io, cache, mem]"),
+    MAX_PAYLOAD_KEY,
+    MAX_READ_KEY,
+    DTLB_KEY,
 };
 
 static const struct key type3_keys[] = {
@@ -119,6 +163,18 @@ static const struct key type3_keys[] = {
       .meaning = "Stores two bits of metadata with each line." },
     { "poisoned", &flitsim_poisoned_type, COMPONENT(type3), .fallback = "", .multiple_of = "64",
       .meaning = "Device addresses of lines that are poisoned at boot." },
+    VERSION_KEY,
+    PROTOCOLS_KEY("[io, mem]"),
+    MAX_PAYLOAD_KEY,
+    MAX_READ_KEY,
+    DTLB_KEY,
+};
+
+static const struct key pcie_keys[] = {
+    ACCELERATOR_LATENCY_KEY,
+    MAX_PAYLOAD_KEY,
+    MAX_READ_KEY,
+    DTLB_KEY,
 };
 
 static const struct key cache_keys[] = {
@@ -220,6 +276,8 @@ const struct key_table flitsim_type2_keys = { "Type 2 device", "a type2 device",
                                               .common = &flitsim_component_keys };
 const struct key_table flitsim_type3_keys = { "Type 3 device", "a type3 device", KEYS(type3_keys),
                                               .common = &flitsim_component_keys };
+const struct key_table flitsim_pcie_keys = { "PCIe device", "a pcie device", KEYS(pcie_keys),
+                                             .common = &flitsim_component_keys };
 const struct key_table flitsim_cache_keys = { "Cache", "a cache", KEYS(cache_keys),
                                               .shorthand = "size" };
 const struct key_table flitsim_device_cache_keys = { "Device cache", "a device's cache",
@@ -243,6 +301,7 @@ const struct key_table *flitsim_component_kind_keys(size_t kind)
         [COMPONENT_TYPE1] = &flitsim_type1_keys,
         [COMPONENT_TYPE2] = &flitsim_type2_keys,
         [COMPONENT_TYPE3] = &flitsim_type3_keys,
+        [COMPONENT_PCIE] = &flitsim_pcie_keys,
         [COMPONENT_GENZ_REQUESTER] = &flitsim_genz_requester_keys,
         [COMPONENT_GENZ_MEMORY] = &flitsim_genz_memory_keys,
         [COMPONENT_GENZ_SWITCH] = &flitsim_genz_switch_keys,

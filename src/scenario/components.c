@@ -1,5 +1,6 @@
 /* Reads the components, and the values that only they have. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "scenario/genz/loader.h"
 
@@ -11,6 +12,7 @@ static enum flitsim_status read_flaws(struct loader *loader, const struct key *k
         [COMPONENT_TYPE1] = IN_TYPE1,
         [COMPONENT_TYPE2] = IN_TYPE2,
         [COMPONENT_TYPE3] = IN_TYPE3,
+        [COMPONENT_PCIE] = IN_PCIE,
         [COMPONENT_GENZ_REQUESTER] = IN_GENZ_REQUESTER,
         [COMPONENT_GENZ_MEMORY] = IN_GENZ_MEMORY,
         [COMPONENT_GENZ_SWITCH] = IN_GENZ_SWITCH,
@@ -38,6 +40,29 @@ static enum flitsim_status read_flaws(struct loader *loader, const struct key *k
                 return REFUSE(loader, name->at, "'%s' is listed twice; keep one", flaw->name);
         component->flaws[i] = flaw;
     }
+    return FLITSIM_OK;
+}
+
+/* The key's default lists all that the kind can have. */
+static enum flitsim_status read_protocols(struct loader *loader, const struct key *key,
+                                          const struct node *value, void *field)
+{
+    unsigned *protocols = field;
+
+    TRY(flitsim_want_list(loader, key->name, value));
+    for (size_t i = 0; i < flitsim_tree_length(value); i++) {
+        const struct node *name = flitsim_tree_at(value, i);
+        unsigned index = 0;
+
+        TRY(flitsim_enum_type.read(loader, key, name, &index));
+        if (strstr(key->fallback, key->words(index)) == NULL)
+            return REFUSE(loader, name->at, "this kind has no CXL.%s; choose from %s",
+                          key->words(index), key->fallback);
+        *protocols |= 1U << index;
+    }
+    if (*protocols != 0 && !(*protocols & PROTOCOL_IO))
+        return REFUSE(loader, value->at,
+                      "every CXL port has CXL.io; add 'io', or write [] for plain PCIe");
     return FLITSIM_OK;
 }
 
@@ -179,6 +204,7 @@ const struct key_type flitsim_components_type = { .name = "entries", .read = rea
 const struct key_type flitsim_flaws_type = { .name = "list of words", .read = read_flaws };
 const struct key_type flitsim_poisoned_type = { "list of addresses", read_poisoned,
                                                 QUANTITY_ADDRESS };
+const struct key_type flitsim_protocols_type = { .name = "list of words", .read = read_protocols };
 const struct key_type flitsim_cache_type = { .name = "size or map", .read = read_cache };
 const struct key_type flitsim_filter_type = { .name = "`none`, count or map", .read = read_filter };
 const struct key_type flitsim_bias_type = { .name = "word", .read = read_bias };

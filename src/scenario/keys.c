@@ -1,16 +1,15 @@
-/* The keys of a scenario and its sections. Those of the components are in component_keys.c, and
- * those of events in events.c. The folder genz/ has Gen-Z's. */
+/* The keys of a scenario and its sections. Those of the components are in component_keys.c,
+ * those of links in link_keys.c, and those of events in events.c. The folder genz/ has Gen-Z's. */
 #include "scenario/genz/loader.h"
 #include "workload/trace/trace.h"
 
 #define SCENARIO(member) offsetof(struct scenario, member)
-#define LINK(member) offsetof(struct link_spec, member)
-#define SOCKET_LINK(member) offsetof(struct socket_link_spec, member)
 #define BUFFER(member) offsetof(struct buffer_spec, member)
 #define REGION(member) offsetof(struct region_spec, member)
 #define WORKLOAD(member) offsetof(struct workload_spec, member)
 
 WORDS(arrivals, [ARRIVALS_POISSON] = "poisson", [ARRIVALS_EVEN] = "even")
+WORDS(paths, [PATH_AUTO] = "auto", [PATH_IO] = "io")
 WORDS(patterns, [PATTERN_RANDOM] = "random", [PATTERN_SEQUENTIAL] = "sequential",
       [PATTERN_STRIDE] = "stride", [PATTERN_ZIPF] = "zipf", [PATTERN_CHASE] = "chase",
       [PATTERN_FALSE_SHARING] = "false-sharing", [PATTERN_COUNTER] = "counter",
@@ -46,44 +45,6 @@ static const struct key scenario_keys[] = {
       .meaning = "What is done to the system, and when." },
     { "expect", &flitsim_expect_type, WHOLE, .fallback = "",
       .meaning = "Checks on the result, each as `PATH OP VALUE`." },
-};
-
-static const struct key link_keys[] = {
-    { "ends", &flitsim_ends_type, READ_FIRST, .required = true, .repeats = OVER_PARTS,
-      .meaning = "A host, then a device. A device has one link, and a host any number. "
-                 "Two hosts make a *Socket link*, and two Gen-Z components a *Gen-Z link*." },
-    { "lanes", &flitsim_lanes_type, LINK(config.lanes), .fallback = "16",
-      .one_of = "1, 2, 4, 8, 16", .meaning = "The width, as `16` or `x16`." },
-    { "rate", &flitsim_transfer_rate_type, LINK(config.transfers_per_s), .fallback = "32GT/s",
-      .one_of = "8GT/s, 16GT/s, 32GT/s", .meaning = "The rate of each lane." },
-    { "sync_header_bypass", &flitsim_flag_type, LINK(config.sync_header_bypass),
-      .fallback = "false", .meaning = "Leaves out the sync headers of the 128b/130b encoding." },
-    { "multi_header", &flitsim_flag_type, LINK(config.multi_header), .fallback = "true",
-      .meaning = "Allows slots with several data headers." },
-    BIT_ERROR_RATE_KEY(LINK(config.bit_error_rate)),
-    PORT_LATENCY_KEY(LINK(config.port_latency_ps)),
-    FLIGHT_TIME_KEY(LINK(config.flight_time_ps)),
-    { "retrain_time", &flitsim_time_type, LINK(config.retrain_time_ps), .fallback = "2us",
-      .most = "1ms", .meaning = "How long the link is down when retries fail and it retrains." },
-    { "reorder", &flitsim_time_type, LINK(config.reorder_ps), .fallback = "0", .most = "1ms",
-      .meaning = "Holds each message back by a random time up to this, so that others pass it "
-                 "where the protocol allows." },
-    { "credits", &flitsim_count_type, LINK(config.credits), .fallback = "256", .least = "1",
-      .most = "4096", .meaning = "Receive buffers for each channel." },
-    { "retry_buffer", &flitsim_count_type, LINK(config.retry_buffer), .fallback = "128",
-      .least = "22", .most = "255", .meaning = "Flits that a port keeps until acknowledged." },
-    PAIRING_KEY,
-};
-
-static const struct key socket_link_keys[] = {
-    { "ends", &flitsim_ends_type, READ_FIRST, .required = true, .repeats = OVER_PARTS,
-      .meaning =
-          "Two hosts. Those that are joined are each linked to each, and share all memory." },
-    { "latency", &flitsim_time_type, SOCKET_LINK(config.latency_ps), .fallback = "45ns",
-      .most = "1ms", .meaning = "One way." },
-    { "bandwidth", &flitsim_bandwidth_type, SOCKET_LINK(config.bytes_per_s), .fallback = "48GB/s",
-      .least = "1MB/s", .most = "10TB/s", .meaning = "Each way." },
-    PAIRING_KEY,
 };
 
 static const struct key region_keys[] = {
@@ -157,6 +118,9 @@ static const struct key workload_keys[] = {
     { "paced", &flitsim_flag_type, WORKLOAD(schedule.paced), .fallback = "true", .needs = "trace",
       .meaning = "Keeps to the trace's times and instruction counts, unless a load is offered." },
 
+    { "path", &flitsim_enum_type, WORKLOAD(path), .fallback = "auto", .words = paths,
+      .meaning = "`io` is DMA for a device, and MMIO to a Type 2 device's memory for a host. "
+                 "`auto` is CXL.cache or CXL.mem, or DMA for a device without CXL.cache." },
     { "cached", &flitsim_choice_type, WORKLOAD(cached),
       .meaning = "Goes through the agent's cache. The default is true for a device, a script, "
                  "a buffer, a trace that was recorded above the caches, and with `read_request`, "
@@ -197,51 +161,31 @@ static const struct key workload_keys[] = {
 };
 
 const struct key_table flitsim_scenario_keys = { "Top level", "a scenario", KEYS(scenario_keys) };
-const struct key_table flitsim_link_keys = { "Link", "a link", KEYS(link_keys) };
 const struct key_table flitsim_region_keys = { "Region", "a region", KEYS(region_keys) };
-const struct key_table flitsim_socket_link_keys = { "Socket link", "a socket link",
-                                                    KEYS(socket_link_keys) };
 const struct key_table flitsim_buffer_keys = { "Buffer", "a buffer", KEYS(buffer_keys) };
 const struct key_table flitsim_workload_keys = { "Workload", "a workload", KEYS(workload_keys) };
 
 const struct key_table *flitsim_key_table(size_t index)
 {
     static const struct key_table *const tables[] = {
-        &flitsim_scenario_keys,
-        &flitsim_component_keys,
-        &flitsim_host_keys,
-        &flitsim_type3_keys,
-        &flitsim_type1_keys,
-        &flitsim_type2_keys,
-        &flitsim_genz_component_keys,
-        &flitsim_genz_requester_keys,
-        &flitsim_genz_memory_keys,
-        &flitsim_genz_switch_keys,
-        &flitsim_genz_manager_keys,
-        &flitsim_link_keys,
-        &flitsim_socket_link_keys,
-        &flitsim_genz_link_keys,
-        &flitsim_region_keys,
-        &flitsim_buffer_keys,
-        &flitsim_workload_keys,
-        &flitsim_event_keys,
-        &flitsim_cut_keys,
-        &flitsim_remove_keys,
-        &flitsim_kill_keys,
-        &flitsim_raise_keys,
-        &flitsim_answer_keys,
-        &flitsim_spoil_keys,
-        &flitsim_lose_keys,
-        &flitsim_send_keys,
-        &flitsim_convention_keys,
-        &flitsim_cache_keys,
-        &flitsim_device_cache_keys,
-        &flitsim_filter_keys,
-        &flitsim_core_keys,
-        &flitsim_media_keys,
-        &flitsim_dram_keys,
-        &flitsim_block_media_keys,
-        &flitsim_ideal_media_keys,
+        &flitsim_scenario_keys,       &flitsim_component_keys,
+        &flitsim_host_keys,           &flitsim_type3_keys,
+        &flitsim_type1_keys,          &flitsim_type2_keys,
+        &flitsim_pcie_keys,           &flitsim_genz_component_keys,
+        &flitsim_genz_requester_keys, &flitsim_genz_memory_keys,
+        &flitsim_genz_switch_keys,    &flitsim_genz_manager_keys,
+        &flitsim_link_keys,           &flitsim_socket_link_keys,
+        &flitsim_genz_link_keys,      &flitsim_region_keys,
+        &flitsim_buffer_keys,         &flitsim_workload_keys,
+        &flitsim_event_keys,          &flitsim_cut_keys,
+        &flitsim_remove_keys,         &flitsim_kill_keys,
+        &flitsim_raise_keys,          &flitsim_answer_keys,
+        &flitsim_spoil_keys,          &flitsim_lose_keys,
+        &flitsim_send_keys,           &flitsim_convention_keys,
+        &flitsim_cache_keys,          &flitsim_device_cache_keys,
+        &flitsim_filter_keys,         &flitsim_core_keys,
+        &flitsim_media_keys,          &flitsim_dram_keys,
+        &flitsim_block_media_keys,    &flitsim_ideal_media_keys,
     };
 
     return index < COUNT_OF(tables) ? tables[index] : NULL;

@@ -89,6 +89,7 @@ extern const struct key_table flitsim_host_keys;
 extern const struct key_table flitsim_type1_keys;
 extern const struct key_table flitsim_type2_keys;
 extern const struct key_table flitsim_type3_keys;
+extern const struct key_table flitsim_pcie_keys;
 extern const struct key_table flitsim_link_keys;
 extern const struct key_table flitsim_socket_link_keys;
 extern const struct key_table flitsim_region_keys;

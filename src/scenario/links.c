@@ -80,6 +80,8 @@ static enum flitsim_status add_link(struct loader *loader, struct member *member
                       device->entry.name, scenario->links[device->link].entry.name,
                       member->entry.name);
     *link = (struct link_spec){ .entry = member->entry, .host = ends[0], .device = ends[1] };
+    link->config.ends[0] = scenario->components[ends[0]].abilities;
+    link->config.ends[1] = device->abilities;
     device->link = scenario->link_count++;
     return flitsim_read_member(loader, &flitsim_link_keys, member, link);
 }

@@ -7,8 +7,9 @@
 /* Room for the name of an entry, with a member's number after it. */
 #define NAME_BUFFER_BYTES (MOST_NAME_BYTES + sizeof("18446744073709551615"))
 
-#define MEMORYLESS_KINDS \
-    (KIND(COMPONENT_TYPE1) | KIND(COMPONENT_GENZ_SWITCH) | KIND(COMPONENT_GENZ_MANAGER))
+#define MEMORYLESS_KINDS                                                          \
+    (KIND(COMPONENT_TYPE1) | KIND(COMPONENT_PCIE) | KIND(COMPONENT_GENZ_SWITCH) | \
+     KIND(COMPONENT_GENZ_MANAGER))
 
 static const char *noun_of(const struct loader *loader, const struct part *part)
 {

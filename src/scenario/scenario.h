@@ -8,8 +8,10 @@
 #include "cxl/device/config.h"
 #include "cxl/flaws/flaws.h"
 #include "cxl/host/config.h"
+#include "cxl/io/config.h"
 #include "cxl/link/config.h"
 #include "scenario/entry.h"
+#include "scenario/event_spec.h"
 #include "scenario/flaws.h"
 #include "scenario/genz/spec.h"
 #include "sim/decoder.h"
@@ -23,6 +25,7 @@ enum component_kind {
     COMPONENT_TYPE3,
     COMPONENT_TYPE1,
     COMPONENT_TYPE2,
+    COMPONENT_PCIE,
     COMPONENT_GENZ_REQUESTER,
     COMPONENT_GENZ_MEMORY,
     COMPONENT_GENZ_SWITCH,
@@ -32,6 +35,11 @@ enum component_kind {
 static inline bool flitsim_is_genz(enum component_kind kind)
 {
     return kind >= COMPONENT_GENZ_REQUESTER;
+}
+
+static inline bool flitsim_has_cxl_cache(enum component_kind kind)
+{
+    return kind == COMPONENT_TYPE1 || kind == COMPONENT_TYPE2;
 }
 
 /* As a scenario writes it, such as "genz-memory". NULL after the last. */
@@ -56,13 +64,17 @@ struct component_spec {
     struct cache_config cache;
     bool random_choices; /* among the legal ones of the coherence tables */
 
-    /* Of a Type 1 or Type 2 device. */
+    /* Of a host, and of any CXL or PCIe device. */
+    struct abilities abilities;
+    struct io_config io;
+
+    /* Of a Type 1 or Type 2 device. A PCIe device has only the latency. */
     struct accelerator_config accelerator;
 
     /* Of a Type 3 device. */
     struct type3_config type3;
 
-    /* Of any CXL device. */
+    /* Of any CXL or PCIe device. */
     size_t link; /* NO_INDEX if it is not plugged in */
 
     struct genz_spec genz;
@@ -130,6 +142,12 @@ struct trace_spec {
     struct location at;
 };
 
+/* How the accesses of a workload cross a link. */
+enum path {
+    PATH_AUTO, /* by CXL.cache or CXL.mem; no workload that must use CXL.io keeps this */
+    PATH_IO,
+};
+
 struct workload_spec {
     struct entry entry;
     size_t agent; /* in `components` */
@@ -139,6 +157,9 @@ struct workload_spec {
      * target or baseline has a buffer, a Type 2 device or another socket's memory. A domain has at
      * most MOST_CACHES such agents. */
     bool coherent;
+    enum path path;
+    bool ats;
+    double io_only_share;     /* of its pages, with `ats` */
     struct uuid vendor_class; /* of a Gen-Z requester's accesses; or nil */
     struct target_spec target;
     struct target_spec baseline;
@@ -149,37 +170,6 @@ struct workload_spec {
     struct script script;
     struct request_config requests;
     struct schedule_config schedule;
-};
-
-enum event_verb {
-    DO_CUT,
-    DO_RESTORE,
-    DO_REMOVE,
-    DO_INSERT,
-    DO_KILL,
-    DO_REVIVE,
-    DO_RAISE,
-    DO_ANSWER,
-    DO_SPOIL,
-    DO_LOSE,
-    DO_SEND,
-    DO_COUNT,
-};
-
-/* As a scenario writes it, such as "cut". NULL after the last. */
-const char *flitsim_event_verb_name(size_t verb);
-
-/* Something that is done to the system from outside. */
-struct event_spec {
-    struct entry entry;
-    enum event_verb verb;
-    bool at_boot; /* at power-on, in place of `at_ps` */
-    uint64_t at_ps;
-    uint64_t repeat; /* how often in all */
-    uint64_t every_ps;
-    size_t part; /* in `components`, if the verb has one */
-    size_t link; /* in `genz_links`, likewise */
-    struct genz_event_spec genz;
 };
 
 enum comparison {
@@ -238,6 +228,14 @@ static inline size_t flitsim_host_of(const struct scenario *scenario, size_t com
     const struct component_spec *spec = &scenario->components[component];
 
     return spec->link == NO_INDEX ? component : scenario->links[spec->link].host;
+}
+
+/* The protocols that both ends of a device's link have. */
+static inline unsigned flitsim_shared_protocols(const struct scenario *scenario, size_t device)
+{
+    const struct abilities *ends = scenario->links[scenario->components[device].link].config.ends;
+
+    return ends[0].protocols & ends[1].protocols;
 }
 
 static inline bool flitsim_is_genz_region(const struct scenario *scenario,

@@ -58,6 +58,7 @@ static bool build_link(struct system *system, size_t index)
         [COMPONENT_TYPE1] = CXL_CACHE,
         [COMPONENT_TYPE2] = CXL_CACHE | CXL_MEM,
         [COMPONENT_TYPE3] = CXL_MEM,
+        [COMPONENT_PCIE] = CXL_MEM,
     };
     const struct scenario *scenario = system->scenario;
     const struct link_spec *spec = &scenario->links[index];
@@ -66,8 +67,18 @@ static bool build_link(struct system *system, size_t index)
         flitsim_link_new(&system->fabric, spec->entry.name, &spec->config, channels[device->kind]);
 
     system->links[index] = link;
-    return link != NULL &&
-           (device->kind == COMPONENT_TYPE3
+    if (link == NULL)
+        return false;
+    for (size_t end = 0; end < DIRECTION_COUNT; end++) {
+        const char *name = scenario->components[end == DOWN ? spec->host : spec->device].entry.name;
+
+        link->ports[end].user.name = name;
+        system->transactors[index][end] = flitsim_transactor_new(link->ports[end].io, name);
+        if (system->transactors[index][end] == NULL)
+            return false;
+    }
+    return (device->kind == COMPONENT_PCIE ? true
+            : device->kind == COMPONENT_TYPE3
                 ? plug_type3(system, index)
                 : flitsim_system_plug_accelerator(system, spec, link)) &&
            add_filters(&scenario->components[spec->host], &link->ports[DOWN]) &&
@@ -146,12 +157,15 @@ static bool build(struct system *system, const struct system_options *options)
     system->components = ARENA_ARRAY(arena, struct component, scenario->component_count);
     system->links = ARENA_ARRAY(arena, struct link *, scenario->link_count);
     system->root_ports = ARENA_ARRAY(arena, struct root_port *, scenario->link_count);
+    system->transactors =
+        flitsim_arena_alloc(arena, scenario->link_count, sizeof(*system->transactors));
     system->zones = ARENA_ARRAY(arena, struct zone, scenario->region_count);
     system->workloads = ARENA_ARRAY(arena, struct workload *, scenario->workload_count);
     system->events = ARENA_ARRAY(arena, struct scheduled_event, scenario->event_count);
 
     bool ok = system->components != NULL && system->links != NULL && system->root_ports != NULL &&
-              system->zones != NULL && system->workloads != NULL && system->events != NULL &&
+              system->transactors != NULL && system->zones != NULL && system->workloads != NULL &&
+              system->events != NULL &&
               flitsim_fabric_init(&system->fabric, &system->sim, options->bytes);
     for (size_t i = 0; ok && i < scenario->component_count; i++)
         ok = build_component(system, i);

@@ -5,6 +5,7 @@
 #include "cxl/device/accelerator.h"
 #include "cxl/device/type3.h"
 #include "cxl/host/domain.h"
+#include "cxl/io/transactor.h"
 #include "cxl/link/link.h"
 #include "genz/endpoint/memory.h"
 #include "genz/endpoint/requester.h"
@@ -59,9 +60,10 @@ struct system {
     const struct scenario *scenario;
     struct component *components;
     struct link **links;
-    struct root_port **root_ports; /* of the links to Type 3 devices */
-    struct genz_link **genz_links; /* port 0 of each is at its first end */
-    struct zone *zones;            /* of the regions */
+    struct root_port **root_ports;                      /* of the links to Type 3 devices */
+    struct transactor *(*transactors)[DIRECTION_COUNT]; /* of each link's ports */
+    struct genz_link **genz_links;                      /* port 0 of each is at its first end */
+    struct zone *zones;                                 /* of the regions */
     struct workload **workloads;
     struct scheduled_event *events;
     struct feed_reader *const *readers;

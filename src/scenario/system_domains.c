@@ -46,7 +46,7 @@ bool flitsim_system_add_domains(struct system *system)
         if (scenario->workloads[i].coherent)
             ok = build_domain(system, scenario->workloads[i].agent);
     for (size_t i = 0; ok && i < scenario->link_count; i++)
-        if (scenario->components[scenario->links[i].device].kind != COMPONENT_TYPE3)
+        if (flitsim_has_cxl_cache(scenario->components[scenario->links[i].device].kind))
             ok = build_domain(system, scenario->links[i].host);
     for (size_t i = 0; ok && i < scenario->socket_link_count; i++) {
         const struct socket_link_spec *link = &scenario->socket_links[i];

@@ -5,4 +5,5 @@ target_sources(flitsim_core PRIVATE
     noise.c
     operation.c
     shadow.c
-    sim.c)
+    sim.c
+    task.c)

@@ -17,6 +17,8 @@ enum flaw_site {
     IN_GENZ_SWITCH = 64,
     IN_GENZ_MANAGER = 128,
     IN_ANY_GENZ_PART = 240,
+
+    IN_PCIE = 256,
 };
 
 struct flaw {

@@ -43,11 +43,11 @@ static void receive(void *part, struct parcel *parcel)
         rig->on_message(rig, message);
 }
 
-static void link_failed(void *part)
+static void link_changed(void *part, bool up)
 {
     struct rig *rig = part;
 
-    rig->failures_heard++;
+    rig->failures_heard += !up;
 }
 
 struct rig *rig_new(const struct link_config *config, unsigned channels, bool bytes)
@@ -64,7 +64,7 @@ struct rig *rig_new(const struct link_config *config, unsigned channels, bool by
             .part = rig,
             .name = i == DOWN ? "host" : "device",
             .receive = receive,
-            .link_failed = link_failed,
+            .link_changed = link_changed,
         };
     return rig;
 }

@@ -1,1 +1,2 @@
 target_sources(flitsim_core PRIVATE accelerator.c type2_memory.c type3.c)
+add_subdirectory(mailbox)

@@ -229,11 +229,11 @@ ALL_INLINED static void foresee(void *part, const struct message *request)
                            flitsim_decoder_offset(&device->decoder, flitsim_m2s_address(request)));
 }
 
-static void link_failed(void *part)
+static void link_changed(void *part, bool up)
 {
     struct type3 *device = part;
 
-    device->link_failed = true;
+    device->link_failed |= !up;
 }
 
 struct type3 *flitsim_type3_new(struct sim *sim, const char *name,
@@ -265,7 +265,7 @@ void flitsim_type3_plug(struct type3 *device, struct port *port)
         .name = device->name,
         .receive = receive,
         .sent = admit_waiting,
-        .link_failed = link_failed,
+        .link_changed = link_changed,
         .foresee = foresee,
     };
 }

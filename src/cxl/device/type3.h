@@ -5,6 +5,7 @@
 
 #include "cxl/device/config.h"
 #include "cxl/link/port.h"
+#include "cxl/regs/mailbox.h"
 #include "media/media.h"
 #include "media/store.h"
 #include "sim/decoder.h"
@@ -23,6 +24,7 @@ struct type3 {
     struct type3_config config;
     struct port *port; /* NULL while it is not plugged in */
     struct decoder decoder;
+    struct mailbox *mailbox;
 
     struct fifo received; /* still in the link's buffers, since the queue is full */
     uint64_t in_media;

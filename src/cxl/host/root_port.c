@@ -119,10 +119,12 @@ static void receive(void *part, struct parcel *parcel)
     root->finish(root->host, access);
 }
 
-static void refuse_all(void *part)
+static void refuse_all(void *part, bool up)
 {
     struct root_port *root = part;
 
+    if (up)
+        return;
     root->link_failed = true;
     root->free_count = 0;
     for (uint32_t tag = 0; tag < root->tag_count; tag++) {
@@ -162,7 +164,7 @@ struct root_port *flitsim_root_port_new(struct port *port, const char *host_name
         .part = root,
         .name = host_name,
         .receive = receive,
-        .link_failed = refuse_all,
+        .link_changed = refuse_all,
     };
     return root;
 }

@@ -2,9 +2,11 @@
 #ifndef FLITSIM_CXL_LINK_CONFIG_H
 #define FLITSIM_CXL_LINK_CONFIG_H
 
-#include "base/common.h"
+#include "cxl/link/abilities.h"
 
 struct link_config {
+    struct abilities ends[2]; /* of the host, and of the device */
+
     uint64_t lanes;           /* 1, 2, 4, 8 or 16 */
     uint64_t transfers_per_s; /* 8, 16 or 32 x 10^9 */
     bool sync_header_bypass;
@@ -16,6 +18,10 @@ struct link_config {
     uint64_t retrain_time_ps;
 
     uint64_t reorder_ps; /* the most by which a message is held back, so that others pass it */
+
+    uint64_t io_weight; /* that firmware gives both ARB/MUXes */
+    uint64_t cachemem_weight;
+    uint64_t l1_after_ps; /* of idleness; 0 has firmware leave ASPM off */
 
     uint64_t credits;      /* receive buffers for each channel */
     uint64_t retry_buffer; /* in flits, 22 to 255 */

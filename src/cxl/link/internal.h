@@ -46,9 +46,6 @@ timer_fn *flitsim_receive_for(struct shape shape);
 /* Sets the transmitters for the first flit time in which either has something to send. */
 void flitsim_link_wake(struct link *link, struct shape down);
 
-/* Stops both directions for a while, and loses the flits on the wires. */
-void flitsim_link_retrain(struct link *link);
-
 /* Stops them for good. The caller has reported why. */
 void flitsim_link_fail(struct link *link);
 

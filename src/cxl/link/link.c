@@ -11,6 +11,7 @@ bool flitsim_fabric_init(struct fabric *fabric, struct sim *sim, bool bytes)
         .sim = sim,
         .bytes = bytes,
         .parcels = POOL_OF(struct parcel, &sim->arena),
+        .io_parcels = POOL_OF(struct io_parcel, &sim->arena),
     };
     return flitsim_planner_init(&fabric->planner, &sim->arena);
 }
@@ -23,6 +24,13 @@ static bool init_port(struct link *link, struct shape shape, uint64_t beats_on_w
     struct shape inbound = flitsim_reversed(shape);
     const char *noise_name = shape.direction == DOWN ? "noise down" : "noise up";
 
+    port->io = ARENA_NEW(&sim->arena, struct io_port);
+    if (port->io == NULL)
+        return false;
+    flitsim_io_port_init(port->io, &(struct io_port_setup){ .sim = sim,
+                                                            .parcels = &link->fabric->io_parcels,
+                                                            .direction = shape.direction,
+                                                            .header_credits = config->credits });
     port->link = link;
     port->peer = &link->ports[inbound.direction];
     port->sim = sim;
@@ -124,8 +132,8 @@ void flitsim_link_fail(struct link *link)
     link->failed = true;
     for (size_t i = 0; i < DIRECTION_COUNT; i++) {
         const struct port_user *user = &link->ports[i].user;
-        if (user->link_failed != NULL)
-            user->link_failed(user->part);
+        if (user->link_changed != NULL)
+            user->link_changed(user->part, false);
     }
 }
 

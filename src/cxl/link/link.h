@@ -13,6 +13,7 @@ struct fabric {
     struct sim *sim;
     bool bytes; /* every link runs on bytes, not only those that must */
     struct pool parcels;
+    struct pool io_parcels;
     struct planner planner;
     struct journey no_journey; /* for a message that serves no access */
 };

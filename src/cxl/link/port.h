@@ -3,8 +3,10 @@
 #define FLITSIM_CXL_LINK_PORT_H
 
 #include "base/pool.h"
+#include "cxl/link/control.h"
 #include "cxl/link/packer.h"
 #include "cxl/link/retry.h"
+#include "cxl/pcie/port.h"
 #include "cxl/wire/unpacker.h"
 #include "sim/noise.h"
 #include "sim/sim.h"
@@ -18,8 +20,8 @@ struct port_user {
     void (*receive)(void *part, struct parcel *parcel);
     /* A flit has left while `report_sent` was set. */
     void (*sent)(void *part);
-    /* The link has failed for good. What was on its way is lost. */
-    void (*link_failed)(void *part);
+    /* CXL.cache and CXL.mem have come up, or have gone down and lost what was on its way. */
+    void (*link_changed)(void *part, bool up);
     /* The peer has queued this message. Only for prefetching: it must change no result. */
     void (*foresee)(void *part, const struct message *message);
 };
@@ -73,6 +75,9 @@ struct port {
     /* Only on a link that runs on bytes. */
     struct noise noise;
     struct unpacker unpacker;
+
+    struct io_port *io;
+    struct port_owner owner;
 };
 
 /* Takes over the parcel, and sends it no sooner than `ready_ps`, which is not in the past. The

@@ -1,8 +1,11 @@
 target_sources(flitsim_core PRIVATE
     crc16.c
+    dllp.c
     flit_decode.c
     flit_encode.c
     flit_layout.c
+    framing.c
     message.c
     slot.c
+    tlp.c
     unpacker.c)

@@ -1,0 +1,78 @@
+/* What a port's registers see of its link, and what they and outside events do to it. */
+#ifndef FLITSIM_CXL_LINK_CONTROL_H
+#define FLITSIM_CXL_LINK_CONTROL_H
+
+#include "cxl/link/abilities.h"
+
+struct link;
+struct port;
+
+struct port_status {
+    bool present;  /* a partner is there and has power */
+    bool up;       /* trained; it stays so in Recovery and in L1 */
+    bool training; /* in Configuration or Recovery */
+
+    /* As last negotiated. With no protocols, the link is plain PCIe. */
+    struct abilities mode;
+    bool sync_header_bypass;
+    uint64_t lanes;
+    uint64_t transfers_per_s;
+    unsigned retimers;
+    uint32_t received_offer; /* symbols 12 to 14 of the partner's modified TS1 */
+};
+
+enum port_notice {
+    NOTICE_UP,
+    NOTICE_DOWN,          /* at the device's end this is a reset, of whatever kind */
+    NOTICE_SURPRISE_DOWN, /* at the host's end, before NOTICE_DOWN, unless that end asked for it */
+    NOTICE_PERST,         /* at the device's end: PERST# is asserted, so the reset is fundamental */
+    NOTICE_DEGRADED,      /* it is back from Recovery at another width or rate */
+    NOTICE_VIRAL,         /* the partner has signalled it */
+
+    NOTICE_ID_CORRECTED, /* errors in a protocol ID */
+    NOTICE_ID_UNCORRECTABLE,
+    NOTICE_ID_UNEXPECTED,
+    NOTICE_RETIMER_MISMATCH,
+    NOTICE_PHASE2_MISMATCH,
+
+    NOTICE_CRC_ERROR, /* errors of CXL.cache and CXL.mem flits */
+    NOTICE_RETRY_THRESHOLD,
+    NOTICE_REINIT_THRESHOLD,
+    NOTICE_ILLEGAL_FLIT,
+    NOTICE_OVERFLOW,
+};
+
+/* The registers of a port. */
+struct port_owner {
+    void *registers;
+    void (*notice)(void *registers, enum port_notice notice); /* or NULL */
+};
+
+struct port_status flitsim_port_status(const struct port *port);
+
+/* The flits that each side may send in turn while both have some. Zero counts as one. */
+void flitsim_port_set_weights(struct port *port, unsigned io, unsigned cachemem);
+
+/* ASPM: the device's end asks for L1 when it has been idle, and the host's end agrees. */
+void flitsim_port_allow_l1(struct port *port, bool allowed);
+
+/* The device's end asks for L2, which only PERST# leaves. */
+void flitsim_port_request_l2(struct port *port);
+
+/* It signals viral ahead of all later messages, until the link goes down. */
+void flitsim_port_go_viral(struct port *port);
+
+/* Each of these holds the link down for as long as it is set. It trains again afterwards. */
+enum link_hold {
+    HOLD_HOT_RESET = 1,
+    HOLD_DISABLE = 2,
+    HOLD_PERST = 4,
+    HOLD_CUT = 8,
+};
+
+void flitsim_link_hold(struct link *link, enum link_hold hold, bool set);
+
+/* Goes through Recovery, which loses the flits on the wires. */
+void flitsim_link_retrain(struct link *link);
+
+#endif

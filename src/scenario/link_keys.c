@@ -1,0 +1,54 @@
+/* The keys of CXL links and of socket links. */
+#include "scenario/loader.h"
+
+#define LINK(member) offsetof(struct link_spec, member)
+#define SOCKET_LINK(member) offsetof(struct socket_link_spec, member)
+
+static const struct key link_keys[] = {
+    { "ends", &flitsim_ends_type, READ_FIRST, .required = true, .repeats = OVER_PARTS,
+      .meaning = "A host, then a device. A device has one link, and a host any number. "
+                 "Two hosts make a *Socket link*, and two Gen-Z components a *Gen-Z link*." },
+    { "lanes", &flitsim_lanes_type, LINK(config.lanes), .fallback = "16",
+      .one_of = "1, 2, 4, 8, 16", .meaning = "The width, as `16` or `x16`." },
+    { "rate", &flitsim_transfer_rate_type, LINK(config.transfers_per_s), .fallback = "32GT/s",
+      .one_of = "8GT/s, 16GT/s, 32GT/s", .meaning = "The rate of each lane." },
+    { "sync_header_bypass", &flitsim_flag_type, LINK(config.sync_header_bypass),
+      .fallback = "false", .meaning = "Leaves out the sync headers of the 128b/130b encoding." },
+    { "multi_header", &flitsim_flag_type, LINK(config.multi_header), .fallback = "true",
+      .meaning = "Allows slots with several data headers." },
+    BIT_ERROR_RATE_KEY(LINK(config.bit_error_rate)),
+    PORT_LATENCY_KEY(LINK(config.port_latency_ps)),
+    FLIGHT_TIME_KEY(LINK(config.flight_time_ps)),
+    { "retrain_time", &flitsim_time_type, LINK(config.retrain_time_ps), .fallback = "2us",
+      .most = "1ms", .meaning = "How long the link is down when retries fail and it retrains." },
+    { "reorder", &flitsim_time_type, LINK(config.reorder_ps), .fallback = "0", .most = "1ms",
+      .meaning = "Holds each message back by a random time up to this, so that others pass it "
+                 "where the protocol allows." },
+    { "io_weight", &flitsim_count_type, LINK(config.io_weight), .fallback = "1", .least = "1",
+      .most = "15",
+      .meaning = "The flits that CXL.io sends in its turn, while both sides have some." },
+    { "cachemem_weight", &flitsim_count_type, LINK(config.cachemem_weight), .fallback = "1",
+      .least = "1", .most = "15", .meaning = "Those that CXL.cache and CXL.mem send in theirs." },
+    { "l1_after", &flitsim_time_type, LINK(config.l1_after_ps), .least = "1ns", .most = "1s",
+      .meaning = "The link sleeps in L1 when it has been idle for this long. Without it, never." },
+    { "credits", &flitsim_count_type, LINK(config.credits), .fallback = "256", .least = "1",
+      .most = "4096", .meaning = "Receive buffers for each channel." },
+    { "retry_buffer", &flitsim_count_type, LINK(config.retry_buffer), .fallback = "128",
+      .least = "22", .most = "255", .meaning = "Flits that a port keeps until acknowledged." },
+    PAIRING_KEY,
+};
+
+static const struct key socket_link_keys[] = {
+    { "ends", &flitsim_ends_type, READ_FIRST, .required = true, .repeats = OVER_PARTS,
+      .meaning =
+          "Two hosts. Those that are joined are each linked to each, and share all memory." },
+    { "latency", &flitsim_time_type, SOCKET_LINK(config.latency_ps), .fallback = "45ns",
+      .most = "1ms", .meaning = "One way." },
+    { "bandwidth", &flitsim_bandwidth_type, SOCKET_LINK(config.bytes_per_s), .fallback = "48GB/s",
+      .least = "1MB/s", .most = "10TB/s", .meaning = "Each way." },
+    PAIRING_KEY,
+};
+
+const struct key_table flitsim_link_keys = { "Link", "a link", KEYS(link_keys) };
+const struct key_table flitsim_socket_link_keys = { "Socket link", "a socket link",
+                                                    KEYS(socket_link_keys) };

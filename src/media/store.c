@@ -41,6 +41,12 @@ bool flitsim_store_init(struct store *store, struct sim *sim)
     return flitsim_arena_defer(&sim->arena, release, store);
 }
 
+void flitsim_store_clear(struct store *store)
+{
+    release(store);
+    *store = (struct store){ .sim = store->sim };
+}
+
 /* A line of zeros, or NULL. */
 static uint8_t *new_line(struct store *store)
 {

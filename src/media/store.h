@@ -25,6 +25,9 @@ struct store {
 /* False when memory has run out. Later, that halts the simulation. */
 bool flitsim_store_init(struct store *store, struct sim *sim);
 
+/* All zeros and no marks again. */
+void flitsim_store_clear(struct store *store);
+
 /* Gives the line at `address`, and returns its marks. */
 unsigned flitsim_store_read(const struct store *store, uint64_t address, uint8_t data[LINE_BYTES]);
 

@@ -57,10 +57,32 @@ TEST(data_and_marks_follow_whole_partial_and_empty_writes)
     flitsim_sim_release(&sim);
 }
 
+TEST(a_cleared_store_is_as_new)
+{
+    static const struct plain_line blank;
+    const struct plain_line first = { .data = { 7 } };
+    struct sim sim = { 0 };
+    struct store store;
+    uint8_t sevens[LINE_BYTES];
+
+    memset(sevens, 7, sizeof(sevens));
+    assert_true(flitsim_store_init(&store, &sim));
+    for (uint64_t line = 0; line < LINES; line++)
+        flitsim_store_write(&store, address_of(line), sevens, WHOLE_LINE, 0, MARK_POISON | 2);
+    flitsim_store_clear(&store);
+    for (uint64_t line = 0; line < LINES; line++) {
+        assert_holds(&store, line, &blank);
+        flitsim_store_write(&store, address_of(line), sevens, 1, MARK_POISON, 0);
+        assert_holds(&store, line, &first);
+    }
+    flitsim_sim_release(&sim);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(data_and_marks_follow_whole_partial_and_empty_writes),
+        cmocka_unit_test(a_cleared_store_is_as_new),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -59,7 +59,7 @@ static void check_replay_timer(struct timer *timer)
 
 void flitsim_io_refresh_credits(struct io_port *port, uint64_t due_ps)
 {
-    for (unsigned class = 0; class < CREDIT_CLASSES; class ++)
+    for (unsigned class = 0; class < CREDIT_CLASSES && port->phase != IO_DOWN; class ++)
         if (port->flow.receive[class][HEADER_CREDITS].size != 0)
             port->flow_due_ps[class] = min_u64(port->flow_due_ps[class], due_ps);
 }
@@ -82,10 +82,12 @@ static void clear(struct io_port *port)
     port->acknowledged = port->next_sent = port->numbered = 0;
     port->replays = port->next_expected = 0;
     forget_stream(port);
+    flitsim_io_pause(port);
 }
 
 void flitsim_io_port_init(struct io_port *port, const struct io_port_setup *setup)
 {
+    assert(setup->header_credits > 0);
     port->setup = *setup;
     port->order = &flitsim_pcie_order;
     port->replay_timer = flitsim_timer(check_replay_timer);
@@ -132,7 +134,6 @@ void flitsim_io_stop(struct io_port *port)
     while (port->numbered > port->acknowledged)
         flitsim_fifo_push_front(&lost, &(*flitsim_io_kept(port, --port->numbered))->node);
     clear(port);
-    flitsim_io_pause(port);
     port->epoch++;
     while (!flitsim_fifo_empty(&lost))
         flitsim_io_settle(port, FIFO_POP(&lost, struct io_parcel), false);
@@ -190,6 +191,8 @@ void flitsim_io_send(struct io_port *port, struct io_parcel *parcel, uint64_t re
     if (class == NON_POSTED && port->setup.reorder_ps > 0)
         parcel->ready_ps += flitsim_random_below(&port->setup.random, port->setup.reorder_ps + 1);
     parcel->serial = port->queued++;
+    port->stats.credit_stalls += flitsim_fifo_empty(&port->queues[class]) &&
+                                 !flitsim_flow_allows(&port->flow, &parcel->tlp.header);
     flitsim_fifo_push(&port->queues[class], &parcel->node);
     flitsim_io_wake(port);
 }

@@ -85,14 +85,17 @@ static void take_dllp(struct io_port *port, const struct frame *frame)
 
 /* TLPs */
 
-/* One Nak serves until the expected TLP has come. */
-static void reject(struct io_port *port)
+/* One Nak serves until the expected TLP has come. Meanwhile a gap in the numbers is no news. */
+static void reject(struct io_port *port, const struct frame *frame)
 {
-    if (port->nak_sent)
-        return;
-    port->nak_due = port->nak_sent = true;
-    port->ack_due_ps = flitsim_io_now(port);
-    flitsim_io_report(port, IO_BAD_TLP, NULL);
+    bool is_first = !port->nak_sent;
+
+    if (is_first) {
+        port->nak_due = port->nak_sent = true;
+        port->ack_due_ps = flitsim_io_now(port);
+    }
+    if (is_first || !frame->crc_ok)
+        flitsim_io_report(port, IO_BAD_TLP, NULL);
 }
 
 /* The sender keeps its parcel until this port has acknowledged it. */
@@ -157,7 +160,7 @@ static void take_tlp(struct io_port *port, const struct frame *frame)
     if (port->phase != IO_ACTIVE || (frame->kind == FRAME_NULLIFIED && frame->crc_ok))
         return;
     if (!frame->crc_ok || behind > SEQUENCE_NUMBERS / 2) {
-        reject(port);
+        reject(port, frame);
         return;
     }
     port->ack_due_ps = min_u64(port->ack_due_ps, flitsim_io_now(port) + port->dllp_delay_ps);

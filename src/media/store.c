@@ -3,7 +3,7 @@
 #include "base/pages.h"
 #include "sim/access.h"
 
-#define MARKS (MARK_META | MARK_POISON)
+#define MARKS (MARK_META | POISON_MARKS)
 #define PRESENT 8U /* keeps the entry of a line without data or marks from being zero */
 
 /* Chunks double in size, so that a small store is small and a large one is in huge pages. */
@@ -45,6 +45,32 @@ void flitsim_store_clear(struct store *store)
 {
     release(store);
     *store = (struct store){ .sim = store->sim };
+}
+
+void flitsim_store_erase(struct store *store, uint64_t from, uint64_t to)
+{
+    for (uint64_t i = 0; store->lines.entries != NULL && i <= store->lines.mask; i++) {
+        struct map_entry *entry = &store->lines.entries[i];
+        uint64_t address = entry->key << LINE_SHIFT;
+
+        if (address < from || address >= to)
+            continue;
+        if (data_of(entry->value) != NULL)
+            memset(data_of(entry->value), 0, LINE_BYTES);
+        entry->value &= ~(uint64_t)MARKS;
+    }
+}
+
+void flitsim_store_find_poison(const struct store *store,
+                               void (*found)(void *context, uint64_t address, unsigned marks),
+                               void *context)
+{
+    for (uint64_t i = 0; store->lines.entries != NULL && i <= store->lines.mask; i++) {
+        const struct map_entry *entry = &store->lines.entries[i];
+
+        if (entry->value & MARK_POISON)
+            found(context, entry->key << LINE_SHIFT, entry->value & MARKS);
+    }
 }
 
 /* A line of zeros, or NULL. */

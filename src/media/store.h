@@ -8,6 +8,9 @@
 /* What a memory keeps beside each line's data. */
 #define MARK_META 3U /* two bits that belong to the host */
 #define MARK_POISON 4U
+#define MARK_SOURCE_SHIFT 4
+#define MARK_SOURCE (3U << MARK_SOURCE_SHIFT) /* of the poison, for an owner that notes it */
+#define POISON_MARKS (MARK_POISON | MARK_SOURCE)
 
 /* How many hints pass between fetching a line's entry and fetching its data. */
 #define STORE_PREFETCH_DISTANCE 8U
@@ -27,6 +30,14 @@ bool flitsim_store_init(struct store *store, struct sim *sim);
 
 /* All zeros and no marks again. */
 void flitsim_store_clear(struct store *store);
+
+/* The same for the lines from one address up to another, but their memory is kept. */
+void flitsim_store_erase(struct store *store, uint64_t from, uint64_t to);
+
+/* Calls `found` for each poisoned line, in no particular order. It does not change the store. */
+void flitsim_store_find_poison(const struct store *store,
+                               void (*found)(void *context, uint64_t address, unsigned marks),
+                               void *context);
 
 /* Gives the line at `address`, and returns its marks. */
 unsigned flitsim_store_read(const struct store *store, uint64_t address, uint8_t data[LINE_BYTES]);

@@ -6,6 +6,7 @@
 
 struct type3_config {
     uint64_t capacity_bytes;
+    uint64_t persistent_bytes; /* at its top: none, all, or like it a multiple of 256 MiB */
     struct media_config media;
     uint64_t latency_ps;  /* of the controller, in and out together */
     uint64_t queue_depth; /* requests taken from the link and not yet answered on it */

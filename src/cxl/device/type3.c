@@ -27,7 +27,7 @@ static const uint8_t effects[2][1U << FIELD_WIDTH(M2S_OPCODE)] = {
 
 /* A request in the media. Its parcel already holds the response. */
 struct job {
-    struct media_request request;
+    struct media_job media;
     struct parcel *parcel;
 };
 
@@ -63,26 +63,30 @@ static void make_response(struct message *message, enum channel channel, unsigne
 static void perform_write(struct type3 *device, struct message *message, uint64_t address)
 {
     uint64_t mask = message->transfer == TRANSFER_LINE ? WHOLE_LINE : message->byte_enables;
-    unsigned kept = mask == WHOLE_LINE ? 0 : MARK_POISON;
+    unsigned kept = mask == WHOLE_LINE ? 0 : POISON_MARKS;
     unsigned added = flitsim_message_get(message, M2S_RWD_POISON) ? MARK_POISON : 0;
 
     if (gives_meta(device, message))
         added |= (unsigned)flitsim_message_get(message, M2S_META_VALUE);
     else
         kept |= MARK_META;
-    flitsim_store_write(&device->store, address, message->data, mask, kept, added);
+    if (UNLIKELY((added & MARK_POISON) | flitsim_memdev_watches_writes(&device->memdev)))
+        flitsim_memdev_host_write(&device->memdev, address, message->data, mask, kept, added);
+    else
+        flitsim_store_write(&device->store, address, message->data, mask, kept, added);
     device->stats.writes++;
     device->stats.partial_writes += mask != WHOLE_LINE;
     make_response(message, S2M_NDR, META_NO_OP, 0);
 }
 
-/* The response carries the metadata from before the request, unless poison makes it suspect. */
+/* The response carries the metadata from before the request, unless poison or viral makes it
+ * suspect. */
 static void perform_request(struct type3 *device, struct message *message, uint64_t address,
                             unsigned effect)
 {
     unsigned marks = flitsim_store_read(&device->store, address, message->data);
     bool poisoned = marks & MARK_POISON;
-    bool reports_meta = device->config.metadata && !poisoned;
+    bool reports_meta = device->config.metadata && !(poisoned | device->memdev.viral);
     unsigned old_meta = marks & MARK_META;
     unsigned new_meta = old_meta;
 
@@ -91,7 +95,7 @@ static void perform_request(struct type3 *device, struct message *message, uint6
     if ((effect & CLAIMS_META) && device->config.metadata && old_meta == META_INVALID)
         new_meta = META_ANY;
     if (new_meta != old_meta)
-        flitsim_store_write(&device->store, address, message->data, 0, MARK_POISON, new_meta);
+        flitsim_store_write(&device->store, address, message->data, 0, POISON_MARKS, new_meta);
 
     make_response(message, effect & READS_DATA ? S2M_DRS : S2M_NDR,
                   reports_meta ? META_STATE : META_NO_OP, reports_meta ? old_meta : 0);
@@ -170,22 +174,44 @@ static inline void admit(struct type3 *device, struct parcel *parcel)
         perform_write(device, message, address);
     else
         perform_request(device, message, address, effect);
-    job->request = (struct media_request){ .address = address, .write = effect & WRITES_DATA };
+    job->media.request =
+        (struct media_request){ .address = address, .write = effect & WRITES_DATA };
+    job->media.link_life = device->link_life;
     job->parcel = parcel;
     device->in_media++;
-    flitsim_media_submit(device->media, &job->request);
+    flitsim_media_submit(device->media, &job->media.request);
+}
+
+/* A job of the device's own, or one whose link has gone down since. */
+NEVER_INLINED static void end_unanswered(struct type3 *device, struct media_job *media,
+                                         uint64_t done_ps)
+{
+    if (media->link_life == BACKGROUND_JOB) {
+        flitsim_memdev_job_done(&device->memdev, media, done_ps);
+        return;
+    }
+
+    struct job *job = CONTAINER_OF(media, struct job, media);
+
+    flitsim_fabric_free_parcel(device->port->fabric, job->parcel);
+    flitsim_pool_give(&device->jobs, job);
 }
 
 ALL_INLINED static void media_done(void *owner, struct media_request *request, uint64_t done_ps)
 {
     struct type3 *device = owner;
-    struct job *job = CONTAINER_OF(request, struct job, request);
+    struct media_job *media = CONTAINER_OF(request, struct media_job, request);
+
+    if (UNLIKELY(media->link_life != device->link_life)) {
+        end_unanswered(device, media, done_ps);
+        return;
+    }
+
+    struct job *job = CONTAINER_OF(media, struct job, media);
 
     device->in_media--;
-    if (LIKELY(!device->link_failed)) {
-        flitsim_media_mark(job->parcel->journey, request, done_ps);
-        respond(device, job->parcel, done_ps);
-    }
+    flitsim_media_mark(job->parcel->journey, request, done_ps);
+    respond(device, job->parcel, done_ps);
     flitsim_pool_give(&device->jobs, job);
 }
 
@@ -229,17 +255,24 @@ ALL_INLINED static void foresee(void *part, const struct message *request)
                            flitsim_decoder_offset(&device->decoder, flitsim_m2s_address(request)));
 }
 
+/* The link starts again with all its credits, so none goes back for what was waiting. */
 static void link_changed(void *part, bool up)
 {
     struct type3 *device = part;
 
-    device->link_failed |= !up;
+    if (up)
+        return;
+    device->link_life++;
+    device->in_media = 0;
+    device->port->report_sent = false;
+    while (!flitsim_fifo_empty(&device->received))
+        flitsim_fabric_free_parcel(device->port->fabric,
+                                   FIFO_POP(&device->received, struct parcel));
 }
 
 struct type3 *flitsim_type3_new(struct sim *sim, const char *name,
                                 const struct type3_config *config)
 {
-    static const uint8_t no_data[LINE_BYTES];
     struct type3 *device = ARENA_NEW(&sim->arena, struct type3);
 
     if (device == NULL)
@@ -248,12 +281,13 @@ struct type3 *flitsim_type3_new(struct sim *sim, const char *name,
     device->name = name;
     device->config = *config;
     device->decoder.ways = 1;
+    device->mailbox = &device->memdev.mailbox;
+    device->link_life = BACKGROUND_JOB + 1;
     device->jobs = POOL_OF(struct job, &sim->arena);
     device->media = flitsim_media_new(sim, &device->config.media, media_done, device);
     if (device->media == NULL || !flitsim_store_init(&device->store, sim))
         return NULL;
-    for (size_t i = 0; i < config->poisoned_count; i++)
-        flitsim_store_write(&device->store, config->poisoned[i], no_data, 0, 0, MARK_POISON);
+    flitsim_memdev_init(&device->memdev, &device->config, device->media, &device->store);
     return device;
 }
 

@@ -3,11 +3,8 @@
 #ifndef FLITSIM_CXL_DEVICE_TYPE3_H
 #define FLITSIM_CXL_DEVICE_TYPE3_H
 
-#include "cxl/device/config.h"
+#include "cxl/device/mailbox/memdev.h"
 #include "cxl/link/port.h"
-#include "cxl/regs/mailbox.h"
-#include "media/media.h"
-#include "media/store.h"
 #include "sim/decoder.h"
 
 struct type3_stats {
@@ -27,13 +24,14 @@ struct type3 {
     struct mailbox *mailbox;
 
     struct fifo received; /* still in the link's buffers, since the queue is full */
-    uint64_t in_media;
+    uint64_t in_media;    /* of this life of the link */
     struct pool jobs;
-    bool link_failed;
+    uint64_t link_life; /* counts up each time that the link goes down */
 
     struct media *media;
     struct store store;
     struct type3_stats stats;
+    struct memdev memdev; /* takes faults and resets */
 };
 
 /* `name` outlives it. NULL when memory has run out. */

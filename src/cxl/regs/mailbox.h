@@ -6,6 +6,18 @@
 
 #define MAILBOX_PAYLOAD_BYTES 2048U
 
+/* The MSI-X vector that event records use. */
+#define MAILBOX_EVENT_VECTOR 1U
+
+/* Each does at least what those before it do, but only two clear the volatile partition. */
+enum memdev_reset {
+    MEMDEV_FUNCTION_RESET,
+    MEMDEV_CXL_RESET,
+    MEMDEV_CXL_RESET_AND_CLEAR, /* this one */
+    MEMDEV_WARM_RESET,          /* or a hot reset */
+    MEMDEV_COLD_RESET,          /* and this one */
+};
+
 /* What the status registers show. */
 struct mailbox_status {
     unsigned logs_with_events; /* a bit for each */
@@ -24,6 +36,7 @@ struct mailbox_owner {
     void *registers;
     void (*background_done)(void *registers);
     void (*interrupt)(void *registers, unsigned vector); /* for an event record */
+    void (*poison_received)(void *registers);            /* in a write on CXL.mem */
 };
 
 struct mailbox {
@@ -33,6 +46,10 @@ struct mailbox {
                     uint8_t payload[MAILBOX_PAYLOAD_BYTES], size_t *size_bytes);
     struct mailbox_status (*status)(const struct mailbox *mailbox);
     struct mailbox_owner owner; /* its functions may be NULL */
+
+    /* What the registers pass on to the device. */
+    void (*reset)(struct mailbox *mailbox, enum memdev_reset reset);
+    void (*go_viral)(struct mailbox *mailbox);
 };
 
 #endif

@@ -161,6 +161,9 @@ static const struct key type3_keys[] = {
       .meaning = "Requests taken from the link and not yet answered." },
     { "metadata", &flitsim_flag_type, COMPONENT(type3.metadata), .fallback = "true",
       .meaning = "Stores two bits of metadata with each line." },
+    { "persistent", &flitsim_persistent_type, COMPONENT(type3), .fallback = "auto",
+      .meaning = "How much, at the top, keeps its data without power. `auto` is all of `rram`, "
+                 "`3dxp` and `ssd`, and none of other media." },
     { "poisoned", &flitsim_poisoned_type, COMPONENT(type3), .fallback = "", .multiple_of = "64",
       .meaning = "Device addresses of lines that are poisoned at boot." },
     VERSION_KEY,

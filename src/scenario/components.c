@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cxl/wire/commands.h"
 #include "scenario/genz/loader.h"
 
 static enum flitsim_status read_flaws(struct loader *loader, const struct key *key,
@@ -63,6 +64,30 @@ static enum flitsim_status read_protocols(struct loader *loader, const struct ke
     if (*protocols != 0 && !(*protocols & PROTOCOL_IO))
         return REFUSE(loader, value->at,
                       "every CXL port has CXL.io; add 'io', or write [] for plain PCIe");
+    return FLITSIM_OK;
+}
+
+/* The capacity and the media have been read. */
+static enum flitsim_status read_persistent(struct loader *loader, const struct key *key,
+                                           const struct node *value, void *field)
+{
+    struct type3_config *device = field;
+    union amount size;
+
+    if (value->kind == NODE_SCALAR && flitsim_same_word(value->text, "auto")) {
+        device->persistent_bytes = device->media.kind == MEDIA_BLOCK ? device->capacity_bytes : 0;
+        return FLITSIM_OK;
+    }
+    TRY(flitsim_read_amount(loader, key, QUANTITY_SIZE, value, &size));
+    if (size.whole > device->capacity_bytes)
+        return REFUSE(loader, value->at,
+                      "'persistent' is a part of 'capacity'; lower it, or raise 'capacity'");
+    if (size.whole != 0 && size.whole != device->capacity_bytes &&
+        (size.whole | device->capacity_bytes) % CAPACITY_UNIT_BYTES != 0)
+        return REFUSE(loader, value->at,
+                      "partitions are counted in 256MiB; make 'persistent' and 'capacity' "
+                      "multiples of that");
+    device->persistent_bytes = size.whole;
     return FLITSIM_OK;
 }
 
@@ -202,6 +227,8 @@ static enum flitsim_status read_components(struct loader *loader, const struct k
 
 const struct key_type flitsim_components_type = { .name = "entries", .read = read_components };
 const struct key_type flitsim_flaws_type = { .name = "list of words", .read = read_flaws };
+const struct key_type flitsim_persistent_type = { "`auto` or size", read_persistent,
+                                                  QUANTITY_SIZE };
 const struct key_type flitsim_poisoned_type = { "list of addresses", read_poisoned,
                                                 QUANTITY_ADDRESS };
 const struct key_type flitsim_protocols_type = { .name = "list of words", .read = read_protocols };

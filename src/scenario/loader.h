@@ -231,13 +231,14 @@ enum flitsim_status flitsim_want_memory(struct loader *loader, const struct part
  * that the comment names, or else the scenario. */
 
 extern const struct key_type flitsim_components_type;
-extern const struct key_type flitsim_flaws_type;     /* struct component_spec */
-extern const struct key_type flitsim_poisoned_type;  /* struct type3_config */
-extern const struct key_type flitsim_protocols_type; /* unsigned */
-extern const struct key_type flitsim_cache_type;     /* struct cache_config */
-extern const struct key_type flitsim_filter_type;    /* struct home_config */
-extern const struct key_type flitsim_bias_type;      /* bool */
-extern const struct key_type flitsim_media_type;     /* struct media_config */
+extern const struct key_type flitsim_flaws_type;      /* struct component_spec */
+extern const struct key_type flitsim_poisoned_type;   /* struct type3_config */
+extern const struct key_type flitsim_persistent_type; /* struct type3_config */
+extern const struct key_type flitsim_protocols_type;  /* unsigned */
+extern const struct key_type flitsim_cache_type;      /* struct cache_config */
+extern const struct key_type flitsim_filter_type;     /* struct home_config */
+extern const struct key_type flitsim_bias_type;       /* bool */
+extern const struct key_type flitsim_media_type;      /* struct media_config */
 
 extern const struct key_type flitsim_links_type;
 extern const struct key_type flitsim_ends_type; /* struct genz_end[2] */

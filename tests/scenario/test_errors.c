@@ -67,6 +67,8 @@ TEST(refuses_wrong_components)
         { DEVICE("flaws: {a: b}"), "2:8", "takes a list" },
         { DEVICE("metadata: 1"), "2:11", "use true or false" },
         { DEVICE("queue_depth: 65537"), "2:14", "at most 65536" },
+        { DEVICE("persistent: 65GiB"), "2:13", "raise 'capacity'" },
+        { DEVICE("persistent: 100MiB"), "2:13", "counted in 256MiB" },
         { DEVICE("poisoned: [0, 65]"), "2:15", "a multiple of 64" },
         { DEVICE("poisoned: [64GiB]"), "2:12", "below 0x1000000000" },
     };

@@ -31,7 +31,7 @@ static void add_link(struct json_node node, const struct link *link, const struc
     flitsim_json_count(node, "lanes", link->config.lanes);
     flitsim_json_count(node, "gt_per_s", link->config.transfers_per_s / UINT64_C(1000000000));
     flitsim_json_bool(node, "failed", link->failed);
-    flitsim_json_count(node, "retrains", link->retrains);
+    flitsim_json_count(node, "retrains", link->stats.retrains);
     add_direction(flitsim_json_object(node, "down"), &link->ports[DOWN], usage->link[DOWN]);
     add_direction(flitsim_json_object(node, "up"), &link->ports[UP], usage->link[UP]);
 }

@@ -73,7 +73,7 @@ static struct span whole_run(const struct system *system)
 static struct link_usage link_usage(const struct usage *usage, const struct port *sender)
 {
     const struct packer_stats *packed = &sender->packer.stats;
-    double flit_ps = (double)sender->link->grid.flit_time / (1U << GRID_FRACTION_BITS);
+    double flit_ps = flitsim_port_flit_ps(sender);
     double slot_ps = flit_ps / FLIT_SLOTS;
 
     return (struct link_usage){

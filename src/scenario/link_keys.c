@@ -19,8 +19,16 @@ static const struct key link_keys[] = {
     BIT_ERROR_RATE_KEY(LINK(config.bit_error_rate)),
     PORT_LATENCY_KEY(LINK(config.port_latency_ps)),
     FLIGHT_TIME_KEY(LINK(config.flight_time_ps)),
+    { "retimers", &flitsim_count_type, LINK(config.retimers), .fallback = "0", .most = "2",
+      .meaning = "Each adds 5 ns each way." },
+    { "cxl_retimers", &flitsim_flag_type, LINK(config.cxl_retimers), .fallback = "true",
+      .meaning = "The retimers know CXL. Others rule out `sync_header_bypass`." },
+    { "train_time", &flitsim_time_type, LINK(config.train_time_ps), .fallback = "7us", .most = "1s",
+      .meaning = "How long it takes to train after it was down." },
     { "retrain_time", &flitsim_time_type, LINK(config.retrain_time_ps), .fallback = "2us",
-      .most = "1ms", .meaning = "How long the link is down when retries fail and it retrains." },
+      .most = "1ms",
+      .meaning = "How long it is in Recovery: after errors, to change its width or rate, and to "
+                 "leave L1." },
     { "reorder", &flitsim_time_type, LINK(config.reorder_ps), .fallback = "0", .most = "1ms",
       .meaning = "Holds each message back by a random time up to this, so that others pass it "
                  "where the protocol allows." },

@@ -7,6 +7,7 @@
 struct link_config rig_config(void)
 {
     return (struct link_config){
+        .ends = { { CXL_2_0, ALL_PROTOCOLS }, { CXL_2_0, ALL_PROTOCOLS } },
         .lanes = 16,
         .transfers_per_s = 32000000000,
         .multi_header = true,
@@ -82,15 +83,20 @@ static uint8_t *newest_flit(struct wire *wire, enum direction direction)
     return wire->beats[(wire->head + wire->length - 1) & wire->mask].flits[direction].bytes;
 }
 
+static uint64_t cachemem_flits(const struct port *port)
+{
+    return port->stats.flits - port->stats.io_flits - port->stats.almp_flits;
+}
+
 static void fire_one_tapped(struct rig *rig)
 {
     struct port *ports = rig->link->ports;
-    uint64_t before[DIRECTION_COUNT] = { ports[DOWN].stats.flits, ports[UP].stats.flits };
+    uint64_t before[DIRECTION_COUNT] = { cachemem_flits(&ports[DOWN]), cachemem_flits(&ports[UP]) };
 
     flitsim_clock_run(&rig->sim.clock, NEVER, 1);
     for (unsigned i = 0; i < DIRECTION_COUNT; i++) {
-        assert_in_range(ports[i].stats.flits - before[i], 0, 1);
-        if (ports[i].stats.flits != before[i])
+        assert_in_range(cachemem_flits(&ports[i]) - before[i], 0, 1);
+        if (cachemem_flits(&ports[i]) != before[i])
             rig->tap(rig, i, newest_flit(&rig->link->wire, i));
     }
 }

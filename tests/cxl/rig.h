@@ -7,10 +7,11 @@
 #include "cxl/link/link.h"
 
 #define INBOX_MESSAGES 256U
+#define ALL_PROTOCOLS (PROTOCOL_IO | PROTOCOL_CACHE | PROTOCOL_MEM)
 
 struct rig;
 
-/* May change the flit, which has just left in `direction`. */
+/* May change the flit, of CXL.cache and CXL.mem, which has just left in `direction`. */
 typedef void tap_fn(struct rig *rig, enum direction direction, uint8_t flit[FLIT_BYTES]);
 
 struct rig {
@@ -31,10 +32,11 @@ struct rig {
     struct message inbox[INBOX_MESSAGES]; /* a ring of the newest, from both ends */
 };
 
-/* x16 at 32 GT/s without errors, with buffers deep enough to fill it. */
+/* x16 at 32 GT/s without errors, with buffers deep enough to fill it. Both ends have all of
+ * CXL 2.0, and training takes no time. */
 struct link_config rig_config(void);
 
-/* The ends are named "host" and "device". The link has not begun to initialise. */
+/* The ends are named "host" and "device". The link has not begun to train. */
 struct rig *rig_new(const struct link_config *config, unsigned channels, bool bytes);
 void rig_free(struct rig *rig);
 

@@ -15,7 +15,11 @@ struct link_config {
 
     uint64_t port_latency_ps; /* of each of the two ports: in and out together */
     uint64_t flight_time_ps;  /* one way */
-    uint64_t retrain_time_ps;
+    uint64_t train_time_ps;   /* from Detect to L0 */
+    uint64_t retrain_time_ps; /* in Recovery */
+
+    uint64_t retimers; /* at most 2 */
+    bool cxl_retimers; /* they know CXL, and can do without sync headers */
 
     uint64_t reorder_ps; /* the most by which a message is held back, so that others pass it */
 

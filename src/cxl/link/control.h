@@ -1,4 +1,7 @@
-/* What a port's registers see of its link, and what they and outside events do to it. */
+/* What a port's registers see of its link, and what they and outside events do to it.
+ *
+ * These functions may be called from anywhere, and call nobody back: what they set off happens in
+ * an event of its own, in the same picosecond. */
 #ifndef FLITSIM_CXL_LINK_CONTROL_H
 #define FLITSIM_CXL_LINK_CONTROL_H
 
@@ -25,7 +28,7 @@ enum port_notice {
     NOTICE_UP,
     NOTICE_DOWN,          /* at the device's end this is a reset, of whatever kind */
     NOTICE_SURPRISE_DOWN, /* at the host's end, before NOTICE_DOWN, unless that end asked for it */
-    NOTICE_PERST,         /* at the device's end: PERST# is asserted, so the reset is fundamental */
+    NOTICE_PERST,         /* at the device's end: PERST# is asserted; before any NOTICE_DOWN */
     NOTICE_DEGRADED,      /* it is back from Recovery at another width or rate */
     NOTICE_VIRAL,         /* the partner has signalled it */
 
@@ -62,7 +65,8 @@ void flitsim_port_request_l2(struct port *port);
 /* It signals viral ahead of all later messages, until the link goes down. */
 void flitsim_port_go_viral(struct port *port);
 
-/* Each of these holds the link down for as long as it is set. It trains again afterwards. */
+/* Each of these holds the link down for as long as it is set. It trains again afterwards,
+ * even if it had failed. */
 enum link_hold {
     HOLD_HOT_RESET = 1,
     HOLD_DISABLE = 2,
@@ -74,5 +78,21 @@ void flitsim_link_hold(struct link *link, enum link_hold hold, bool set);
 
 /* Goes through Recovery, which loses the flits on the wires. */
 void flitsim_link_retrain(struct link *link);
+
+/* From now on the link can do no better than this, or than it was built. It changes in Recovery.
+ * A rate below 8 GT/s is not kept, but sends it back to Detect. */
+void flitsim_link_degrade(struct link *link, uint64_t lanes, uint64_t transfers_per_s);
+
+enum link_fault {
+    BAD_CRC,       /* of a CXL.cache and CXL.mem flit */
+    BAD_ID_BYTE,   /* one copy of the protocol ID */
+    BAD_ID,        /* both */
+    UNEXPECTED_ID, /* that of CXL.cache and CXL.mem, on a link that has neither */
+    BAD_ALMP,
+    LINK_FAULTS,
+};
+
+/* The next `count` flits that the port sends, of those that can, have the fault. */
+void flitsim_port_inject(struct port *port, enum link_fault fault, uint64_t count);
 
 #endif

@@ -15,6 +15,14 @@ struct flit_record {
     uint8_t bytes[FLIT_BYTES];
 };
 
+static inline bool flitsim_is_retry_flit(const uint64_t head[2])
+{
+    uint64_t kind = flitsim_bits_get(head, CONTROL_KIND);
+
+    return flitsim_bits_get(head, FLIT_TYPE) &&
+           (kind == RETRY_IDLE || kind == RETRY_FRAME || kind == RETRY_REQ || kind == RETRY_ACK);
+}
+
 static inline void flitsim_control_flit(struct flit_record *flit, enum control_kind kind)
 {
     flit->head[0] = 0;

@@ -43,10 +43,124 @@ timer_fn *flitsim_receive_for(struct shape shape);
         return shape.bytes ? on_mem_bytes : on_mem;                                               \
     }
 
-/* Sets the transmitters for the first flit time in which either has something to send. */
+/* The wire */
+
+static inline struct beat *flitsim_wire_beat(const struct wire *wire, uint32_t nth)
+{
+    return &wire->beats[(wire->head + nth) & wire->mask];
+}
+
+/* Ends a flit time: the beat after the last leaves, if it holds anything. */
+static inline void flitsim_link_launch(struct link *link, struct beat *beat, bool holds_any)
+{
+    struct wire *wire = &link->wire;
+
+    beat->arrival_ps = link->clock->now_ps + link->latency_ps;
+    wire->length += holds_any;
+    if (wire->length > 0)
+        flitsim_timer_set_by(link->clock, &wire->arrival, beat->arrival_ps);
+    link->rebook_before_ps = NEVER;
+}
+
+/* Takes the first beat off the wire. */
+static inline const struct beat *flitsim_link_land(struct link *link)
+{
+    struct wire *wire = &link->wire;
+    const struct beat *beat = &wire->beats[wire->head];
+
+    wire->head = (wire->head + 1) & wire->mask;
+    if (--wire->length > 0)
+        flitsim_timer_set(link->clock, &wire->arrival, wire->beats[wire->head].arrival_ps);
+    return beat;
+}
+
+static inline void flitsim_port_notify(const struct port *port, enum port_notice notice)
+{
+    if (port->owner.notice != NULL)
+        port->owner.notice(port->owner.registers, notice);
+}
+
+/* CXL.cache and CXL.mem (transmit.c and receive.c) */
+
+/* Sets the transmitters for the first slot from `ready_ps` on, unless they have one as early. */
+void flitsim_link_book(struct link *link, uint64_t ready_ps);
+
+/* Books the first flit time in which either has something to send. */
 void flitsim_link_wake(struct link *link, struct shape down);
 
-/* Stops them for good. The caller has reported why. */
+/* For the ARB/MUX. They take a link of any shape. */
+uint64_t flitsim_cachemem_ready_ps(struct port *port);
+bool flitsim_cachemem_is_idle(struct port *port);
+bool flitsim_cachemem_send(struct port *port, struct flit_record *flit);
+void flitsim_cachemem_take(struct port *port, const struct flit_record *flit, bool bad_crc);
+
+/* link.c */
+
+/* CXL.cache and CXL.mem start afresh; or they stop, and lose what they hold. */
+void flitsim_port_open(struct port *port);
+void flitsim_port_close(struct port *port);
+
+/* A link that does not run on bytes fills its retry buffers only once it may lose a flit. */
+void flitsim_link_keep_flits(struct link *link);
+
+/* While the wire is empty. */
+void flitsim_link_set_signal(struct link *link, struct link_signal signal);
+
+/* Comes before each change of state. */
+void flitsim_link_settle_times(struct link *link);
+
+/* control.c */
+
+enum link_demand {
+    TO_DETECT = 1,
+    TO_RETRAIN = 2,
+    TO_REPAIR = 4, /* a retrain, because of an error */
+    TO_WAKE = 8,
+    TO_SLEEP = 16,
+};
+
+RARELY_RUN void flitsim_link_demand(struct link *link, unsigned demands);
+timer_fn flitsim_link_meet_demands;
+timer_fn flitsim_link_go_on_training;
+
+/* Takes the link down until it is reset. The caller has reported why. */
 void flitsim_link_fail(struct link *link);
+
+/* arbmux.c */
+
+timer_fn flitsim_mux_transmit;
+timer_fn flitsim_mux_receive;
+
+/* From when either port has anything to send, or NEVER. */
+uint64_t flitsim_mux_work_ps(struct link *link);
+
+/* Puts the ARB/MUX in charge, and books that time. */
+void flitsim_mux_wake(struct link *link);
+
+/* power.c */
+
+struct power flitsim_power(void);
+
+/* The physical layer has reached L0: from Detect if `first`, else from Recovery. */
+void flitsim_vlsms_start(struct link *link, bool first);
+
+void flitsim_vlsm_tell(struct port *port, enum flit_protocol layer, enum vlsm_event event,
+                       enum almp_state about);
+void flitsim_vlsm_take_almp(struct port *port, const uint8_t bytes[FLIT_BYTES]);
+
+static inline bool flitsim_power_is_watched(const struct link *link)
+{
+    return link->power.wants_l2 || (link->ports[UP].mux.allows_l1 && link->config.l1_after_ps > 0);
+}
+
+void flitsim_power_note_traffic(struct link *link);
+
+/* The shallowest state of the vLSMs: VLSM_L1_0 or VLSM_L2 if all sleep, else VLSM_ACTIVE. */
+enum almp_state flitsim_power_agreed(const struct link *link);
+
+/* faults.c */
+
+void flitsim_faults_apply(struct port *port, enum flit_protocol protocol, struct flit_record *flit,
+                          struct flit_label *label);
 
 #endif

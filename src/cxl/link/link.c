@@ -1,9 +1,12 @@
-/* The life of a link: building it, retraining, failure, and the audit at the end. */
+/* Building a link, setting up its ports each time that it trains, and accounting for it. */
 #include "cxl/link/link.h"
 
 #include <inttypes.h>
 
 #include "cxl/link/internal.h"
+
+/* One way: half of the 10 ns that the CXL Consortium gives for a round trip. */
+#define RETIMER_LATENCY_PS (5 * NS)
 
 bool flitsim_fabric_init(struct fabric *fabric, struct sim *sim, bool bytes)
 {
@@ -16,58 +19,172 @@ bool flitsim_fabric_init(struct fabric *fabric, struct sim *sim, bool bytes)
     return flitsim_planner_init(&fabric->planner, &sim->arena);
 }
 
-static bool init_port(struct link *link, struct shape shape, uint64_t beats_on_wire)
+/* The wire */
+
+static uint64_t delay_ps(const struct link_config *config)
+{
+    return config->port_latency_ps + config->flight_time_ps + config->retimers * RETIMER_LATENCY_PS;
+}
+
+static uint64_t beats_on_wire(const struct link *link)
+{
+    return (link->latency_ps << GRID_FRACTION_BITS) / link->grid.flit_time + 2;
+}
+
+void flitsim_link_set_signal(struct link *link, struct link_signal signal)
+{
+    for (size_t i = 0; i < DIRECTION_COUNT; i++) {
+        struct flit_stats *stats = &link->ports[i].stats;
+
+        stats->time += (stats->flits - stats->timed_flits) * link->grid.flit_time;
+        stats->timed_flits = stats->flits;
+    }
+    link->signal = signal;
+    link->grid = flitsim_grid(signal);
+    link->latency_ps = flitsim_grid_ps(link->grid.flit_time) + delay_ps(&link->config);
+    link->llcrd_delay_ps = flitsim_grid_ps(LLCRD_TIMER_FLITS * link->grid.flit_time);
+    link->first_free = flitsim_grid_find(&link->grid, link->clock->now_ps);
+    link->busy_beats = (uint32_t)(beats_on_wire(link) * 2 / 3);
+}
+
+/* Until now no flit was lost or sent twice, so only those on the wire can be asked for. */
+void flitsim_link_keep_flits(struct link *link)
+{
+    for (size_t direction = 0; direction < DIRECTION_COUNT; direction++) {
+        struct port *port = &link->ports[direction];
+
+        if (port->retry.buffer != NULL)
+            continue;
+        port->retry.buffer = port->retry_buffer;
+        for (uint32_t i = 0; i < link->wire.length; i++) {
+            const struct beat *beat = flitsim_wire_beat(&link->wire, i);
+
+            if (beat->holds[direction] && beat->labels[direction].is_plain &&
+                !flitsim_is_retry_flit(beat->flits[direction].head))
+                flitsim_retry_store(&port->retry, &beat->flits[direction]);
+        }
+    }
+}
+
+/* CXL.cache and CXL.mem */
+
+void flitsim_port_open(struct port *port)
+{
+    const struct link *link = port->link;
+    const struct link_config *config = &link->config;
+    unsigned channels = (link->mode.protocols & PROTOCOL_CACHE ? CXL_CACHE : 0) |
+                        (link->mode.protocols & PROTOCOL_MEM ? CXL_MEM : 0);
+    struct shape inbound = { port->peer->direction, link->shape.channels & channels, false };
+
+    port->closed = false;
+    port->phase = PORT_LISTENING;
+    port->peer_announced = false;
+    port->llcrd_due_ps = NEVER;
+    port->unpacker =
+        (struct unpacker){ .direction = inbound.direction, .multi_header = config->multi_header };
+    port->credits = (struct credits){ 0 };
+    FOR_EACH_CHANNEL (channel, inbound)
+        port->credits.owed[channel] = (uint32_t)config->credits;
+    for (size_t channel = 0; channel < CHANNEL_COUNT; channel++)
+        flitsim_queue_open(&port->packer.queues[channel]);
+
+    /* The time-out must outlast a round trip, however long the link is. */
+    port->retry =
+        flitsim_retry(link->shape.bytes ? port->retry_buffer : NULL, (unsigned)config->retry_buffer,
+                      max_u64(LEAST_RETRY_TIMEOUT_FLITS, 4 * ((uint64_t)link->wire.mask + 1)));
+}
+
+void flitsim_port_close(struct port *port)
+{
+    port->closed = true;
+    port->epoch++;
+    flitsim_packer_close(&port->packer, &port->fabric->parcels);
+}
+
+/* CXL.io */
+
+static void wake_for_io(void *context)
+{
+    struct link *link = context;
+
+    if (flitsim_io_ready_ps(link->ports[DOWN].io) != NEVER ||
+        flitsim_io_ready_ps(link->ports[UP].io) != NEVER)
+        flitsim_mux_wake(link);
+}
+
+static void retrain_for_io(void *link)
+{
+    flitsim_link_demand(link, TO_REPAIR);
+}
+
+/* These three stand in until a part takes the port. */
+
+static void drop_tlp(void *port, struct io_parcel *parcel)
+{
+    flitsim_io_release(port, parcel);
+}
+
+static void ignore_change(void *port, bool active)
+{
+    (void)port;
+    (void)active;
+}
+
+static void ignore_error(void *port, enum io_error error, const struct tlp_header *header)
+{
+    (void)port;
+    (void)error;
+    (void)header;
+}
+
+/* Building */
+
+static struct random stream_of(const struct port *port, const char *down, const char *up)
+{
+    return flitsim_random_stream(port->sim->seed, port->link->name,
+                                 port->direction == DOWN ? down : up);
+}
+
+static void init_io(struct port *port)
+{
+    struct link *link = port->link;
+    struct io_port_setup setup = {
+        .sim = port->sim,
+        .parcels = &link->fabric->io_parcels,
+        .direction = port->direction,
+        .peer = port->peer->io,
+        .carrier = { link, wake_for_io, retrain_for_io },
+        .header_credits = link->config.credits,
+        .reorder_ps = link->config.reorder_ps,
+        .random = stream_of(port, "io reorder down", "io reorder up"),
+    };
+
+    flitsim_io_port_init(port->io, &setup);
+    port->io->user =
+        (struct io_user){ port->io, link->name, drop_tlp, ignore_change, ignore_error };
+}
+
+static bool init_port(struct link *link, struct shape shape)
 {
     const struct link_config *config = &link->config;
     struct sim *sim = link->fabric->sim;
     struct port *port = &link->ports[shape.direction];
-    struct shape inbound = flitsim_reversed(shape);
-    const char *noise_name = shape.direction == DOWN ? "noise down" : "noise up";
 
-    port->io = ARENA_NEW(&sim->arena, struct io_port);
-    if (port->io == NULL)
-        return false;
-    flitsim_io_port_init(port->io, &(struct io_port_setup){ .sim = sim,
-                                                            .parcels = &link->fabric->io_parcels,
-                                                            .direction = shape.direction,
-                                                            .header_credits = config->credits });
     port->link = link;
-    port->peer = &link->ports[inbound.direction];
+    port->peer = &link->ports[flitsim_opposite(shape.direction)];
     port->sim = sim;
     port->fabric = link->fabric;
     port->direction = shape.direction;
-    port->llcrd_due_ps = NEVER;
-    port->noise = flitsim_noise(config->bit_error_rate,
-                                flitsim_random_stream(sim->seed, link->name, noise_name));
-    port->unpacker.direction = inbound.direction;
-    port->unpacker.multi_header = config->multi_header;
-    FOR_EACH_CHANNEL (channel, inbound)
-        port->credits.owed[channel] = (uint32_t)config->credits;
-
-    /* The time-out must outlast a round trip, however long the link is. */
-    struct flit_record *buffer =
-        shape.bytes ? ARENA_ARRAY(&sim->arena, struct flit_record, config->retry_buffer) : NULL;
-    port->retry = flitsim_retry(buffer, (unsigned)config->retry_buffer,
-                                max_u64(LEAST_RETRY_TIMEOUT_FLITS, 4 * beats_on_wire));
-
-    return (buffer != NULL || !shape.bytes) &&
+    port->noise = flitsim_noise(config->bit_error_rate, stream_of(port, "noise down", "noise up"));
+    port->id_noise =
+        flitsim_noise(config->bit_error_rate, stream_of(port, "ID noise down", "ID noise up"));
+    port->ltssm = (struct ltssm){ .is_host = shape.direction == DOWN,
+                                  .own = config->ends[shape.direction],
+                                  .offers_bypass = config->sync_header_bypass };
+    port->io = ARENA_NEW(&sim->arena, struct io_port);
+    port->retry_buffer = ARENA_ARRAY(&sim->arena, struct flit_record, config->retry_buffer);
+    return port->io != NULL && port->retry_buffer != NULL &&
            flitsim_packer_init(&port->packer, &link->fabric->planner, shape, config->multi_header);
-}
-
-static void start(struct link *link)
-{
-    link->up = true;
-    link->rebook_before_ps = NEVER;
-    flitsim_link_wake(link, link->shape);
-}
-
-static void resume(struct timer *retrained)
-{
-    struct link *link = CONTAINER_OF(retrained, struct link, retrained);
-
-    for (size_t i = 0; i < DIRECTION_COUNT; i++)
-        flitsim_retry_phy_up(&link->ports[i].retry);
-    start(link);
 }
 
 struct link *flitsim_link_new(struct fabric *fabric, const char *name,
@@ -84,65 +201,65 @@ struct link *flitsim_link_new(struct fabric *fabric, const char *name,
     link->config = *config;
     link->shape = (struct shape){ DOWN, channels, fabric->bytes || config->bit_error_rate > 0 };
     link->crc16 = flitsim_crc16_best();
-    link->grid = flitsim_grid(config);
-    link->latency_ps =
-        flitsim_grid_ps(link->grid.flit_time) + config->port_latency_ps + config->flight_time_ps;
-    link->llcrd_delay_ps = flitsim_grid_ps(LLCRD_TIMER_FLITS * link->grid.flit_time);
-    link->transmit = flitsim_timer(flitsim_transmit_for(link->shape));
-    link->first_free = flitsim_grid_find(&link->grid, link->clock->now_ps);
-    link->retrained = flitsim_timer(resume);
+    link->muxed = true;
+    link->transmit = flitsim_timer(flitsim_mux_transmit);
+    link->wire.arrival = flitsim_timer(flitsim_mux_receive);
+    link->training = flitsim_timer(flitsim_link_go_on_training);
+    link->demanded = flitsim_timer(flitsim_link_meet_demands);
+    link->power = flitsim_power();
+    link->best_lanes = config->lanes;
+    link->best_transfers_per_s = config->transfers_per_s;
 
-    uint64_t beats_on_wire = (link->latency_ps << GRID_FRACTION_BITS) / link->grid.flit_time + 2;
-    link->busy_beats = (uint32_t)(beats_on_wire * 2 / 3);
-    link->wire.arrival = flitsim_timer(flitsim_receive_for(link->shape));
-    link->wire.mask = (uint32_t)next_power_of_two(beats_on_wire) - 1;
+    /* PCIe has the shortest slots, and so the most on the wire. */
+    flitsim_link_set_signal(
+        link, (struct link_signal){ config->lanes, config->transfers_per_s, .pcie = true });
+    link->wire.mask = (uint32_t)next_power_of_two(beats_on_wire(link)) - 1;
     link->wire.beats = ARENA_ARRAY(arena, struct beat, link->wire.mask + 1);
 
-    if (link->wire.beats == NULL || !init_port(link, link->shape, beats_on_wire) ||
-        !init_port(link, flitsim_reversed(link->shape), beats_on_wire))
+    if (link->wire.beats == NULL || !init_port(link, link->shape) ||
+        !init_port(link, flitsim_reversed(link->shape)))
         return NULL;
-    start(link);
+    for (size_t i = 0; i < DIRECTION_COUNT; i++)
+        init_io(&link->ports[i]);
+    flitsim_link_demand(link, TO_DETECT);
     return link;
 }
 
-static void stop(struct link *link)
+/* Accounts */
+
+struct link_stats flitsim_link_stats(const struct link *link, uint64_t now_ps)
 {
-    link->up = false;
-    link->rebook_before_ps = 0;
-    link->wire.length = 0;
-    flitsim_timer_cancel(link->clock, &link->transmit);
-    flitsim_timer_cancel(link->clock, &link->wire.arrival);
-    for (size_t i = 0; i < DIRECTION_COUNT; i++)
-        flitsim_retry_phy_down(&link->ports[i].retry);
+    struct link_stats stats = link->stats;
+
+    if (flitsim_link_state(link) == LTSSM_L1)
+        stats.l1_ps += now_ps - stats.settled_ps;
+    if (flitsim_link_state(link) == LTSSM_L0) /* a flit may leave in its last picosecond */
+        stats.l0_slots += flitsim_grid_count(&link->grid, now_ps + 1) -
+                          flitsim_grid_count(&link->grid, stats.settled_ps);
+    stats.settled_ps = now_ps;
+    return stats;
 }
 
-void flitsim_link_retrain(struct link *link)
+void flitsim_link_settle_times(struct link *link)
 {
-    struct sim *sim = link->fabric->sim;
-
-    stop(link);
-    link->retrains++;
-    flitsim_timer_set(&sim->clock, &link->retrained,
-                      flitsim_now(sim) + link->config.retrain_time_ps);
+    link->stats = flitsim_link_stats(link, link->clock->now_ps);
 }
 
-void flitsim_link_fail(struct link *link)
+double flitsim_port_flit_ps(const struct port *port)
 {
-    stop(link);
-    link->failed = true;
-    for (size_t i = 0; i < DIRECTION_COUNT; i++) {
-        const struct port_user *user = &link->ports[i].user;
-        if (user->link_changed != NULL)
-            user->link_changed(user->part, false);
-    }
+    const struct flit_stats *stats = &port->stats;
+    uint64_t time = stats->time + (stats->flits - stats->timed_flits) * port->link->grid.flit_time;
+
+    return (double)time / (double)max_u64(stats->flits, 1) / (1U << GRID_FRACTION_BITS);
 }
 
 void flitsim_link_clear_stats(struct link *link)
 {
-    link->retrains = 0;
+    link->stats = (struct link_stats){ .settled_ps = link->clock->now_ps };
     for (size_t i = 0; i < DIRECTION_COUNT; i++) {
         link->ports[i].stats = (struct flit_stats){ 0 };
         link->ports[i].packer.stats = (struct packer_stats){ 0 };
+        link->ports[i].io->stats = (struct io_stats){ 0 };
     }
 }
 
@@ -153,7 +270,7 @@ static const struct port *sender_of(const struct link *link, unsigned channel)
 
 void flitsim_link_audit(struct link *link)
 {
-    for (unsigned channel = 0; channel < CHANNEL_COUNT && !link->failed; channel++) {
+    for (unsigned channel = 0; channel < CHANNEL_COUNT && link->trained; channel++) {
         const struct port *sender = sender_of(link, channel);
         uint32_t granted = sender->peer->credits.granted[channel];
 
@@ -164,11 +281,13 @@ void flitsim_link_audit(struct link *link)
                 sender->peer->user.name, granted - sender->credits.usable[channel],
                 link->config.credits, flitsim_channels[channel].name, sender->user.name);
     }
+    for (size_t i = 0; i < DIRECTION_COUNT; i++)
+        flitsim_io_audit(link->ports[i].io);
 }
 
 void flitsim_link_describe_waits(const struct link *link, struct text *text)
 {
-    for (unsigned channel = 0; channel < CHANNEL_COUNT && !link->failed; channel++) {
+    for (unsigned channel = 0; channel < CHANNEL_COUNT && link->trained; channel++) {
         const struct port *sender = sender_of(link, channel);
         uint32_t waiting = flitsim_queue_unpacked(&sender->packer.queues[channel]);
 
@@ -179,4 +298,6 @@ void flitsim_link_describe_waits(const struct link *link, struct text *text)
                 sender->credits.usable[channel] == 0 ? "credits" : "acknowledgments",
                 sender->peer->user.name);
     }
+    for (size_t i = 0; i < DIRECTION_COUNT; i++)
+        flitsim_io_describe_waits(link->ports[i].io, text);
 }

@@ -1,9 +1,10 @@
-/* A CXL link with 68-byte flits: two ports and the wires between them.
- * Not modelled: training, CXL.io and the ARB/MUX, power states, errors in the protocol ID. */
+/* A Flex Bus link: two ports and the wires between them. It trains to PCIe, or to CXL with 68-byte
+ * flits. docs/link.md says what is not modelled. */
 #ifndef FLITSIM_CXL_LINK_LINK_H
 #define FLITSIM_CXL_LINK_LINK_H
 
 #include "base/text.h"
+#include "cxl/link/config.h"
 #include "cxl/link/phy.h"
 #include "cxl/link/port.h"
 #include "cxl/wire/crc16.h"
@@ -18,10 +19,18 @@ struct fabric {
     struct journey no_journey; /* for a message that serves no access */
 };
 
+/* What the ARB/MUX and the physical layer add to a flit. */
+struct flit_label {
+    uint8_t id[PROTOCOL_ID_BYTES];
+    bool bad_crc;  /* for a link that does not run on bytes */
+    bool is_plain; /* it is of CXL.cache and CXL.mem, and has no fault */
+};
+
 /* One flit time. Both directions keep the same grid, so one event serves them both. */
 struct beat {
     uint64_t arrival_ps;
     bool holds[DIRECTION_COUNT];
+    struct flit_label labels[DIRECTION_COUNT]; /* only while the link is `muxed` */
     struct flit_record flits[DIRECTION_COUNT];
 };
 
@@ -32,6 +41,26 @@ struct wire {
     uint32_t mask;
     uint32_t head;
     uint32_t length;
+    uint32_t unusual_flits; /* that are not plain */
+};
+
+/* How the device's end finds that the link could sleep. */
+struct power {
+    struct timer idle;
+    struct timer answer; /* by when the host's end has agreed, if it does */
+    uint64_t traffic_ps; /* of the last flit to or from a link layer; NEVER once it has asked */
+    bool wants_l2;
+};
+
+struct link_stats {
+    uint64_t retrains; /* other than to leave L1 */
+    uint64_t downs;
+    uint64_t l1_entries;
+
+    /* Up to `settled_ps`. */
+    uint64_t l1_ps;
+    uint64_t l0_slots;
+    uint64_t settled_ps;
 };
 
 struct link {
@@ -53,13 +82,49 @@ struct link {
     uint64_t rebook_before_ps;   /* work that is ready before this could have an earlier slot */
     struct wire wire;
 
-    bool up; /* neither retraining nor failed */
-    bool failed;
-    uint64_t retrains;
-    struct timer retrained;
+    /* As long as only CXL.cache and CXL.mem have anything to do, the two timers above go straight
+     * to them, and the ARB/MUX costs nothing. */
+    bool muxed;
 
     struct port ports[DIRECTION_COUNT]; /* by the direction in which they send */
+
+    bool trained; /* in L0, L1, or Recovery from them */
+    bool failed;
+    struct abilities mode;
+    struct link_signal signal;
+    uint64_t best_lanes; /* that the wires still allow */
+    uint64_t best_transfers_per_s;
+
+    struct timer training;
+    struct ordered_set ordered_set; /* on its way */
+    enum direction ordered_set_direction;
+
+    struct timer demanded;
+    unsigned demands;
+    unsigned holds;     /* enum link_hold bits */
+    unsigned new_holds; /* those that have yet to act */
+    unsigned futile_repairs;
+    uint64_t progress; /* at the last repair */
+
+    struct power power;
+    struct link_stats stats;
 };
+
+/* Both ends are in the same one, but while they train. */
+static inline enum ltssm_state flitsim_link_state(const struct link *link)
+{
+    return link->ports[DOWN].ltssm.state;
+}
+
+static inline bool flitsim_link_is_pcie(const struct link *link)
+{
+    return link->mode.protocols == 0;
+}
+
+static inline bool flitsim_link_has_cachemem(const struct link *link)
+{
+    return (link->mode.protocols & (PROTOCOL_CACHE | PROTOCOL_MEM)) != 0;
+}
 
 /* False when memory has run out. */
 bool flitsim_fabric_init(struct fabric *fabric, struct sim *sim, bool bytes);
@@ -81,12 +146,18 @@ static inline void flitsim_fabric_free_parcel(struct fabric *fabric, struct parc
     flitsim_pool_give(&fabric->parcels, parcel);
 }
 
-/* A trained link that begins its initialisation now; give both ports a user before time moves.
- * `name` outlives it. NULL when memory has run out. */
+/* A link that begins to train now; give both ports a user before time moves. `channels` are those
+ * that its parts could use. `name` outlives it. NULL when memory has run out. */
 struct link *flitsim_link_new(struct fabric *fabric, const char *name,
                               const struct link_config *config, unsigned channels);
 
 void flitsim_link_clear_stats(struct link *link);
+
+/* As they stand at `now_ps`, which is not before the last event. */
+struct link_stats flitsim_link_stats(const struct link *link, uint64_t now_ps);
+
+/* The mean time of the flits that a port has sent, at whatever widths and rates. */
+double flitsim_port_flit_ps(const struct port *port);
 
 /* Once nothing moves any more: reports each credit that is neither usable nor in use. */
 void flitsim_link_audit(struct link *link);

@@ -22,6 +22,19 @@ bool flitsim_packer_init(struct packer *packer, struct planner *planner, struct 
     return ok;
 }
 
+void flitsim_packer_close(struct packer *packer, struct pool *parcels)
+{
+    for (struct send_queue *queue = packer->queues; queue < packer->queues + CHANNEL_COUNT;
+         queue++) {
+        for (const struct queued_parcel *entry = queue->delivered; entry < queue->added; entry++)
+            flitsim_pool_give(parcels, entry->parcel);
+        flitsim_queue_close(queue);
+    }
+    packer->passed_over = packer->queued = packer->irregular = packer->owing = 0;
+    packer->rollover = packer->chunks_sent = 0;
+    packer->sending = (struct fifo){ 0 };
+}
+
 void flitsim_packer_add(struct packer *packer, struct parcel *parcel, uint64_t ready_ps)
 {
     const struct send_queue *responses = &packer->queues[H2D_RSP];

@@ -2,6 +2,7 @@
 #ifndef FLITSIM_CXL_LINK_PACKER_H
 #define FLITSIM_CXL_LINK_PACKER_H
 
+#include "base/pool.h"
 #include "cxl/link/credits.h"
 #include "cxl/link/flit_record.h"
 #include "cxl/link/planner.h"
@@ -36,6 +37,9 @@ struct packer {
 /* False when memory has run out. */
 bool flitsim_packer_init(struct packer *packer, struct planner *planner, struct shape shape,
                          bool multi_header);
+
+/* Gives every parcel back to the pool, and closes the queues. */
+void flitsim_packer_close(struct packer *packer, struct pool *parcels);
 
 /* As flitsim_queue_add(), to the queue of the parcel's channel. */
 void flitsim_packer_add(struct packer *packer, struct parcel *parcel, uint64_t ready_ps);

@@ -6,9 +6,19 @@
 #ifndef FLITSIM_CXL_LINK_PHY_H
 #define FLITSIM_CXL_LINK_PHY_H
 
-#include "cxl/link/config.h"
+#include "base/common.h"
 
 #define GRID_FRACTION_BITS 8
+
+#define LEAST_TRANSFERS_PER_S UINT64_C(8000000000)
+
+/* How the wires are run. */
+struct link_signal {
+    uint64_t lanes;
+    uint64_t transfers_per_s;
+    bool sync_header_bypass;
+    bool pcie; /* there are no flits, and a slot holds 64 bytes of the stream */
+};
 
 struct flit_grid {
     uint64_t flit_time;
@@ -22,7 +32,7 @@ struct grid_slot {
     uint64_t flits_to_skp; /* this one included */
 };
 
-struct flit_grid flitsim_grid(const struct link_config *config);
+struct flit_grid flitsim_grid(struct link_signal signal);
 
 /* Rounds up. */
 static inline uint64_t flitsim_grid_ps(uint64_t time)
@@ -43,5 +53,8 @@ static inline struct grid_slot flitsim_grid_next(const struct flit_grid *grid,
 
 /* The first slot whose start, rounded up, is not before `at_ps`. */
 NEVER_INLINED struct grid_slot flitsim_grid_find(const struct flit_grid *grid, uint64_t at_ps);
+
+/* How many slots come before that one. */
+uint64_t flitsim_grid_count(const struct flit_grid *grid, uint64_t at_ps);
 
 #endif

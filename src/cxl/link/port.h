@@ -3,9 +3,11 @@
 #define FLITSIM_CXL_LINK_PORT_H
 
 #include "base/pool.h"
+#include "cxl/link/arbmux.h"
 #include "cxl/link/control.h"
 #include "cxl/link/packer.h"
 #include "cxl/link/retry.h"
+#include "cxl/link/training.h"
 #include "cxl/pcie/port.h"
 #include "cxl/wire/unpacker.h"
 #include "sim/noise.h"
@@ -20,7 +22,9 @@ struct port_user {
     void (*receive)(void *part, struct parcel *parcel);
     /* A flit has left while `report_sent` was set. */
     void (*sent)(void *part);
-    /* CXL.cache and CXL.mem have come up, or have gone down and lost what was on its way. */
+    /* CXL.cache and CXL.mem have come up with all their credits; or have gone down and lost what
+     * was on its way, or the link has trained without them. While they are down, what the part
+     * sends is lost, and it makes no difference what it releases. */
     void (*link_changed)(void *part, bool up);
     /* The peer has queued this message. Only for prefetching: it must change no result. */
     void (*foresee)(void *part, const struct message *message);
@@ -39,7 +43,14 @@ struct port_filter {
 
 /* Of the flits that a port sends. */
 struct flit_stats {
-    uint64_t flits;
+    uint64_t flits; /* of all kinds but NULL; on a PCIe link, pieces of 64 bytes */
+    uint64_t io_flits;
+    uint64_t almp_flits;
+    uint64_t id_errors;
+    uint64_t timed_flits; /* how many of them `time` holds */
+    uint64_t time;        /* on the grid */
+
+    /* Of CXL.cache and CXL.mem. */
     uint64_t control_flits;
     uint64_t replayed_flits;
     uint64_t crc_errors;          /* that the peer found in them */
@@ -72,9 +83,18 @@ struct port {
     struct packer packer;
     struct flit_stats stats;
 
-    /* Only on a link that runs on bytes. */
     struct noise noise;
-    struct unpacker unpacker;
+    struct unpacker unpacker; /* only on a link that runs on bytes */
+
+    bool closed;                      /* CXL.cache and CXL.mem are down */
+    uint64_t epoch;                   /* counts the times that they went down */
+    struct flit_record *retry_buffer; /* whether `retry` uses it yet or not */
+
+    struct ltssm ltssm;
+    struct arbmux mux;
+    struct noise id_noise;
+    uint64_t faults[LINK_FAULTS]; /* still to be made */
+    bool has_faults;
 
     struct io_port *io;
     struct port_owner owner;

@@ -1,11 +1,11 @@
-/* Receiving: each port checks the flit that arrives, and hands its messages to its part. */
+/* Receiving CXL.cache and CXL.mem: each port checks a flit, and hands its messages to its part. */
 #include "cxl/link/internal.h"
 
 #define PREFETCH_DISTANCE QUEUE_LOOKAHEAD /* in messages of one channel */
 
 /* Such a flit is an uncorrectable error. Our own ports send none, but a flaw can make one, and so
  * can more bit errors than the CRC is sure to find. */
-RARELY_RUN static void reject_illegal(struct port *port, const char *rule)
+RARELY_RUN static void fail_over(struct port *port, const char *rule, enum port_notice notice)
 {
     if (port->link->failed)
         return;
@@ -13,6 +13,19 @@ RARELY_RUN static void reject_illegal(struct port *port, const char *rule)
                       "link failure: %s received an illegal flit with a good CRC from %s: %s",
                       port->user.name, port->peer->user.name, rule);
     flitsim_link_fail(port->link);
+    flitsim_port_notify(port, notice);
+}
+
+static void reject_illegal(struct port *port, const char *rule)
+{
+    fail_over(port, rule, NOTICE_ILLEGAL_FLIT);
+}
+
+RARELY_RUN static void reject_damaged(struct port *port)
+{
+    port->peer->stats.crc_errors++;
+    flitsim_retry_reject(&port->retry);
+    flitsim_port_notify(port, NOTICE_CRC_ERROR);
 }
 
 /* Messages */
@@ -67,7 +80,7 @@ static void deliver(struct link *link, struct shape shape, uint64_t finished)
         uint32_t count = TALLY_OF(finished, channel);
 
         if (UNLIKELY(count > port->credits.granted[channel])) {
-            reject_illegal(port, "a message for which it had no credit");
+            fail_over(port, "a message for which it had no credit", NOTICE_OVERFLOW);
             return;
         }
         port->credits.granted[channel] -= count;
@@ -123,17 +136,13 @@ static void take_init_param(struct port *port, const uint64_t head[2])
     port->retry.eseq_wrap = (unsigned)flitsim_bits_get(head, INIT_PARAM_WRAP);
 }
 
-static bool is_retry(uint64_t kind)
-{
-    return kind == RETRY_IDLE || kind == RETRY_FRAME || kind == RETRY_REQ || kind == RETRY_ACK;
-}
-
 /* A good flit that is no LLCRD and has no messages, or that comes while retry is out of step. */
 RARELY_RUN static void take_out_of_routine(struct port *port, uint64_t first, uint64_t second)
 {
     uint64_t head[2] = { first, second };
     uint64_t kind = flitsim_bits_get(head, CONTROL_KIND);
     bool control = flitsim_bits_get(head, FLIT_TYPE);
+    bool was_viral = port->retry.peer_viral;
     const char *broken = NULL;
 
     if (port->phase == PORT_LISTENING)
@@ -142,7 +151,7 @@ RARELY_RUN static void take_out_of_routine(struct port *port, uint64_t first, ui
         if (control && filter->inbound_control != NULL)
             filter->inbound_control(filter, head);
 
-    if (port->retry.state != RETRY_LOCAL_NORMAL || (control && is_retry(kind)))
+    if (port->retry.state != RETRY_LOCAL_NORMAL || flitsim_is_retry_flit(head))
         broken = flitsim_retry_observe(&port->retry, head);
     else if (control && kind == INIT_PARAM)
         take_init_param(port, head);
@@ -152,6 +161,8 @@ RARELY_RUN static void take_out_of_routine(struct port *port, uint64_t first, ui
         broken = "a control flit of a reserved type";
     if (broken != NULL)
         reject_illegal(port, broken);
+    if (port->retry.peer_viral && !was_viral)
+        flitsim_port_notify(port, NOTICE_VIRAL);
 }
 
 /* Returns a tally of the messages that the flit finishes. */
@@ -174,8 +185,7 @@ static void take_flit(struct link *link, struct shape shape, const struct flit_r
 
     if (shape.bytes) {
         if (UNLIKELY(!flitsim_flit_intact(flit->bytes, link->crc16))) {
-            port->peer->stats.crc_errors++;
-            flitsim_retry_reject(&port->retry);
+            reject_damaged(port);
             return;
         }
         in_step &= port->retry.state == RETRY_LOCAL_NORMAL;
@@ -197,17 +207,28 @@ static void take_flit(struct link *link, struct shape shape, const struct flit_r
     }
 }
 
+/* Without bytes, take_flit() knows nothing of errors. */
+ALL_INLINED void flitsim_cachemem_take(struct port *port, const struct flit_record *flit,
+                                       bool bad_crc)
+{
+    struct link *link = port->link;
+    struct shape shape = { port->peer->direction, link->shape.channels, link->shape.bytes };
+
+    if (!shape.bytes && bad_crc)
+        reject_damaged(port);
+    else if (!shape.bytes && port->retry.state != RETRY_LOCAL_NORMAL)
+        take_out_of_routine(port, flit->head[0], flit->head[1]);
+    else
+        take_flit(link, shape, flit);
+}
+
 static void receive(struct link *link, struct shape down)
 {
-    struct wire *wire = &link->wire;
-    const struct beat *beat = &wire->beats[wire->head];
+    const struct beat *beat = flitsim_link_land(link);
 
-    wire->head = (wire->head + 1) & wire->mask;
-    if (--wire->length > 0)
-        flitsim_timer_set(link->clock, &wire->arrival, wire->beats[wire->head].arrival_ps);
     if (beat->holds[DOWN])
         take_flit(link, down, &beat->flits[DOWN]);
-    if (beat->holds[UP] && LIKELY(link->up))
+    if (beat->holds[UP])
         take_flit(link, flitsim_reversed(down), &beat->flits[UP]);
     flitsim_link_wake(link, down);
 }

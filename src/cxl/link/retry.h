@@ -2,7 +2,7 @@
  * acknowledgment, and the two state machines. It knows nothing of time.
  *
  * The local machine asks for a replay after a bad flit. The remote machine answers such requests.
- * Not modelled: viral. */
+ */
 #ifndef FLITSIM_CXL_LINK_RETRY_H
 #define FLITSIM_CXL_LINK_RETRY_H
 
@@ -27,7 +27,8 @@ enum retry_state {
 
 struct retry {
     /* As the sender of flits. */
-    struct flit_record *buffer; /* NULL on a link that cannot lose a flit, which only counts them */
+    struct flit_record
+        *buffer; /* NULL while the link has lost no flit and cannot: it only counts */
     unsigned depth;
     unsigned free_entries;
     unsigned write_index;
@@ -35,6 +36,7 @@ struct retry {
     bool ack_due;         /* the remote machine is in LLRACK */
     unsigned asked_eseq;
     unsigned asked_num_retry;
+    bool viral; /* each RETRY.Ack says so */
 
     /* As their receiver. */
     enum retry_state state;
@@ -44,6 +46,7 @@ struct retry {
     unsigned num_retry;
     unsigned num_phy_reinit;
     unsigned frames_received;
+    bool peer_viral;
     uint64_t timeout;
     uint64_t timeout_limit;
 
@@ -60,15 +63,19 @@ static inline bool flitsim_retry_at_rest(const struct retry *retry)
     return ((unsigned)retry->state | retry->replay_left | retry->ack_due) == 0;
 }
 
+static inline void flitsim_retry_store(struct retry *retry, const struct flit_record *flit)
+{
+    retry->buffer[retry->write_index] = *flit;
+    retry->write_index = retry->write_index + 1 == retry->depth ? 0 : retry->write_index + 1;
+}
+
 /* A new replayable flit goes out. */
 static inline void flitsim_retry_keep(struct retry *retry, const struct flit_record *flit)
 {
     assert(retry->free_entries > 1);
     retry->free_entries--;
-    if (retry->buffer == NULL)
-        return;
-    retry->buffer[retry->write_index] = *flit;
-    retry->write_index = retry->write_index + 1 == retry->depth ? 0 : retry->write_index + 1;
+    if (retry->buffer != NULL)
+        flitsim_retry_store(retry, flit);
 }
 
 /* A good replayable flit came in RETRY_LOCAL_NORMAL. False if it acknowledges more flits than

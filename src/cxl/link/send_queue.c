@@ -15,14 +15,21 @@ static bool allocate(struct send_queue *queue, struct arena *arena, size_t capac
     return true;
 }
 
+void flitsim_queue_close(struct send_queue *queue)
+{
+    queue->delivered = queue->packed = queue->added = queue->limit = queue->entries;
+    queue->last_ready_ps = 0;
+    for (size_t i = 0; i < QUEUE_LOOKAHEAD; i++)
+        queue->added[i].ready_ps = NEVER;
+}
+
 bool flitsim_queue_init(struct send_queue *queue, struct arena *arena)
 {
     *queue = (struct send_queue){ 0 };
     if (!allocate(queue, arena, FIRST_CAPACITY))
         return false;
-    queue->delivered = queue->packed = queue->added = queue->entries;
-    for (size_t i = 0; i < QUEUE_LOOKAHEAD; i++)
-        queue->added[i].ready_ps = NEVER;
+    flitsim_queue_close(queue);
+    flitsim_queue_open(queue);
     return true;
 }
 

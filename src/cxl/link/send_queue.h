@@ -37,6 +37,14 @@ struct send_queue {
 bool flitsim_queue_init(struct send_queue *queue, struct arena *arena);
 bool flitsim_queue_make_room(struct send_queue *queue, struct arena *arena);
 
+/* Forgets its parcels. It has no room until it is opened. */
+void flitsim_queue_close(struct send_queue *queue);
+
+static inline void flitsim_queue_open(struct send_queue *queue)
+{
+    queue->limit = queue->entries + queue->capacity;
+}
+
 static inline bool flitsim_queue_has_room(const struct send_queue *queue)
 {
     return queue->added != queue->limit;

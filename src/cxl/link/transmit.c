@@ -1,4 +1,4 @@
-/* Sending: when a link's next flits leave, and which kind of flit each port sends then. */
+/* Sending CXL.cache and CXL.mem: when a link's next flits leave, and which kind each port sends. */
 #include "cxl/link/internal.h"
 
 /* The retry buffer never fills, its last entry but one goes only to a flit that acknowledges, and
@@ -9,7 +9,6 @@
 
 /* When to send */
 
-/* Sets the transmitters for the first slot from `ready_ps` on, unless they have one as early. */
 static void book(struct link *link, uint64_t ready_ps)
 {
     ready_ps = max_u64(ready_ps, link->clock->now_ps);
@@ -23,6 +22,11 @@ static void book(struct link *link, uint64_t ready_ps)
         link->rebook_before_ps = flitsim_grid_ps(link->booked.start - link->grid.flit_time) + 1;
     }
     flitsim_timer_set_by(link->clock, &link->transmit, flitsim_grid_ps(link->booked.start));
+}
+
+void flitsim_link_book(struct link *link, uint64_t ready_ps)
+{
+    book(link, ready_ps);
 }
 
 /* Starts the timer that forces an LLCRD flit, if the port owes credits or acknowledgments. */
@@ -104,11 +108,11 @@ static struct send_queue *queue_for(struct port *port, const struct parcel *parc
     return &port->packer.queues[parcel->message.channel];
 }
 
-/* For a port with filters, or a queue without room. */
+/* For a port with filters, or a queue without room, as that of a closed port is. */
 NEVER_INLINED static void send_with_care(struct port *port, struct parcel *parcel,
                                          uint64_t ready_ps)
 {
-    if (!passes_filters(port, parcel))
+    if (port->closed || !passes_filters(port, parcel))
         flitsim_fabric_free_parcel(port->fabric, parcel);
     else if (flitsim_queue_has_room(queue_for(port, parcel)) ||
              flitsim_queue_make_room(queue_for(port, parcel), &port->sim->arena))
@@ -130,7 +134,7 @@ void flitsim_port_release(struct port *port, enum channel channel)
     struct link *link = port->link;
 
     port->credits.owed[channel]++;
-    if (link->rebook_before_ps != 0 && port->llcrd_due_ps == NEVER) {
+    if (link->rebook_before_ps != 0 && port->llcrd_due_ps == NEVER && !port->closed) {
         port->llcrd_due_ps = link->clock->now_ps + link->llcrd_delay_ps;
         book(link, port->llcrd_due_ps);
     }
@@ -206,7 +210,8 @@ static bool make_new_flit(struct port *port, struct shape shape, uint64_t now_ps
 static void make_init_param(struct port *port, struct flit_record *flit)
 {
     flitsim_control_flit(flit, INIT_PARAM);
-    flitsim_bits_set(flit->head, INIT_PARAM_VERSION, INIT_VERSION_2_0);
+    flitsim_bits_set(flit->head, INIT_PARAM_VERSION,
+                     port->link->mode.version == CXL_2_0 ? INIT_VERSION_2_0 : INIT_VERSION_1_1);
     flitsim_bits_set(flit->head, INIT_PARAM_WRAP, port->retry.depth - 1);
     seal_control(port, flit);
     flitsim_retry_keep(&port->retry, flit);
@@ -233,6 +238,8 @@ static void make_retry_idle(struct port *port, struct flit_record *flit)
 
 static void give_up(struct port *port)
 {
+    if (port->link->failed)
+        return;
     flitsim_violation(port->sim, "link", port->link->name,
                       "link failure: %s got no replay from %s in %u retrains of %u retries "
                       "each; the bit error rate is too high for retry to repair",
@@ -240,15 +247,25 @@ static void give_up(struct port *port)
     flitsim_link_fail(port->link);
 }
 
+/* The link is about to stop, so whatever the notice sets off must book no flit. */
+static void reach_threshold(struct port *port, enum port_notice notice)
+{
+    port->link->rebook_before_ps = 0;
+    flitsim_port_notify(port, notice);
+}
+
+static struct shape shape_of(const struct port *port)
+{
+    return (struct shape){ port->direction, port->link->shape.channels, port->link->shape.bytes };
+}
+
 /* While a port initialises or retries it fills every flit time: its peer waits for a first good
- * flit, or its own time-out counts flits. Returns false only if it has stopped the link. */
+ * flit, or its own time-out counts flits. Returns false only if it stops the link. */
 RARELY_RUN static bool make_flit_out_of_routine(struct port *port, struct flit_record *flit)
 {
     struct link *link = port->link;
-    struct shape shape = { port->direction, link->shape.channels, link->shape.bytes };
+    struct shape shape = shape_of(port);
 
-    if (!link->up)
-        return false;
     switch (flitsim_retry_turn(&port->retry, flitsim_packer_owes_all_data(&port->packer), flit)) {
     case TURN_CONTROL:
         port->stats.retries += flitsim_bits_get(flit->head, CONTROL_KIND) == RETRY_ACK;
@@ -258,10 +275,12 @@ RARELY_RUN static bool make_flit_out_of_routine(struct port *port, struct flit_r
         port->stats.replayed_flits++;
         return true;
     case TURN_RETRAIN:
-        flitsim_link_retrain(link);
+        flitsim_link_demand(link, TO_REPAIR);
+        reach_threshold(port, NOTICE_RETRY_THRESHOLD);
         return false;
     case TURN_GIVE_UP:
         give_up(port);
+        reach_threshold(port, NOTICE_REINIT_THRESHOLD);
         return false;
     case TURN_NEW_FLIT:
         break;
@@ -275,40 +294,60 @@ RARELY_RUN static bool make_flit_out_of_routine(struct port *port, struct flit_r
     return true;
 }
 
-static bool send_flit(struct link *link, struct shape shape, uint64_t now_ps, struct beat *beat)
+static bool make_flit(struct port *port, struct shape shape, uint64_t now_ps,
+                      struct flit_record *flit)
 {
-    struct port *port = &link->ports[shape.direction];
-    struct flit_record *flit = &beat->flits[shape.direction];
     bool made = LIKELY(in_plain_operation(port)) ? make_new_flit(port, shape, now_ps, flit)
                                                  : make_flit_out_of_routine(port, flit);
 
-    beat->holds[shape.direction] = made;
-    port->stats.flits += made;
     if (shape.bytes && made)
         flitsim_noise_apply(&port->noise, flit->bytes, FLIT_BYTES);
+    return made;
+}
+
+/* Through the ARB/MUX */
+
+ALL_INLINED uint64_t flitsim_cachemem_ready_ps(struct port *port)
+{
+    return work_ps(port->link, shape_of(port));
+}
+
+bool flitsim_cachemem_is_idle(struct port *port)
+{
+    return port->packer.queued == 0 && !has_messages_under_way(port) &&
+           flitsim_cachemem_ready_ps(port) == NEVER;
+}
+
+ALL_INLINED bool flitsim_cachemem_send(struct port *port, struct flit_record *flit)
+{
+    return make_flit(port, shape_of(port), flitsim_now(port->sim), flit);
+}
+
+/* With the link to themselves */
+
+static bool send_flit(struct link *link, struct shape shape, uint64_t now_ps, struct beat *beat)
+{
+    struct port *port = &link->ports[shape.direction];
+    bool made = make_flit(port, shape, now_ps, &beat->flits[shape.direction]);
+
+    beat->holds[shape.direction] = made;
+    port->stats.flits += made;
     return made;
 }
 
 static void transmit(struct link *link, struct shape down)
 {
     struct wire *wire = &link->wire;
-    struct beat *beat = &wire->beats[(wire->head + wire->length) & wire->mask];
+    struct beat *beat = flitsim_wire_beat(wire, wire->length);
     uint64_t now_ps = link->clock->now_ps;
 
     assert(wire->length <= wire->mask);
     link->first_free = flitsim_grid_next(&link->grid, link->booked);
     bool sent_down = send_flit(link, down, now_ps, beat);
     bool sent_up = send_flit(link, flitsim_reversed(down), now_ps, beat);
-    if (UNLIKELY(!link->up))
-        return;
-
-    beat->arrival_ps = now_ps + link->latency_ps;
-    wire->length += sent_down | sent_up;
-    if (wire->length > 0)
-        flitsim_timer_set_by(link->clock, &wire->arrival, beat->arrival_ps);
+    flitsim_link_launch(link, beat, sent_down | sent_up);
 
     /* On a busy link it is cheaper to try the next slot than to work out whether it is needed. */
-    link->rebook_before_ps = NEVER;
     if (wire->length > link->busy_beats)
         book(link, 0);
     else

@@ -75,6 +75,7 @@ enum control_kind {
 };
 
 #define FLITS_PER_AK 8U
+#define INIT_VERSION_1_1 1U
 #define INIT_VERSION_2_0 2U
 
 /* A credit field: bit 3 chooses CXL.mem over CXL.cache, and bits 2:0 one of the counts. */

@@ -134,7 +134,8 @@ TEST(a_port_idles_until_it_hears_a_flit_then_announces_itself_then_gives_credits
         while (is_flit(capture->flits[direction][idles], &retry_idle))
             idles++;
         assert_true(is_flit(capture->flits[direction][idles], &init_param_63));
-        assert_in_range(capture->times_ps[direction][idles], 31080, 31080 + 1080);
+        assert_in_range(capture->times_ps[direction][idles] - capture->times_ps[!direction][0],
+                        31080, 31080 + 3 * 1080);
         assert_credits(capture, direction, idles + 1, true, mem_credits[direction]);
         assert_credits(capture, direction, idles + 1, false, cache_credits);
     }
@@ -301,7 +302,7 @@ TEST(a_link_that_recovers_by_retraining_loses_nothing)
     capture->first_bad = 9;
     capture->end_bad = NEVER;
     send_random(rig, H2D_DATA, 200);
-    for (uint64_t until_ps = 0; rig->link->retrains == 0; until_ps += 100 * NS) {
+    for (uint64_t until_ps = 0; rig->link->stats.retrains == 0; until_ps += 100 * NS) {
         assert_true(until_ps < 100 * US);
         rig_run_until(rig, until_ps);
     }
@@ -312,7 +313,7 @@ TEST(a_link_that_recovers_by_retraining_loses_nothing)
     capture->end_bad = 0;
     rig_settle(rig);
     assert_random_came(rig, H2D_DATA, 200);
-    assert_int_equal(rig->link->retrains, 1);
+    assert_int_equal(rig->link->stats.retrains, 1);
     rig_free(rig);
 }
 
@@ -326,7 +327,8 @@ TEST(a_link_that_never_recovers_fails_and_tells_both_ends)
     send_random(rig, M2S_REQ, 1);
     rig_settle(rig);
     assert_violation(&rig->sim, "link", "in 10 retrains of 10 retries");
-    assert_in_range(rig->link->retrains, 10, 20); /* each port counts those that it asked for */
+    assert_in_range(rig->link->stats.retrains, 10,
+                    20); /* each port counts those that it asked for */
     assert_int_equal(rig->failures_heard, 2);
 
     send_random(rig, S2M_NDR, 1);

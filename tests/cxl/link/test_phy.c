@@ -5,11 +5,7 @@
 
 static struct flit_grid grid_of(uint64_t lanes, uint64_t gt_per_s, bool bypass)
 {
-    struct link_config config = { .lanes = lanes,
-                                  .transfers_per_s = gt_per_s * 1000000000,
-                                  .sync_header_bypass = bypass };
-
-    return flitsim_grid(&config);
+    return flitsim_grid((struct link_signal){ lanes, gt_per_s * 1000000000, bypass, false });
 }
 
 static double exact_ns(uint64_t time)

@@ -70,7 +70,8 @@ static void disturb(struct stand *stand, struct random *random)
     else if (choice < 60)
         flitsim_memdev_fault(stand->memdev, choice % 3, random_address(random));
     else if (choice < 62)
-        flitsim_memdev_reset(stand->memdev, flitsim_random_below(random, MEMDEV_COLD_RESET + 1));
+        flitsim_memdev_reset(stand->memdev,
+                             (unsigned)flitsim_random_below(random, MEMDEV_COLD_RESET + 1));
     else if (choice < 63)
         flitsim_memdev_go_viral(stand->memdev);
     else

@@ -112,12 +112,87 @@ TEST(a_reset_at_any_moment_aborts_a_command_and_the_next_one_is_right)
     }
 }
 
+static size_t count_spare(const struct pool *pool)
+{
+    size_t count = 0;
+
+    for (void *object = pool->free; object != NULL; count++)
+        memcpy(&object, object, sizeof(object));
+    return count;
+}
+
+#define BURST 400U
+#define SPARE_PARCELS 2000U
+
+/* With enough spare ones no more are made, so that a lost one shows. */
+static void stock_parcels(struct fabric *fabric)
+{
+    struct fifo parcels = { 0 };
+
+    for (size_t i = 0; i < SPARE_PARCELS; i++)
+        flitsim_fifo_push(&parcels, &flitsim_fabric_new_parcel(fabric)->node);
+    while (!flitsim_fifo_empty(&parcels))
+        flitsim_fabric_free_parcel(fabric, FIFO_POP(&parcels, struct parcel));
+}
+
+static void send_burst(struct stand *stand, struct random *random, uint64_t tag)
+{
+    for (unsigned i = 0; i < BURST; i++) {
+        uint64_t address = flitsim_random_below(random, STAND_BYTES / 64) * 64;
+        struct message request = i % 3 == 0 ? write_request(address, i) : read_request(address);
+
+        flitsim_message_set(&request, M2S_TAG, tag);
+        rig_send(stand->rig, &request);
+    }
+}
+
+static void expect_second_life(struct rig *rig, const struct message *response)
+{
+    (void)rig;
+    assert_int_equal(flitsim_message_get(response, S2M_TAG), 2);
+}
+
+/* An SSD still holds the old requests long after the link is back. */
+TEST(a_link_that_comes_back_carries_nothing_old_and_loses_no_parcel)
+{
+    static const char *const presets[] = { "ideal", "ddr5-4800", "3dxp", "ssd" };
+    struct random random = { 2 };
+
+    for (unsigned i = 0; i < 200; i++) {
+        struct type3_config config = stand_config(presets[i % COUNT_OF(presets)]);
+
+        config.queue_depth = 1 + flitsim_random_below(&random, 64);
+        struct stand *stand = stand_with(config);
+        struct rig *rig = stand->rig;
+
+        stock_parcels(&rig->fabric);
+        send_burst(stand, &random, 1);
+        assert_int_equal(ASK_WORDS(stand, 0xC000, 0x28, 0, 300, 2), 1);
+        stand_wait(stand, flitsim_random_below(&random, 600 * NS));
+        flitsim_link_hold(rig->link, HOLD_CUT, true);
+        stand_wait(stand, 10 * NS);
+        flitsim_link_hold(rig->link, HOLD_CUT, false);
+        rig->on_message = expect_second_life;
+        rig->received_total = 0;
+        while (rig->link->ports[DOWN].closed)
+            flitsim_clock_run(&rig->sim.clock, NEVER, 1);
+
+        send_burst(stand, &random, 2);
+        rig_settle(rig);
+        assert_int_equal(rig->received_total, BURST);
+        assert_int_equal(stand->completions, 1);
+        assert_int_equal(count_spare(&rig->fabric.parcels), SPARE_PARCELS);
+        stand_free(stand);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_reset_keeps_what_the_manual_says),
         cmocka_unit_test(a_cold_reset_empties_a_volatile_device),
         cmocka_unit_test(a_reset_at_any_moment_aborts_a_command_and_the_next_one_is_right),
+        cmocka_unit_test(a_link_that_comes_back_carries_nothing_old_and_loses_no_parcel),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -17,6 +17,7 @@ target_sources(flitsim_core PRIVATE
     overrides.c
     parse.c
     parts.c
+    paths.c
     regions.c
     scenario.c
     script_steps.c
@@ -27,6 +28,7 @@ target_sources(flitsim_core PRIVATE
     system.c
     system_domains.c
     system_events.c
+    system_io.c
     system_run.c
     system_workloads.c
     table.c

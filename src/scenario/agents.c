@@ -3,16 +3,23 @@
 #include <string.h>
 
 #include "cxl/coherence/home_protocol.h"
+#include "cxl/host/page_table.h"
 #include "scenario/loader.h"
 
 #define CACHING_DEVICES (KIND(COMPONENT_TYPE1) | KIND(COMPONENT_TYPE2))
 #define DEVICES (CACHING_DEVICES | KIND(COMPONENT_TYPE3) | KIND(COMPONENT_PCIE))
 #define AGENT_KINDS (KIND(COMPONENT_HOST) | DEVICES | KIND(COMPONENT_GENZ_REQUESTER))
 
-/* The coherent agents of one domain. */
+#define IO_AGENT SIZE_MAX /* in place of a core */
+
+/* Of a component. The coherent caches of a domain are in that of its first host. */
 struct roster {
-    const struct workload_spec *agents[MOST_CACHES]; /* the first workload of each */
+    struct seat {
+        size_t component;
+        size_t core;
+    } seats[MOST_CACHES];
     size_t count;
+    size_t spaces; /* of a device: its workloads with `ats` */
 };
 
 /* `name` is what follows the dot. */
@@ -121,38 +128,62 @@ void flitsim_settle_requests(const struct scenario *scenario, const struct node 
     if ((KIND(scenario->components[workload->agent].kind) & DEVICES) != 0 &&
         !(flitsim_shared_protocols(scenario, workload->agent) & PROTOCOL_CACHE))
         workload->path = PATH_IO;
-    workload->coherent |= wants_cache || !is_plain(scenario, &workload->target, workload->agent) ||
+    if (workload->path == PATH_IO && workload->cached == CHOICE_DEFAULT)
+        workload->cached = CHOICE_NO;
+    workload->coherent |= wants_cache || workload->path == PATH_IO ||
+                          !is_plain(scenario, &workload->target, workload->agent) ||
                           !is_plain(scenario, &workload->baseline, workload->agent);
     if (workload->cached == CHOICE_DEFAULT && wants_cache)
         workload->cached = CHOICE_YES;
+    workload->requests.ordered_loads &= workload->requests.ordered;
     if (!chose_load)
         workload->requests.load = workload->cached == CHOICE_NO ? OP_LOAD_UNCACHED : OP_LOAD;
     if (!chose_store)
         workload->requests.store = workload->cached == CHOICE_NO ? OP_STORE_UNCACHED : OP_STORE;
 }
 
-static enum flitsim_status enrol(struct loader *loader, struct roster *roster,
-                                 const struct workload_spec *workload, struct location at)
+/* `name` is the link or the workload that brings the cache in. */
+static enum flitsim_status enrol(struct loader *loader, struct roster *rosters, struct seat seat,
+                                 const char *name, struct location at)
 {
-    const struct component_spec *agent = &loader->scenario->components[workload->agent];
+    const struct scenario *scenario = loader->scenario;
+    const struct component_spec *agent = &scenario->components[seat.component];
+    struct roster *roster =
+        &rosters[scenario->components[flitsim_host_of(scenario, seat.component)].domain];
 
     for (size_t i = 0; i < roster->count; i++)
-        if (roster->agents[i]->agent == workload->agent &&
-            roster->agents[i]->core == workload->core)
+        if (roster->seats[i].component == seat.component && roster->seats[i].core == seat.core)
             return FLITSIM_OK;
-    if (agent->cache.misses > MOST_COHERENT_MISSES)
+    if (seat.core != IO_AGENT && agent->cache.misses > MOST_COHERENT_MISSES)
         return REFUSE(loader, at,
                       "'%s' needs a coherent cache, and that of '%s' has %" PRIu64
                       " misses; lower its 'misses' to at most %u",
-                      workload->entry.name, agent->entry.name, agent->cache.misses,
-                      MOST_COHERENT_MISSES);
+                      name, agent->entry.name, agent->cache.misses, MOST_COHERENT_MISSES);
     if (roster->count == MOST_CACHES)
         return REFUSE(loader, at,
                       "with '%s', over %u cores and devices cache the same memory coherently; "
                       "use fewer",
-                      workload->entry.name, MOST_CACHES);
-    roster->agents[roster->count++] = workload;
+                      name, MOST_CACHES);
+    roster->seats[roster->count++] = seat;
     return FLITSIM_OK;
+}
+
+/* A host has one cache for all DMA. MMIO goes through the device's. */
+static enum flitsim_status enrol_workload(struct loader *loader, struct roster *rosters,
+                                          const struct workload_spec *workload, struct location at)
+{
+    size_t host = flitsim_host_of(loader->scenario, workload->agent);
+    const char *name = workload->entry.name;
+
+    if (workload->ats && ++rosters[workload->agent].spaces > MOST_SPACES)
+        return REFUSE(loader, at,
+                      "with '%s', one device has over %u workloads with 'ats'; use fewer", name,
+                      MOST_SPACES);
+    if (workload->ats || (workload->path == PATH_IO && workload->agent != host))
+        return enrol(loader, rosters, (struct seat){ host, IO_AGENT }, name, at);
+    if (!workload->coherent || workload->path == PATH_IO)
+        return FLITSIM_OK;
+    return enrol(loader, rosters, (struct seat){ workload->agent, workload->core }, name, at);
 }
 
 enum flitsim_status flitsim_count_agents(struct loader *loader, const struct members *workloads)
@@ -161,14 +192,16 @@ enum flitsim_status flitsim_count_agents(struct loader *loader, const struct mem
     struct roster *rosters = ARENA_ARRAY(loader->arena, struct roster, scenario->component_count);
 
     TRY(GOT(loader, rosters != NULL));
-    for (size_t i = 0; i < scenario->workload_count; i++) {
-        const struct workload_spec *workload = &scenario->workloads[i];
-        size_t domain = scenario->components[flitsim_host_of(scenario, workload->agent)].domain;
+    for (size_t i = 0; i < scenario->link_count; i++) {
+        const struct link_spec *link = &scenario->links[i];
 
-        if (workload->coherent)
-            TRY(enrol(loader, &rosters[domain], workload,
-                      flitsim_locate_key(workloads->list[i].body, "agent")));
+        if (flitsim_has_cxl_cache(scenario->components[link->device].kind))
+            TRY(enrol(loader, rosters, (struct seat){ link->device, 0 }, link->entry.name,
+                      link->entry.at));
     }
+    for (size_t i = 0; i < scenario->workload_count; i++)
+        TRY(enrol_workload(loader, rosters, &scenario->workloads[i],
+                           flitsim_locate_key(workloads->list[i].body, "agent")));
     return FLITSIM_OK;
 }
 

@@ -111,6 +111,8 @@ static const struct key host_keys[] = {
       .meaning = "From the core to a memory controller or root port, and back." },
     { "tags", &flitsim_count_type, COMPONENT(host.tags), .fallback = "1024", .least = "1",
       .most = "65536", .meaning = "Requests in flight on each root port." },
+    { "page_walk", &flitsim_time_type, COMPONENT(io.page_walk_ps), .fallback = "200ns",
+      .most = "1ms", .meaning = "What it takes to look up a translation for a device." },
     { "cache", &flitsim_cache_type, COMPONENT(cache), .fallback = "", .table = &flitsim_cache_keys,
       .meaning = "The cache that `cached` workloads go through. Each core has one like it." },
     { "cores", &flitsim_count_type, COMPONENT(cores), .fallback = "1", .least = "1", .most = "1024",

@@ -70,7 +70,7 @@ static const struct key buffer_keys[] = {
 static const struct key workload_keys[] = {
     { "agent", &flitsim_agent_type, WHOLE, .required = true, .repeats = OVER_PARTS,
       .meaning = "Who issues: a host, a core such as `cpu.core3`, each core as `cpu.core*`, a "
-                 "Type 1 or Type 2 device, or a Gen-Z requester." },
+                 "device, or a Gen-Z requester." },
     { "pattern", &flitsim_enum_type, WORKLOAD(pattern.kind), .fallback = "random",
       .words = patterns, .excludes = { "trace", "script" },
       .meaning =
@@ -121,6 +121,13 @@ static const struct key workload_keys[] = {
     { "path", &flitsim_enum_type, WORKLOAD(path), .fallback = "auto", .words = paths,
       .meaning = "`io` is DMA for a device, and MMIO to a Type 2 device's memory for a host. "
                  "`auto` is CXL.cache or CXL.mem, or DMA for a device without CXL.cache." },
+    { "relaxed_ordering", &flitsim_flag_type, WORKLOAD(requests.relaxed),
+      .meaning = "Its writes on CXL.io may take effect in any order. The default is true for DMA, "
+                 "but not with a buffer, a script or `ordered`." },
+    { "ats", &flitsim_flag_type, WORKLOAD(ats), .fallback = "false",
+      .meaning = "The device takes virtual addresses, and asks the host to translate them." },
+    { "io_only", &flitsim_share_type, WORKLOAD(io_only_share), .fallback = "0%", .most = "100%",
+      .needs = "ats", .meaning = "The share of pages whose translation forbids CXL.cache." },
     { "cached", &flitsim_choice_type, WORKLOAD(cached),
       .meaning = "Goes through the agent's cache. The default is true for a device, a script, "
                  "a buffer, a trace that was recorded above the caches, and with `read_request`, "
@@ -133,9 +140,11 @@ static const struct key workload_keys[] = {
       .meaning = "What a store sends. The default is `RdOwn`, or `ItoMWr` if not `cached`." },
     { "ordered", &flitsim_flag_type, WORKLOAD(requests.ordered), .fallback = "false",
       .meaning = "A store takes effect only when all earlier accesses are complete." },
+    { "ordered_loads", &flitsim_flag_type, WORKLOAD(requests.ordered_loads), .fallback = "false",
+      .needs = "ordered", .meaning = "So does a load." },
     { "ownership_prefetch", &flitsim_flag_type, WORKLOAD(requests.ownership_prefetch),
       .fallback = "true", .needs = "ordered",
-      .meaning = "A cached store that waits for its turn asks for its line at once." },
+      .meaning = "A cached access that waits for its turn asks for its line at once." },
     { "vendor_class", &flitsim_uuid_type, WORKLOAD(vendor_class),
       .meaning = "A Gen-Z requester sends the accesses in this vendor OpClass, and not through its "
                  "cache. A `p2p-vendor` link implies its own." },

@@ -293,6 +293,12 @@ enum flitsim_status flitsim_read_step(struct loader *loader, struct workload_spe
 enum flitsim_status flitsim_read_value(struct loader *loader, const char *text, struct location at,
                                        size_t size, uint8_t out[LINE_BYTES]);
 
+/* paths.c */
+
+/* Checks `path` and `ats` against a workload that is read, and settles `relaxed_ordering`. */
+enum flitsim_status flitsim_check_path(struct loader *loader, const struct node *body,
+                                       struct workload_spec *workload);
+
 /* sharing.c */
 
 /* Checks a pattern against the workload's other keys, its agent and its target. */

@@ -19,6 +19,7 @@
 #include "workload/script.h"
 
 #define MOST_COHERENT_MISSES 4096U /* CQID, the tag of a CXL.cache request, has 12 bits */
+#define MOST_ATS_PAGE_BYTES (2 * MIB)
 
 enum component_kind {
     COMPONENT_HOST,
@@ -35,6 +36,11 @@ enum component_kind {
 static inline bool flitsim_is_genz(enum component_kind kind)
 {
     return kind >= COMPONENT_GENZ_REQUESTER;
+}
+
+static inline bool flitsim_is_device(enum component_kind kind)
+{
+    return kind != COMPONENT_HOST && !flitsim_is_genz(kind);
 }
 
 static inline bool flitsim_has_cxl_cache(enum component_kind kind)
@@ -154,8 +160,8 @@ struct workload_spec {
     size_t core;  /* of a host */
     /* It goes through a coherent cache and the Home agent, even if it is not `cached`: the agent
      * is a device or a named core, or it runs a script, chooses a request or is `ordered`, or its
-     * target or baseline has a buffer, a Type 2 device or another socket's memory. A domain has at
-     * most MOST_CACHES such agents. */
+     * target or baseline has a buffer, a Type 2 device or another socket's memory. On CXL.io, that
+     * cache is at the far end of the link. A domain has at most MOST_CACHES of them. */
     bool coherent;
     enum path path;
     bool ats;
@@ -171,6 +177,13 @@ struct workload_spec {
     struct request_config requests;
     struct schedule_config schedule;
 };
+
+/* Whether others may use its addresses, or a script names them. */
+static inline bool flitsim_shares_memory(const struct workload_spec *workload)
+{
+    return workload->target.buffer != NULL || workload->baseline.buffer != NULL ||
+           workload->script.step_count > 0;
+}
 
 enum comparison {
     COMPARE_LESS,

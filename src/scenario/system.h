@@ -5,7 +5,8 @@
 #include "cxl/device/accelerator.h"
 #include "cxl/device/type3.h"
 #include "cxl/host/domain.h"
-#include "cxl/io/transactor.h"
+#include "cxl/host/page_table.h"
+#include "cxl/io/dtlb.h"
 #include "cxl/link/link.h"
 #include "genz/endpoint/memory.h"
 #include "genz/endpoint/requester.h"
@@ -30,8 +31,13 @@ struct component {
 
     /* Of a host. */
     struct host *host;
-    struct socket *socket; /* if it is in a domain */
-    struct agent **cores;  /* those that run a coherent workload */
+    struct socket *socket;  /* if it is in a domain */
+    struct agent **cores;   /* those that run a coherent workload */
+    struct agent *io_agent; /* if a device does DMA */
+
+    /* Of a device that has a workload with `ats`. */
+    struct dtlb *dtlb;
+    struct page_table *page_table;
 
     struct type3 *type3;
 
@@ -65,6 +71,7 @@ struct system {
     struct genz_link **genz_links;                      /* port 0 of each is at its first end */
     struct zone *zones;                                 /* of the regions */
     struct workload **workloads;
+    struct address_space **spaces; /* of the workloads with `ats` */
     struct scheduled_event *events;
     struct feed_reader *const *readers;
 
@@ -103,6 +110,10 @@ void flitsim_system_start_events(struct system *system, bool of_boot);
 
 /* The coherent cache of a workload's agent. It takes every enum operation. */
 struct memory *flitsim_system_agent(struct system *system, const struct workload_spec *spec);
+
+/* The way of a workload that has `path: io` or `ats`. */
+struct memory *flitsim_system_io_path(struct system *system, size_t workload,
+                                      const struct target_spec *target);
 
 struct locator flitsim_system_locator(const struct system *system,
                                       const struct workload_spec *spec);

@@ -48,6 +48,7 @@ static bool place_workload(const struct builder *builder, size_t index)
         .shares = shares,
         .share_count = target->share_count,
         .page_shift = log2_u64(spec->page_bytes),
+        .aligned = spec->ats,
         .at = target->at,
     };
     if (target->buffer != NULL) {
@@ -63,19 +64,33 @@ static bool place_workload(const struct builder *builder, size_t index)
                                 placement->base, spec->pattern.footprint_bytes);
 }
 
-/* Buffers and scripts go first, and so start on a page whatever the others' `page_size`. */
+/* Of the pages that a workload must start on. */
+static uint64_t alignment_bytes(const struct workload_spec *spec)
+{
+    return spec->script.step_count > 0 ? BIAS_PAGE_BYTES : spec->ats ? spec->page_bytes : 0;
+}
+
+static bool place_aligned(const struct builder *builder, uint64_t page_bytes)
+{
+    const struct scenario *scenario = builder->system->scenario;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < scenario->workload_count; i++)
+        ok = alignment_bytes(&scenario->workloads[i]) != page_bytes || place_workload(builder, i);
+    return ok;
+}
+
+/* What must start on a page goes first, from the largest pages down, and so leaves no gaps. */
 static bool place_all(const struct builder *builder)
 {
     const struct scenario *scenario = builder->system->scenario;
     bool ok = true;
 
+    for (uint64_t bytes = MOST_ATS_PAGE_BYTES; ok && bytes > BIAS_PAGE_BYTES; bytes /= 2)
+        ok = place_aligned(builder, bytes);
     for (size_t i = 0; ok && i < scenario->buffer_count; i++)
         ok = place_buffer(builder, i);
-    for (size_t i = 0; ok && i < scenario->workload_count; i++)
-        ok = scenario->workloads[i].script.step_count == 0 || place_workload(builder, i);
-    for (size_t i = 0; ok && i < scenario->workload_count; i++)
-        ok = scenario->workloads[i].script.step_count > 0 || place_workload(builder, i);
-    return ok;
+    return ok && place_aligned(builder, BIAS_PAGE_BYTES) && place_aligned(builder, 0);
 }
 
 static struct memory *plain_memory(struct system *system, const struct workload_spec *spec,
@@ -94,9 +109,12 @@ static struct memory *plain_memory(struct system *system, const struct workload_
 }
 
 /* Sets how a workload reaches memory. Only now is it known where a trace was recorded. */
-static bool connect_workload(struct system *system, const struct workload_spec *spec,
-                             const struct feed_reader *reader, struct workload_setup *setup)
+static bool connect_workload(const struct builder *builder, size_t index,
+                             struct workload_setup *setup)
 {
+    struct system *system = builder->system;
+    const struct workload_spec *spec = &system->scenario->workloads[index];
+    const struct feed_reader *reader = system->readers[index];
     bool cached = spec->cached == CHOICE_DEFAULT
                       ? reader != NULL && reader->feed->traits.above_caches
                       : spec->cached == CHOICE_YES;
@@ -104,11 +122,16 @@ static bool connect_workload(struct system *system, const struct workload_spec *
 
     setup->operations[0] = (uint8_t)(bypasses ? OP_LOAD_UNCACHED : spec->requests.load);
     setup->operations[1] = (uint8_t)(bypasses ? OP_STORE_UNCACHED : spec->requests.store);
-    setup->memory =
-        spec->coherent ? flitsim_system_agent(system, spec) : plain_memory(system, spec, cached);
-    if (setup->memory != NULL && spec->requests.ordered)
-        setup->memory =
-            flitsim_store_order_new(&system->sim, setup->memory, spec->requests.ownership_prefetch);
+    if (spec->path == PATH_IO || spec->ats)
+        setup->memory = flitsim_system_io_path(system, index, target_of(builder, index));
+    else if (spec->coherent)
+        setup->memory = flitsim_system_agent(system, spec);
+    else
+        setup->memory = plain_memory(system, spec, cached);
+    if (setup->memory != NULL && spec->requests.ordered && spec->path != PATH_IO)
+        setup->memory = flitsim_store_order_new(
+            &system->sim, setup->memory,
+            (struct order){ spec->requests.ordered_loads, spec->requests.ownership_prefetch });
     return setup->memory != NULL;
 }
 
@@ -138,7 +161,7 @@ static struct workload *build_workload(const struct builder *builder, size_t ind
         .shared = target_of(builder, index)->buffer != NULL,
     };
 
-    if (!connect_workload(system, spec, reader, &setup))
+    if (!connect_workload(builder, index, &setup))
         return NULL;
     if (spec->script.step_count > 0 || flitsim_is_sharing(spec->pattern.kind)) {
         struct program *program = program_of(sim, spec);
@@ -159,7 +182,10 @@ bool flitsim_system_add_workloads(struct system *system, bool baseline)
     builder.buffer_bases = ARENA_ARRAY(&system->sim.arena, uint64_t, scenario->buffer_count);
     builder.placements =
         ARENA_ARRAY(&system->sim.arena, struct placement, scenario->workload_count);
-    if (builder.buffer_bases == NULL || builder.placements == NULL || !place_all(&builder))
+    system->spaces =
+        ARENA_ARRAY(&system->sim.arena, struct address_space *, scenario->workload_count);
+    if (builder.buffer_bases == NULL || builder.placements == NULL || system->spaces == NULL ||
+        !place_all(&builder))
         return false;
     for (size_t i = 0; i < scenario->workload_count; i++) {
         system->workloads[i] = build_workload(&builder, i);

@@ -201,6 +201,7 @@ static enum flitsim_status read_workload(struct loader *loader, struct member *m
         TRY(flitsim_check_pattern(loader, member->body, workload));
     else if (flitsim_tree_get(member->body, "outstanding") == NULL)
         schedule->outstanding = 1;
+    TRY(flitsim_check_path(loader, member->body, workload));
 
     bool ends_anyway =
         workload->trace.path != NULL || has_script || flitsim_is_handoff(workload->pattern.kind) ||

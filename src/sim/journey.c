@@ -1,6 +1,7 @@
 #include "sim/journey.h"
 
 const struct stage_info flitsim_stages[STAGE_COUNT] = {
+    [STAGE_TRANSLATION_WAIT] = { "translation_wait", "waiting for a translation", true },
     [STAGE_CACHE_WAIT] = { "cache_wait", "waiting for the cache", true },
     [STAGE_CACHE] = { "cache", "cache", false },
     [STAGE_ORDER_WAIT] = { "order_wait", "waiting for its turn", true },

@@ -10,6 +10,7 @@
 /* In the order of an access's way. A WAIT is time behind other work, and is near zero in an idle
  * system. */
 enum stage {
+    STAGE_TRANSLATION_WAIT,
     STAGE_CACHE_WAIT,
     STAGE_CACHE,
     STAGE_ORDER_WAIT, /* behind an earlier access to the same line */

@@ -62,12 +62,14 @@ struct pattern_config {
     bool may_flip;  /* the buffer is the memory of its agent, a Type 2 device */
 };
 
-/* How a workload's loads and stores go through a coherent cache. */
+/* How a workload's loads and stores go through a coherent cache, or over CXL.io. */
 struct request_config {
     enum operation load;
     enum operation store;
     bool ordered;            /* a store takes effect only when all earlier accesses are complete */
-    bool ownership_prefetch; /* and meanwhile gets its line */
+    bool ordered_loads;      /* so does a load */
+    bool ownership_prefetch; /* meanwhile it gets its line */
+    bool relaxed;            /* its TLPs have Relaxed Ordering */
 };
 
 enum arrivals {

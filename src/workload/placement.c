@@ -7,19 +7,28 @@ bool flitsim_place_on_touch(struct placement *placement)
     return flitsim_arena_defer(&placement->sim->arena, flitsim_map_free, &placement->pages);
 }
 
+/* Where in the zone its next page would start. */
+static uint64_t next_offset(const struct placement *placement, const struct zone *zone)
+{
+    return placement->aligned ? round_up(zone->used_bytes, UINT64_C(1) << placement->page_shift)
+                              : zone->used_bytes;
+}
+
 static bool has_room(const struct placement *placement, const struct share *share, uint64_t pages)
 {
-    return (share->zone->size_bytes - share->zone->used_bytes) >> placement->page_shift >= pages;
+    uint64_t offset = min_u64(next_offset(placement, share->zone), share->zone->size_bytes);
+
+    return (share->zone->size_bytes - offset) >> placement->page_shift >= pages;
 }
 
 static uint64_t take_pages(const struct placement *placement, struct share *share, uint64_t pages)
 {
-    uint64_t address = share->zone->base + share->zone->used_bytes;
+    uint64_t offset = next_offset(placement, share->zone);
 
     assert(has_room(placement, share, pages));
-    share->zone->used_bytes += pages << placement->page_shift;
+    share->zone->used_bytes = offset + (pages << placement->page_shift);
     share->pages += pages;
-    return address;
+    return share->zone->base + offset;
 }
 
 void flitsim_place_contiguously(struct placement *placement, uint64_t footprint_bytes)

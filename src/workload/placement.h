@@ -25,6 +25,7 @@ struct placement {
     struct share *shares;
     size_t share_count;
     unsigned page_shift;
+    bool aligned;       /* a page starts at a multiple of its size */
     struct location at; /* of the target, for when it is full */
 
     bool contiguous;

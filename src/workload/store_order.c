@@ -18,9 +18,9 @@ struct store_order {
     struct memory memory;
     struct sim *sim;
     struct memory *cache;
-    bool prefetch;
+    struct order rules;
     struct pool tickets;
-    struct fifo held;                        /* copies; the first is a write */
+    struct fifo held;                        /* copies */
     uint32_t held_counts[1U << BUCKET_BITS]; /* by a hash of the line, to spare most searches */
 };
 
@@ -41,7 +41,7 @@ static bool holds_line(struct store_order *order, uint64_t address)
 
 static bool must_wait(const struct store_order *order, const struct access *copy)
 {
-    return copy->write && copy != &order->ring.newer->copy;
+    return (copy->write || order->rules.loads) && copy != &order->ring.newer->copy;
 }
 
 static void release(struct store_order *order)
@@ -94,14 +94,22 @@ static struct ticket *take_ticket(struct store_order *order, struct access *orig
     return ticket;
 }
 
-static void prefetch_line(struct store_order *order, struct access *store)
+static bool is_worth_prefetching(const struct store_order *order, const struct access *access)
 {
-    struct ticket *ticket = take_ticket(order, store);
+    if (access->write)
+        return access->operation == OP_STORE || access->operation == OP_ATOMIC;
+    return order->rules.loads && flitsim_is_load(access->operation) &&
+           access->operation != OP_LOAD_UNCACHED;
+}
+
+static void prefetch_line(struct store_order *order, struct access *access)
+{
+    struct ticket *ticket = take_ticket(order, access);
 
     if (ticket == NULL)
         return;
     ticket->copy.complete = complete_prefetch;
-    ticket->copy.operation = OP_PREFETCH_OWN;
+    ticket->copy.operation = access->write ? OP_PREFETCH_OWN : access->operation;
     ticket->copy.mask = WHOLE_LINE;
     ticket->copy.write = false;
     flitsim_submit(order->cache, &ticket->copy);
@@ -125,11 +133,11 @@ static void submit(struct memory *memory, struct access *access)
     }
     ++*held_count(order, access->address);
     flitsim_fifo_push(&order->held, &ticket->copy.node);
-    if (order->prefetch && (access->operation == OP_STORE || access->operation == OP_ATOMIC))
+    if (order->rules.prefetch && is_worth_prefetching(order, access))
         prefetch_line(order, access);
 }
 
-struct memory *flitsim_store_order_new(struct sim *sim, struct memory *cache, bool prefetch)
+struct memory *flitsim_store_order_new(struct sim *sim, struct memory *cache, struct order rules)
 {
     struct store_order *order = ARENA_NEW(&sim->arena, struct store_order);
 
@@ -140,7 +148,7 @@ struct memory *flitsim_store_order_new(struct sim *sim, struct memory *cache, bo
     order->memory.submit = submit;
     order->sim = sim;
     order->cache = cache;
-    order->prefetch = prefetch;
+    order->rules = rules;
     order->tickets = POOL_OF(struct ticket, &sim->arena);
     return &order->memory;
 }

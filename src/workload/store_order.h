@@ -6,8 +6,12 @@
 #include "sim/access.h"
 #include "sim/sim.h"
 
-/* With `prefetch`, a store that is held and will need to own its line asks for that at once.
- * NULL when memory has run out. */
-struct memory *flitsim_store_order_new(struct sim *sim, struct memory *cache, bool prefetch);
+struct order {
+    bool loads;    /* are held as stores are */
+    bool prefetch; /* an access that is held and will cache its line asks for that at once */
+};
+
+/* NULL when memory has run out. */
+struct memory *flitsim_store_order_new(struct sim *sim, struct memory *cache, struct order rules);
 
 #endif

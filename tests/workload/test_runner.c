@@ -192,7 +192,10 @@ static void ordered_stores_pass_nothing(void **state)
 {
     struct rig *rig = *state;
 
-    assert_true(check_order(rig, flitsim_store_order_new(&rig->sim, &rig->memory, true), true) > 0);
+    assert_true(check_order(rig,
+                            flitsim_store_order_new(&rig->sim, &rig->memory,
+                                                    (struct order){ .prefetch = true }),
+                            true) > 0);
 }
 
 static void a_held_store_prefetches_its_line(void **state)
@@ -201,12 +204,15 @@ static void a_held_store_prefetches_its_line(void **state)
     const struct script_step steps[] = { step_of(VERB_ACCESS, OP_LOAD, 0),
                                          step_of(VERB_ACCESS, OP_STORE, 64) };
 
-    run_script(rig, steps, 2, flitsim_store_order_new(&rig->sim, &rig->memory, true));
+    run_script(
+        rig, steps, 2,
+        flitsim_store_order_new(&rig->sim, &rig->memory, (struct order){ .prefetch = true }));
     assert_int_equal(rig->notes[1].as_sent.operation, OP_PREFETCH_OWN);
     assert_int_equal(rig->notes[1].sent_ps, 0);
     assert_int_equal(rig->notes[2].sent_ps, rig->notes[0].done_ps);
 
-    run_script(rig, steps, 2, flitsim_store_order_new(&rig->sim, &rig->memory, false));
+    run_script(rig, steps, 2,
+               flitsim_store_order_new(&rig->sim, &rig->memory, (struct order){ 0 }));
     assert_int_equal(rig->note_count, 5);
 }
 

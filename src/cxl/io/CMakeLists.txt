@@ -1,3 +1,6 @@
 target_sources(flitsim_core PRIVATE
+    dma.c
+    dtlb.c
     requests.c
+    target.c
     transactor.c)

@@ -1,5 +1,6 @@
 /* The non-posted requests that a transactor sends: their Tags, completions and time-outs. */
 #include "cxl/io/transactor.h"
+#include "cxl/wire/atomic_op.h"
 
 /* A 10-bit Tag never has both of its top bits clear, so that no 8-bit completer can echo it. */
 #define FIRST_WIDE_TAG 256U
@@ -167,6 +168,8 @@ static size_t wanted_bytes(const struct io_request *request)
 {
     const struct tlp_header *header = &request->header;
 
+    if (flitsim_is_atomic_op(header))
+        return flitsim_atomic_op_bytes(header);
     return flitsim_tlp_has_data(header) ? 0 : flitsim_tlp_length_bytes(header);
 }
 

@@ -1,6 +1,8 @@
 /* What arrives at a transactor, in PCIe's order; and the answers to it. */
 #include "cxl/io/transactor.h"
 
+#include "cxl/wire/atomic_op.h"
+
 const struct io_settings flitsim_io_defaults = {
     .relaxed_ordering = true,
     .no_snoop = true,
@@ -43,8 +45,7 @@ void flitsim_io_answer(struct transactor *transactor, struct io_parcel *request,
         if (data != NULL)
             memcpy(answer->tlp.payload, data, size_bytes);
         answer->journey = request->journey;
-        flitsim_journey_mark(&answer->journey,
-                             port->setup.direction == DOWN ? STAGE_HOST : STAGE_DEVICE, ready_ps);
+        flitsim_journey_mark(&answer->journey, flitsim_io_stage(transactor), ready_ps);
         flitsim_io_post(transactor, answer, ready_ps);
     }
     flitsim_io_release(port, request);
@@ -61,14 +62,17 @@ void flitsim_io_refuse(struct transactor *transactor, struct io_parcel *parcel)
 
 /* Receiving */
 
-static bool is_for_memory(const struct transactor *transactor, const struct tlp_header *header)
+/* Sets the parcel's `offset`, since a reset may move the range while a write is held. */
+static bool is_for_memory(const struct transactor *transactor, struct io_parcel *parcel)
 {
+    const struct tlp_header *header = &parcel->tlp.header;
     enum tlp_opcode kind = flitsim_tlp_kind(header);
 
-    return transactor->memory != NULL && (kind == TLP_MRD || kind == TLP_MWR) &&
+    parcel->offset = flitsim_tlp_address(header) - transactor->settings.memory_base;
+    return transactor->memory != NULL &&
+           (kind == TLP_MRD || kind == TLP_MWR || flitsim_is_atomic_op(header)) &&
            flitsim_tlp_get(header, TLP_AT) != AT_TRANSLATION_REQUEST &&
-           flitsim_tlp_address(header) - transactor->settings.memory_base <
-               transactor->settings.memory_bytes;
+           parcel->offset < transactor->settings.memory_bytes;
 }
 
 /* A vendor message of type 1 that nothing takes is dropped without an error. */
@@ -80,7 +84,7 @@ static void serve(struct transactor *transactor, struct io_parcel *parcel)
         flitsim_io_take_completion(transactor, parcel);
         return;
     }
-    if (flitsim_tlp_class(header) == NON_POSTED && is_for_memory(transactor, header) &&
+    if (flitsim_tlp_class(header) == NON_POSTED && is_for_memory(transactor, parcel) &&
         transactor->memory->take(transactor->memory, parcel))
         return;
     for (struct io_service *service = transactor->services; service != NULL;
@@ -146,7 +150,7 @@ static void receive(void *part, struct io_parcel *parcel)
         flitsim_io_release(transactor->port, parcel);
         return;
     }
-    if (posted && is_for_memory(transactor, header)) {
+    if (posted && is_for_memory(transactor, parcel)) {
         parcel->serial = MEMORY_WRITE;
         transactor->writes_arrived++;
     } else if (may_pass_writes(transactor, header)) {

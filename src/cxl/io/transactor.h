@@ -117,6 +117,12 @@ static inline bool flitsim_io_is_active(const struct transactor *transactor)
     return transactor->port->phase == IO_ACTIVE;
 }
 
+/* To which the time in its part counts. */
+static inline enum stage flitsim_io_stage(const struct transactor *transactor)
+{
+    return transactor->port->setup.direction == DOWN ? STAGE_HOST : STAGE_DEVICE;
+}
+
 void flitsim_io_error(const struct transactor *transactor, enum io_error error,
                       const struct tlp_header *header);
 

@@ -24,6 +24,7 @@ struct io_parcel {
     struct fifo_node node;
     uint64_t ready_ps;
     uint64_t serial; /* for whoever holds it */
+    uint64_t offset; /* of a memory request that has arrived, in the range that claims it */
     uint32_t epoch;  /* of the port that received it */
 
     /* If not NULL, it hears when the far port has acknowledged the TLP, or the link has gone down

@@ -1,4 +1,6 @@
 target_sources(flitsim_core PRIVATE
+    atomic_op.c
+    ats.c
     crc16.c
     dllp.c
     flit_decode.c

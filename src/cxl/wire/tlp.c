@@ -193,7 +193,7 @@ struct tlp_header flitsim_tlp_completion(const struct tlp_header *request,
     if (flitsim_tlp_kind(request) == TLP_MRD)
         place_read_completion(&header, request, offset);
     else
-        flitsim_tlp_set(&header, CPL_BYTE_COUNT, DW_BYTES);
+        flitsim_tlp_set(&header, CPL_BYTE_COUNT, max_u64(size_bytes, DW_BYTES));
     return header;
 }
 

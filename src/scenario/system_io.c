@@ -1,0 +1,127 @@
+/* Joins workloads to CXL.io. What serves them is built when the first one needs it. */
+#include "cxl/io/dma.h"
+#include "cxl/io/target.h"
+#include "scenario/system.h"
+
+/* What a host's root ports share for DMA. Its time is in that of the Home agent, and it has room
+ * for more than their credits let in. */
+static const struct cache_config io_cache = { .size_bytes = 256 * KIB, .ways = 16, .misses = 2048 };
+
+static struct transactor *transactor_at(const struct system *system, size_t device,
+                                        enum direction sends)
+{
+    return system->transactors[system->scenario->components[device].link][sends];
+}
+
+static struct memory *io_agent(struct system *system, size_t device)
+{
+    struct component *host = &system->components[flitsim_host_of(system->scenario, device)];
+
+    if (host->io_agent == NULL) {
+        const char *name = flitsim_arena_printf(&system->sim.arena, "%s.io", host->host->name);
+
+        if (name != NULL)
+            host->io_agent = flitsim_domain_add_core(host->socket, name, &io_cache, false);
+    }
+    return host->io_agent != NULL ? &host->io_agent->memory : NULL;
+}
+
+static uint64_t latency_of(const struct component_spec *device)
+{
+    return device->kind == COMPONENT_TYPE3 ? device->type3.latency_ps
+                                           : device->accelerator.latency_ps;
+}
+
+static struct memory *dma_path(struct system *system, const struct workload_spec *spec)
+{
+    struct target_setup target = {
+        .transactor = transactor_at(system, spec->agent, DOWN),
+        .cache = io_agent(system, spec->agent),
+    };
+
+    if (target.cache == NULL ||
+        (target.transactor->memory == NULL && !flitsim_io_add_target(&target)))
+        return NULL;
+    return flitsim_dma_new(&(struct dma_setup){
+        .transactor = transactor_at(system, spec->agent, UP),
+        .latency_ps = latency_of(&system->scenario->components[spec->agent]),
+        .translated = spec->ats,
+        .requests = spec->requests,
+    });
+}
+
+static struct memory *mmio_path(struct system *system, const struct workload_spec *spec,
+                                size_t region)
+{
+    const struct scenario *scenario = system->scenario;
+    size_t device = scenario->regions[region].devices[0];
+    struct target_setup target = {
+        .transactor = transactor_at(system, device, UP),
+        .cache = &system->components[device].accelerator->agent->memory,
+        .base = system->zones[region].base,
+        .latency_ps = latency_of(&scenario->components[device]),
+    };
+
+    if (target.transactor->memory == NULL && !flitsim_io_add_target(&target))
+        return NULL;
+    return flitsim_dma_new(&(struct dma_setup){
+        .transactor = transactor_at(system, device, DOWN),
+        .latency_ps = scenario->components[spec->agent].host.latency_ps,
+        .offset = target.transactor->settings.memory_base - target.base,
+        .is_mmio = true,
+        .requests = spec->requests,
+    });
+}
+
+/* Builds both sides of ATS for a device. */
+static bool add_translation(struct system *system, size_t index)
+{
+    const struct scenario *scenario = system->scenario;
+    const struct component_spec *spec = &scenario->components[index];
+    struct component *device = &system->components[index];
+
+    device->page_table = flitsim_page_table_new(&(struct page_table_setup){
+        .transactor = transactor_at(system, index, DOWN),
+        .port = &system->links[spec->link]->ports[DOWN],
+        .cache = io_agent(system, index),
+        .walk_ps = scenario->components[flitsim_host_of(scenario, index)].io.page_walk_ps,
+    });
+    device->dtlb =
+        flitsim_dtlb_new(transactor_at(system, index, UP), spec->io.dtlb_entries, latency_of(spec));
+    return device->page_table != NULL && device->dtlb != NULL;
+}
+
+static struct memory *translated_path(struct system *system, size_t workload, struct memory *dma)
+{
+    const struct workload_spec *spec = &system->scenario->workloads[workload];
+    struct component *device = &system->components[spec->agent];
+    unsigned page_shift = log2_u64(spec->page_bytes);
+
+    if (device->dtlb == NULL && !add_translation(system, spec->agent))
+        return NULL;
+    system->spaces[workload] = flitsim_page_table_add_space(device->page_table, spec->entry.name,
+                                                            page_shift, spec->io_only_share);
+    if (system->spaces[workload] == NULL)
+        return NULL;
+    return flitsim_dtlb_add_user(
+        device->dtlb,
+        &(struct virtual_setup){
+            .base = system->spaces[workload]->base,
+            .page_shift = page_shift,
+            .cache = spec->path == PATH_IO ? NULL : flitsim_system_agent(system, spec),
+            .dma = dma,
+        });
+}
+
+struct memory *flitsim_system_io_path(struct system *system, size_t workload,
+                                      const struct target_spec *target)
+{
+    const struct workload_spec *spec = &system->scenario->workloads[workload];
+
+    if (system->components[spec->agent].host != NULL)
+        return mmio_path(system, spec, target->shares[0].region);
+
+    struct memory *dma = dma_path(system, spec);
+
+    return dma != NULL && spec->ats ? translated_path(system, workload, dma) : dma;
+}

@@ -129,8 +129,10 @@ static bool link_wait(const struct evidence *evidence, enum direction direction,
                flitsim_blame_genz_wait(evidence, direction, found);
     const struct port *sender = evidence->senders[direction];
     const struct link *link = sender->link;
-    uint64_t credit_stalls = sender->packer.stats.credit_stalls;
-    uint64_t buffer_stalls = sender->stats.retry_buffer_stalls;
+    bool on_io = evidence->spec->path == PATH_IO;
+    uint64_t credit_stalls =
+        on_io ? sender->io->stats.credit_stalls : sender->packer.stats.credit_stalls;
+    uint64_t buffer_stalls = on_io ? 0 : sender->stats.retry_buffer_stalls;
 
     if (max_u64(credit_stalls, buffer_stalls) <= sender->stats.flits / 100)
         return blame_link(evidence, direction, found);
@@ -222,11 +224,29 @@ static bool snoop_filter(const struct evidence *evidence, struct bottleneck *fou
                             home->config.filter_entries, host);
 }
 
+static bool translation(const struct evidence *evidence, struct bottleneck *found)
+{
+    return flitsim_is_long(evidence, evidence->wait_ns[STAGE_TRANSLATION_WAIT]) &&
+           flitsim_conclude(found, "dtlb", evidence->agent, "misses in the DTLB of %s",
+                            evidence->agent) &&
+           flitsim_add_wait(evidence, STAGE_TRANSLATION_WAIT, found);
+}
+
+static bool io_order(const struct evidence *evidence, struct bottleneck *found)
+{
+    return evidence->spec->path == PATH_IO && evidence->spec->requests.ordered &&
+           flitsim_is_long(evidence, evidence->wait_ns[STAGE_ORDER_WAIT]) &&
+           flitsim_conclude(found, "read-order", evidence->workload->setup.name,
+                            "earlier reads, which a write on CXL.io could pass") &&
+           flitsim_add_wait(evidence, STAGE_ORDER_WAIT, found);
+}
+
 static bool store_order(const struct evidence *evidence, struct bottleneck *found)
 {
     const struct request_config *config = &evidence->spec->requests;
     uint64_t held_ps = evidence->workload->stats.kinds[1].stages_ps[STAGE_ORDER_WAIT];
-    double held_ns = (double)held_ps / NS / accesses(evidence);
+    double held_ns = config->ordered_loads ? evidence->wait_ns[STAGE_ORDER_WAIT]
+                                           : (double)held_ps / NS / accesses(evidence);
 
     /* A store that has prefetched its line is held mostly for that one miss. */
     return config->ordered && flitsim_is_long(evidence, held_ns) &&
@@ -252,7 +272,7 @@ static bool cache_bandwidth(const struct evidence *evidence, struct bottleneck *
     const struct accelerator *device =
         evidence->system->components[evidence->spec->agent].accelerator;
 
-    if (device == NULL)
+    if (device == NULL || evidence->spec->path == PATH_IO)
         return false;
     const struct agent *cache = device->agent;
     const struct usage *usage = &evidence->usages[evidence->spec->agent];
@@ -279,13 +299,15 @@ static bool takes_turns(const struct evidence *evidence)
 
 static bool host_wait(const struct evidence *evidence, struct bottleneck *found)
 {
+    const struct component_spec *agent =
+        &evidence->system->scenario->components[evidence->spec->agent];
     const struct {
         enum stage stage;
         const char *kind;
         const char *what;
     } waits[] = {
         { STAGE_TAG_WAIT, "tags",
-          evidence->genz.requester != NULL ? "the Tags of" : "the tags of the root ports of" },
+          agent->kind != COMPONENT_HOST ? "the Tags of" : "the tags of the root ports of" },
         { STAGE_ORDER_WAIT, "line-order", "hot lines, whose accesses take turns in" },
         { STAGE_CACHE_WAIT, "cache-misses", "the room for misses in the cache of" },
     };
@@ -332,12 +354,13 @@ struct bottleneck flitsim_bottleneck(const struct system *system, const struct u
 {
     /* Queues are finite, so waits pile up before a bottleneck. It is the last long one. */
     static bool (*const rules[])(const struct evidence *, struct bottleneck *) = {
-        busy_core,    own_pace,         flitsim_blame_retransmissions,
-        full_link,    full_socket_link, retries,
-        up_wait,      media_wait,       device_wait,
-        down_wait,    cache_bandwidth,  store_order,
-        snoop_filter, snoops,           host_wait,
-        busy_link,    latency,
+        busy_core,   own_pace,         flitsim_blame_retransmissions,
+        full_link,   full_socket_link, retries,
+        up_wait,     media_wait,       device_wait,
+        down_wait,   cache_bandwidth,  io_order,
+        store_order, translation,      snoop_filter,
+        snoops,      host_wait,        busy_link,
+        latency,
     };
     struct evidence evidence = flitsim_evidence(system, usages, workload);
     struct bottleneck found = { 0 };

@@ -1,4 +1,4 @@
-/* What caching devices, Home agents and socket links add to a result. */
+/* What caching devices, DTLBs, Home agents and socket links add to a result. */
 #include "report/result.h"
 
 void flitsim_result_hits(struct json_node node, uint64_t hits, uint64_t misses, uint64_t writebacks)
@@ -30,6 +30,8 @@ void flitsim_result_home(struct json_node host, const struct component *part, ui
         if (part->cores[i] != NULL)
             add_agent(flitsim_json_object(cores, strchr(part->cores[i]->setup.name, '.') + 1),
                       part->cores[i]);
+    if (part->io_agent != NULL)
+        add_agent(flitsim_json_object(cores, "io"), part->io_agent);
     if (part->socket == NULL) {
         flitsim_json_null(host, "home");
         return;
@@ -57,6 +59,22 @@ void flitsim_result_accelerator(struct json_node node, const struct accelerator 
     flitsim_json_count(node, "forwards", stats->forwards);
     flitsim_json_count(node, "flips_to_device", stats->flips_to_device);
     flitsim_json_count(node, "flips_to_host", stats->flips_to_host);
+}
+
+void flitsim_result_dtlb(struct json_node device, const struct component *part)
+{
+    if (part->dtlb == NULL)
+        return;
+    const struct dtlb_stats *stats = flitsim_dtlb_stats(part->dtlb);
+    struct json_node node = flitsim_json_object(device, "dtlb");
+
+    flitsim_json_count(node, "hits", stats->hits);
+    flitsim_json_count(node, "misses", stats->misses);
+    flitsim_json_real(node, "hit_rate",
+                      flitsim_ratio((double)stats->hits, (double)(stats->hits + stats->misses)));
+    flitsim_json_count(node, "invalidations", stats->invalidations);
+    flitsim_json_count(node, "remaps", part->page_table->remaps);
+    flitsim_json_count(node, "io_only_accesses", stats->io_only_accesses);
 }
 
 void flitsim_result_socket_links(struct json_node links, const struct system *system)

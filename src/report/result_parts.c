@@ -122,5 +122,6 @@ void flitsim_result_parts(struct json_node root, const struct system *system,
         } else {
             add_accelerator(node, spec, part, &usages[i]);
         }
+        flitsim_result_dtlb(node, part);
     }
 }

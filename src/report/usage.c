@@ -15,7 +15,7 @@ void flitsim_visit_parts(const struct system *system, size_t workload,
     const struct placement *placement = system->workloads[workload]->setup.placement;
     size_t agent = system->scenario->workloads[workload].agent;
 
-    if (system->components[agent].accelerator != NULL)
+    if (flitsim_is_device(system->scenario->components[agent].kind))
         visit(context, agent);
     for (size_t i = 0; i < placement->share_count; i++) {
         const struct region_spec *region =

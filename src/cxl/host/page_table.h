@@ -24,7 +24,6 @@ struct address_space {
     struct map frames;    /* from each page that was ever asked for to its frame, plus one */
     struct map io_frames; /* those that were given out for CXL.io only */
     struct random random;
-    uint64_t remaps;
 };
 
 /* Two pages that are trading frames. */
@@ -55,6 +54,7 @@ struct page_table {
     struct fifo walks;            /* answers that are not due yet */
     struct timer timer;
     struct trade trade;
+    uint64_t remaps;
 };
 
 /* Both give NULL when memory has run out. A table has at most MOST_SPACES. */

@@ -43,7 +43,7 @@ static void finish(struct page_table *table)
 
     *frame_entry(trade, 0) = *frame_entry(trade, 1);
     *frame_entry(trade, 1) = first;
-    trade->space->remaps++;
+    table->remaps++;
     flitsim_trade_end(table);
 }
 

@@ -150,3 +150,13 @@ TEST(an_ordered_write_passes_no_read)
         assert_int_equal(run(seed, requests).passes, 0);
     }
 }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_line_keeps_its_order_though_writes_pass_reads),
+        cmocka_unit_test(an_ordered_write_passes_no_read),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

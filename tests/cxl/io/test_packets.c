@@ -90,3 +90,15 @@ TEST(a_cas_carries_what_it_compares_first)
     flitsim_tlp_set(&tlp.header, TLP_DW3, 4);
     assert_false(flitsim_atomic_op_unpack(&tlp, &again));
 }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_translation_request_says_whether_it_comes_from_cxl),
+        cmocka_unit_test(a_translation_has_its_size_in_its_address),
+        cmocka_unit_test(an_invalidation_and_its_completion_are_routed_by_id),
+        cmocka_unit_test(a_cas_carries_what_it_compares_first),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

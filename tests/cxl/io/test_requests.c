@@ -185,3 +185,18 @@ TEST(a_link_that_goes_down_ends_the_open_reads)
     assert_int_equal(read_now(stand, &read, 0, 512), IO_DONE);
     stand_free(stand);
 }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_long_read_completes_in_parts_that_end_on_lines),
+        cmocka_unit_test(poison_spoils_only_its_own_line),
+        cmocka_unit_test(a_request_that_memory_cannot_serve_is_refused_and_logged),
+        cmocka_unit_test(a_completion_that_comes_after_the_time_out_is_unexpected),
+        cmocka_unit_test(five_bit_tags_allow_32_open_reads),
+        cmocka_unit_test(writes_take_effect_in_order_unless_relaxed_and_a_read_pushes_them),
+        cmocka_unit_test(a_link_that_goes_down_ends_the_open_reads),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

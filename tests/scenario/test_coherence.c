@@ -139,13 +139,14 @@ TEST(footprints_count_buffers)
     assert_int_equal(scenario->workloads[0].pattern.footprint_bytes, 8 * KIB);
 }
 
+/* The two devices count, though they are idle. */
 TEST(a_domain_has_64_agents)
 {
     assert_int_equal(LOAD(RUN("agent: a.core*, target: a"),
-                          { "components.a.cores=64", "workloads.v={agent: a, target: buf}",
+                          { "components.a.cores=62", "workloads.v={agent: a, target: buf}",
                             "workloads.u={agent: b.core0, target: b}" })
                          ->workload_count,
-                     66);
+                     64);
 }
 
 TEST(mistakes_are_refused)
@@ -165,7 +166,7 @@ TEST(mistakes_are_refused)
         { RUN("footprint: 320B, target: buf, agent: a"), "6:12", "the buffer 'buf' has 256B" },
         { RUN("trace: t, target: buf, agent: a"), "6:8", "cannot run on a buffer" },
         { RUN("read_request: RdShard, target: a, agent: nic"), "6:15", "'RdShared'" },
-        { RUN("agent: a.core*, target: a"), "6:8", "over 64", { "components.a.cores=65" } },
+        { RUN("agent: a.core*, target: a"), "6:8", "over 64", { "components.a.cores=63" } },
         { RUN("agent: a, target: buf"), "6:8", "4096", { "components.a.cache.misses=4097" } },
         { PARTS, NULL, "at most 4096", { "components.nic.cache.misses=4097" } },
         { PARTS, NULL, "does not divide", { "components.a.snoop_filter=24" } },

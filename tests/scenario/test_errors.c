@@ -46,7 +46,7 @@ TEST(refuses_wrong_components)
         { "components: {a: {knid: host}}", "1:18", "did you mean 'kind'?" },
         { "components: {a: {kind: typ3}}", "1:24", "did you mean 'type3'?" },
         { "components: {a: {kind: switch}}", "1:24",
-          "use host, type3, type1, type2, genz-requester" },
+          "use host, type3, type1, type2, pcie, genz-requester" },
         { HOST("Capacity: 1GiB"), "2:1", "did you mean 'capacity'?" },
         { HOST("queue_depth: 1"), "2:1", "a key of a type3 device, not of a host" },
         { HOST("capacity: 64GB"), "2:11", "capacity: '64GB' has a doubtful unit; write 64GiB" },
@@ -130,7 +130,7 @@ TEST(refuses_wrong_targets)
 {
     static const struct refusal refusals[] = {
         { SYSTEM "workloads: {w: {agent: cpu}}", "3:13", "'w' lacks 'target'" },
-        { SYSTEM "workloads: {w: {agent: mem, target: mem}}", "3:24",
+        { "components: {m: {kind: genz-memory}}\nworkloads: {w: {agent: m, target: m}}", "2:24",
           "or a genz-requester as the agent" },
         { PARTS "workloads: {w: {agent: a, target: m0}}", "2:35", "ends: [a, m0]" },
         { PLUGGED "workloads: {w: {agent: a, target: b}}", "3:35", "'a' cannot reach 'b'" },

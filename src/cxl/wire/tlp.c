@@ -239,6 +239,7 @@ static const char *request_breaks(const struct tlp_header *header)
 {
     size_t length_bytes = flitsim_tlp_length_bytes(header);
     enum tlp_opcode kind = flitsim_tlp_kind(header);
+    size_t span_bytes = kind == TLP_CAS ? length_bytes / 2 : length_bytes; /* it has two operands */
     bool has_last = flitsim_tlp_get(header, TLP_LAST_BE) != 0;
 
     if (flitsim_tlp_form(header) != FORM_MEMORY) {
@@ -247,7 +248,7 @@ static const char *request_breaks(const struct tlp_header *header)
         if (flitsim_tlp_get(header, TLP_TC) || flitsim_tlp_get(header, TLP_RO) ||
             flitsim_tlp_get(header, TLP_NS))
             return "a config or I/O request with a traffic class or attributes";
-    } else if (flitsim_tlp_address(header) % TLP_PAGE_BYTES + length_bytes > TLP_PAGE_BYTES) {
+    } else if (flitsim_tlp_address(header) % TLP_PAGE_BYTES + span_bytes > TLP_PAGE_BYTES) {
         return "a request that crosses a multiple of 4 KiB";
     }
     if (kind >= TLP_FETCH_ADD && kind <= TLP_CAS)

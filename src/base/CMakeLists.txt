@@ -1,6 +1,7 @@
 target_sources(flitsim_core PRIVATE
     arena.c
     codec.c
+    codec_walk.c
     error.c
     hex.c
     histogram.c

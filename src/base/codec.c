@@ -1,8 +1,9 @@
-/* What the encoders of all kinds of packet share: reading a field's value. */
+/* What the codecs of all kinds of packet share: showing a field's value, and reading it. */
 #include "base/codec.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/hex.h"
 #include "base/suggest.h"
@@ -16,6 +17,56 @@ __extension__ typedef unsigned __int128 wide;
 struct hyphenated {
     char text[MOST_SUGGESTED_BYTES];
 };
+
+/* Decoding */
+
+void flitsim_decoded_start(struct decoded *decoded)
+{
+    decoded->crc_ok = true;
+    decoded->broken_rule = NULL;
+    decoded->field_count = decoded->text_bytes = 0;
+}
+
+/* Returns the place for its value. */
+static char *add_field(struct decoded *decoded, const char *name, size_t length)
+{
+    assert(decoded->field_count < MOST_FIELDS &&
+           decoded->text_bytes + length < sizeof(decoded->text));
+
+    struct decoded_field *field = &decoded->fields[decoded->field_count++];
+    char *value = &decoded->text[decoded->text_bytes];
+
+    snprintf(field->name, sizeof(field->name), "%s", name);
+    field->value = value;
+    field->meaning[0] = '\0';
+    decoded->text_bytes += length + 1;
+    return value;
+}
+
+struct decoded_field *flitsim_decoded_add(struct decoded *decoded, const char *name,
+                                          const char *value)
+{
+    memcpy(add_field(decoded, name, strlen(value)), value, strlen(value) + 1);
+    return &decoded->fields[decoded->field_count - 1];
+}
+
+struct decoded_field *flitsim_decoded_add_number(struct decoded *decoded, const char *name,
+                                                 uint64_t value)
+{
+    char text[FIELD_TEXT_BYTES];
+
+    snprintf(text, sizeof(text), "0x%" PRIx64, value);
+    return flitsim_decoded_add(decoded, name, text);
+}
+
+struct decoded_field *flitsim_decoded_add_bytes(struct decoded *decoded, const char *name,
+                                                const uint8_t *bytes, size_t size_bytes)
+{
+    flitsim_hex_format(bytes, size_bytes, add_field(decoded, name, 2 * size_bytes));
+    return &decoded->fields[decoded->field_count - 1];
+}
+
+/* Encoding */
 
 /* Decimal, or hex after 0x. A number too large for 64 bits comes out above them. */
 static bool parse_digits(const char *text, bool hex, wide *value)
@@ -120,4 +171,18 @@ enum flitsim_status flitsim_codec_bytes(const char *name, const char *text, uint
     return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
                         "%s cannot be '%s'; give its %zu bytes in wire order, as %zu hex digits",
                         name, text, size_bytes, 2 * size_bytes);
+}
+
+enum flitsim_status flitsim_codec_refuse_repeats(const struct assignment *assignments, size_t count,
+                                                 flitsim_error **err)
+{
+    for (size_t i = 0; i < count; i++) {
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            if (flitsim_same_word(assignments[i].name, assignments[earlier].name)) {
+                return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                                    "%s is given twice; give it once", assignments[earlier].name);
+            }
+        }
+    }
+    return FLITSIM_OK;
 }

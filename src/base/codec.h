@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-#define MOST_PACKET_BYTES 504U
+#define MOST_PACKET_BYTES 4128U
 #define MOST_FIELDS 128U
 #define FIELD_TEXT_BYTES 48U
 #define MEANING_TEXT_BYTES 80U
@@ -16,8 +16,8 @@ struct packet {
 
 struct decoded_field {
     char name[FIELD_TEXT_BYTES];
-    char value[2 * MOST_PACKET_BYTES + 1]; /* "0x1f"; or, past 64 bits, bytes in wire order */
-    char meaning[MEANING_TEXT_BYTES];      /* may be empty */
+    const char *value;                /* "0x1f"; or, past 64 bits, bytes in wire order */
+    char meaning[MEANING_TEXT_BYTES]; /* may be empty */
 };
 
 /* Every set bit of the packet is in one of the fields. */
@@ -26,7 +26,20 @@ struct decoded {
     const char *broken_rule; /* NULL if none can be seen in this packet alone */
     size_t field_count;
     struct decoded_field fields[MOST_FIELDS];
+    size_t text_bytes;
+    char text[2 * MOST_PACKET_BYTES + MOST_FIELDS * FIELD_TEXT_BYTES]; /* of their values */
 };
+
+/* It then has no fields, and nothing wrong. */
+void flitsim_decoded_start(struct decoded *decoded);
+
+/* Each adds a field that has no meaning yet. */
+struct decoded_field *flitsim_decoded_add(struct decoded *decoded, const char *name,
+                                          const char *value);
+struct decoded_field *flitsim_decoded_add_number(struct decoded *decoded, const char *name,
+                                                 uint64_t value);
+struct decoded_field *flitsim_decoded_add_bytes(struct decoded *decoded, const char *name,
+                                                const uint8_t *bytes, size_t size_bytes);
 
 struct assignment {
     const char *name;
@@ -67,5 +80,8 @@ enum flitsim_status flitsim_codec_number(const struct number_field *field, const
 /* Takes exactly `size_bytes` in hex, for the field `name`. */
 enum flitsim_status flitsim_codec_bytes(const char *name, const char *text, uint8_t *bytes,
                                         size_t size_bytes, flitsim_error **err);
+
+enum flitsim_status flitsim_codec_refuse_repeats(const struct assignment *assignments, size_t count,
+                                                 flitsim_error **err);
 
 #endif

@@ -7,18 +7,23 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cxl/wire/flit_codec.h"
+#include "cxl/wire/io_codec.h"
 #include "genz/wire/packet_codec.h"
 
 static const struct codec codecs[] = {
     { "flit-down", FLIT_DOWN, flitsim_flit_decode, flitsim_flit_encode, "CRC" },
     { "flit-up", FLIT_UP, flitsim_flit_decode, flitsim_flit_encode, "CRC" },
     { "flit-data", FLIT_ALL_DATA, flitsim_flit_decode, flitsim_flit_encode, "CRC" },
+    { "tlp", 0, flitsim_tlp_decode, flitsim_tlp_encode, "ECRC or LCRC" },
+    { "dllp", 0, flitsim_dllp_decode, flitsim_dllp_encode, "CRC" },
+    { "almp", 0, flitsim_almp_decode, flitsim_almp_encode, "copy" },
     { "genz", 0, flitsim_genz_decode, flitsim_genz_encode, "LEN, PCRC or ECRC" },
 };
 
-#define KINDS_HELP                                                              \
-    "KIND is flit-down (host to device), flit-up (device to host), flit-data\n" \
-    "(an all-data flit, which has no header) or genz (an explicit Gen-Z packet).\n"
+#define KINDS_HELP                                                                  \
+    "KIND is flit-down (host to device), flit-up (device to host), flit-data\n"     \
+    "(an all-data flit, which has no header), tlp or dllp (packets of CXL.io and\n" \
+    "PCIe), almp (a packet of the ARB/MUX) or genz (an explicit Gen-Z packet).\n"
 
 /* Values wider than this are bytes, which have no meaning to line up. */
 #define VALUE_COLUMNS 14
@@ -184,13 +189,15 @@ const struct command cli_decode_command = {
     .least_operands = 2,
     .most_operands = SIZE_MAX,
     .options = TAKES(OPTION_JSON),
-    .summary = "show the fields of a flit or a Gen-Z packet",
+    .summary = "show the fields of a flit or a packet",
     .details = KINDS_HELP
     "\n"
-    "HEX is in wire order: a flit's 66 bytes, or 68 with the protocol ID, or a Gen-Z\n"
-    "packet's 16 to 504. It may hold spaces, colons, commas and 0x. What has a bad CRC\n"
-    "is still decoded, with exit status 1.\n"
+    "HEX is in wire order: a flit's 66 bytes, or 68 with the protocol ID; a TLP, alone or\n"
+    "with its sequence number or STP token and its LCRC; a DLLP's 6 bytes; an ALMP's 4;\n"
+    "or a Gen-Z packet's 16 to 504. It may hold spaces, colons, commas and 0x. What has a\n"
+    "bad CRC is still decoded, with exit status 1.\n"
     "\n"
+    "  flitsim decode tlp 0000 04000001 0000000f 01000000 4fa62aff\n"
     "  flitsim decode genz 81000830 00032000 c0923028 00903189",
     .run = run_decode,
 };
@@ -201,7 +208,7 @@ const struct command cli_encode_command = {
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .options = TAKES(OPTION_JSON),
-    .summary = "make a flit or a Gen-Z packet from its fields, in hex",
+    .summary = "make a flit or a packet from its fields, in hex",
     .details = KINDS_HELP
     "\n"
     "FIELD is a name that decode prints. VALUE is decimal, 0x and hex, or a name such as\n"
@@ -210,11 +217,17 @@ const struct command cli_encode_command = {
     "In a flit, Slot0.M2SReq0.Tag may be just Tag if slot 0 or the whole flit has only one.\n"
     "Slot0 starts as H5 down and H3 up, the other slots as G4, and Valid is set.\n"
     "\n"
+    "In a TLP, kind (MRd, CplD, RESETPREP), or Fmt and Type, decide which fields there are.\n"
+    "payload is bytes, Length and the byte enables are set, and Seq adds an LCRC.\n"
+    "\n"
     "In a Gen-Z packet, OCL and OpCode, or kind for both, decide which fields there are.\n"
     "payload and NextHdr are bytes, Mask is always hex, and LEN and PadCNT are set.\n"
     "\n"
     "  flitsim encode flit-down Opcode=MemRd Tag=7 Addr=0x80\n"
     "  flitsim encode flit-up Type=control LLCTRL=RETRY SubType=RETRY.Req ESeq=5\n"
+    "  flitsim encode tlp kind=MWr Addr=0xfdaff040 payload=12345678 Seq=1\n"
+    "  flitsim encode dllp Type=InitFC1-P HdrFC=32 DataFC=256\n"
+    "  flitsim encode almp vLSM=cachemem Request=1 State=Active\n"
     "  flitsim encode genz kind=Core64Write SCID=1 DCID=2 Addr=0x2000 payload=deadbeef",
     .run = run_encode,
 };

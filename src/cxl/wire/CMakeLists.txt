@@ -1,8 +1,10 @@
 target_sources(flitsim_core PRIVATE
+    almp_codec.c
     atomic_op.c
     ats.c
     crc16.c
     dllp.c
+    dllp_codec.c
     flit_decode.c
     flit_encode.c
     flit_layout.c
@@ -10,4 +12,6 @@ target_sources(flitsim_core PRIVATE
     message.c
     slot.c
     tlp.c
+    tlp_codec.c
+    tlp_fields.c
     unpacker.c)

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/hex.h"
 #include "cxl/wire/crc16.h"
 #include "cxl/wire/flit_layout.h"
 #include "cxl/wire/unpacker.h"
@@ -31,16 +30,15 @@ static bool is_worth_showing(const struct flit_layout *layout, const struct plac
     return false;
 }
 
-static void format_value(const struct placed_field *field, slot_bits value, char *text)
+static struct decoded_field *add_field(struct decoded *decoded, const struct placed_field *field,
+                                       slot_bits value)
 {
     uint8_t bytes[CHUNK_BYTES];
 
-    if (field->width <= 64) {
-        snprintf(text, FIELD_TEXT_BYTES, "0x%" PRIx64, (uint64_t)value);
-        return;
-    }
+    if (field->width <= 64)
+        return flitsim_decoded_add_number(decoded, field->name, (uint64_t)value);
     flitsim_slot_store(bytes, value);
-    flitsim_hex_format(bytes, field->width / 8, text);
+    return flitsim_decoded_add_bytes(decoded, field->name, bytes, field->width / 8);
 }
 
 static void explain_address(const struct placed_field *field, uint64_t value, char *text)
@@ -109,19 +107,17 @@ enum flitsim_status flitsim_flit_decode(unsigned kind, const struct packet *pack
     layout.slots[FRAMING] = flitsim_slot_load(framing);
     flitsim_layout_list(&layout, (enum flit_kind)kind);
 
-    *decoded = (struct decoded){ .crc_ok = flitsim_flit_intact(flit, flitsim_crc16_portable) };
+    flitsim_decoded_start(decoded);
+    decoded->crc_ok = flitsim_flit_intact(flit, flitsim_crc16_portable);
     if (kind != FLIT_ALL_DATA)
         decoded->broken_rule = flitsim_lone_flit_breaks((enum direction)kind, flit);
     for (size_t i = 0; i < layout.field_count; i++) {
         const struct placed_field *field = &layout.fields[i];
-        struct decoded_field *out = &decoded->fields[decoded->field_count];
 
         if (is_called(field, "ProtocolID") ? !has_id : !is_worth_showing(&layout, field))
             continue;
-        memcpy(out->name, field->name, sizeof(out->name));
-        format_value(field, flitsim_layout_get(&layout, field), out->value);
-        explain(&layout, field, flitsim_crc16_portable(flit), out->meaning);
-        decoded->field_count++;
+        explain(&layout, field, flitsim_crc16_portable(flit),
+                add_field(decoded, field, flitsim_layout_get(&layout, field))->meaning);
     }
     return FLITSIM_OK;
 }

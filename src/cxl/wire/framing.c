@@ -17,9 +17,10 @@ enum {
 
 #define LEAST_FRAMED_TLP_BYTES (TLP_FRAMING_BYTES + 3 * DW_BYTES)
 
-static uint32_t stp_token(unsigned dws, unsigned sequence)
+uint32_t flitsim_stp_token(size_t size_bytes, unsigned sequence)
 {
     static const unsigned check_masks[] = { 0x4D7, 0x6BC, 0x35E, 0x1AF };
+    unsigned dws = (unsigned)(size_bytes / DW_BYTES);
     uint64_t token = STP_NIBBLE;
     unsigned check = 0;
 
@@ -33,7 +34,7 @@ static uint32_t stp_token(unsigned dws, unsigned sequence)
     return (uint32_t)token;
 }
 
-static unsigned sequence_of(uint64_t token)
+unsigned flitsim_stp_sequence(uint64_t token)
 {
     return (unsigned)(flitsim_bits_get(&token, STP_SEQUENCE_HIGH) << 8 |
                       flitsim_bits_get(&token, STP_SEQUENCE_LOW));
@@ -52,8 +53,7 @@ size_t flitsim_frame_tlp(const struct tlp *tlp, unsigned sequence,
     uint8_t *body = bytes + DW_BYTES;
     size_t size_bytes = flitsim_tlp_pack(tlp, body);
 
-    flitsim_store_le32(bytes,
-                       stp_token((unsigned)(size_bytes + TLP_FRAMING_BYTES) / DW_BYTES, sequence));
+    flitsim_store_le32(bytes, flitsim_stp_token(size_bytes + TLP_FRAMING_BYTES, sequence));
     flitsim_store_le32(body + size_bytes, flitsim_tlp_lcrc(sequence, body, size_bytes));
     return size_bytes + TLP_FRAMING_BYTES;
 }
@@ -61,12 +61,11 @@ size_t flitsim_frame_tlp(const struct tlp *tlp, unsigned sequence,
 /* The size of the packet that a token begins, or 0 if it begins none. */
 static size_t size_after(uint64_t token)
 {
-    unsigned dws = (unsigned)flitsim_bits_get(&token, STP_LENGTH);
-    size_t size_bytes = (size_t)dws * DW_BYTES;
+    size_t size_bytes = flitsim_bits_get(&token, STP_LENGTH) * DW_BYTES;
 
     if ((token & UINT16_MAX) == SDP)
         return FRAMED_DLLP_BYTES;
-    bool is_stp = token == stp_token(dws, sequence_of(token)) &&
+    bool is_stp = token == flitsim_stp_token(size_bytes, flitsim_stp_sequence(token)) &&
                   size_bytes >= LEAST_FRAMED_TLP_BYTES && size_bytes <= FRAMED_TLP_MOST_BYTES;
     return is_stp ? size_bytes : 0;
 }
@@ -92,7 +91,7 @@ static bool give_tlp(struct deframer *deframer, bool nullified, struct frame *fr
 {
     *frame = (struct frame){
         .kind = nullified ? FRAME_NULLIFIED : FRAME_TLP,
-        .sequence = sequence_of(flitsim_load_le32(deframer->bytes)),
+        .sequence = flitsim_stp_sequence(flitsim_load_le32(deframer->bytes)),
         .bytes = deframer->bytes + DW_BYTES,
         .size_bytes = deframer->wanted_bytes - TLP_FRAMING_BYTES,
     };

@@ -17,6 +17,11 @@
 
 #define SEQUENCE_NUMBERS 4096U
 
+/* The token before a TLP, as the little-endian number of its bytes. The size is with the framing.
+ */
+uint32_t flitsim_stp_token(size_t size_bytes, unsigned sequence);
+unsigned flitsim_stp_sequence(uint64_t token);
+
 /* Each returns the size. */
 size_t flitsim_frame_dllp(uint64_t dllp, uint8_t bytes[FRAMED_DLLP_BYTES]);
 size_t flitsim_frame_tlp(const struct tlp *tlp, unsigned sequence,

@@ -211,7 +211,7 @@ static uint32_t load_dw(const uint8_t *bytes)
 
 static size_t header_dws(const struct tlp_header *header)
 {
-    return is_wide(header) ? 4 : 3;
+    return flitsim_tlp_header_bytes(header) / DW_BYTES;
 }
 
 static size_t prefix_bytes(const uint8_t *bytes)
@@ -251,8 +251,8 @@ static const char *request_breaks(const struct tlp_header *header)
     } else if (flitsim_tlp_address(header) % TLP_PAGE_BYTES + span_bytes > TLP_PAGE_BYTES) {
         return "a request that crosses a multiple of 4 KiB";
     }
-    if (kind >= TLP_FETCH_ADD && kind <= TLP_CAS)
-        return NULL; /* an atomic has no byte enables */
+    if (flitsim_tlp_is_atomic(header) || (kind == TLP_MRD && flitsim_tlp_get(header, TLP_TH)))
+        return NULL; /* it has no byte enables, or a steering tag in their place */
     if (length_bytes == DW_BYTES)
         return has_last ? "LastBE set in a request of one DW" : NULL;
     return has_last && flitsim_tlp_get(header, TLP_FIRST_BE) != 0

@@ -183,6 +183,16 @@ static inline bool flitsim_tlp_has_data(const struct tlp_header *header)
     return flitsim_tlp_get(header, TLP_OPCODE) & TLP_WITH_DATA;
 }
 
+static inline bool flitsim_tlp_is_atomic(const struct tlp_header *header)
+{
+    return flitsim_tlp_kind(header) >= TLP_FETCH_ADD && flitsim_tlp_kind(header) <= TLP_CAS;
+}
+
+static inline size_t flitsim_tlp_header_bytes(const struct tlp_header *header)
+{
+    return flitsim_tlp_get(header, TLP_OPCODE) & TLP_WIDE ? 4 * DW_BYTES : 3 * DW_BYTES;
+}
+
 /* What Length says, of the payload or of what is asked for. */
 static inline size_t flitsim_tlp_length_bytes(const struct tlp_header *header)
 {

@@ -3,7 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "base/hex.h"
 #include "genz/wire/causes.h"
 #include "genz/wire/crc.h"
 #include "genz/wire/image.h"
@@ -28,29 +27,6 @@ static uint64_t get(const struct decoder *decoder, const char *name)
 static bool is_called(const struct decoded_field *field, const char *name)
 {
     return strcmp(field->name, name) == 0;
-}
-
-static struct decoded_field *add_field(struct decoder *decoder, const char *name)
-{
-    struct decoded_field *field = &decoder->decoded->fields[decoder->decoded->field_count++];
-
-    snprintf(field->name, sizeof(field->name), "%s", name);
-    field->meaning[0] = '\0';
-    return field;
-}
-
-static struct decoded_field *add_number(struct decoder *decoder, const char *name, uint64_t value)
-{
-    struct decoded_field *field = add_field(decoder, name);
-
-    snprintf(field->value, sizeof(field->value), "0x%" PRIx64, value);
-    return field;
-}
-
-static void add_bytes(struct decoder *decoder, const char *name, const uint8_t *bytes,
-                      size_t size_bytes)
-{
-    flitsim_hex_format(bytes, size_bytes, add_field(decoder, name)->value);
 }
 
 PRINTF_LIKE(2, 3) static void mean(struct decoded_field *field, const char *format, ...)
@@ -135,7 +111,8 @@ static void add_numbers(struct decoder *decoder)
         uint64_t value = get(decoder, row->name);
 
         if (row->from == 0 && has_word(decoder, row->word))
-            explain(&decoder->image.packet.fields, value, add_number(decoder, row->name, value));
+            explain(&decoder->image.packet.fields, value,
+                    flitsim_decoded_add_number(decoder->decoded, row->name, value));
     }
 }
 
@@ -147,16 +124,18 @@ static void add_byte_strings(struct decoder *decoder)
     size_t pad_bytes = get(decoder, "PadCNT");
 
     if (packet->fields.payload_bytes != 0)
-        add_bytes(decoder, "payload", packet->payload, packet->fields.payload_bytes);
+        flitsim_decoded_add_bytes(decoder->decoded, "payload", packet->payload,
+                                  packet->fields.payload_bytes);
     if (memcmp(pad, zeros, pad_bytes) != 0)
-        add_bytes(decoder, "Pad", pad, pad_bytes);
+        flitsim_decoded_add_bytes(decoder->decoded, "Pad", pad, pad_bytes);
     if (flitsim_genz_shapes[decoder->image.format].has_mgr_uuid) {
         struct uuid_text uuid = flitsim_uuid_format(packet->mgr_uuid);
 
-        memcpy(add_field(decoder, "MGRUUID")->value, uuid.text, sizeof(uuid.text));
+        flitsim_decoded_add(decoder->decoded, "MGRUUID", uuid.text);
     }
     if (packet->fields.nh)
-        add_bytes(decoder, "NextHdr", packet->next_header, GENZ_NEXT_HEADER_BYTES);
+        flitsim_decoded_add_bytes(decoder->decoded, "NextHdr", packet->next_header,
+                                  GENZ_NEXT_HEADER_BYTES);
 }
 
 static void add_reserved(struct decoder *decoder)
@@ -170,7 +149,7 @@ static void add_reserved(struct decoder *decoder)
         uint32_t set = image->words[word] & flitsim_genz_reserved_bits(image->format, word);
 
         if (set != 0) {
-            add_number(decoder, flitsim_genz_reserved_names[word], set);
+            flitsim_decoded_add_number(decoder->decoded, flitsim_genz_reserved_names[word], set);
             decoder->decoded->broken_rule = "reserved bits are sent as 0";
         }
     }
@@ -179,7 +158,7 @@ static void add_reserved(struct decoder *decoder)
 static void add_check(struct decoder *decoder, const char *name, uint32_t right, const char *source)
 {
     uint64_t value = get(decoder, name);
-    struct decoded_field *field = add_number(decoder, name, value);
+    struct decoded_field *field = flitsim_decoded_add_number(decoder->decoded, name, value);
 
     if (value == right) {
         mean(field, "good");
@@ -219,13 +198,11 @@ enum flitsim_status flitsim_genz_decode(unsigned variant, const struct packet *p
         !flitsim_genz_split(packet->bytes, size_bytes, image->words, &image->packet);
     image->format = decoder.misshapen ? GENZ_OPAQUE : flitsim_genz_format(&image->packet.fields);
 
-    decoded->crc_ok = true;
-    decoded->broken_rule = NULL;
-    decoded->field_count = 0;
+    flitsim_decoded_start(decoded);
     add_numbers(&decoder);
     if (decoder.misshapen) {
-        add_bytes(&decoder, "Body", packet->bytes + GENZ_HEADER_BYTES,
-                  size_bytes - GENZ_LEAST_BYTES);
+        flitsim_decoded_add_bytes(decoded, "Body", packet->bytes + GENZ_HEADER_BYTES,
+                                  size_bytes - GENZ_LEAST_BYTES);
         decoded->broken_rule = "no packet with this OpCode and these flags has this length";
     } else {
         add_byte_strings(&decoder);

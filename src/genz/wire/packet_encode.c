@@ -370,27 +370,13 @@ static void write_packet(struct encoder *encoder, struct packet *packet)
         flitsim_genz_seal(packet->bytes, packet->size_bytes);
 }
 
-static enum flitsim_status refuse_repeats(const struct assignment *assignments, size_t count,
-                                          flitsim_error **err)
-{
-    for (size_t i = 0; i < count; i++) {
-        for (size_t earlier = 0; earlier < i; earlier++) {
-            if (flitsim_same_word(assignments[i].name, assignments[earlier].name)) {
-                return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
-                                    "%s is given twice; give it once", assignments[earlier].name);
-            }
-        }
-    }
-    return FLITSIM_OK;
-}
-
 enum flitsim_status flitsim_genz_encode(unsigned variant, const struct assignment *assignments,
                                         size_t count, struct packet *packet, flitsim_error **err)
 {
     struct encoder encoder = { assignments, count, .image.format = GENZ_OPAQUE };
 
     (void)variant;
-    TRY(refuse_repeats(assignments, count, err));
+    TRY(flitsim_codec_refuse_repeats(assignments, count, err));
     TRY(choose_format(&encoder, err));
     for (size_t i = 0; i < count; i++)
         TRY(assign(&encoder, assignments[i].name, err));

@@ -1,4 +1,5 @@
 flitsim_unit_test(cxl/io/test_packets.c)
+flitsim_unit_test(cxl/io/test_power.c cxl/pcie/pipe.c)
 foreach(part test_dma test_requests)
     flitsim_unit_test(cxl/io/${part}.c cxl/io/stand.c cxl/pcie/pipe.c)
 endforeach()

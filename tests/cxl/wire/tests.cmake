@@ -1,5 +1,6 @@
 flitsim_unit_test(cxl/wire/test_codec.c)
 flitsim_unit_test(cxl/wire/test_crc16.c)
+flitsim_unit_test(cxl/wire/test_io_codec.c)
 flitsim_unit_test(cxl/wire/test_io_packets.c)
 flitsim_unit_test(cxl/wire/test_slot.c)
 flitsim_unit_test(cxl/wire/test_unpacker.c)

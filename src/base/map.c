@@ -29,6 +29,35 @@ bool flitsim_map_grow(struct map *map)
     return true;
 }
 
+/* Moves back each later entry that a search could no longer reach across the hole. */
+static void remove_at(struct map *map, uint64_t hole)
+{
+    for (uint64_t i = (hole + 1) & map->mask; map->entries[i].value != 0; i = (i + 1) & map->mask) {
+        uint64_t from_home = (i - flitsim_map_home(map, map->entries[i].key)) & map->mask;
+
+        if (from_home >= ((i - hole) & map->mask)) {
+            map->entries[hole] = map->entries[i];
+            hole = i;
+        }
+    }
+    map->entries[hole] = (struct map_entry){ 0 };
+    map->room++;
+}
+
+void flitsim_map_remove(struct map *map, uint64_t key)
+{
+    if (flitsim_map_get(map, key) != 0)
+        remove_at(map, (uint64_t)(flitsim_map_probe(map, key) - map->entries));
+}
+
+void flitsim_map_sweep(struct map *map, bool (*visit)(void *context, struct map_entry *entry),
+                       void *context)
+{
+    for (uint64_t i = 0; map->entries != NULL && i <= map->mask; i++)
+        while (map->entries[i].value != 0 && !visit(context, &map->entries[i]))
+            remove_at(map, i);
+}
+
 void flitsim_map_free(void *map)
 {
     struct map *table = map;

@@ -1,4 +1,4 @@
-/* A hash table from integers to integers that only grows. Zeroed, it is empty.
+/* A hash table from integers to integers. It never shrinks. Zeroed, it is empty.
  *
  * It is our own because the simulator's speed over a large footprint rests on two things that
  * general tables do not offer: prefetching a key's entry, and one cache miss for a look-up. */
@@ -62,6 +62,14 @@ static inline void flitsim_map_prefetch(const struct map *map, uint64_t key)
     if (map->entries != NULL)
         __builtin_prefetch(&map->entries[flitsim_map_home(map, key)]);
 }
+
+/* The key need not be there. */
+void flitsim_map_remove(struct map *map, uint64_t key);
+
+/* Calls `visit` for each entry, and removes those for which it returns false. `visit` adds no key.
+ * It may see an entry that it has kept a second time, but only once it has removed another. */
+void flitsim_map_sweep(struct map *map, bool (*visit)(void *context, struct map_entry *entry),
+                       void *context);
 
 /* Takes a `struct map *`, in the form that flitsim_arena_defer() wants. */
 void flitsim_map_free(void *map);

@@ -36,14 +36,17 @@ ALL_INLINED static void perform(void *owner, struct access *access)
 {
     struct local_memory *local = owner;
 
+    access->result = ACCESS_DONE;
     if (access->write) {
-        flitsim_store_write(&local->store, access->address, access->data, access->mask, 0, 0);
+        flitsim_store_put(&local->store, access->address, access->data, access->mask,
+                          access->poisoned);
         local->writes++;
     } else {
-        (void)flitsim_store_read(&local->store, access->address, access->data);
+        if (UNLIKELY(flitsim_store_read(&local->store, access->address, access->data) &
+                     MARK_POISON))
+            access->result = ACCESS_POISONED;
         local->reads++;
     }
-    access->result = ACCESS_DONE;
     local->finish(local->host, access);
 }
 

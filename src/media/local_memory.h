@@ -29,4 +29,10 @@ bool flitsim_local_memory_init(struct local_memory *local, struct sim *sim,
 /* No write to the line is in flight with any other access to it. */
 void flitsim_local_memory_submit(struct local_memory *local, struct access *access);
 
+/* An error that cannot be corrected strikes the line at a physical address. */
+static inline void flitsim_local_memory_poison(struct local_memory *local, uint64_t address)
+{
+    flitsim_store_poison(&local->store, address);
+}
+
 #endif

@@ -47,18 +47,26 @@ void flitsim_store_clear(struct store *store)
     *store = (struct store){ .sim = store->sim };
 }
 
+static bool erase_line(void *lines, struct map_entry *line)
+{
+    if (!flitsim_line_set_has(lines, line->key << LINE_SHIFT))
+        return true;
+    if (data_of(line->value) != NULL)
+        memset(data_of(line->value), 0, LINE_BYTES);
+    line->value &= ~(uint64_t)MARKS;
+    return true;
+}
+
+void flitsim_store_erase_lines(struct store *store, const struct line_set *lines)
+{
+    struct line_set erased = *lines;
+
+    flitsim_map_sweep(&store->lines, erase_line, &erased);
+}
+
 void flitsim_store_erase(struct store *store, uint64_t from, uint64_t to)
 {
-    for (uint64_t i = 0; store->lines.entries != NULL && i <= store->lines.mask; i++) {
-        struct map_entry *entry = &store->lines.entries[i];
-        uint64_t address = entry->key << LINE_SHIFT;
-
-        if (address < from || address >= to)
-            continue;
-        if (data_of(entry->value) != NULL)
-            memset(data_of(entry->value), 0, LINE_BYTES);
-        entry->value &= ~(uint64_t)MARKS;
-    }
+    flitsim_store_erase_lines(store, &(struct line_set){ .base = from, .size_bytes = to - from });
 }
 
 void flitsim_store_find_poison(const struct store *store,
@@ -113,14 +121,22 @@ void flitsim_store_write(struct store *store, uint64_t address, const uint8_t da
     uint64_t *entry = flitsim_map_put(&store->lines, address >> LINE_SHIFT);
     uint8_t *stored = entry != NULL ? data_of(*entry) : NULL;
 
-    if (stored == NULL && mask != 0)
+    if (stored == NULL && (mask != 0 || (added & MARK_POISON)))
         stored = new_line(store);
-    if (entry == NULL || (stored == NULL && mask != 0)) {
+    if (entry == NULL || (stored == NULL && (mask != 0 || (added & MARK_POISON)))) {
         flitsim_halt_memory(store->sim);
         return;
     }
-    flitsim_line_merge(stored, data, mask);
     *entry = (uintptr_t)stored | PRESENT | (*entry & kept & MARKS) | added;
+    if (UNLIKELY(mask != WHOLE_LINE) && (*entry & MARK_POISON))
+        flitsim_line_ruin(stored);
+    else
+        flitsim_line_merge(stored, data, mask);
+}
+
+void flitsim_store_poison(struct store *store, uint64_t address)
+{
+    flitsim_store_write(store, address, NULL, 0, MARK_META, MARK_POISON);
 }
 
 void flitsim_store_prefetch(struct store *store, uint64_t address)

@@ -3,6 +3,7 @@
 #define FLITSIM_MEDIA_STORE_H
 
 #include "base/map.h"
+#include "sim/line_set.h"
 #include "sim/sim.h"
 
 /* What a memory keeps beside each line's data. */
@@ -33,6 +34,7 @@ void flitsim_store_clear(struct store *store);
 
 /* The same for the lines from one address up to another, but their memory is kept. */
 void flitsim_store_erase(struct store *store, uint64_t from, uint64_t to);
+void flitsim_store_erase_lines(struct store *store, const struct line_set *lines);
 
 /* Calls `found` for each poisoned line, in no particular order. It does not change the store. */
 void flitsim_store_find_poison(const struct store *store,
@@ -45,9 +47,21 @@ unsigned flitsim_store_read(const struct store *store, uint64_t address, uint8_t
 unsigned flitsim_store_marks(const struct store *store, uint64_t address);
 
 /* Writes the bytes in `mask`, which may be none. Of the line's marks, keeps those in `kept` and
- * adds those in `added`. */
+ * adds those in `added`. Less than a whole line leaves a poisoned line ruined. */
 void flitsim_store_write(struct store *store, uint64_t address, const uint8_t data[LINE_BYTES],
                          uint64_t mask, unsigned kept, unsigned added);
+
+/* A write of data that may be poisoned. Only a whole line of good data cures poison. */
+static inline void flitsim_store_put(struct store *store, uint64_t address,
+                                     const uint8_t data[LINE_BYTES], uint64_t mask, bool poisoned)
+{
+    flitsim_store_write(store, address, data, mask,
+                        mask == WHOLE_LINE ? MARK_META : MARK_META | MARK_POISON,
+                        poisoned ? MARK_POISON : 0);
+}
+
+/* An error that cannot be corrected strikes the line. */
+void flitsim_store_poison(struct store *store, uint64_t address);
 
 /* A hint that the line will soon be used. It changes no result. */
 void flitsim_store_prefetch(struct store *store, uint64_t address);

@@ -50,6 +50,7 @@ static void add_stats(struct json_node node, const struct workload_stats *stats)
     flitsim_json_count(node, "writes", writes->latency_ps.count);
     flitsim_json_count(node, "atomics", stats->atomics);
     flitsim_json_count(node, "errors", stats->errors);
+    flitsim_json_count(node, "poisoned", stats->poisoned);
     flitsim_json_ns(node, "run_time_ns", (double)run_time_ps);
     add_bandwidth(node, "gb_per_s", reads->bytes + writes->bytes, run_time_ps);
     add_bandwidth(node, "read_gb_per_s", reads->bytes, run_time_ps);

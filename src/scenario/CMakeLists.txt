@@ -18,6 +18,7 @@ target_sources(flitsim_core PRIVATE
     parse.c
     parts.c
     paths.c
+    quiesce.c
     regions.c
     scenario.c
     script_steps.c

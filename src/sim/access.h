@@ -11,7 +11,7 @@
 
 enum access_result {
     ACCESS_DONE,
-    ACCESS_POISONED,
+    ACCESS_POISONED,    /* a load's data is then as flitsim_line_ruin() leaves it */
     ACCESS_UNREACHABLE, /* no decoder claims the address, or its link has failed */
     ACCESS_REFUSED,     /* the memory would not do it */
 };
@@ -25,6 +25,7 @@ struct access {
     const struct atomic *atomic; /* only for OP_ATOMIC */
     bool write;
     uint8_t operation; /* an enum operation; only a coherent cache takes it from the issuer */
+    bool poisoned;     /* a store's data is ruined; a cache takes this only if it keeps no copy */
 
     /* The memory's, until it completes the access. */
     enum access_result result;
@@ -56,6 +57,19 @@ static inline void flitsim_line_merge(uint8_t *to, const uint8_t *from, uint64_t
     }
     for (; mask != 0; mask &= mask - 1)
         to[__builtin_ctzll(mask)] = from[__builtin_ctzll(mask)];
+}
+
+/* Whatever poisons a line also turns its data into all ones, and only a store to the whole line
+ * changes that. So a part that loses the mark hands on wrong data, and a mark on any other data has
+ * no cause. */
+static inline void flitsim_line_ruin(uint8_t line[LINE_BYTES])
+{
+    memset(line, 0xFF, LINE_BYTES);
+}
+
+static inline bool flitsim_line_is_ruined(const uint8_t line[LINE_BYTES])
+{
+    return line[0] == 0xFF && memcmp(line, line + 1, LINE_BYTES - 1) == 0;
 }
 
 #endif

@@ -20,3 +20,13 @@ const struct stage_info flitsim_stages[STAGE_COUNT] = {
     [STAGE_UP_WAIT] = { "link_up_wait", "waiting for the link up", true },
     [STAGE_UP] = { "link_up", "link up", false },
 };
+
+void flitsim_journey_break_off(struct journey *journey, enum stage stage, uint64_t now_ps)
+{
+    uint64_t begun_ps = journey->reached_ps;
+
+    for (size_t each = 0; each < STAGE_COUNT; each++)
+        begun_ps -= journey->spent_ps[each];
+    flitsim_journey_begin(journey, begun_ps);
+    flitsim_journey_mark(journey, stage, now_ps);
+}

@@ -80,4 +80,8 @@ static inline void flitsim_journey_follow(struct journey *journey, const struct 
     journey->reached_ps = leader->reached_ps;
 }
 
+/* The access has failed on its way. Takes back what parts have noted beyond `now_ps`, and counts
+ * all its time as `stage`. */
+void flitsim_journey_break_off(struct journey *journey, enum stage stage, uint64_t now_ps);
+
 #endif

@@ -3,12 +3,6 @@
 #include "base/bits.h"
 #include "sim/access.h"
 
-/* The values of `doubts`. */
-enum {
-    IN_DOUBT = 1,
-    SETTLED
-};
-
 /* Each word is the seed turned by a different amount, so seed 0 gives a line of zeros. */
 static inline void expand(uint64_t seed, uint8_t data[LINE_BYTES])
 {
@@ -37,6 +31,23 @@ bool flitsim_shadow_init(struct shadow *shadow, struct sim *sim, const char *own
            flitsim_arena_defer(&sim->arena, flitsim_map_free, &shadow->doubts);
 }
 
+/* Has the entry hold the line's bytes. NULL when memory has run out, which halts the simulation. */
+static uint8_t *spell_out(struct shadow *shadow, uint64_t *entry)
+{
+    uint8_t *bytes = bytes_of(*entry);
+
+    if (bytes != NULL)
+        return bytes;
+    bytes = flitsim_arena_alloc(&shadow->sim->arena, LINE_BYTES, 1);
+    if (bytes == NULL) {
+        flitsim_halt_memory(shadow->sim);
+        return NULL;
+    }
+    expand(*entry, bytes);
+    *entry = (uintptr_t)bytes;
+    return bytes;
+}
+
 void flitsim_shadow_store(struct shadow *shadow, uint64_t address, uint64_t mask,
                           uint8_t data[LINE_BYTES])
 {
@@ -48,21 +59,13 @@ void flitsim_shadow_store(struct shadow *shadow, uint64_t address, uint64_t mask
         flitsim_halt_memory(shadow->sim);
         return;
     }
-    uint8_t *bytes = bytes_of(*entry);
-    if (LIKELY(bytes == NULL && mask == WHOLE_LINE)) {
+    if (LIKELY(bytes_of(*entry) == NULL && mask == WHOLE_LINE)) {
         *entry = seed;
         return;
     }
-    if (bytes == NULL) {
-        bytes = flitsim_arena_alloc(&shadow->sim->arena, LINE_BYTES, 1);
-        if (bytes == NULL) {
-            flitsim_halt_memory(shadow->sim);
-            return;
-        }
-        expand(*entry, bytes);
-        *entry = (uintptr_t)bytes;
-    }
-    flitsim_line_merge(bytes, data, mask);
+    uint8_t *bytes = spell_out(shadow, entry);
+    if (bytes != NULL)
+        flitsim_line_merge(bytes, data, mask);
 }
 
 void flitsim_shadow_load(const struct shadow *shadow, uint64_t address, uint8_t data[LINE_BYTES])
@@ -78,17 +81,61 @@ void flitsim_shadow_load(const struct shadow *shadow, uint64_t address, uint8_t 
 
 bool flitsim_shadow_doubts(const struct shadow *shadow, uint64_t address)
 {
-    return flitsim_map_get(&shadow->doubts, address >> LINE_SHIFT) == IN_DOUBT;
+    return flitsim_map_get(&shadow->doubts, address >> LINE_SHIFT) != 0;
 }
 
 void flitsim_shadow_set_doubt(struct shadow *shadow, uint64_t address, bool in_doubt)
 {
-    if (flitsim_shadow_doubts(shadow, address) == in_doubt)
+    if (!in_doubt) {
+        flitsim_map_remove(&shadow->doubts, address >> LINE_SHIFT);
         return;
+    }
     uint64_t *entry = flitsim_map_put(&shadow->doubts, address >> LINE_SHIFT);
 
     if (entry != NULL)
-        *entry = in_doubt ? IN_DOUBT : SETTLED;
+        *entry = 1;
     else
         flitsim_halt_memory(shadow->sim);
+}
+
+void flitsim_shadow_overwrite(struct shadow *shadow, uint64_t address,
+                              const uint8_t data[LINE_BYTES])
+{
+    flitsim_shadow_set_doubt(shadow, address, data == NULL);
+    if (data == NULL)
+        return;
+    uint64_t *entry = flitsim_map_put(&shadow->lines, address >> LINE_SHIFT);
+    uint8_t *bytes = entry != NULL ? spell_out(shadow, entry) : NULL;
+
+    if (bytes != NULL)
+        memcpy(bytes, data, LINE_BYTES);
+    else
+        flitsim_halt_memory(shadow->sim);
+}
+
+struct loss {
+    bool (*is_lost)(void *context, uint64_t address);
+    void *context;
+};
+
+/* A line's bytes are kept for its next stores, since the arena cannot take them back. */
+static bool outlasts(void *context, struct map_entry *entry)
+{
+    const struct loss *loss = context;
+    uint8_t *bytes = bytes_of(entry->value);
+
+    if (!loss->is_lost(loss->context, entry->key << LINE_SHIFT))
+        return true;
+    if (bytes != NULL)
+        memset(bytes, 0, LINE_BYTES);
+    return bytes != NULL;
+}
+
+void flitsim_shadow_forget(struct shadow *shadow, bool (*is_lost)(void *context, uint64_t address),
+                           void *context)
+{
+    struct loss loss = { is_lost, context };
+
+    flitsim_map_sweep(&shadow->lines, outlasts, &loss);
+    flitsim_map_sweep(&shadow->doubts, outlasts, &loss);
 }

@@ -13,7 +13,7 @@
 struct shadow {
     struct sim *sim;
     struct map lines;  /* to an odd seed, or to the address of the line's bytes */
-    struct map doubts; /* of lines that a store has failed on */
+    struct map doubts; /* of lines that a store has failed on, to 1 */
     struct random seeds;
 };
 
@@ -38,6 +38,14 @@ static inline void flitsim_shadow_end_store(struct shadow *shadow, uint64_t addr
     if (UNLIKELY(failed || shadow->doubts.entries != NULL) && (failed || mask == WHOLE_LINE))
         flitsim_shadow_set_doubt(shadow, address, failed);
 }
+
+/* Somebody else has written the whole line. With NULL for its data, it is in doubt. */
+void flitsim_shadow_overwrite(struct shadow *shadow, uint64_t address,
+                              const uint8_t data[LINE_BYTES]);
+
+/* The lines for which `is_lost` holds are zeros again. */
+void flitsim_shadow_forget(struct shadow *shadow, bool (*is_lost)(void *context, uint64_t address),
+                           void *context);
 
 static inline void flitsim_shadow_prefetch(const struct shadow *shadow, uint64_t address)
 {

@@ -2,6 +2,7 @@ target_sources(flitsim_core PRIVATE
     cache.c
     cache_array.c
     contention.c
+    control.c
     core.c
     feed.c
     handoff.c

@@ -12,6 +12,7 @@
 struct cache_way {
     void *pending; /* the controller's, set by flitsim_cache_pin() */
     uint8_t state;
+    bool poisoned;
 };
 
 /* Ways are numbered through all the sets. */

@@ -4,7 +4,8 @@
 
 bool flitsim_place_on_touch(struct placement *placement)
 {
-    return flitsim_arena_defer(&placement->sim->arena, flitsim_map_free, &placement->pages);
+    return flitsim_arena_defer(&placement->sim->arena, flitsim_map_free, &placement->pages) &&
+           flitsim_arena_defer(&placement->sim->arena, flitsim_map_free, &placement->frames);
 }
 
 /* Where in the zone its next page would start. */
@@ -64,18 +65,24 @@ static struct share *neediest(const struct placement *placement)
     return best;
 }
 
-static void halt_as_full(struct placement *placement)
+static uint64_t count_pages(const struct placement *placement)
 {
-    flitsim_error *error = NULL;
     uint64_t pages = 0;
 
     for (size_t i = 0; i < placement->share_count; i++)
         pages += placement->shares[i].pages;
+    return pages;
+}
+
+static void halt_as_full(struct placement *placement)
+{
+    flitsim_error *error = NULL;
+
     flitsim_error_set(&error, placement->at,
                       "the target is full after %" PRIu64 " pages of %" PRIu64
                       " bytes, and the workload touches more; give it more capacity, or spread "
                       "the workload over several targets",
-                      pages, UINT64_C(1) << placement->page_shift);
+                      count_pages(placement), UINT64_C(1) << placement->page_shift);
     flitsim_halt(placement->sim, FLITSIM_ERR_SCENARIO, error);
 }
 
@@ -95,4 +102,40 @@ uint64_t flitsim_place_page(struct placement *placement, uint64_t page)
     }
     *entry = take_pages(placement, share, 1) + 1;
     return *entry;
+}
+
+/* A page need not be aligned in physical memory, but it covers the start of just one frame. */
+static bool note_frame(void *context, struct map_entry *page)
+{
+    struct placement *placement = context;
+    uint64_t page_bytes = UINT64_C(1) << placement->page_shift;
+    uint64_t *frame =
+        flitsim_map_put(&placement->frames, round_up(page->value - 1, page_bytes) / page_bytes);
+
+    if (frame != NULL)
+        *frame = page->key + 1;
+    else
+        flitsim_halt_memory(placement->sim);
+    return true;
+}
+
+uint64_t flitsim_translate_back(struct placement *placement, uint64_t physical)
+{
+    unsigned shift = placement->page_shift;
+    uint64_t pages = count_pages(placement);
+
+    if (placement->contiguous)
+        return (physical - placement->base) >> shift < pages ? physical - placement->base
+                                                             : NO_ADDRESS;
+    if (placement->frame_count != pages)
+        flitsim_map_sweep(&placement->pages, note_frame, placement);
+    placement->frame_count = pages;
+    for (uint64_t frame = physical >> shift; frame <= (physical >> shift) + 1; frame++) {
+        uint64_t page = flitsim_map_get(&placement->frames, frame) - 1;
+        uint64_t offset = physical - (flitsim_map_get(&placement->pages, page) - 1);
+
+        if (page != UINT64_MAX && offset >> shift == 0)
+            return (page << shift) + offset;
+    }
+    return NO_ADDRESS;
 }

@@ -29,8 +29,10 @@ struct placement {
     struct location at; /* of the target, for when it is full */
 
     bool contiguous;
-    uint64_t base;    /* if so */
-    struct map pages; /* if not: from a page to its physical address, plus one */
+    uint64_t base;     /* if so */
+    struct map pages;  /* if not: from a page to its physical address, plus one */
+    struct map frames; /* the other way, once somebody has asked */
+    uint64_t frame_count;
 };
 
 #define NO_ADDRESS UINT64_MAX
@@ -44,6 +46,9 @@ void flitsim_place_contiguously(struct placement *placement, uint64_t footprint_
 
 /* Uses memory that has been taken from the only zone already. */
 void flitsim_place_at(struct placement *placement, uint64_t base, uint64_t size_bytes);
+
+/* The program's address for a physical one, or NO_ADDRESS if it has no page there so far. */
+uint64_t flitsim_translate_back(struct placement *placement, uint64_t physical);
 
 NEVER_INLINED uint64_t flitsim_place_page(struct placement *placement, uint64_t page);
 

@@ -12,7 +12,7 @@ struct task {
     struct access access;
     struct runner *runner;
     const struct script_step *step;
-    uint64_t began_ps; /* of a wait: its first poll */
+    uint64_t began_ps; /* of a wait: its first poll, less the pauses before that */
     uint64_t issued_ps;
     struct task *flip; /* of a reclaim */
     uint64_t reclaims; /* of a flip: those in flight */
@@ -92,7 +92,8 @@ static bool is_as_expected(const struct task *task)
 /* Whether a wait that has not got its value goes on. */
 static bool poll_again(struct runner *runner, struct task *task, uint64_t now_ps)
 {
-    uint64_t waited_ps = task->issued_ps - task->began_ps;
+    uint64_t unpaused_ps = task->issued_ps - min_u64(task->issued_ps, runner->workload.paused_ps);
+    uint64_t waited_ps = unpaused_ps - min_u64(unpaused_ps, task->began_ps);
 
     if (waited_ps >= runner->workload.setup.schedule.timeout_ps) {
         report_value(task);
@@ -200,7 +201,7 @@ static void issue(struct runner *runner, struct task *task, uint64_t now_ps)
     const struct script_step *step = task->step;
     struct access *access = &task->access;
 
-    task->began_ps = min_u64(task->began_ps, now_ps);
+    task->began_ps = min_u64(task->began_ps, now_ps - workload->paused_ps);
     task->issued_ps = now_ps;
     access->address = physical(runner, step);
     access->mask = flitsim_script_mask(step);
@@ -266,13 +267,15 @@ static void run(struct runner *runner)
     uint64_t now_ps = flitsim_now(workload->sim);
 
     while (workload->room > 0 && !runner->blocked && !workload->exhausted) {
-        if (now_ps >= workload->stop_ps || (runner->next == NULL && !fetch(runner)))
-            workload->exhausted = true;
-        else if (!try_next(runner, now_ps))
+        if (now_ps >= workload->stop_ps || (runner->next == NULL && !fetch(runner))) {
+            flitsim_workload_rest(workload);
+            return;
+        }
+        if (!try_next(runner, now_ps))
             return;
     }
     if (UNLIKELY(workload->exhausted))
-        flitsim_timer_cancel(&workload->sim->clock, &workload->timer);
+        flitsim_workload_rest(workload);
 }
 
 static void on_timer(struct timer *timer)

@@ -3,6 +3,7 @@
 void flitsim_stats_merge(struct workload_stats *into, const struct workload_stats *from)
 {
     into->errors += from->errors;
+    into->poisoned += from->poisoned;
     into->atomics += from->atomics;
     into->instructions += from->instructions;
     into->first_ps = min_u64(into->first_ps, from->first_ps);

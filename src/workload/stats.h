@@ -15,7 +15,8 @@ struct access_stats {
 
 struct workload_stats {
     uint64_t errors;
-    uint64_t atomics; /* which count as stores too */
+    uint64_t poisoned; /* of those */
+    uint64_t atomics;  /* which count as stores too */
     uint64_t instructions;
     uint64_t first_ps; /* when measuring begins; NEVER until that is known */
     uint64_t last_ps;
@@ -41,6 +42,7 @@ static inline void flitsim_stats_add(struct workload_stats *stats, const struct 
     stats->last_ps = now_ps;
     if (UNLIKELY(access->result != ACCESS_DONE)) {
         stats->errors++;
+        stats->poisoned += access->result == ACCESS_POISONED;
         return;
     }
     kind->bytes += bytes;

@@ -43,6 +43,20 @@ RARELY_RUN static void check_bytes(struct workload *workload, const struct reque
                       __builtin_popcountll(wrong), request->bytes);
 }
 
+RARELY_RUN static void check_poison(struct workload *workload, const struct request *request)
+{
+    const struct access *access = &request->access;
+    const struct locator *locator = &workload->setup.locator;
+
+    if (flitsim_line_is_ruined(access->data))
+        return;
+    const char *part = locator->part_at(locator->context, access->address);
+    flitsim_violation(workload->sim, "data", part,
+                      "poison without cause from %s: a load by %s got it for 0x%" PRIx64
+                      " (physical 0x%" PRIx64 "), with data that no error has struck",
+                      part, workload->setup.name, request->address, access->address);
+}
+
 ALL_INLINED static void complete(struct access *access)
 {
     struct request *request = CONTAINER_OF(access, struct request, access);
@@ -56,6 +70,8 @@ ALL_INLINED static void complete(struct access *access)
         workload->reads_checked++;
         if (UNLIKELY(memcmp(access->data, request->expected, LINE_BYTES) != 0))
             check_bytes(workload, request);
+    } else if (UNLIKELY(access->result == ACCESS_POISONED)) {
+        check_poison(workload, request);
     }
     if (request->load != NULL)
         request->load->done_ps = now_ps;
@@ -170,7 +186,7 @@ static void issue_ready_steps(struct workload *workload)
     while (workload->room > 0 && !workload->exhausted) {
         if (UNLIKELY(now_ps >= workload->stop_ps) ||
             (workload->next_step == workload->step_count && !read_steps(workload))) {
-            workload->exhausted = true;
+            flitsim_workload_rest(workload);
             return;
         }
         const struct step *step = &workload->steps[workload->next_step];
@@ -181,7 +197,7 @@ static void issue_ready_steps(struct workload *workload)
             issue(workload, step, now_ps);
     }
     if (UNLIKELY(workload->exhausted))
-        flitsim_timer_cancel(&workload->sim->clock, &workload->timer);
+        flitsim_workload_rest(workload);
 }
 
 static void on_timer(struct timer *timer)
@@ -213,8 +229,7 @@ void flitsim_workload_start(struct workload *workload, struct sim *sim,
     workload->timer = flitsim_timer(fire);
     workload->start_ps = start_ps;
     workload->warmup_left = schedule->warmup_requests;
-    workload->stop_ps =
-        schedule->duration_ps == UNLIMITED ? NEVER : start_ps + schedule->duration_ps;
+    workload->stop_ps = flitsim_workload_stop_ps(workload);
     workload->room = workload->setup.schedule.outstanding;
     workload->exhausted = schedule->requests == 0;
     workload->pace = pace_of(setup);

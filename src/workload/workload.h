@@ -5,6 +5,8 @@
 
 #include "base/pool.h"
 #include "sim/access.h"
+#include "sim/join.h"
+#include "sim/line_set.h"
 #include "sim/shadow.h"
 #include "workload/core.h"
 #include "workload/placement.h"
@@ -49,11 +51,16 @@ struct workload {
 
     uint64_t start_ps;
     uint64_t warmup_left; /* requests that have yet to complete */
-    uint64_t stop_ps;
-    uint64_t room; /* for more requests in flight */
+    uint64_t stop_ps;     /* 0 while it is paused, which so costs issuing no test of its own */
+    uint64_t room;        /* for more requests in flight */
     uint64_t issued;
     uint64_t reads_checked;
     bool exhausted; /* nothing more will be issued */
+
+    unsigned pauses;
+    uint64_t paused_at_ps;
+    uint64_t paused_ps;   /* in all, up to when it last resumed */
+    struct drain *drains; /* a list of those who wait for its requests */
 
     enum pace pace;
     struct core core;
@@ -76,11 +83,44 @@ static inline uint64_t flitsim_workload_in_flight(const struct workload *workloa
     return workload->setup.schedule.outstanding - workload->room;
 }
 
+/* Control from outside (control.c) */
+
+/* It issues nothing until it has been resumed as often as paused. `drained` gets a job that ends
+ * when no request is in flight. Its `duration` and its pace run on; a wait's `timeout` does not. */
+void flitsim_workload_pause(struct workload *workload, struct join *drained);
+
+/* Only once it has drained. */
+void flitsim_workload_resume(struct workload *workload);
+
+/* These three go by physical addresses, and the workload has no request in flight. They leave out
+ * what it shares, and pages that it has yet to place. */
+
+/* Memory has lost or cleared the lines, so they must read as zeros. */
+void flitsim_workload_forget(struct workload *workload, const struct line_set *lines);
+
+/* Somebody else has written the line. With NULL for its data, it may hold anything. */
+void flitsim_workload_overwrite(struct workload *workload, uint64_t physical,
+                                const uint8_t data[LINE_BYTES]);
+
+/* If the line is the workload's, gives what it must hold. Returns false if that is in doubt. */
+bool flitsim_workload_expects(struct workload *workload, uint64_t physical,
+                              uint8_t data[LINE_BYTES]);
+
 /* What a runner, the other kind of workload, has in common with this one. */
 
 /* `workload` is zeroed. Its timer first calls `fire` at its start. */
 void flitsim_workload_start(struct workload *workload, struct sim *sim,
                             const struct workload_setup *setup, void (*fire)(struct timer *timer));
+
+static inline uint64_t flitsim_workload_stop_ps(const struct workload *workload)
+{
+    uint64_t duration_ps = workload->setup.schedule.duration_ps;
+
+    return duration_ps == UNLIMITED ? NEVER : workload->start_ps + duration_ps;
+}
+
+/* It is exhausted, or `stop_ps` has come: it issues nothing now. */
+RARELY_RUN void flitsim_workload_rest(struct workload *workload);
 
 /* Whether the step's time has come. If so, this takes the time that it uses; if not, it sets the
  * timer. */

@@ -36,7 +36,7 @@ class Poison(CommandTest):
     def test_a_poisoned_read_is_an_error_and_no_violation(self):
         result = self.simulate(expander(self.SWEEP, device={"poisoned": ["0x40", "0x80"]}))
         load = result["workloads"]["load"]
-        self.assertEqual((load["reads"], load["errors"]), (124, 4))
+        self.assertEqual((load["reads"], load["errors"], load["poisoned"]), (124, 4, 4))
         self.assertEqual(result["components"]["mem0"]["poisoned_reads"], 4)
 
     def test_only_a_whole_write_cures_it(self):
@@ -50,6 +50,9 @@ class Poison(CommandTest):
 FLAWS = {
     "corrupt-data": ("device", {}, "data", "mem0", "wrong data from mem0"),
     "drop-write": ("device", {}, "data", "mem0", "wrong data from mem0"),
+    "drop-poison": ("device", {"device": {"poisoned": [0]}, "load": Poison.SWEEP},
+                    "data", "mem0", "got 0xff"),
+    "false-poison": ("device", {}, "data", "mem0", "poison without cause from mem0"),
     "ignore-byte-enables": (
         "device", {"load": {"trace": "partial", "cached": False}}, "data", "mem0", "wrong data"
     ),
@@ -76,7 +79,8 @@ class Flaws(CommandTest):
             with self.subTest(flaw):
                 parts = {"load": {**MIXED, "requests": 20000}, **needs}
                 self.simulate(expander(**parts))
-                result = self.simulate(expander(**parts, **{where: {"flaws": [flaw]}}), status=1)
+                parts[where] = {**parts.get(where, {}), "flaws": [flaw]}
+                result = self.simulate(expander(**parts), status=1)
                 first = result["checks"]["violations"][0]
                 self.assertIn(first["check"], check.split("|"), first)
                 self.assertIn(first["part"], part.split("|"), first)

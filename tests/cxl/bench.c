@@ -28,6 +28,8 @@ static void describe(const struct message *message, struct text *words)
         flitsim_text_printf(words, "+Bogus");
     if (channel == H2D_DATA && flitsim_message_get(message, H2D_DATA_GO_ERR))
         flitsim_text_printf(words, "+Err");
+    if (flitsim_carries_data(channel) && flitsim_message_get(message, flitsim_poison_field(channel)))
+        flitsim_text_printf(words, "+Poison");
 }
 
 static bool record(struct port_filter *filter, struct parcel *parcel)

@@ -96,7 +96,7 @@ void inject(struct party device, const struct message *message);
 void forget_traffic(struct party party);
 
 /* Compares the link's messages, in the order sent, and forgets them. Data is "Data", then
- * "+BE", "+Bogus" or "+Err". An M2S request is Opcode/MetaValue/SnpType, with "-" for No-Op. */
+ * "+BE", "+Bogus", "+Err" or "+Poison". An M2S request is Opcode/MetaValue/SnpType, with "-" for No-Op. */
 #define assert_traffic(party, expected)                                          \
     do {                                                                         \
         assert_string_equal(flitsim_text_string(&(party).tap->words), expected); \

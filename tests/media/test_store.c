@@ -49,6 +49,8 @@ TEST(data_and_marks_follow_whole_partial_and_empty_writes)
                 lines[line].data[at] = data[at];
         }
         lines[line].marks = (lines[line].marks & kept) | added;
+        if ((lines[line].marks & MARK_POISON) && masks[i % 3] != WHOLE_LINE)
+            memset(lines[line].data, 0xFF, LINE_BYTES);
         flitsim_store_write(&store, address_of(line), data, masks[i % 3], kept, added);
     }
     for (uint64_t line = 0; line < LINES; line++)

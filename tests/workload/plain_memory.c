@@ -17,6 +17,8 @@ static void submit(struct memory *memory, struct access *access)
             line[at] = access->data[at];
     }
     access->result = !write && access->address == plain->poisoned ? ACCESS_POISONED : ACCESS_DONE;
+    if (access->result == ACCESS_POISONED)
+        flitsim_line_ruin(access->data);
 
     plain->counts[write]++;
     plain->in_flight[write]++;

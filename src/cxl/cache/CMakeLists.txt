@@ -1,6 +1,7 @@
 target_sources(flitsim_core PRIVATE
     agent.c
     agent_actions.c
+    agent_control.c
     chooser.c
     history.c
     monitor.c

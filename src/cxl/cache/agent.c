@@ -8,16 +8,6 @@
 
 /* Trackers */
 
-static struct tracker **tracker_link(const struct agent *agent, uint64_t address)
-{
-    uint64_t bucket = address * GOLDEN_RATIO_64 >> 40 & agent->bucket_mask;
-    struct tracker **link = &agent->buckets[bucket];
-
-    while (*link != NULL && (*link)->address != address)
-        link = &(*link)->next;
-    return link;
-}
-
 /* For a miss, and for its victim. */
 static bool has_room(const struct agent *agent)
 {
@@ -56,7 +46,7 @@ static bool track(struct agent *agent, struct line *line)
                         flitsim_monitor_is_shared(agent->setup.monitor, line->address);
     if (tracker->watching)
         flitsim_monitor_watch(agent->setup.monitor, &tracker->watch, line->address);
-    *tracker_link(agent, line->address) = tracker;
+    *flitsim_agent_tracker_link(agent, line->address) = tracker;
     agent->trackers_busy++;
     agent->misses_busy += tracker->is_miss;
     line->tracker = tracker;
@@ -70,7 +60,7 @@ static bool track(struct agent *agent, struct line *line)
 /* Those that waited for the line are older than any that are blocked, so they go first. */
 static void untrack(struct agent *agent, struct tracker *tracker)
 {
-    *tracker_link(agent, tracker->address) = tracker->next;
+    *flitsim_agent_tracker_link(agent, tracker->address) = tracker->next;
     if (tracker->watching)
         flitsim_monitor_unwatch(agent->setup.monitor, &tracker->watch);
     for (struct fifo_node *node = tracker->waiting.head; node != NULL; node = node->next)
@@ -80,7 +70,8 @@ static void untrack(struct agent *agent, struct tracker *tracker)
         tracker->way - agent->crowded_set < agent->array.ways_per_set)
         agent->crowded_set = NO_WAY;
     flitsim_fifo_prepend(&agent->blocked, &tracker->waiting);
-    agent->flushed_pending &= tracker->address != NO_LINE;
+    if (UNLIKELY(tracker->address == NO_LINE))
+        agent->restraints &= ~(unsigned)AWAITS_FLUSHED;
     agent->trackers_busy--;
     agent->misses_busy -= tracker->is_miss;
     tracker->next = agent->free_trackers;
@@ -89,39 +80,13 @@ static void untrack(struct agent *agent, struct tracker *tracker)
 
 /* Lines */
 
-static struct line tracked_line(const struct agent *agent, struct tracker *tracker)
-{
-    return (struct line){
-        .address = tracker->address,
-        .state = tracker->state,
-        .uqid = tracker->uqid,
-        .way = tracker->way,
-        .data = tracker->way != NO_WAY ? agent->array.data[tracker->way] : tracker->data,
-        .tracker = tracker,
-        .operation = tracker->operation,
-    };
-}
-
-/* `way` is NO_WAY for a line that is absent. */
-static struct line stable_line(const struct agent *agent, uint64_t address, size_t way)
-{
-    if (way == NO_WAY)
-        return (struct line){ .address = address, .state = LINE_I, .way = NO_WAY };
-    return (struct line){
-        .address = address,
-        .state = agent->array.ways[way].state,
-        .way = way,
-        .data = agent->array.data[way],
-    };
-}
-
 static struct line find_line(const struct agent *agent, uint64_t address)
 {
-    struct tracker *tracker = *tracker_link(agent, address);
+    struct tracker *tracker = *flitsim_agent_tracker_link(agent, address);
 
     if (tracker != NULL)
-        return tracked_line(agent, tracker);
-    return stable_line(agent, address, flitsim_cache_find(&agent->array, address));
+        return flitsim_agent_tracked_line(agent, tracker);
+    return flitsim_agent_stable_line(agent, address, flitsim_cache_find(&agent->array, address));
 }
 
 static const struct state_info *state_of(const void *cache, uint64_t address)
@@ -135,8 +100,7 @@ static void vacate(struct agent *agent, size_t way)
     agent->resident_lines--;
 }
 
-/* Keeps the line's new state, and frees what it no longer needs. */
-static void settle(struct agent *agent, const struct line *line)
+void flitsim_agent_settle(struct agent *agent, const struct line *line)
 {
     struct tracker *tracker = line->tracker;
 
@@ -177,7 +141,8 @@ static bool takes_time(const struct row *row)
 /* The line leaves its way at once, and waits in its tracker. There is room for that. */
 static void evict(struct agent *agent, size_t way, struct access *operation)
 {
-    struct line line = stable_line(agent, flitsim_cache_address(&agent->array, way), way);
+    struct line line =
+        flitsim_agent_stable_line(agent, flitsim_cache_address(&agent->array, way), way);
 
     line.signal.event = EVICT;
     line.operation = operation;
@@ -189,10 +154,11 @@ static void evict(struct agent *agent, size_t way, struct access *operation)
             return;
         if (flitsim_agent_protocol(agent, line.address)->states[line.state].holds_data)
             memcpy(line.data, agent->array.data[way], LINE_BYTES);
+        line.tracker->poisoned = agent->array.ways[way].poisoned;
         vacate(agent, way);
     }
     flitsim_agent_run_row(agent, &line, row);
-    settle(agent, &line);
+    flitsim_agent_settle(agent, &line);
 }
 
 static bool allocate(struct agent *agent, struct line *line)
@@ -228,7 +194,7 @@ static bool run_operation(struct agent *agent, struct line *line, const struct r
     if (event < EVICT)
         *(is_miss ? &agent->stats.misses : &agent->stats.hits) += 1;
     flitsim_agent_run_row(agent, line, row);
-    settle(agent, line);
+    flitsim_agent_settle(agent, line);
     return true;
 }
 
@@ -249,13 +215,14 @@ static bool empty_cache(struct agent *agent)
 /* Nothing may follow until the host has answered CacheFlushed, since a request could pass that. */
 RARELY_RUN static bool start_cache_flush(struct agent *agent, struct access *access)
 {
-    struct line line = stable_line(agent, NO_LINE, NO_WAY);
+    struct line line = flitsim_agent_stable_line(agent, NO_LINE, NO_WAY);
 
     line.signal.event = ALL_FLUSHED;
     line.operation = access;
-    agent->flushed_pending =
-        empty_cache(agent) && run_operation(agent, &line, choose(agent, &line));
-    return agent->flushed_pending;
+    if (!empty_cache(agent) || !run_operation(agent, &line, choose(agent, &line)))
+        return false;
+    agent->restraints |= AWAITS_FLUSHED;
+    return true;
 }
 
 /* A page has a bias only in the device's own memory. */
@@ -268,17 +235,15 @@ static bool is_about_bias(struct agent *agent, struct access *access)
     if (owned)
         agent->setup.own->set_bias(agent->setup.own, access->address,
                                    access->operation == OP_SET_DEVICE_BIAS);
-    access->result = ACCESS_DONE;
     flitsim_agent_answer(agent, access);
     return true;
 }
 
-/* Begins the operation, or has it wait for its line. Returns false if it must wait for room. */
-ALL_INLINED NEVER_INLINED static bool start(struct agent *agent, struct access *access)
+ALL_INLINED NEVER_INLINED bool flitsim_agent_start(struct agent *agent, struct access *access,
+                                                   enum operation operation)
 {
-    if (UNLIKELY(agent->flushed_pending))
-        return false;
-    if (UNLIKELY(access->operation == OP_FLUSH_CACHE))
+    access->result = ACCESS_DONE;
+    if (UNLIKELY(operation == OP_FLUSH_CACHE))
         return start_cache_flush(agent, access);
     if (is_about_bias(agent, access))
         return true;
@@ -289,8 +254,7 @@ ALL_INLINED NEVER_INLINED static bool start(struct agent *agent, struct access *
             flitsim_fifo_push(&line.tracker->waiting, &access->node);
             return true;
         }
-        line.signal.event =
-            (uint8_t)flitsim_event_of(access->operation, access->mask == WHOLE_LINE);
+        line.signal.event = (uint8_t)flitsim_event_of(operation, access->mask == WHOLE_LINE);
         line.operation = access;
         bool is_evict = line.signal.event == EVICT && line.way != NO_WAY;
         const struct row *row = is_evict ? NULL : choose(agent, &line);
@@ -306,7 +270,14 @@ ALL_INLINED NEVER_INLINED static bool start(struct agent *agent, struct access *
     }
 }
 
-NEVER_INLINED static void try_blocked(struct agent *agent)
+static inline bool start(struct agent *agent, struct access *access)
+{
+    if (UNLIKELY(agent->restraints != 0))
+        return flitsim_agent_start_restrained(agent, access);
+    return flitsim_agent_start(agent, access, access->operation);
+}
+
+NEVER_INLINED void flitsim_agent_try_blocked(struct agent *agent)
 {
     while (!flitsim_fifo_empty(&agent->blocked) && !agent->sim->clock.halted) {
         struct access *access = FIFO_POP(&agent->blocked, struct access);
@@ -324,7 +295,7 @@ static void start_blocked(struct agent *agent, const struct line *line)
 {
     if (UNLIKELY(!flitsim_fifo_empty(&agent->blocked)) && agent->crowded_set == NO_WAY &&
         flitsim_is_stable(line->state))
-        try_blocked(agent);
+        flitsim_agent_try_blocked(agent);
 }
 
 static void submit(struct memory *memory, struct access *access)
@@ -346,8 +317,8 @@ static struct line line_for(const struct agent *agent, const struct message *mes
 
     /* A free tracker is in a stable state, which takes neither of these. */
     if (signal.cqid < agent->trackers_made)
-        return tracked_line(agent, agent->by_cqid[signal.cqid]);
-    return stable_line(agent, NO_LINE, NO_WAY);
+        return flitsim_agent_tracked_line(agent, agent->by_cqid[signal.cqid]);
+    return flitsim_agent_stable_line(agent, NO_LINE, NO_WAY);
 }
 
 ALL_INLINED void flitsim_agent_receive(struct agent *agent, struct parcel *parcel)
@@ -365,8 +336,8 @@ ALL_INLINED void flitsim_agent_receive(struct agent *agent, struct parcel *parce
     const struct row *row = choose(agent, &line);
     if (LIKELY(row != NULL)) {
         flitsim_agent_run_row(agent, &line, row);
-        settle(agent, &line);
-    } else {
+        flitsim_agent_settle(agent, &line);
+    } else if (!flitsim_agent_take_refusal(agent, &line)) {
         flitsim_monitor_illegal(agent->setup.monitor,
                                 (struct history_entry){ flitsim_now(agent->sim), line.address,
                                                         flitsim_agent_protocol(agent, line.address),
@@ -379,12 +350,12 @@ ALL_INLINED void flitsim_agent_receive(struct agent *agent, struct parcel *parce
 
 void flitsim_agent_media_done(struct agent *agent, struct tracker *tracker)
 {
-    struct line line = tracked_line(agent, tracker);
+    struct line line = flitsim_agent_tracked_line(agent, tracker);
 
     tracker->in_media = false;
     if (tracker->operation != NULL)
         flitsim_agent_answer(agent, tracker->operation);
-    settle(agent, &line);
+    flitsim_agent_settle(agent, &line);
     start_blocked(agent, &line);
 }
 
@@ -414,6 +385,7 @@ struct agent *flitsim_agent_new(const struct agent_setup *setup)
     agent->setup = *setup;
     agent->sim = sim;
     agent->crowded_set = NO_WAY;
+    agent->errands = POOL_OF(struct errand, &sim->arena);
     agent->number =
         flitsim_monitor_add_cache(setup->monitor, setup->name, (struct witness){ agent, state_of });
     agent->tracker_limit = (unsigned)min_u64(2 * cache->misses, QUEUE_IDS);

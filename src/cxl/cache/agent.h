@@ -10,6 +10,7 @@
 #include "cxl/link/link.h"
 #include "sim/decoder.h"
 #include "sim/delay_line.h"
+#include "sim/join.h"
 #include "workload/cache_array.h"
 #include "workload/config.h"
 
@@ -26,6 +27,8 @@ struct tracker {
     bool is_miss;
     bool in_media;
     bool watching;
+    bool poisoned;     /* of `data` */
+    bool half_refused; /* of a line of its own memory: one of two refusals has come */
     struct watch watch;
     alignas(64) uint8_t data[LINE_BYTES];
 };
@@ -75,6 +78,14 @@ struct agent_stats {
     uint64_t requests[REQUEST_COUNT];
 };
 
+/* Why operations cannot simply start. */
+enum restraint {
+    AWAITS_FLUSHED = 1, /* CacheFlushed has gone, and has no answer yet */
+    LINK_IS_DOWN = 2,
+    CACHE_IS_OFF = 4,
+    CACHING_IS_DISABLED = 8,
+};
+
 struct agent {
     struct memory memory;
     struct agent_setup setup;
@@ -83,10 +94,11 @@ struct agent {
 
     struct cache_array array;
     uint64_t resident_lines;
-    struct fifo blocked;  /* behind an operation that found no room */
-    size_t crowded_set;   /* in which that one waits for a way, if that is why; or NO_WAY */
-    size_t flush_way;     /* how far a flush of the whole cache has come */
-    bool flushed_pending; /* CacheFlushed has gone, and has no answer yet */
+    struct fifo blocked; /* behind an operation that found no room */
+    size_t crowded_set;  /* in which that one waits for a way, if that is why; or NO_WAY */
+    size_t flush_way;    /* how far a flush of the whole cache has come */
+    unsigned restraints; /* enum restraint bits */
+    struct pool errands; /* operations that it gives itself */
 
     struct tracker **by_cqid;
     struct tracker **buckets;
@@ -115,5 +127,36 @@ void flitsim_agent_media_done(struct agent *agent, struct tracker *tracker);
 
 /* Adds a clause if it waits for the host. */
 void flitsim_agent_describe_waits(const struct agent *agent, struct text *text);
+
+/* Where it says whether `line->data` is poisoned. */
+static inline bool *flitsim_agent_poison_of(const struct agent *agent, const struct line *line)
+{
+    return line->way != NO_WAY ? &agent->array.ways[line->way].poisoned : &line->tracker->poisoned;
+}
+
+/* The controls of a device's cache (CXL 2.0 sections 8.1.3.2 and 8.1.3.4). It starts enabled,
+ * caching and connected. */
+
+/* Cache_Enable. While it is clear, operations that have yet to begin end as ACCESS_REFUSED. The
+ * cache keeps its lines, answers snoops, and can be written back. */
+void flitsim_agent_set_enabled(struct agent *agent, bool enabled);
+
+/* Disable Caching. While it is set, loads and stores go as their uncached kinds, a prefetch does
+ * nothing, and an atomic's line is evicted at once. */
+void flitsim_agent_disable_caching(struct agent *agent, bool disabled);
+
+/* Once earlier operations have begun, evicts every line and sends CacheFlushed. The job that
+ * `invalid` gets ends with the host's answer, or when the link goes down. */
+void flitsim_agent_write_back(struct agent *agent, struct join *invalid);
+
+/* Cache Invalid. */
+static inline bool flitsim_agent_is_invalid(const struct agent *agent)
+{
+    return agent->resident_lines == 0;
+}
+
+/* Without its link, open and later operations end as ACCESS_UNREACHABLE. The cache is emptied:
+ * dirty lines of the device's own memory go there, and the others are lost. */
+void flitsim_agent_link_changed(struct agent *agent, bool up);
 
 #endif

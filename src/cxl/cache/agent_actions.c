@@ -54,6 +54,9 @@ static void reply(struct agent *agent, const struct line *line, unsigned event, 
         return;
     if (data != NULL)
         memcpy(parcel->message.data, data, LINE_BYTES);
+    if (data != NULL && UNLIKELY(data == line->data ? *flitsim_agent_poison_of(agent, line)
+                                                    : line->operation->poisoned))
+        flitsim_message_set(&parcel->message, D2H_DATA_POISON, 1);
     if (mask != WHOLE_LINE) {
         parcel->message.transfer = TRANSFER_ENABLES;
         parcel->message.byte_enables = mask;
@@ -63,10 +66,19 @@ static void reply(struct agent *agent, const struct line *line, unsigned event, 
                           agent->setup.latency_ps);
 }
 
-static void note_store(struct agent *agent, const struct access *access)
+void flitsim_agent_send_refused_store(struct agent *agent, const struct line *line)
 {
-    if (flitsim_monitor_is_shared(agent->setup.monitor, access->address))
-        flitsim_monitor_stored(agent->setup.monitor, access);
+    reply(agent, line, LINE_DATA, line->operation->data, line->operation->mask);
+}
+
+/* A cache learns only after the pull that the host refuses a WrInv. */
+static void note_store(struct agent *agent, const struct line *line)
+{
+    struct monitor *monitor = agent->setup.monitor;
+
+    if (flitsim_monitor_is_shared(monitor, line->address) &&
+        (line->signal.event != WRITE_PULL || !monitor->is_discarded(monitor, line->uqid)))
+        flitsim_monitor_stored(monitor, line->operation);
 }
 
 static void check_operation(struct agent *agent, const struct line *line)
@@ -82,10 +94,32 @@ static void check_operation(struct agent *agent, const struct line *line)
         flitsim_monitor_stored(agent->setup.monitor, access);
 }
 
+/* A load or an atomic consumes the poison, and fails. A store to part of the line is swallowed by
+ * it. Returns false for a store to all of the line, which cures it. */
+RARELY_RUN static bool meet_poison(struct agent *agent, const struct line *line)
+{
+    struct access *access = line->operation;
+    struct monitor *monitor = agent->setup.monitor;
+
+    if (flitsim_is_store(access->operation) && access->mask == WHOLE_LINE) {
+        *flitsim_agent_poison_of(agent, line) = false;
+        return false;
+    }
+    if (flitsim_monitor_is_shared(monitor, line->address))
+        flitsim_monitor_found_poison(monitor, agent->number, line->address, line->data);
+    if (!flitsim_is_store(access->operation) && access->operation != OP_PREFETCH_OWN) {
+        memcpy(access->data, line->data, LINE_BYTES);
+        access->result = ACCESS_POISONED;
+    }
+    return true;
+}
+
 static void perform(struct agent *agent, const struct line *line)
 {
     struct access *access = line->operation;
 
+    if (UNLIKELY(*flitsim_agent_poison_of(agent, line)) && meet_poison(agent, line))
+        return;
     if (flitsim_monitor_is_shared(agent->setup.monitor, line->address))
         check_operation(agent, line);
     if (flitsim_is_store(access->operation)) {
@@ -98,11 +132,10 @@ static void perform(struct agent *agent, const struct line *line)
 }
 
 /* An operation that needs the device's media ends when that does. */
-static void end_operation(struct agent *agent, const struct line *line, enum access_result result)
+static void end_operation(struct agent *agent, const struct line *line)
 {
     if (line->operation == NULL)
         return;
-    line->operation->result = result;
     if (line->tracker != NULL && line->tracker->in_media)
         return;
     if (line->tracker != NULL)
@@ -125,23 +158,27 @@ static void act(struct agent *agent, const struct line *line, struct action acti
     case SEND_STORE:
     case SEND_REFUSED_STORE:
         if (action.kind == SEND_STORE)
-            note_store(agent, line->operation);
+            note_store(agent, line);
         reply(agent, line, LINE_DATA, line->operation->data, line->operation->mask);
         break;
     case FILL:
         assert(line->incoming != NULL);
         memcpy(line->data, line->incoming->message.data, LINE_BYTES);
+        *flitsim_agent_poison_of(agent, line) =
+            flitsim_message_get(&line->incoming->message, H2D_DATA_POISON);
         break;
     case PERFORM:
         perform(agent, line);
         break;
     case COMPLETE:
     case FAIL:
-        end_operation(agent, line, action.kind == FAIL ? ACCESS_POISONED : ACCESS_DONE);
+        if (action.kind == FAIL)
+            line->operation->result = ACCESS_REFUSED;
+        end_operation(agent, line);
         break;
     default:
         if (action.kind == STORE_TO_MEMORY)
-            note_store(agent, line->operation);
+            note_store(agent, line);
         agent->setup.own->act(agent->setup.own, line, action);
     }
 }

@@ -200,3 +200,32 @@ void flitsim_monitor_stored(struct monitor *monitor, const struct access *access
         flitsim_line_merge(line, access->data, access->mask);
     flitsim_store_write(&monitor->truth, address, line, WHOLE_LINE, 0, 0);
 }
+
+void flitsim_monitor_found_poison(struct monitor *monitor, unsigned cache, uint64_t address,
+                                  const uint8_t line[LINE_BYTES])
+{
+    if (!flitsim_line_is_ruined(line))
+        flitsim_monitor_fail(monitor, "data", monitor->names[cache], address,
+                             "poison without cause: %s found it in line 0x%" PRIx64
+                             ", with data that no error has struck",
+                             monitor->names[cache], address);
+}
+
+void flitsim_monitor_forget(struct monitor *monitor, const struct line_set *lines)
+{
+    flitsim_store_erase_lines(&monitor->truth, lines);
+}
+
+void flitsim_monitor_overwrite(struct monitor *monitor, uint64_t address,
+                               const uint8_t data[LINE_BYTES])
+{
+    if (flitsim_monitor_is_shared(monitor, address))
+        flitsim_store_write(&monitor->truth, address, data, WHOLE_LINE, 0, 0);
+}
+
+void flitsim_monitor_expects(const struct monitor *monitor, uint64_t address,
+                             uint8_t data[LINE_BYTES])
+{
+    if (flitsim_monitor_is_shared(monitor, address))
+        (void)flitsim_store_read(&monitor->truth, address, data);
+}

@@ -4,7 +4,8 @@
  *
  * It keeps its own copy of shared memory, which a store changes at the moment when it takes
  * effect. A hit, a store and an atomic must find that copy's data. A load that waited may also
- * return what the line held at any time during its wait. */
+ * return what the line held at any time during its wait. A poisoned line
+ * holds no value, but must bear the traces of an error. */
 #ifndef FLITSIM_CXL_CACHE_MONITOR_H
 #define FLITSIM_CXL_CACHE_MONITOR_H
 
@@ -12,6 +13,7 @@
 #include "cxl/cache/history.h"
 #include "media/store.h"
 #include "sim/access.h"
+#include "sim/line_set.h"
 
 #define WATCH_BUCKETS 256U
 
@@ -40,6 +42,9 @@ struct monitor {
     struct watch *watches[WATCH_BUCKETS];
     uint64_t reads_checked;
 
+    /* Whether the Home agent will throw away the data that it pulls under a UQID. */
+    bool (*is_discarded)(const struct monitor *monitor, unsigned uqid);
+
     struct history history;
 };
 
@@ -60,6 +65,20 @@ void flitsim_monitor_unwatch(struct monitor *monitor, struct watch *watch);
 void flitsim_monitor_found(struct monitor *monitor, unsigned cache, const struct access *access,
                            const uint8_t line[LINE_BYTES], const struct watch *watch);
 void flitsim_monitor_stored(struct monitor *monitor, const struct access *access);
+
+/* In place of flitsim_monitor_found(), where the line is poisoned. */
+RARELY_RUN void flitsim_monitor_found_poison(struct monitor *monitor, unsigned cache,
+                                             uint64_t address, const uint8_t line[LINE_BYTES]);
+
+/* These three are for lines that no cache holds, and whose memory has changed by other means. */
+
+/* They are zeros again. */
+void flitsim_monitor_forget(struct monitor *monitor, const struct line_set *lines);
+void flitsim_monitor_overwrite(struct monitor *monitor, uint64_t address,
+                               const uint8_t data[LINE_BYTES]);
+/* If the line is shared, gives what it must hold. */
+void flitsim_monitor_expects(const struct monitor *monitor, uint64_t address,
+                             uint8_t data[LINE_BYTES]);
 
 /* A cache has entered a state with other rights. */
 void flitsim_monitor_gained(struct monitor *monitor, unsigned cache, uint64_t address,

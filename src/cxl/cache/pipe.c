@@ -35,3 +35,29 @@ void flitsim_pipe_send(struct pipe *pipe, struct parcel *parcel, uint64_t ready_
     flitsim_fifo_push(&pipe->parcels, &parcel->node);
     flitsim_timer_set_by(pipe->clock, &pipe->timer, parcel->due_ps);
 }
+
+void flitsim_parcels_take(struct fifo *parcels, unsigned cache, struct fifo *taken)
+{
+    struct fifo all = *parcels;
+
+    *parcels = (struct fifo){ 0 };
+    while (!flitsim_fifo_empty(&all)) {
+        struct parcel *parcel = FIFO_POP(&all, struct parcel);
+
+        flitsim_fifo_push(parcel->cache == cache ? taken : parcels, &parcel->node);
+    }
+}
+
+void flitsim_pipe_take(struct pipe *pipe, unsigned cache, struct fifo *taken)
+{
+    const struct fifo_node *first = pipe->parcels.head;
+
+    flitsim_parcels_take(&pipe->parcels, cache, taken);
+    if (pipe->parcels.head == first)
+        return;
+    if (flitsim_fifo_empty(&pipe->parcels))
+        flitsim_timer_cancel(pipe->clock, &pipe->timer);
+    else
+        flitsim_timer_set(pipe->clock, &pipe->timer,
+                          FIFO_HEAD(&pipe->parcels, struct parcel)->due_ps);
+}

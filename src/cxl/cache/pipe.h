@@ -34,4 +34,10 @@ void flitsim_pipe_init(struct pipe *pipe, struct clock *clock, const struct pipe
 /* The parcel enters at `ready_ps`, which is not in the past, or behind those before it. */
 void flitsim_pipe_send(struct pipe *pipe, struct parcel *parcel, uint64_t ready_ps);
 
+/* Takes out the messages from or for one cache, and adds them to `taken`. */
+void flitsim_pipe_take(struct pipe *pipe, unsigned cache, struct fifo *taken);
+
+/* The same for any list of parcels. */
+void flitsim_parcels_take(struct fifo *parcels, unsigned cache, struct fifo *taken);
+
 #endif

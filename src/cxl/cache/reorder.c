@@ -22,6 +22,7 @@ struct hold {
     struct timer timer;
     struct reorder *reorder;
     struct parcel *parcel;
+    uint64_t epoch; /* of its port; the message is lost if the link goes down meanwhile */
 };
 
 static void let_go(struct timer *timer)
@@ -29,10 +30,13 @@ static void let_go(struct timer *timer)
     struct hold *hold = CONTAINER_OF(timer, struct hold, timer);
     struct port *port = hold->reorder->port;
     struct parcel *parcel = hold->parcel;
+    bool is_lost = hold->epoch != port->epoch;
 
     flitsim_pool_give(&hold->reorder->holds, hold);
-    if (port->link->failed)
+    if (is_lost) {
+        flitsim_fabric_free_parcel(port->fabric, parcel);
         return;
+    }
     flitsim_journey_mark(parcel->journey, port->direction == UP ? STAGE_DOWN : STAGE_UP,
                          flitsim_now(port->sim));
     port->user.receive(port->user.part, parcel);
@@ -71,7 +75,7 @@ static void hold_back(struct port_filter *filter, struct parcel *parcel)
         flitsim_halt_memory(sim);
         return;
     }
-    *hold = (struct hold){ flitsim_timer(let_go), reorder, parcel };
+    *hold = (struct hold){ flitsim_timer(let_go), reorder, parcel, reorder->port->epoch };
     flitsim_timer_set(&sim->clock, &hold->timer, keep_rules(reorder, &parcel->message, due_ps));
 }
 

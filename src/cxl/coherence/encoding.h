@@ -35,4 +35,12 @@ struct signal flitsim_decode_for_home(const struct message *message);
 /* For an H2D message or an M2S request other than MemSpecRd. */
 struct signal flitsim_decode_for_cache(const struct message *message);
 
+/* The Poison bit of a channel that carries data. */
+static inline unsigned flitsim_poison_field(unsigned channel)
+{
+    if (channel == H2D_DATA || channel == D2H_DATA)
+        return channel == H2D_DATA ? H2D_DATA_POISON : D2H_DATA_POISON;
+    return channel == M2S_RWD ? M2S_RWD_POISON : S2M_DRS_POISON;
+}
+
 #endif

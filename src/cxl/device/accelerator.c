@@ -26,6 +26,23 @@ ALL_INLINED static void receive(void *part, struct parcel *parcel)
         flitsim_agent_receive(device->agent, parcel);
 }
 
+static void link_changed(void *part, bool up)
+{
+    struct accelerator *device = part;
+
+    if (device->memory != NULL && !up)
+        device->memory->link_losses++;
+    flitsim_agent_link_changed(device->agent, up);
+}
+
+void flitsim_accelerator_reset(struct accelerator *device, bool clear_memory)
+{
+    assert(flitsim_agent_is_invalid(device->agent));
+    flitsim_agent_disable_caching(device->agent, false);
+    if (device->memory != NULL)
+        flitsim_type2_memory_reset(device->memory, clear_memory);
+}
+
 struct accelerator *flitsim_accelerator_new(struct port *port,
                                             const struct accelerator_setup *setup)
 {
@@ -44,7 +61,12 @@ struct accelerator *flitsim_accelerator_new(struct port *port,
     if (device == NULL)
         return NULL;
     device->port = port;
-    port->user = (struct port_user){ .part = device, .name = setup->name, .receive = receive };
+    port->user = (struct port_user){
+        .part = device,
+        .name = setup->name,
+        .receive = receive,
+        .link_changed = link_changed,
+    };
     if (setup->has_memory) {
         device->memory = flitsim_type2_memory_new(port, &setup->config, &setup->habits);
         if (device->memory == NULL)

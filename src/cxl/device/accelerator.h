@@ -23,4 +23,8 @@ struct accelerator {
 struct accelerator *flitsim_accelerator_new(struct port *port,
                                             const struct accelerator_setup *setup);
 
+/* Its cache is empty, since its link is down or it has been written back with caching disabled.
+ * Caching is allowed again, and a memory is reset as flitsim_type2_memory_reset() says. */
+void flitsim_accelerator_reset(struct accelerator *device, bool clear_memory);
+
 #endif

@@ -9,6 +9,7 @@ struct job {
     struct parcel *replies[2];
     struct tracker *tracker;
     struct timer done;
+    uint64_t link_losses; /* when it began; a later one has made its replies void */
 };
 
 static struct type2_memory *memory_of(struct own_memory *own)
@@ -81,6 +82,11 @@ static void media_done(void *owner, struct media_request *request, uint64_t done
     }
     for (size_t i = 0; i < COUNT_OF(job->replies) && job->replies[i] != NULL; i++) {
         uint64_t ready_ps = done_ps + memory->config.latency_ps;
+
+        if (UNLIKELY(job->link_losses != memory->link_losses)) {
+            flitsim_fabric_free_parcel(memory->port->fabric, job->replies[i]);
+            continue;
+        }
         flitsim_media_mark(job->replies[i]->journey, request, done_ps);
         flitsim_journey_mark(job->replies[i]->journey, STAGE_DEVICE, ready_ps);
         flitsim_port_send(memory->port, job->replies[i], ready_ps);
@@ -100,6 +106,7 @@ static void use_media(struct type2_memory *memory, uint64_t offset, bool write, 
     *job = wanted;
     job->request = (struct media_request){ .address = offset, .write = write };
     job->memory = memory;
+    job->link_losses = memory->link_losses;
     job->done = flitsim_timer(release_tracker);
     if (job->tracker != NULL)
         job->tracker->in_media = true;
@@ -113,12 +120,6 @@ static void set_view(struct type2_memory *memory, uint64_t offset, unsigned view
 {
     if ((flitsim_store_marks(&memory->store, offset) & MARK_META) != view)
         flitsim_store_write(&memory->store, offset, NULL, 0, 0, view);
-}
-
-static void write_line(struct type2_memory *memory, uint64_t offset, const uint8_t *data,
-                       uint64_t mask)
-{
-    flitsim_store_write(&memory->store, offset, data, mask, MARK_META, 0);
 }
 
 /* Any reply but that to a write tells the metadata from before the request. */
@@ -145,15 +146,17 @@ static void serve(struct type2_memory *memory, const struct line *line, uint64_t
         view = META_SHARED;
     flitsim_encode_completion(&ndr->message, service->reply, line->signal.uqid);
     if (service->writes)
-        write_line(memory, offset, request->data,
-                   request->transfer == TRANSFER_LINE ? WHOLE_LINE : request->byte_enables);
+        flitsim_store_put(&memory->store, offset, request->data,
+                          request->transfer == TRANSFER_LINE ? WHOLE_LINE : request->byte_enables,
+                          flitsim_message_get(request, M2S_RWD_POISON));
     else
         tell_view(&ndr->message, view);
     if (drs != NULL) {
         flitsim_message_init(&drs->message, S2M_DRS);
         flitsim_message_set(&drs->message, S2M_TAG, line->signal.uqid);
         tell_view(&drs->message, view);
-        (void)flitsim_store_read(&memory->store, offset, drs->message.data);
+        if (UNLIKELY(flitsim_store_read(&memory->store, offset, drs->message.data) & MARK_POISON))
+            flitsim_message_set(&drs->message, S2M_DRS_POISON, 1);
     }
     if (service->view != VIEW_UNCHANGED)
         set_view(memory, offset, service->view == VIEW_AS_SENT ? line->signal.meta : service->view);
@@ -170,15 +173,18 @@ static void act(struct own_memory *own, const struct line *line, struct action a
 
     switch (action.kind) {
     case READ_MEMORY:
-        (void)flitsim_store_read(&memory->store, offset, line->data);
+        *flitsim_agent_poison_of(memory->agent, line) =
+            flitsim_store_read(&memory->store, offset, line->data) & MARK_POISON;
         use_media(memory, offset, false, for_line);
         break;
     case WRITE_BACK: /* nothing waits for one that the host caused */
-        write_line(memory, offset, line->data, WHOLE_LINE);
+        flitsim_store_put(&memory->store, offset, line->data, WHOLE_LINE,
+                          *flitsim_agent_poison_of(memory->agent, line));
         use_media(memory, offset, true, line->incoming == NULL ? for_line : (struct job){ 0 });
         break;
     case STORE_TO_MEMORY:
-        write_line(memory, offset, line->operation->data, line->operation->mask);
+        flitsim_store_put(&memory->store, offset, line->operation->data, line->operation->mask,
+                          line->operation->poisoned);
         use_media(memory, offset, true, for_line);
         break;
     case SERVE:
@@ -191,6 +197,13 @@ static void act(struct own_memory *own, const struct line *line, struct action a
         set_view(memory, offset, action.kind == TAKE_VIEW ? line->signal.meta : META_SHARED);
         memory->stats.forwards++;
     }
+}
+
+void flitsim_type2_memory_reset(struct type2_memory *memory, bool clear)
+{
+    flitsim_map_free(&memory->biases);
+    if (clear)
+        flitsim_store_clear(&memory->store);
 }
 
 struct type2_memory *flitsim_type2_memory_new(struct port *port,

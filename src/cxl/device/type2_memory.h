@@ -1,5 +1,5 @@
 /* The memory of a Type 2 device, with its bias table: what the actions of the DCOH's table mean in
- * a timed system. A line's host view is kept in its metadata bits. Not modelled: poison. */
+ * a timed system. A line's host view is kept in its metadata bits. */
 #ifndef FLITSIM_CXL_DEVICE_TYPE2_MEMORY_H
 #define FLITSIM_CXL_DEVICE_TYPE2_MEMORY_H
 
@@ -26,6 +26,7 @@ struct type2_memory {
     struct store store;
     struct map biases; /* from each page that was ever flipped to 1 + whether it is the device's */
     struct pool jobs;
+    uint64_t link_losses;
     struct type2_stats stats;
 };
 
@@ -33,5 +34,15 @@ struct type2_memory {
 struct type2_memory *flitsim_type2_memory_new(struct port *port,
                                               const struct accelerator_config *config,
                                               const struct habits *habits);
+
+/* An error that cannot be corrected strikes the line at a device address. */
+static inline void flitsim_type2_memory_poison(struct type2_memory *memory, uint64_t offset)
+{
+    flitsim_store_poison(&memory->store, offset);
+}
+
+/* Each page has the bias of the boot again. With `clear`, each line is zeros, without poison, and
+ * counts as absent from the host's caches, so no cache may hold one. */
+void flitsim_type2_memory_reset(struct type2_memory *memory, bool clear);
 
 #endif

@@ -1,5 +1,6 @@
 #include "cxl/flaws/flaws.h"
 
+#include "cxl/coherence/encoding.h"
 #include "cxl/coherence/flaws.h"
 #include "cxl/link/port.h"
 
@@ -33,6 +34,21 @@ static bool corrupt_data(struct port_filter *filter, struct parcel *parcel)
     if (flitsim_carries_data(parcel->message.channel) && strikes(filter))
         for (size_t i = 0; i < LINE_BYTES; i++)
             parcel->message.data[i] ^= 0x10;
+    return true;
+}
+
+static bool drop_poison(struct port_filter *filter, struct parcel *parcel)
+{
+    (void)filter;
+    if (flitsim_carries_data(parcel->message.channel))
+        flitsim_message_set(&parcel->message, flitsim_poison_field(parcel->message.channel), 0);
+    return true;
+}
+
+static bool false_poison(struct port_filter *filter, struct parcel *parcel)
+{
+    if (flitsim_carries_data(parcel->message.channel) && strikes(filter))
+        flitsim_message_set(&parcel->message, flitsim_poison_field(parcel->message.channel), 1);
     return true;
 }
 
@@ -106,6 +122,11 @@ static const struct port_flaw flaws[] = {
     { { "corrupt-data", "flips bits in one of every 100 lines of data that it sends",
         IN_ANY_CXL_PART, false },
       { .outbound = corrupt_data } },
+    { { "drop-poison", "sends poisoned data as good", IN_ANY_CXL_PART, false },
+      { .outbound = drop_poison } },
+    { { "false-poison", "marks one of every 100 lines of data that it sends as poisoned",
+        IN_ANY_CXL_PART, false },
+      { .outbound = false_poison } },
     { { "drop-write", "completes one of every 100 writes without storing it", IN_TYPE3, false },
       { .inbound = drop_write } },
     { { "ignore-byte-enables", "stores all 64 bytes of a partial write", IN_TYPE3, false },

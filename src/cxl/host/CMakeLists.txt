@@ -2,7 +2,9 @@ target_sources(flitsim_core PRIVATE
     domain.c
     home.c
     home_actions.c
+    home_chores.c
     host.c
+    isolation.c
     page_table.c
     remap.c
     root_port.c

@@ -2,6 +2,7 @@
 #include "cxl/host/domain.h"
 
 #include "cxl/host/home.h"
+#include "cxl/host/isolation.h"
 
 /* Without a snoop filter, the same structure only finds the requests in progress. */
 #define UNFILTERED_ENTRIES (4 * QUEUE_IDS)
@@ -30,7 +31,9 @@ static void hand_over(struct attachment *to, struct parcel *parcel)
     uint64_t ready_ps = flitsim_now(socket->host->sim) + socket->config.latency_ps;
 
     flitsim_journey_mark(parcel->journey, STAGE_HOST, ready_ps);
-    if (to->port != NULL)
+    if (UNLIKELY(to->has_stand_in))
+        flitsim_stand_in_receive(to, parcel);
+    else if (to->port != NULL)
         flitsim_port_send(to->port, parcel, ready_ps);
     else
         flitsim_pipe_send(&to->to_core, parcel, ready_ps);
@@ -84,6 +87,31 @@ ALL_INLINED static void leave_link(void *part, struct parcel *parcel)
     enter_socket(part, parcel);
 }
 
+static void leave_link_with_care(void *part, struct parcel *parcel)
+{
+    struct attachment *from = part;
+    struct message *message = &parcel->message;
+
+    flitsim_port_release(from->port, message->channel);
+    if (from->is_viral && flitsim_carries_data(message->channel)) {
+        flitsim_message_set(message, flitsim_poison_field(message->channel), 1);
+        flitsim_line_ruin(message->data);
+    }
+    if (from->settling && message->channel == D2H_REQ)
+        flitsim_fifo_push(&from->held, &parcel->node);
+    else
+        enter_socket(from, parcel);
+}
+
+void flitsim_domain_follow_state(struct attachment *device)
+{
+    device->has_stand_in = device->link_is_down || device->settling;
+    device->port->user.receive =
+        device->is_viral || device->settling ? leave_link_with_care : leave_link;
+    while (!device->settling && !flitsim_fifo_empty(&device->held))
+        enter_socket(device, FIFO_POP(&device->held, struct parcel));
+}
+
 ALL_INLINED static void foresee(void *part, const struct message *message)
 {
     if (message->channel == D2H_REQ)
@@ -96,6 +124,13 @@ static void leave_core(void *owner, struct parcel *parcel, uint64_t ready_ps)
     flitsim_pipe_send(&((struct attachment *)owner)->from_core, parcel, ready_ps);
 }
 
+static bool is_discarded(const struct monitor *monitor, unsigned uqid)
+{
+    const struct domain *domain = CONTAINER_OF(monitor, const struct domain, monitor);
+
+    return uqid < domain->transactions_made && flitsim_home_discards(&domain->by_uqid[uqid]->line);
+}
+
 /* Building */
 
 struct domain *flitsim_domain_new(struct fabric *fabric, size_t socket_count, size_t most_ranges)
@@ -103,8 +138,11 @@ struct domain *flitsim_domain_new(struct fabric *fabric, size_t socket_count, si
     struct arena *arena = &fabric->sim->arena;
     struct domain *domain = ARENA_NEW(arena, struct domain);
 
-    if (domain == NULL || !flitsim_monitor_init(&domain->monitor, fabric->sim))
+    if (domain == NULL || !flitsim_monitor_init(&domain->monitor, fabric->sim) ||
+        !flitsim_arena_defer(arena, flitsim_map_free, &domain->lost))
         return NULL;
+    domain->monitor.is_discarded = is_discarded;
+    domain->chores = POOL_OF(struct chore, arena);
     domain->fabric = fabric;
     domain->sockets = ARENA_ARRAY(arena, struct socket, socket_count);
     domain->socket_count = socket_count;
@@ -125,7 +163,9 @@ bool flitsim_domain_add_socket(struct domain *domain, size_t number, struct host
     socket->config = *config;
     socket->links = ARENA_ARRAY(&sim->arena, struct pipe, domain->socket_count);
     flitsim_chooser_init(&socket->chooser, &flitsim_home_protocol, habits, sim->seed, host->name);
+    flitsim_delay_line_init(&socket->refused, &sim->clock, flitsim_release_to_issuer, NULL);
     return socket->links != NULL &&
+           flitsim_arena_defer(&sim->arena, flitsim_map_free, &socket->grants) &&
            flitsim_filter_init(&socket->filter, sim,
                                filtered ? config->filter_entries : UNFILTERED_ENTRIES,
                                filtered ? config->filter_ways : UNFILTERED_WAYS);
@@ -163,8 +203,11 @@ struct attachment *flitsim_domain_add_device(struct socket *socket, struct port 
         .part = attachment,
         .name = socket->host->name,
         .receive = leave_link,
+        .link_changed = flitsim_isolation_link_changed,
         .foresee = foresee,
     };
+    flitsim_pipe_init(&attachment->from_core, &port->sim->clock,
+                      &(struct pipe_config){ 0, 0, STAGE_HOST, enter_socket, attachment });
     return attachment;
 }
 

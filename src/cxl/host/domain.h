@@ -8,6 +8,7 @@
 #include "cxl/cache/pipe.h"
 #include "cxl/host/host.h"
 #include "cxl/host/snoop_filter.h"
+#include "sim/line_set.h"
 
 struct home_stats {
     uint64_t requests;
@@ -25,8 +26,17 @@ struct socket {
     struct home_config config;
     struct pipe *links; /* to each other socket, by its number */
     struct snoop_filter filter;
+    struct map grants;         /* without a filter: from the address of a line to an enum grant */
+    struct delay_line refused; /* accesses that cannot reach their memory */
     struct home_stats stats;
     struct chooser chooser;
+};
+
+/* The Device Trust Level of a root port's security policy (CXL 2.0 section 8.2.5.10). */
+enum trust {
+    TRUSTED,
+    TRUSTED_WITH_OWN_MEMORY,
+    UNTRUSTED,
 };
 
 /* A cache, as the domain reaches it. */
@@ -36,7 +46,15 @@ struct attachment {
     struct port *port; /* the root port of a device; NULL for a core */
     struct agent *core;
     struct pipe to_core;
-    struct pipe from_core;
+    struct pipe from_core; /* of a device: from its stand-in */
+
+    enum trust trust;
+    bool is_viral;
+    bool link_is_down;
+    bool settling;     /* the lines of the cache that vanished are still being taken back */
+    bool has_stand_in; /* for either reason, the host answers in the cache's place */
+    struct join settled;
+    struct fifo held; /* requests that came over the new link meanwhile */
 };
 
 struct memory_range {
@@ -63,6 +81,10 @@ struct domain {
     struct transaction *free_transactions;
     struct fifo ready;   /* requests that are to be tried, or tried again */
     struct fifo starved; /* requests that found no free UQID */
+
+    bool wary; /* for good, once any request needs more than the table: see home_chores.c */
+    struct pool chores;
+    struct map lost; /* the addresses of lines whose memory has missed a write, to 1 */
 
     struct monitor monitor;
 };
@@ -99,5 +121,20 @@ const char *flitsim_domain_part_at(const void *domain, uint64_t address);
 
 /* Takes over a message from a Home agent to a cache. */
 void flitsim_domain_send(struct socket *from, struct attachment *to, struct parcel *parcel);
+
+/* Writes back and invalidates the lines in every cache, but for a Type 2 device's copies of its own
+ * memory. The jobs that `flushed` gets end when memory has them. */
+void flitsim_domain_flush(struct domain *domain, const struct line_set *lines,
+                          struct join *flushed);
+
+/* Memory has lost or replaced the lines, which were flushed, so failed writes are forgotten. */
+void flitsim_domain_forget(struct domain *domain, const struct line_set *lines);
+
+/* The Home agent refuses the requests that a device is not trusted with, but no eviction. A device
+ * starts as TRUSTED. */
+void flitsim_domain_set_trust(struct attachment *device, enum trust trust);
+
+/* The device has signalled viral. All data from it counts as poisoned, until its link goes down. */
+void flitsim_domain_contain_viral(struct attachment *device);
 
 #endif

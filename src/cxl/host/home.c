@@ -43,6 +43,7 @@ static void open_line(struct transaction *transaction, const struct memory_range
     transaction->line.owned = entry->owned && sharers != 0;
     transaction->access.address = entry->address;
     transaction->access.mask = WHOLE_LINE;
+    transaction->granted = NOT_GRANTED;
     transaction->journey = &socket->domain->fabric->no_journey;
 }
 
@@ -67,8 +68,14 @@ static void close_line(struct transaction *transaction)
     if (UNLIKELY(transaction->frees_entry) && transaction->line.sharers != 0)
         fail_back_invalidation(transaction);
     transaction->frees_entry = false;
+    if (UNLIKELY(domain->wary) && !flitsim_home_end_chore(transaction))
+        return;
     entry->transaction = NULL;
-    entry->sharers = socket->config.filter_entries > 0 ? transaction->line.sharers : 0;
+    entry->sharers = transaction->line.sharers;
+    if (socket->config.filter_entries == 0) {
+        flitsim_home_note_grant(transaction);
+        entry->sharers = 0;
+    }
     entry->owned = transaction->line.owned;
     if (entry->sharers == 0)
         flitsim_filter_free(&socket->filter, entry);
@@ -112,9 +119,8 @@ static bool step(struct transaction *transaction, unsigned event, unsigned sende
     return true;
 }
 
-/* Runs the event, and all that follows from it without a wait. */
-ALL_INLINED NEVER_INLINED static void proceed(struct transaction *transaction, unsigned event,
-                                              unsigned sender, const struct message *incoming)
+ALL_INLINED NEVER_INLINED void flitsim_home_proceed(struct transaction *transaction, unsigned event,
+                                                    unsigned sender, const struct message *incoming)
 {
     while (step(transaction, event, sender, incoming)) {
         incoming = NULL;
@@ -133,6 +139,19 @@ ALL_INLINED NEVER_INLINED static void proceed(struct transaction *transaction, u
             return;
         }
     }
+}
+
+void flitsim_home_take_back(struct transaction *transaction)
+{
+    transaction->request = BACK_INVALIDATE;
+    if (transaction->socket->config.filter_entries == 0 &&
+        !step(transaction, FORGET, PARTY_HOME, NULL))
+        return;
+    transaction->frees_entry = transaction->line.sharers != 0;
+    if (transaction->frees_entry)
+        flitsim_home_proceed(transaction, BACK_INVALIDATE, PARTY_HOME, NULL);
+    else
+        close_line(transaction);
 }
 
 /* Requests */
@@ -161,8 +180,7 @@ NEVER_INLINED static void wait_for_entry(struct domain *domain, const struct mem
         return;
     }
     socket->stats.back_invalidations++;
-    transaction->frees_entry = true;
-    proceed(transaction, BACK_INVALIDATE, PARTY_HOME, NULL);
+    flitsim_home_take_back(transaction);
 }
 
 static void serve(struct transaction *transaction, struct signal signal, struct parcel *request)
@@ -172,6 +190,7 @@ static void serve(struct transaction *transaction, struct signal signal, struct 
     unsigned sender = request->cache;
 
     socket->stats.requests++;
+    transaction->request = signal.event;
     transaction->cqid = signal.cqid;
     transaction->journey = request->journey;
     flitsim_journey_mark(request->journey, STAGE_ORDER_WAIT, flitsim_now(domain->fabric->sim));
@@ -180,7 +199,7 @@ static void serve(struct transaction *transaction, struct signal signal, struct 
     if (signal.event >= RD_OWN && signal.event <= RD_OWN_NO_DATA)
         domain->active_caches |= UINT64_C(1) << sender;
     if (socket->config.filter_entries > 0 || step(transaction, FORGET, PARTY_HOME, NULL))
-        proceed(transaction, signal.event, sender, NULL);
+        flitsim_home_proceed(transaction, signal.event, sender, NULL);
 }
 
 /* CacheFlushed has no address. It borrows the first line of the sender's own socket. */
@@ -191,15 +210,23 @@ static uint64_t address_of(const struct domain *domain, struct signal signal, un
 }
 
 /* No snoop may arrive after the GO of CacheFlushed, and a GO may pass a snoop. So no new snoop goes
- * to that cache, and its request waits for those that have gone. Returns whether it does. */
+ * to that cache, and its request waits for those that have gone. It also waits for data that it may
+ * have passed, since the GO tells the device that its link may go down. Returns whether it waits.
+ */
 RARELY_RUN static bool waits_for_snoops(struct domain *domain, struct parcel *request)
 {
     uint64_t cache = UINT64_C(1) << request->cache;
 
     domain->active_caches &= ~cache;
     for (unsigned uqid = 0; uqid < domain->transactions_made; uqid++) {
-        if (domain->by_uqid[uqid]->line.snooped & cache) {
-            flitsim_fifo_push(&domain->by_uqid[uqid]->waiting, &request->node);
+        struct transaction *transaction = domain->by_uqid[uqid];
+        const struct home_line *line = &transaction->line;
+
+        if ((line->snooped & cache) ||
+            (flitsim_home_is_pulling(line) && line->requester == request->cache) ||
+            (line->promised != NO_DATA && !line->has_data &&
+             flitsim_home_owner(transaction) == request->cache)) {
+            flitsim_fifo_push(&transaction->waiting, &request->node);
             return true;
         }
     }
@@ -240,10 +267,11 @@ static void try_request(struct domain *domain, struct parcel *request)
         return;
     }
     open_line(transaction, range, entry);
-    serve(transaction, signal, request);
+    if (LIKELY(!domain->wary) || !flitsim_home_intercept(transaction, request))
+        serve(transaction, signal, request);
 }
 
-NEVER_INLINED static void try_all_ready(struct domain *domain)
+NEVER_INLINED void flitsim_home_try_ready(struct domain *domain)
 {
     while (!flitsim_fifo_empty(&domain->ready) && !domain->fabric->sim->clock.halted)
         try_request(domain, FIFO_POP(&domain->ready, struct parcel));
@@ -252,17 +280,22 @@ NEVER_INLINED static void try_all_ready(struct domain *domain)
 static void try_ready_requests(struct domain *domain)
 {
     if (UNLIKELY(!flitsim_fifo_empty(&domain->ready)))
-        try_all_ready(domain);
+        flitsim_home_try_ready(domain);
 }
 
 /* Answers */
 
-/* A write that fails has no one to tell. Its link's failure is reported. */
 static void take_memory_answer(struct transaction *transaction, unsigned sender)
 {
-    bool failed = transaction->access.result != ACCESS_DONE && !transaction->line.saving;
+    const struct journey *way = &transaction->access.journey;
+    unsigned event = transaction->memory_event;
 
-    proceed(transaction, failed ? MEMORY_ERROR : transaction->memory_event, sender, NULL);
+    /* The requester's journey has stood still since the access began. */
+    flitsim_stages_add(transaction->journey->spent_ps, way->spent_ps);
+    transaction->journey->reached_ps = way->reached_ps;
+    if (UNLIKELY(transaction->access.result != ACCESS_DONE || transaction->socket->domain->wary))
+        event = flitsim_home_judge_answer(transaction);
+    flitsim_home_proceed(transaction, event, sender, NULL);
 }
 
 ALL_INLINED void flitsim_home_memory_done(struct access *access)
@@ -270,9 +303,6 @@ ALL_INLINED void flitsim_home_memory_done(struct access *access)
     struct transaction *transaction = CONTAINER_OF(access, struct transaction, access);
     struct domain *domain = transaction->socket->domain;
 
-    /* The requester's journey has stood still since the access began. */
-    flitsim_stages_add(transaction->journey->spent_ps, access->journey.spent_ps);
-    transaction->journey->reached_ps = access->journey.reached_ps;
     take_memory_answer(transaction, PARTY_MEMORY);
     try_ready_requests(domain);
 }
@@ -294,7 +324,7 @@ static bool take_type2_answer(struct transaction *transaction, const struct parc
             transaction->access.result = ACCESS_POISONED;
     }
     if (!transaction->owes_ndr && !transaction->owes_drs) {
-        flitsim_journey_mark(transaction->journey, STAGE_UP,
+        flitsim_journey_mark(&transaction->access.journey, STAGE_UP,
                              flitsim_now(transaction->socket->host->sim));
         take_memory_answer(transaction, parcel->cache);
     }
@@ -324,7 +354,7 @@ static bool take_answer(struct transaction *transaction, const struct parcel *pa
 
     unsigned event = flitsim_decode_for_home(message).event;
     transaction->socket->stats.needless_snoops += event == RSP_I_HIT_I;
-    proceed(transaction, event, parcel->cache, message);
+    flitsim_home_proceed(transaction, event, parcel->cache, message);
     return true;
 }
 
@@ -343,6 +373,7 @@ ALL_INLINED void flitsim_home_receive(struct domain *domain, struct parcel *parc
 {
     if (parcel->message.channel == D2H_REQ) {
         parcel->has_waited = false;
+        parcel->has_repaired = false;
         try_request(domain, parcel);
     } else {
         struct transaction *transaction = transaction_for(domain, &parcel->message);

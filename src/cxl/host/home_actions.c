@@ -38,8 +38,10 @@ static void respond(struct transaction *transaction, unsigned event, bool takes_
 
     if (parcel == NULL)
         return;
-    if (event == DATA)
+    if (event == DATA) {
         memcpy(parcel->message.data, transaction->access.data, LINE_BYTES);
+        flitsim_message_set(&parcel->message, H2D_DATA_POISON, transaction->access.poisoned);
+    }
     if (event == DATA_ERR)
         memset(parcel->message.data, 0xFF, LINE_BYTES);
     if (takes_journey) {
@@ -52,15 +54,17 @@ static void respond(struct transaction *transaction, unsigned event, bool takes_
 static void ask_type2(struct transaction *transaction, unsigned event)
 {
     const struct mem_service *service = flitsim_mem_service(event);
-    const struct access *access = &transaction->access;
+    struct access *access = &transaction->access;
     const struct host *host = transaction->socket->host;
     struct parcel *parcel = new_message(transaction, event);
     uint64_t ready_ps = flitsim_now(host->sim) + host->config.latency_ps;
 
     if (parcel == NULL)
         return;
-    if (service->writes)
+    if (service->writes) {
         memcpy(parcel->message.data, access->data, LINE_BYTES);
+        flitsim_message_set(&parcel->message, M2S_RWD_POISON, access->poisoned);
+    }
     if (service->writes && access->mask != WHOLE_LINE) {
         flitsim_message_set(&parcel->message, M2S_OPCODE, MEM_WR_PTL);
         parcel->message.transfer = TRANSFER_ENABLES;
@@ -68,8 +72,9 @@ static void ask_type2(struct transaction *transaction, unsigned event)
     }
     transaction->owes_ndr = true;
     transaction->owes_drs = service->reads;
-    transaction->access.result = ACCESS_DONE;
-    parcel->journey = transaction->journey;
+    access->result = ACCESS_DONE;
+    flitsim_journey_begin(&access->journey, flitsim_now(host->sim));
+    parcel->journey = &access->journey;
     flitsim_journey_mark(parcel->journey, STAGE_HOST, ready_ps);
     flitsim_port_send(transaction->range->type2->port, parcel, ready_ps);
 }
@@ -90,21 +95,38 @@ static void ask_plain_memory(struct transaction *transaction, unsigned event)
     flitsim_host_submit_alone(host, access);
 }
 
-static void ask_memory(struct transaction *transaction, unsigned event)
+/* A memory that has missed a write must give nobody the line, until all of it has been written. */
+RARELY_RUN static bool is_out_of_reach(const struct transaction *transaction, unsigned event)
 {
-    if (flitsim_is_forward(event))
+    const struct attachment *type2 = transaction->range->type2;
+    bool cures = flitsim_mem_service(event)->writes && transaction->access.mask == WHOLE_LINE;
+
+    return (type2 != NULL && type2->link_is_down) || (flitsim_home_is_lost(transaction) && !cures);
+}
+
+void flitsim_home_ask_memory(struct transaction *transaction, unsigned event)
+{
+    if (flitsim_is_forward(event)) {
         respond(transaction, event, true);
-    else if (transaction->range->type2 != NULL)
+    } else if (UNLIKELY(transaction->socket->domain->wary) && is_out_of_reach(transaction, event)) {
+        flitsim_journey_begin(&transaction->access.journey,
+                              flitsim_now(transaction->socket->host->sim));
+        flitsim_home_fail_access(transaction);
+    } else if (transaction->range->type2 != NULL) {
         ask_type2(transaction, event);
-    else
+    } else {
         ask_plain_memory(transaction, event);
+    }
 }
 
 /* Data from the memory is in place already. */
 static void take_data(struct access *access, const struct message *incoming)
 {
-    if (incoming == NULL)
+    if (incoming == NULL) {
+        access->poisoned = access->result == ACCESS_POISONED;
         return;
+    }
+    access->poisoned = flitsim_message_get(incoming, D2H_DATA_POISON);
     memcpy(access->data, incoming->data, LINE_BYTES);
     access->mask = incoming->transfer == TRANSFER_LINE ? WHOLE_LINE : incoming->byte_enables;
 }
@@ -135,7 +157,13 @@ void flitsim_home_run_row(struct transaction *transaction, const struct row *row
             respond(transaction, action->argument, action[1].kind != SEND_DATA);
             break;
         case ASK_MEMORY:
-            ask_memory(transaction, action->argument);
+            flitsim_home_ask_memory(transaction, action->argument);
+            break;
+        case ADD_SHARER:
+            transaction->granted = GRANTED_TO_SHARE;
+            break;
+        case ADD_OWNER:
+            transaction->granted = GRANTED_TO_OWNER + transaction->line.requester;
             break;
         default:
             break;

@@ -31,6 +31,9 @@ static void submit(struct lane *lane, size_t side, uint64_t address, enum operat
     access->complete = complete;
     access->write = flitsim_is_store(operation);
     access->operation = (uint8_t)operation;
+    access->poisoned = access->write && access->result != ACCESS_DONE; /* of the load before */
+    if (access->poisoned)
+        flitsim_line_ruin(access->data);
     flitsim_journey_begin(&access->journey, flitsim_now(lane->table->sim));
     lane->open++;
     flitsim_submit(lane->table->setup.cache, access);

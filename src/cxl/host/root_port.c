@@ -23,6 +23,7 @@ static void make_write(struct message *message, const struct access *access)
     flitsim_message_set(message, M2S_META_FIELD, META_STATE);
     flitsim_message_set(message, M2S_META_VALUE, META_INVALID);
     flitsim_message_set(message, M2S_RWD_ADDR, access->address >> LINE_SHIFT);
+    flitsim_message_set(message, M2S_RWD_POISON, access->poisoned);
     message->transfer = partial ? TRANSFER_ENABLES : TRANSFER_LINE;
     message->byte_enables = access->mask;
     memcpy(message->data, access->data, LINE_BYTES);
@@ -49,15 +50,18 @@ static inline void send_request(struct root_port *root, struct access *access, u
 
 static void refuse(struct root_port *root, struct access *access)
 {
+    uint64_t due_ps = flitsim_now(root->port->sim) + root->latency_ps;
+
     access->result = ACCESS_UNREACHABLE;
-    flitsim_delay_line_add(&root->refused, access, flitsim_now(root->port->sim) + root->latency_ps);
+    flitsim_journey_break_off(&access->journey, STAGE_HOST, due_ps);
+    flitsim_delay_line_add(&root->refused, access, due_ps);
 }
 
 void flitsim_root_port_submit(struct root_port *root, struct access *access)
 {
     if (LIKELY(root->free_count > 0))
         send_request(root, access, root->free_tags[--root->free_count]);
-    else if (root->link_failed)
+    else if (root->link_is_down)
         refuse(root, access);
     else
         flitsim_fifo_push(&root->untagged, &access->node);
@@ -119,13 +123,36 @@ static void receive(void *part, struct parcel *parcel)
     root->finish(root->host, access);
 }
 
-static void refuse_all(void *part, bool up)
+static void receive_tainted(void *part, struct parcel *parcel)
+{
+    if (parcel->message.channel == S2M_DRS) {
+        flitsim_message_set(&parcel->message, S2M_DRS_POISON, 1);
+        flitsim_line_ruin(parcel->message.data);
+    }
+    receive(part, parcel);
+}
+
+void flitsim_root_port_contain_viral(struct root_port *root)
+{
+    root->port->user.receive = receive_tainted;
+}
+
+static void free_all_tags(struct root_port *root)
+{
+    for (uint32_t tag = root->tag_count; tag-- > 0;)
+        root->free_tags[root->free_count++] = (uint16_t)tag;
+}
+
+static void link_changed(void *part, bool up)
 {
     struct root_port *root = part;
 
+    if (up && root->link_is_down)
+        free_all_tags(root);
+    root->link_is_down = !up;
     if (up)
         return;
-    root->link_failed = true;
+    root->port->user.receive = receive;
     root->free_count = 0;
     for (uint32_t tag = 0; tag < root->tag_count; tag++) {
         if (root->by_tag[tag] != NULL)
@@ -157,14 +184,13 @@ struct root_port *flitsim_root_port_new(struct port *port, const char *host_name
         .free_tags = free_tags,
         .tag_count = (uint32_t)config->tags,
     };
-    for (uint32_t tag = root->tag_count; tag-- > 0;)
-        free_tags[root->free_count++] = (uint16_t)tag;
+    free_all_tags(root);
     flitsim_delay_line_init(&root->refused, &port->sim->clock, finish, host);
     port->user = (struct port_user){
         .part = root,
         .name = host_name,
         .receive = receive,
-        .link_changed = refuse_all,
+        .link_changed = link_changed,
     };
     return root;
 }
@@ -174,7 +200,7 @@ void flitsim_root_port_describe_waits(const struct root_port *root, struct text 
     const struct port *port = root->port;
     uint64_t sent = root->tag_count - root->free_count - flitsim_port_queued(port);
 
-    if (!root->link_failed && sent > 0)
+    if (!root->link_is_down && sent > 0)
         flitsim_text_printf(text, "; %s waits on %s for %" PRIu64 " responses from %s",
                             port->user.name, port->link->name, sent, port->peer->user.name);
 }

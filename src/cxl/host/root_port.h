@@ -19,7 +19,7 @@ struct root_port {
     uint32_t free_count;
     struct fifo untagged;
 
-    bool link_failed;
+    bool link_is_down; /* then every request ends as ACCESS_UNREACHABLE */
     struct delay_line refused;
 };
 
@@ -31,6 +31,9 @@ struct root_port *flitsim_root_port_new(struct port *port, const char *host_name
                                         void *host);
 
 void flitsim_root_port_submit(struct root_port *root, struct access *access);
+
+/* The device has signalled viral. All data from it counts as poisoned, until its link goes down. */
+void flitsim_root_port_contain_viral(struct root_port *root);
 
 /* Adds a clause if it waits for responses. */
 void flitsim_root_port_describe_waits(const struct root_port *root, struct text *text);

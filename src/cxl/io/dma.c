@@ -100,6 +100,8 @@ static void complete_read(struct io_request *request)
         memset(access->data, 0, LINE_BYTES);
         if (line * LINE_BYTES < request->received_bytes)
             memcpy(access->data + skipped, burst->data + line * LINE_BYTES, line_bytes);
+        if (result_of(request, line) == ACCESS_POISONED)
+            flitsim_line_ruin(access->data);
         finish(burst, access, result_of(request, line));
     }
     flitsim_pool_give(&dma->bursts, burst);

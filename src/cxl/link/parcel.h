@@ -17,6 +17,7 @@ struct parcel {
     uint32_t responses_ahead; /* of a snoop: the H2D responses that its port had been given */
     uint8_t cache;            /* inside a host: the number of the cache at the far end */
     bool has_waited;
+    bool has_repaired; /* of a request: the Home agent has tried to put its lost line right */
 
     struct message message;
 };

@@ -201,6 +201,8 @@ ALL_INLINED static void done(struct genz_request *request, const struct genz_par
                          : result_of(request->component, answer, reason);
     if (!access->write && LIKELY(access->result == ACCESS_DONE))
         take_data(transfer, &answer->packet);
+    else if (!access->write)
+        flitsim_line_ruin(access->data);
     flitsim_journey_mark(&access->journey, STAGE_TAG_WAIT, request->first_sent_ps);
     if (LIKELY(answer != NULL)) {
         flitsim_stages_add(access->journey.spent_ps, answer->journey.spent_ps);

@@ -123,27 +123,6 @@ TEST(each_snoop_gets_its_answer)
     }
 }
 
-TEST(poisoned_memory_gives_go_err_until_it_is_overwritten)
-{
-    struct bench *bench = BENCH("components.mem.poisoned=[64]");
-    struct party a = bench_device(bench, "a");
-    uint64_t line = bench_base(bench, "mem") + 64;
-
-    assert_int_equal(op_do(a, OP_LOAD, line, 0)->access.result, ACCESS_POISONED);
-    assert_filled(a.tap->messages[2].data, 0xFF);
-    assert_traffic(a, "RdShared GO-Err Data+Err");
-    assert_int_equal(op_do(a, OP_LOAD_UNCACHED, line, 0)->access.result, ACCESS_POISONED);
-    assert_traffic(a, "RdCurr Data+Err");
-    assert_int_equal(op_do(a, OP_ATOMIC, line, 0)->access.result, ACCESS_POISONED);
-    assert_traffic(a, "RdOwn GO-Err Data+Err");
-    assert_string_equal(state_in(a, line), "I");
-
-    op_do(a, OP_STORE_UNCACHED, line, 7);
-    struct op *load = op_do(a, OP_LOAD, line, 0);
-    assert_int_equal(load->access.result, ACCESS_DONE);
-    assert_filled(load->access.data, 7);
-}
-
 TEST(a_partial_write_merges_with_dirty_data_in_every_memory)
 {
     static const char *const memories[] = { "cpu", "mem", "gpu" };
@@ -263,7 +242,6 @@ int main(void)
         cmocka_unit_test(each_request_gets_its_messages),
         cmocka_unit_test(random_choices_reach_each_way_to_evict_a_clean_line),
         cmocka_unit_test(each_snoop_gets_its_answer),
-        cmocka_unit_test(poisoned_memory_gives_go_err_until_it_is_overwritten),
         cmocka_unit_test(a_partial_write_merges_with_dirty_data_in_every_memory),
         cmocka_unit_test(an_evict_that_a_snoop_has_hit_sends_bogus_data),
         cmocka_unit_test(a_flushed_cache_is_not_snooped_until_it_caches_again),

@@ -1,0 +1,32 @@
+/* What software does around a reset or a near-memory command: it stops its programs and flushes its
+ * caches, and afterwards has the checks expect what memory now holds.
+ *
+ * `host` is the index of a host. Each function covers all the sockets of its domain, with their
+ * devices, and goes by their physical addresses. */
+#ifndef FLITSIM_SCENARIO_QUIESCE_H
+#define FLITSIM_SCENARIO_QUIESCE_H
+
+#include "scenario/system.h"
+
+/* Pauses the workloads. The jobs that `drained` gets end when none has a request in flight. */
+void flitsim_system_pause(struct system *system, size_t host, struct join *drained);
+void flitsim_system_resume(struct system *system, size_t host);
+
+/* Writes back and invalidates the lines in every cache, but for a Type 2 device's copies of its own
+ * memory. The jobs that `flushed` gets end when memory has them, or has proved out of reach. */
+void flitsim_system_flush(struct system *system, size_t host, const struct line_set *lines,
+                          struct join *flushed);
+
+/* The rest is for lines that no workload is using, and that were flushed before they changed. After
+ * a reset without warning, that is while the link is still down. */
+
+/* Memory has lost or cleared the lines, so they must read as zeros. */
+void flitsim_system_forget(struct system *system, size_t host, const struct line_set *lines);
+
+/* Somebody has written a line behind the workloads' backs: with this data, or with that of another
+ * line. A workload that places its pages on first touch learns only of those that it has. */
+void flitsim_system_note_fill(struct system *system, size_t host, uint64_t address,
+                              const uint8_t data[LINE_BYTES]);
+void flitsim_system_note_copy(struct system *system, size_t host, uint64_t to, uint64_t from);
+
+#endif

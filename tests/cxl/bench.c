@@ -1,6 +1,7 @@
 #include "cxl/bench.h"
 
 #define MOST_FIRED 50000000U
+#define MOST_BENCH_WORKLOADS 32U
 
 static struct bench current;
 
@@ -28,7 +29,8 @@ static void describe(const struct message *message, struct text *words)
         flitsim_text_printf(words, "+Bogus");
     if (channel == H2D_DATA && flitsim_message_get(message, H2D_DATA_GO_ERR))
         flitsim_text_printf(words, "+Err");
-    if (flitsim_carries_data(channel) && flitsim_message_get(message, flitsim_poison_field(channel)))
+    if (flitsim_carries_data(channel) &&
+        flitsim_message_get(message, flitsim_poison_field(channel)))
         flitsim_text_printf(words, "+Poison");
 }
 
@@ -81,10 +83,11 @@ static void add_taps(struct bench *bench)
     }
 }
 
-struct bench *bench_new(const char *text, const char *const *settings)
+struct bench *bench_new_plain(const char *text, const char *const *settings, bool bytes)
 {
     struct scenario_source source = { .path = "bench.yaml", .text = text, .settings = settings };
-    struct system_options options = { .bytes = true };
+    static struct feed_reader *const no_traces[MOST_BENCH_WORKLOADS];
+    struct system_options options = { .bytes = bytes, .readers = no_traces };
     struct bench *bench = &current;
     flitsim_error *error = NULL;
 
@@ -97,9 +100,23 @@ struct bench *bench_new(const char *text, const char *const *settings)
                      FLITSIM_OK);
     bench->sim = &bench->system->sim;
     bench->domain = bench->system->components[0].socket->domain;
+    return bench;
+}
+
+struct bench *bench_new(const char *text, const char *const *settings)
+{
+    struct bench *bench = bench_new_plain(text, settings, true);
+
     assert_true(flitsim_monitor_share(&bench->domain->monitor, 0, UINT64_MAX));
     add_taps(bench);
     return bench;
+}
+
+void bench_cut(struct link *link, bool cut)
+{
+    for (size_t end = 0; end < DIRECTION_COUNT; end++)
+        link->ports[end].owner.notice = NULL;
+    flitsim_link_hold(link, HOLD_CUT, cut);
 }
 
 static size_t index_of(const struct bench *bench, const char *name)

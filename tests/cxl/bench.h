@@ -62,6 +62,12 @@ struct bench {
 struct bench *bench_new(const char *text, const char *const *settings);
 int bench_teardown(void **state);
 
+/* The same with no taps, and the monitor checks only what the scenario shares. */
+struct bench *bench_new_plain(const char *text, const char *const *settings, bool bytes);
+
+/* Cuts a link or restores it. The registers at its ends are not told, so nothing is reset. */
+void bench_cut(struct link *link, bool cut);
+
 #define BENCH(...) bench_new(BENCH_PARTS, (const char *const[]){ __VA_ARGS__, NULL })
 
 struct component *bench_part(const struct bench *bench, const char *name);
@@ -96,7 +102,8 @@ void inject(struct party device, const struct message *message);
 void forget_traffic(struct party party);
 
 /* Compares the link's messages, in the order sent, and forgets them. Data is "Data", then
- * "+BE", "+Bogus", "+Err" or "+Poison". An M2S request is Opcode/MetaValue/SnpType, with "-" for No-Op. */
+ * "+BE", "+Bogus", "+Err" or "+Poison". An M2S request is Opcode/MetaValue/SnpType, with "-" for
+ * No-Op. */
 #define assert_traffic(party, expected)                                          \
     do {                                                                         \
         assert_string_equal(flitsim_text_string(&(party).tap->words), expected); \

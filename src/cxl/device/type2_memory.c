@@ -119,7 +119,7 @@ static void use_media(struct type2_memory *memory, uint64_t offset, bool write, 
 static void set_view(struct type2_memory *memory, uint64_t offset, unsigned view)
 {
     if ((flitsim_store_marks(&memory->store, offset) & MARK_META) != view)
-        flitsim_store_write(&memory->store, offset, NULL, 0, 0, view);
+        flitsim_store_write(&memory->store, offset, NULL, 0, MARK_POISON, view);
 }
 
 /* Any reply but that to a write tells the metadata from before the request. */

@@ -245,8 +245,12 @@ static void refresh(struct dram_controller *ctl, uint64_t now_ps)
     const struct dram_part *part = &ctl->dram->part;
     uint64_t ranks = ctl->dram->config.ranks;
 
+    /* They count from time zero, so that no result depends on how long the boot took. */
+    uint64_t first_ps = ctl->dram->media.sim->zero_ps + part->refi_ps / ranks;
+    ctl->refresh_ps = max_u64(ctl->refresh_ps, first_ps);
+
     /* Of a long idle time, only the last refreshes leave a mark. */
-    uint64_t rounds = (now_ps - ctl->refresh_ps) / part->refi_ps;
+    uint64_t rounds = (max_u64(now_ps, ctl->refresh_ps) - ctl->refresh_ps) / part->refi_ps;
     if (rounds > 2)
         ctl->refresh_ps += (rounds - 2) * part->refi_ps;
 

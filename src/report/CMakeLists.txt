@@ -14,6 +14,7 @@ target_sources(flitsim_core PRIVATE
     json.c
     result.c
     result_coherence.c
+    result_links.c
     result_parts.c
     result_workloads.c
     summary.c

@@ -37,4 +37,8 @@ void flitsim_result_dtlb(struct json_node device, const struct component *part);
 void flitsim_result_socket_links(struct json_node links, const struct system *system);
 void flitsim_result_expectations(struct json_node root, const struct scenario *scenario);
 
+/* The members of a CXL or PCIe link, as they stand at `reached_ps`. */
+void flitsim_result_link(struct json_node node, const struct link *link, const struct usage *usage,
+                         uint64_t reached_ps);
+
 #endif

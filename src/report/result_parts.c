@@ -1,41 +1,6 @@
 /* The `links` and `components` of a result. */
 #include "report/genz/result.h"
 
-static void add_direction(struct json_node node, const struct port *sender, struct link_usage usage)
-{
-    flitsim_json_count(node, "flits", sender->stats.flits);
-    flitsim_json_real(node, "utilization", usage.flits);
-    flitsim_json_real(node, "slot_utilization", usage.slots);
-    flitsim_json_real(node, "data_utilization", usage.data_slots);
-    flitsim_json_count(node, "crc_errors", sender->stats.crc_errors);
-    flitsim_json_count(node, "retries", sender->stats.retries);
-    flitsim_json_count(node, "replayed_flits", sender->stats.replayed_flits);
-    flitsim_json_count(node, "control_flits", sender->stats.control_flits);
-
-    struct json_node messages = flitsim_json_object(node, "messages");
-    struct shape shape = { sender->direction, sender->link->shape.channels, false };
-    FOR_EACH_CHANNEL (channel, shape) {
-        static const char *const keys[CHANNEL_COUNT] = {
-            [H2D_REQ] = "h2d_req", [H2D_RSP] = "h2d_rsp",   [H2D_DATA] = "h2d_data",
-            [M2S_REQ] = "m2s_req", [M2S_RWD] = "m2s_rwd",   [D2H_REQ] = "d2h_req",
-            [D2H_RSP] = "d2h_rsp", [D2H_DATA] = "d2h_data", [S2M_NDR] = "s2m_ndr",
-            [S2M_DRS] = "s2m_drs",
-        };
-        flitsim_json_count(messages, keys[channel], sender->packer.stats.messages[channel]);
-    }
-}
-
-static void add_link(struct json_node node, const struct link *link, const struct usage *usage)
-{
-    flitsim_json_string(node, "mode", "cxl");
-    flitsim_json_count(node, "lanes", link->config.lanes);
-    flitsim_json_count(node, "gt_per_s", link->config.transfers_per_s / UINT64_C(1000000000));
-    flitsim_json_bool(node, "failed", link->failed);
-    flitsim_json_count(node, "retrains", link->stats.retrains);
-    add_direction(flitsim_json_object(node, "down"), &link->ports[DOWN], usage->link[DOWN]);
-    add_direction(flitsim_json_object(node, "up"), &link->ports[UP], usage->link[UP]);
-}
-
 void flitsim_result_media(struct json_node parent, const struct media_config *config,
                           const struct usage *usage)
 {
@@ -103,8 +68,8 @@ void flitsim_result_parts(struct json_node root, const struct system *system,
     struct json_node components = flitsim_json_object(root, "components");
 
     for (size_t i = 0; i < scenario->link_count; i++)
-        add_link(flitsim_json_object(links, system->links[i]->name), system->links[i],
-                 &usages[scenario->links[i].device]);
+        flitsim_result_link(flitsim_json_object(links, system->links[i]->name), system->links[i],
+                            &usages[scenario->links[i].device], flitsim_reached_ps(system));
     flitsim_result_socket_links(links, system);
     flitsim_result_genz_links(links, system, usages);
     for (size_t i = 0; i < scenario->component_count; i++) {

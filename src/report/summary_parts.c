@@ -27,6 +27,20 @@ struct figure flitsim_share_at(const struct json_object *object, const char *key
     return figure;
 }
 
+static double crc_errors(const struct json_object *way)
+{
+    return NUMBER(way, "crc_errors") + NUMBER(AT(way, "io"), "crc_errors");
+}
+
+static const char *link_remark(const struct json_object *link)
+{
+    if (NUMBER(link, "failed") != 0)
+        return "\tFAILED";
+    if (strcmp(WORDS(link, "state"), "down") == 0)
+        return "\tDOWN";
+    return strcmp(WORDS(link, "mode"), "pcie") == 0 ? "\tPCIe" : "";
+}
+
 static void show_links(struct text *out, const struct json_object *links)
 {
     struct text rows = { 0 };
@@ -56,9 +70,9 @@ static void show_links(struct text *out, const struct json_object *links)
                                 flitsim_share_at(ways[i], "data_utilization").text);
         flitsim_text_printf(
             &rows, "\t%s\t%s%s\n",
-            flitsim_figure(NUMBER(ways[0], "crc_errors") + NUMBER(ways[1], "crc_errors"), 0).text,
+            flitsim_figure(crc_errors(ways[0]) + crc_errors(ways[1]), 0).text,
             flitsim_figure(NUMBER(ways[0], "retries") + NUMBER(ways[1], "retries"), 0).text,
-            NUMBER(link, "failed") != 0 ? "\tFAILED" : "");
+            link_remark(link));
     }
     if (count > 0)
         flitsim_end_table(out, &rows, "ll", count - min_u64(count, MOST_ROWS));

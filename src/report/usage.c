@@ -75,15 +75,18 @@ static struct link_usage link_usage(const struct usage *usage, const struct port
     const struct packer_stats *packed = &sender->packer.stats;
     double flit_ps = flitsim_port_flit_ps(sender);
     double slot_ps = flit_ps / FLIT_SLOTS;
+    uint64_t slots =
+        packed->header_slots + packed->chunk_slots + FLIT_SLOTS * sender->stats.io_flits;
+    double data_slots =
+        (double)packed->chunk_slots + (double)sender->io->stats.payload_bytes / CHUNK_BYTES;
 
     return (struct link_usage){
         .flits = share_of_span(usage->span, (double)sender->stats.flits * flit_ps),
         .replayed_flits =
             share_of_span(usage->span, (double)sender->stats.replayed_flits * flit_ps),
         .control_flits = share_of_span(usage->span, (double)sender->stats.control_flits * flit_ps),
-        .slots = share_of_span(usage->span,
-                               (double)(packed->header_slots + packed->chunk_slots) * slot_ps),
-        .data_slots = share_of_span(usage->span, (double)packed->chunk_slots * slot_ps),
+        .slots = share_of_span(usage->span, (double)slots * slot_ps),
+        .data_slots = share_of_span(usage->span, data_slots * slot_ps),
     };
 }
 

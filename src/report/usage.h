@@ -9,7 +9,7 @@ struct link_usage {
     double flits;
     double replayed_flits;
     double control_flits;
-    double slots; /* that held a new message or new data */
+    double slots; /* that held a new message or new data; all four of a CXL.io flit */
     double data_slots;
 };
 

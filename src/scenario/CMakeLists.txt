@@ -11,6 +11,7 @@ target_sources(flitsim_core PRIVATE
     groups.c
     keys.c
     link_keys.c
+    link_verbs.c
     links.c
     manual.c
     names.c

@@ -2,26 +2,45 @@
 #ifndef FLITSIM_SCENARIO_EVENT_SPEC_H
 #define FLITSIM_SCENARIO_EVENT_SPEC_H
 
+#include "cxl/link/control.h"
+#include "cxl/wire/message.h"
 #include "scenario/entry.h"
 #include "scenario/genz/spec.h"
 
-enum event_verb {
-    DO_CUT,
-    DO_RESTORE,
-    DO_REMOVE,
-    DO_INSERT,
-    DO_KILL,
-    DO_REVIVE,
-    DO_RAISE,
-    DO_ANSWER,
-    DO_SPOIL,
-    DO_LOSE,
-    DO_SEND,
-    DO_COUNT,
-};
+/* A new verb is a row here, a table of keys, and an action. Verbs that share a table stand
+ * together. */
+/* clang-format off */
+#define EVENT_VERBS(X)                                                  \
+    X(DO_CUT,     "cut",     flitsim_cut_keys,     flitsim_do_cut)      \
+    X(DO_RESTORE, "restore", flitsim_cut_keys,     flitsim_do_restore)  \
+    X(DO_RETRAIN, "retrain", flitsim_retrain_keys, flitsim_do_retrain)  \
+    X(DO_DEGRADE, "degrade", flitsim_degrade_keys, flitsim_do_degrade)  \
+    X(DO_CORRUPT, "corrupt", flitsim_corrupt_keys, flitsim_do_corrupt)  \
+    X(DO_REMOVE,  "remove",  flitsim_remove_keys,  flitsim_do_remove)   \
+    X(DO_INSERT,  "insert",  flitsim_remove_keys,  flitsim_do_insert)   \
+    X(DO_KILL,    "kill",    flitsim_kill_keys,    flitsim_do_kill)     \
+    X(DO_REVIVE,  "revive",  flitsim_kill_keys,    flitsim_do_revive)   \
+    X(DO_RAISE,   "raise",   flitsim_raise_keys,   flitsim_do_raise)    \
+    X(DO_ANSWER,  "answer",  flitsim_answer_keys,  flitsim_do_answer)   \
+    X(DO_SPOIL,   "spoil",   flitsim_spoil_keys,   flitsim_do_spoil)    \
+    X(DO_LOSE,    "lose",    flitsim_lose_keys,    flitsim_do_lose)     \
+    X(DO_SEND,    "send",    flitsim_send_keys,    flitsim_do_send)
+
+#define VERB_CONSTANT(verb, name, keys, action) verb,
+enum event_verb { EVENT_VERBS(VERB_CONSTANT) DO_COUNT };
+/* clang-format on */
 
 /* As a scenario writes it, such as "cut". NULL after the last. */
 const char *flitsim_event_verb_name(size_t verb);
+
+/* Of a verb for a CXL or PCIe link. */
+struct link_event_spec {
+    uint64_t lanes; /* these two are 0 if they stay as they are */
+    uint64_t transfers_per_s;
+    enum link_fault fault;
+    enum direction direction;
+    uint64_t count;
+};
 
 /* Something that is done to the system from outside. */
 struct event_spec {
@@ -32,7 +51,9 @@ struct event_spec {
     uint64_t repeat; /* how often in all */
     uint64_t every_ps;
     size_t part; /* in `components`, if the verb has one */
-    size_t link; /* in `genz_links`, likewise */
+    size_t link; /* in `links` or `genz_links`, likewise */
+    bool link_is_genz;
+    struct link_event_spec on_link;
     struct genz_event_spec genz;
 };
 

@@ -1,25 +1,14 @@
-/* Reads the events: what is done to the system, and when. A new verb is a table of keys, a row in
- * `verbs`, and an action in system_events.c. */
+/* Reads the events: what is done to the system, and when. The verbs are in event_spec.h. */
 #include "scenario/loader.h"
 
 #define EVENT(member) offsetof(struct event_spec, member)
 
+#define VERB_ROW(verb, name, keys, action) [verb] = { name, &(keys) },
+
 static const struct {
     const char *name;
     const struct key_table *keys;
-} verbs[DO_COUNT] = {
-    [DO_CUT] = { "cut", &flitsim_cut_keys },
-    [DO_RESTORE] = { "restore", &flitsim_cut_keys },
-    [DO_REMOVE] = { "remove", &flitsim_remove_keys },
-    [DO_INSERT] = { "insert", &flitsim_remove_keys },
-    [DO_KILL] = { "kill", &flitsim_kill_keys },
-    [DO_REVIVE] = { "revive", &flitsim_kill_keys },
-    [DO_RAISE] = { "raise", &flitsim_raise_keys },
-    [DO_ANSWER] = { "answer", &flitsim_answer_keys },
-    [DO_SPOIL] = { "spoil", &flitsim_spoil_keys },
-    [DO_LOSE] = { "lose", &flitsim_lose_keys },
-    [DO_SEND] = { "send", &flitsim_send_keys },
-};
+} verbs[DO_COUNT] = { EVENT_VERBS(VERB_ROW) };
 
 const char *flitsim_event_verb_name(size_t verb)
 {
@@ -29,6 +18,14 @@ const char *flitsim_event_verb_name(size_t verb)
 static const struct key_table *verb_keys(size_t verb)
 {
     return verbs[verb].keys;
+}
+
+const struct key_table *flitsim_verb_table(size_t index)
+{
+    for (size_t verb = 0; verb < DO_COUNT; verb++)
+        if ((verb == 0 || verbs[verb].keys != verbs[verb - 1].keys) && index-- == 0)
+            return verbs[verb].keys;
+    return NULL;
 }
 
 static enum flitsim_status read_moment(struct loader *loader, const struct key *key,

@@ -177,25 +177,17 @@ const struct key_table flitsim_workload_keys = { "Workload", "a workload", KEYS(
 const struct key_table *flitsim_key_table(size_t index)
 {
     static const struct key_table *const tables[] = {
-        &flitsim_scenario_keys,       &flitsim_component_keys,
-        &flitsim_host_keys,           &flitsim_type3_keys,
-        &flitsim_type1_keys,          &flitsim_type2_keys,
-        &flitsim_pcie_keys,           &flitsim_genz_component_keys,
-        &flitsim_genz_requester_keys, &flitsim_genz_memory_keys,
-        &flitsim_genz_switch_keys,    &flitsim_genz_manager_keys,
-        &flitsim_link_keys,           &flitsim_socket_link_keys,
-        &flitsim_genz_link_keys,      &flitsim_region_keys,
-        &flitsim_buffer_keys,         &flitsim_workload_keys,
-        &flitsim_event_keys,          &flitsim_cut_keys,
-        &flitsim_remove_keys,         &flitsim_kill_keys,
-        &flitsim_raise_keys,          &flitsim_answer_keys,
-        &flitsim_spoil_keys,          &flitsim_lose_keys,
-        &flitsim_send_keys,           &flitsim_convention_keys,
-        &flitsim_cache_keys,          &flitsim_device_cache_keys,
-        &flitsim_filter_keys,         &flitsim_core_keys,
-        &flitsim_media_keys,          &flitsim_dram_keys,
-        &flitsim_block_media_keys,    &flitsim_ideal_media_keys,
+        &flitsim_scenario_keys,    &flitsim_component_keys,      &flitsim_host_keys,
+        &flitsim_type3_keys,       &flitsim_type1_keys,          &flitsim_type2_keys,
+        &flitsim_pcie_keys,        &flitsim_genz_component_keys, &flitsim_genz_requester_keys,
+        &flitsim_genz_memory_keys, &flitsim_genz_switch_keys,    &flitsim_genz_manager_keys,
+        &flitsim_link_keys,        &flitsim_socket_link_keys,    &flitsim_genz_link_keys,
+        &flitsim_region_keys,      &flitsim_buffer_keys,         &flitsim_workload_keys,
+        &flitsim_convention_keys,  &flitsim_cache_keys,          &flitsim_device_cache_keys,
+        &flitsim_filter_keys,      &flitsim_core_keys,           &flitsim_media_keys,
+        &flitsim_dram_keys,        &flitsim_block_media_keys,    &flitsim_ideal_media_keys,
+        &flitsim_event_keys,
     };
 
-    return index < COUNT_OF(tables) ? tables[index] : NULL;
+    return index < COUNT_OF(tables) ? tables[index] : flitsim_verb_table(index - COUNT_OF(tables));
 }

@@ -114,6 +114,9 @@ extern const struct key_table flitsim_convention_keys;
 
 extern const struct key_table flitsim_event_keys;
 extern const struct key_table flitsim_cut_keys;
+extern const struct key_table flitsim_retrain_keys;
+extern const struct key_table flitsim_degrade_keys;
+extern const struct key_table flitsim_corrupt_keys;
 extern const struct key_table flitsim_remove_keys;
 extern const struct key_table flitsim_kill_keys;
 extern const struct key_table flitsim_raise_keys;
@@ -125,6 +128,14 @@ extern const struct key_table flitsim_send_keys;
 /* The table of an enum component_kind, and of an enum media_kind. */
 const struct key_table *flitsim_component_kind_keys(size_t kind);
 const struct key_table *flitsim_media_kind_keys(size_t kind);
+
+#define VERB_TABLE(title, noun, keys)                          \
+    {                                                          \
+        title, noun, KEYS(keys), .common = &flitsim_event_keys \
+    }
+
+/* The tables of the verbs in turn, each once, then NULL. */
+const struct key_table *flitsim_verb_table(size_t index);
 
 /* All tables in turn, then NULL. */
 const struct key_table *flitsim_key_table(size_t index);

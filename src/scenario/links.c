@@ -169,13 +169,15 @@ static enum flitsim_status read_link(struct loader *loader, struct member *membe
 
     const size_t components[] = { ends[0].component, ends[1].component };
     enum component_kind kind = loader->scenario->components[components[1]].kind;
+    bool is_cxl = kind != COMPONENT_HOST && !flitsim_is_genz(kind);
     struct part link = { .component = NO_INDEX,
+                         .cxl_link = is_cxl ? loader->scenario->link_count : NO_INDEX,
                          .genz_link = flitsim_is_genz(kind) ? genz->count : NO_INDEX };
 
     TRY(flitsim_add_member(loader, &loader->links, member, link));
     if (kind == COMPONENT_HOST)
         return add_socket_link(loader, member, components, pairs);
-    if (!flitsim_is_genz(kind))
+    if (is_cxl)
         return add_link(loader, member, components);
     genz->list[genz->count++] = *member;
     return flitsim_add_genz_link(loader, member, ends);

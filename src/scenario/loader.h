@@ -27,6 +27,7 @@ struct part {
     bool is_buffer;
     size_t buffer;    /* if so */
     size_t genz_link; /* of a link: in `genz_links`, or NO_INDEX for a CXL or socket link */
+    size_t cxl_link;  /* likewise, in `links` */
 };
 
 /* An entry of a section, or one member of an entry that is a group. */

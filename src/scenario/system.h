@@ -105,6 +105,11 @@ bool flitsim_system_plug_accelerator(struct system *system, const struct link_sp
                                      struct link *link);
 bool flitsim_system_add_workloads(struct system *system, bool baseline);
 
+/* What each verb does. */
+#define VERB_ACTION(verb, name, keys, action) \
+    void action(struct system *system, const struct event_spec *event);
+EVENT_VERBS(VERB_ACTION)
+
 /* Starts the events of the boot, or else the others. */
 void flitsim_system_start_events(struct system *system, bool of_boot);
 

@@ -1,16 +1,52 @@
-/* Does each event of a scenario when its time comes. */
-#include "scenario/genz/system.h"
+/* Does each event of a scenario when its time comes. The actions on links are here too. */
+#include "scenario/system.h"
 
-typedef void action(struct system *system, const struct event_spec *event);
+/* Links */
 
-static action *const actions[DO_COUNT] = {
-    [DO_CUT] = flitsim_do_cut,       [DO_RESTORE] = flitsim_do_cut,
-    [DO_REMOVE] = flitsim_do_remove, [DO_INSERT] = flitsim_do_remove,
-    [DO_KILL] = flitsim_do_kill,     [DO_REVIVE] = flitsim_do_kill,
-    [DO_RAISE] = flitsim_do_raise,   [DO_ANSWER] = flitsim_do_answer,
-    [DO_SPOIL] = flitsim_do_spoil,   [DO_LOSE] = flitsim_do_lose,
-    [DO_SEND] = flitsim_do_send,
-};
+void flitsim_do_cut(struct system *system, const struct event_spec *event)
+{
+    if (event->link_is_genz)
+        flitsim_genz_link_set_fault(system->genz_links[event->link], FAULT_CUT, true);
+    else
+        flitsim_link_hold(system->links[event->link], HOLD_CUT, true);
+}
+
+void flitsim_do_restore(struct system *system, const struct event_spec *event)
+{
+    if (event->link_is_genz)
+        flitsim_genz_link_set_fault(system->genz_links[event->link], FAULT_CUT, false);
+    else
+        flitsim_link_mend(system->links[event->link]);
+}
+
+void flitsim_do_retrain(struct system *system, const struct event_spec *event)
+{
+    flitsim_link_retrain(system->links[event->link]);
+}
+
+void flitsim_do_degrade(struct system *system, const struct event_spec *event)
+{
+    struct link *link = system->links[event->link];
+    const struct link_event_spec *to = &event->on_link;
+
+    flitsim_link_degrade(link, to->lanes != 0 ? to->lanes : link->best_lanes,
+                         to->transfers_per_s != 0 ? to->transfers_per_s
+                                                  : link->best_transfers_per_s);
+}
+
+void flitsim_do_corrupt(struct system *system, const struct event_spec *event)
+{
+    flitsim_port_inject(&system->links[event->link]->ports[event->on_link.direction],
+                        event->on_link.fault, event->on_link.count);
+}
+
+/* The schedule */
+
+typedef void action_fn(struct system *system, const struct event_spec *event);
+
+#define ACTION_ROW(verb, name, keys, action) [verb] = (action),
+
+static action_fn *const actions[DO_COUNT] = { EVENT_VERBS(ACTION_ROW) };
 
 static void fire(struct timer *timer)
 {

@@ -83,20 +83,16 @@ static uint8_t *newest_flit(struct wire *wire, enum direction direction)
     return wire->beats[(wire->head + wire->length - 1) & wire->mask].flits[direction].bytes;
 }
 
-static uint64_t cachemem_flits(const struct port *port)
-{
-    return port->stats.flits - port->stats.io_flits - port->stats.almp_flits;
-}
-
 static void fire_one_tapped(struct rig *rig)
 {
     struct port *ports = rig->link->ports;
-    uint64_t before[DIRECTION_COUNT] = { cachemem_flits(&ports[DOWN]), cachemem_flits(&ports[UP]) };
+    uint64_t before[DIRECTION_COUNT] = { flitsim_cachemem_flits(&ports[DOWN].stats),
+                                         flitsim_cachemem_flits(&ports[UP].stats) };
 
     flitsim_clock_run(&rig->sim.clock, NEVER, 1);
     for (unsigned i = 0; i < DIRECTION_COUNT; i++) {
-        assert_in_range(cachemem_flits(&ports[i]) - before[i], 0, 1);
-        if (cachemem_flits(&ports[i]) != before[i])
+        assert_in_range(flitsim_cachemem_flits(&ports[i].stats) - before[i], 0, 1);
+        if (flitsim_cachemem_flits(&ports[i].stats) != before[i])
             rig->tap(rig, i, newest_flit(&rig->link->wire, i));
     }
 }

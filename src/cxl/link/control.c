@@ -142,7 +142,7 @@ static void reach_l0(struct link *link)
                    link->signal.transfers_per_s != link->best_transfers_per_s;
 
     step_both(link, ON_LOCK);
-    link->trained = true;
+    link->trained = link->has_trained = true;
     link->mode = flitsim_ltssm_mode(host);
     flitsim_link_set_signal(
         link, (struct link_signal){ link->best_lanes, link->best_transfers_per_s,
@@ -262,17 +262,25 @@ void flitsim_link_fail(struct link *link)
 
 /* From outside */
 
+/* It trains again, unless it is up or held. */
+static void forgive(struct link *link)
+{
+    link->failed = false;
+    link->futile_repairs = 0;
+    flitsim_link_demand(link, 0);
+}
+
 void flitsim_link_hold(struct link *link, enum link_hold hold, bool set)
 {
     if (set == ((link->holds & hold) != 0))
         return;
     link->holds ^= hold;
-    link->new_holds |= set ? hold : 0;
-    if (!set) {
-        link->failed = false;
-        link->futile_repairs = 0;
+    if (set) {
+        link->new_holds |= hold;
+        flitsim_link_demand(link, TO_DETECT);
+    } else {
+        forgive(link);
     }
-    flitsim_link_demand(link, set ? TO_DETECT : 0);
 }
 
 void flitsim_link_retrain(struct link *link)
@@ -293,6 +301,15 @@ void flitsim_link_degrade(struct link *link, uint64_t lanes, uint64_t transfers_
         flitsim_link_retrain(link);
     link->best_lanes = lanes;
     link->best_transfers_per_s = transfers_per_s;
+}
+
+void flitsim_link_mend(struct link *link)
+{
+    FOR_EACH_PORT (port, link)
+        flitsim_faults_clear(port);
+    link->holds &= ~(unsigned)HOLD_CUT;
+    forgive(link);
+    flitsim_link_degrade(link, link->config.lanes, link->config.transfers_per_s);
 }
 
 void flitsim_port_set_weights(struct port *port, unsigned io, unsigned cachemem)

@@ -83,16 +83,21 @@ void flitsim_link_retrain(struct link *link);
  * A rate below 8 GT/s is not kept, but sends it back to Detect. */
 void flitsim_link_degrade(struct link *link, uint64_t lanes, uint64_t transfers_per_s);
 
+/* Undoes what has befallen the wires: a cut, degradation, faults that are still to come, failure.
+ */
+void flitsim_link_mend(struct link *link);
+
 enum link_fault {
     BAD_CRC,       /* of a CXL.cache and CXL.mem flit */
     BAD_ID_BYTE,   /* one copy of the protocol ID */
     BAD_ID,        /* both */
     UNEXPECTED_ID, /* that of CXL.cache and CXL.mem, on a link that has neither */
     BAD_ALMP,
+    BAD_LCRC, /* of a TLP */
     LINK_FAULTS,
 };
 
-/* The next `count` flits that the port sends, of those that can, have the fault. */
+/* The next `count` flits or TLPs that the port sends, of those that can, have the fault. */
 void flitsim_port_inject(struct port *port, enum link_fault fault, uint64_t count);
 
 #endif

@@ -46,10 +46,23 @@ void flitsim_faults_apply(struct port *port, enum flit_protocol protocol, struct
 
 void flitsim_port_inject(struct port *port, enum link_fault fault, uint64_t count)
 {
-    port->faults[fault] = max_u64(port->faults[fault], count);
+    uint64_t *left = fault == BAD_LCRC ? &port->io->bad_lcrcs : &port->faults[fault];
+
+    *left = max_u64(*left, count);
     port->link->futile_repairs = 0;
     note_faults(port);
     flitsim_mux_wake(port->link);
+}
+
+/* A bad CRC that is to signal viral stays. */
+void flitsim_faults_clear(struct port *port)
+{
+    bool signals = port->retry.viral && port->faults[BAD_CRC] > 0;
+
+    memset(port->faults, 0, sizeof(port->faults));
+    port->faults[BAD_CRC] = signals;
+    port->io->bad_lcrcs = 0;
+    note_faults(port);
 }
 
 /* The peer asks for a replay of the bad flit, and the RETRY.Ack tells it (CXL 2.0 section 4.2.9).

@@ -162,5 +162,6 @@ enum almp_state flitsim_power_agreed(const struct link *link);
 
 void flitsim_faults_apply(struct port *port, enum flit_protocol protocol, struct flit_record *flit,
                           struct flit_label *label);
+void flitsim_faults_clear(struct port *port);
 
 #endif

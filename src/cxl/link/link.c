@@ -31,6 +31,12 @@ static uint64_t beats_on_wire(const struct link *link)
     return (link->latency_ps << GRID_FRACTION_BITS) / link->grid.flit_time + 2;
 }
 
+static void restart_grid(struct link *link)
+{
+    link->grid.origin_ps = link->clock->now_ps;
+    link->first_free = flitsim_grid_find(&link->grid, link->clock->now_ps);
+}
+
 void flitsim_link_set_signal(struct link *link, struct link_signal signal)
 {
     for (size_t i = 0; i < DIRECTION_COUNT; i++) {
@@ -43,8 +49,8 @@ void flitsim_link_set_signal(struct link *link, struct link_signal signal)
     link->grid = flitsim_grid(signal);
     link->latency_ps = flitsim_grid_ps(link->grid.flit_time) + delay_ps(&link->config);
     link->llcrd_delay_ps = flitsim_grid_ps(LLCRD_TIMER_FLITS * link->grid.flit_time);
-    link->first_free = flitsim_grid_find(&link->grid, link->clock->now_ps);
     link->busy_beats = (uint32_t)(beats_on_wire(link) * 2 / 3);
+    restart_grid(link);
 }
 
 /* Until now no flit was lost or sent twice, so only those on the wire can be asked for. */
@@ -72,9 +78,7 @@ void flitsim_port_open(struct port *port)
 {
     const struct link *link = port->link;
     const struct link_config *config = &link->config;
-    unsigned channels = (link->mode.protocols & PROTOCOL_CACHE ? CXL_CACHE : 0) |
-                        (link->mode.protocols & PROTOCOL_MEM ? CXL_MEM : 0);
-    struct shape inbound = { port->peer->direction, link->shape.channels & channels, false };
+    struct shape inbound = { port->peer->direction, flitsim_link_channels(link), false };
 
     port->closed = false;
     port->phase = PORT_LISTENING;
@@ -255,6 +259,8 @@ double flitsim_port_flit_ps(const struct port *port)
 
 void flitsim_link_clear_stats(struct link *link)
 {
+    if (link->wire.length == 0 && link->transmit.at_ps == NEVER)
+        restart_grid(link);
     link->stats = (struct link_stats){ .settled_ps = link->clock->now_ps };
     for (size_t i = 0; i < DIRECTION_COUNT; i++) {
         link->ports[i].stats = (struct flit_stats){ 0 };

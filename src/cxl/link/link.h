@@ -89,8 +89,9 @@ struct link {
     struct port ports[DIRECTION_COUNT]; /* by the direction in which they send */
 
     bool trained; /* in L0, L1, or Recovery from them */
+    bool has_trained;
     bool failed;
-    struct abilities mode;
+    struct abilities mode; /* these two as of the last time in L0 */
     struct link_signal signal;
     uint64_t best_lanes; /* that the wires still allow */
     uint64_t best_transfers_per_s;
@@ -126,6 +127,13 @@ static inline bool flitsim_link_has_cachemem(const struct link *link)
     return (link->mode.protocols & (PROTOCOL_CACHE | PROTOCOL_MEM)) != 0;
 }
 
+/* Those that its parts have, of the protocols that it has trained to. */
+static inline unsigned flitsim_link_channels(const struct link *link)
+{
+    return link->shape.channels & ((link->mode.protocols & PROTOCOL_CACHE ? CXL_CACHE : 0) |
+                                   (link->mode.protocols & PROTOCOL_MEM ? CXL_MEM : 0));
+}
+
 /* False when memory has run out. */
 bool flitsim_fabric_init(struct fabric *fabric, struct sim *sim, bool bytes);
 
@@ -151,6 +159,8 @@ static inline void flitsim_fabric_free_parcel(struct fabric *fabric, struct parc
 struct link *flitsim_link_new(struct fabric *fabric, const char *name,
                               const struct link_config *config, unsigned channels);
 
+/* If it is at rest, its grid also starts anew, so that no result depends on how long a boot took.
+ */
 void flitsim_link_clear_stats(struct link *link);
 
 /* As they stand at `now_ps`, which is not before the last event. */

@@ -39,9 +39,10 @@ static uint64_t period_of(const struct flit_grid *grid)
 
 struct grid_slot flitsim_grid_find(const struct flit_grid *grid, uint64_t at_ps)
 {
-    uint64_t earliest = at_ps == 0 ? 0 : ((at_ps - 1) << GRID_FRACTION_BITS) + 1;
+    uint64_t origin = grid->origin_ps << GRID_FRACTION_BITS;
+    uint64_t earliest = at_ps == grid->origin_ps ? origin : ((at_ps - 1) << GRID_FRACTION_BITS) + 1;
     uint64_t period = period_of(grid);
-    uint64_t into_period = earliest % period;
+    uint64_t into_period = (earliest - origin) % period;
     uint64_t flits = (into_period + grid->flit_time - 1) / grid->flit_time;
 
     if (flits >= grid->flits_between_skps)
@@ -53,6 +54,7 @@ struct grid_slot flitsim_grid_find(const struct flit_grid *grid, uint64_t at_ps)
 uint64_t flitsim_grid_count(const struct flit_grid *grid, uint64_t at_ps)
 {
     struct grid_slot slot = flitsim_grid_find(grid, at_ps);
+    uint64_t periods = (slot.start - (grid->origin_ps << GRID_FRACTION_BITS)) / period_of(grid);
 
-    return (slot.start / period_of(grid) + 1) * grid->flits_between_skps - slot.flits_to_skp;
+    return (periods + 1) * grid->flits_between_skps - slot.flits_to_skp;
 }

@@ -21,6 +21,7 @@ struct link_signal {
 };
 
 struct flit_grid {
+    uint64_t origin_ps; /* of its first slot */
     uint64_t flit_time;
     uint64_t skp_time;
     uint64_t flits_between_skps;
@@ -51,7 +52,7 @@ static inline struct grid_slot flitsim_grid_next(const struct flit_grid *grid,
     return slot;
 }
 
-/* The first slot whose start, rounded up, is not before `at_ps`. */
+/* The first slot whose start, rounded up, is not before `at_ps`, which is not before the origin. */
 NEVER_INLINED struct grid_slot flitsim_grid_find(const struct flit_grid *grid, uint64_t at_ps);
 
 /* How many slots come before that one. */

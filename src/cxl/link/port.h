@@ -58,6 +58,11 @@ struct flit_stats {
     uint64_t retry_buffer_stalls; /* flits that left it too full for more messages */
 };
 
+static inline uint64_t flitsim_cachemem_flits(const struct flit_stats *stats)
+{
+    return stats->flits - stats->io_flits - stats->almp_flits;
+}
+
 enum port_phase {
     PORT_LISTENING, /* for a first good flit */
     PORT_ANNOUNCING,

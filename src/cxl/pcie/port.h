@@ -126,7 +126,8 @@ struct io_port {
     /* The packet that is going out. */
     size_t sent_bytes;
     size_t packet_bytes;
-    bool ends_on_tlp; /* the stream so far; then it must go on */
+    uint64_t bad_lcrcs; /* how many of the next TLPs get one, on purpose */
+    bool ends_on_tlp;   /* the stream so far; then it must go on */
 
     /* TLPs received. */
     unsigned next_expected;

@@ -148,9 +148,14 @@ static size_t make_packet(struct io_port *port, bool dllp_fits)
         return 0;
 
     uint64_t number = port->next_sent++;
+    size_t size_bytes = flitsim_frame_tlp(&(*flitsim_io_kept(port, number))->tlp,
+                                          number % SEQUENCE_NUMBERS, port->packet);
 
-    return flitsim_frame_tlp(&(*flitsim_io_kept(port, number))->tlp, number % SEQUENCE_NUMBERS,
-                             port->packet);
+    if (UNLIKELY(port->bad_lcrcs > 0)) {
+        port->bad_lcrcs--;
+        port->packet[size_bytes - 1] ^= 1;
+    }
+    return size_bytes;
 }
 
 uint64_t flitsim_io_ready_ps(const struct io_port *port)

@@ -2,20 +2,24 @@
 #include "genz/faults/faults.h"
 #include "scenario/genz/system.h"
 
-void flitsim_do_cut(struct system *system, const struct event_spec *event)
-{
-    flitsim_genz_link_set_fault(system->genz_links[event->link], FAULT_CUT, event->verb == DO_CUT);
-}
-
 void flitsim_do_remove(struct system *system, const struct event_spec *event)
 {
-    flitsim_genz_set_absent(system->components[event->part].genz, event->verb == DO_REMOVE);
+    flitsim_genz_set_absent(system->components[event->part].genz, true);
+}
+
+void flitsim_do_insert(struct system *system, const struct event_spec *event)
+{
+    flitsim_genz_set_absent(system->components[event->part].genz, false);
 }
 
 void flitsim_do_kill(struct system *system, const struct event_spec *event)
 {
-    flitsim_genz_manager_set_dead(system->components[event->part].genz_manager,
-                                  event->verb == DO_KILL);
+    flitsim_genz_manager_set_dead(system->components[event->part].genz_manager, true);
+}
+
+void flitsim_do_revive(struct system *system, const struct event_spec *event)
+{
+    flitsim_genz_manager_set_dead(system->components[event->part].genz_manager, false);
 }
 
 uint32_t flitsim_system_gcid(const struct system *system, size_t index, unsigned nth)

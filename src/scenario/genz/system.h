@@ -15,15 +15,4 @@ void flitsim_system_clear_genz_stats(struct system *system);
 struct memory *flitsim_system_genz_gate(const struct system *system,
                                         const struct workload_spec *spec);
 
-/* The actions of events (actions.c). The first three also do the verb that undoes them. */
-
-void flitsim_do_cut(struct system *system, const struct event_spec *event);
-void flitsim_do_remove(struct system *system, const struct event_spec *event);
-void flitsim_do_kill(struct system *system, const struct event_spec *event);
-void flitsim_do_raise(struct system *system, const struct event_spec *event);
-void flitsim_do_answer(struct system *system, const struct event_spec *event);
-void flitsim_do_spoil(struct system *system, const struct event_spec *event);
-void flitsim_do_lose(struct system *system, const struct event_spec *event);
-void flitsim_do_send(struct system *system, const struct event_spec *event);
-
 #endif

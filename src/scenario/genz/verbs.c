@@ -29,7 +29,7 @@ static enum flitsim_status find_component(struct loader *loader, const struct ke
     return FLITSIM_OK;
 }
 
-/* These four take an index. */
+/* These three take an index. */
 
 static enum flitsim_status read_part(struct loader *loader, const struct key *key,
                                      const struct node *value, void *field)
@@ -53,20 +53,6 @@ static enum flitsim_status read_manager(struct loader *loader, const struct key 
     if (!spec->genz.manages)
         return REFUSE(loader, value->at, "'%s' manages nothing; name a genz-manager",
                       spec->entry.name);
-    return FLITSIM_OK;
-}
-
-static enum flitsim_status read_link(struct loader *loader, const struct key *key,
-                                     const struct node *value, void *field)
-{
-    struct part *link = NULL;
-
-    TRY(flitsim_want_scalar(loader, key->name, value));
-    TRY(flitsim_find_link(loader, value->text, value->at, &link));
-    if (link->genz_link == NO_INDEX)
-        return REFUSE(loader, value->at, "'%s' cannot be cut or restored; name a Gen-Z link",
-                      link->name);
-    *(size_t *)field = link->genz_link;
     return FLITSIM_OK;
 }
 
@@ -211,7 +197,6 @@ static enum flitsim_status read_packet(struct loader *loader, const struct key *
 static const struct key_type part_type = { .name = "name", .read = read_part };
 static const struct key_type memory_type = { .name = "name", .read = read_memory };
 static const struct key_type manager_type = { .name = "name", .read = read_manager };
-static const struct key_type link_type = { .name = "name", .read = read_link };
 static const struct key_type cause_type = { .name = "code or word", .read = read_cause };
 static const struct key_type interface_type = { "count", read_interface, QUANTITY_COUNT };
 static const struct key_type port_type = { "count", read_explicit_port, QUANTITY_COUNT };
@@ -224,11 +209,6 @@ static const struct key_type packet_type = { .name = "hex", .read = read_packet 
     {                                                                                            \
         "part", &(type), EVENT(part), .required = true, .repeats = OVER_PARTS, .meaning = (what) \
     }
-
-static const struct key cut_keys[] = {
-    { "link", &link_type, EVENT(link), .required = true, .repeats = OVER_LINKS,
-      .meaning = "The Gen-Z link that goes down and loses what it holds, or comes up again." },
-};
 
 static const struct key remove_keys[] = {
     PART_KEY(part_type, "The Gen-Z component that is taken out, or put back. It comes back reset."),
@@ -285,13 +265,6 @@ static const struct key send_keys[] = {
       .meaning = "The bytes, whatever they say, as `flitsim encode genz` prints them." },
 };
 
-#define VERB_TABLE(title, noun, keys)                          \
-    {                                                          \
-        title, noun, KEYS(keys), .common = &flitsim_event_keys \
-    }
-
-const struct key_table flitsim_cut_keys =
-    VERB_TABLE("Events `cut` and `restore`", "an event on a link", cut_keys);
 const struct key_table flitsim_remove_keys =
     VERB_TABLE("Events `remove` and `insert`", "a removal or insertion", remove_keys);
 const struct key_table flitsim_kill_keys =

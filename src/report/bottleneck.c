@@ -252,7 +252,7 @@ static bool store_order(const struct evidence *evidence, struct bottleneck *foun
     return config->ordered && flitsim_is_long(evidence, held_ns) &&
            (!config->ownership_prefetch || held_ns > 2 * evidence->service_ns) &&
            flitsim_conclude(found, "store-order", evidence->workload->setup.name,
-                            "the order of its stores") &&
+                            "the order of its %s", config->ordered_loads ? "accesses" : "stores") &&
            flitsim_add_wait(evidence, STAGE_ORDER_WAIT, found);
 }
 

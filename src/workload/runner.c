@@ -92,8 +92,7 @@ static bool is_as_expected(const struct task *task)
 /* Whether a wait that has not got its value goes on. */
 static bool poll_again(struct runner *runner, struct task *task, uint64_t now_ps)
 {
-    uint64_t unpaused_ps = task->issued_ps - min_u64(task->issued_ps, runner->workload.paused_ps);
-    uint64_t waited_ps = unpaused_ps - min_u64(unpaused_ps, task->began_ps);
+    uint64_t waited_ps = task->issued_ps - runner->workload.paused_ps - task->began_ps;
 
     if (waited_ps >= runner->workload.setup.schedule.timeout_ps) {
         report_value(task);

@@ -79,6 +79,40 @@ TEST(memory_follows_keys_not_writes)
     flitsim_map_free(&map);
 }
 
+static bool is_even(void *context, struct map_entry *entry)
+{
+    (void)context;
+    return entry->value % 2 == 0;
+}
+
+/* The table stays small and crowded, so that runs of entries wrap around its end. */
+TEST(removing_keys_leaves_the_others_within_reach)
+{
+    struct random random = { 2 };
+    struct map map = { 0 };
+    uint64_t model[150] = { 0 };
+
+    for (unsigned step = 1; step <= 20000; step++) {
+        uint64_t index = flitsim_random_below(&random, COUNT_OF(model));
+        uint64_t value = flitsim_random_below(&random, 8);
+
+        if (value == 0)
+            flitsim_map_remove(&map, flitsim_mix(index));
+        else
+            put(&map, flitsim_mix(index), model[index], value);
+        model[index] = value;
+        if (step % 500 != 0)
+            continue;
+        flitsim_map_sweep(&map, is_even, NULL);
+        for (size_t i = 0; i < COUNT_OF(model); i++) {
+            model[i] = model[i] % 2 == 0 ? model[i] : 0;
+            assert_int_equal(flitsim_map_get(&map, flitsim_mix(i)), model[i]);
+        }
+    }
+    assert_int_equal(map.mask + 1, 256);
+    flitsim_map_free(&map);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -86,6 +120,7 @@ int main(void)
         cmocka_unit_test(it_agrees_with_an_array_as_it_grows),
         cmocka_unit_test(collisions_wrap_past_the_last_entry),
         cmocka_unit_test(memory_follows_keys_not_writes),
+        cmocka_unit_test(removing_keys_leaves_the_others_within_reach),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -197,6 +197,22 @@ TEST(a_poisoned_line_fails_those_that_wait_and_is_not_kept)
     plain_memory_free(caching.below);
 }
 
+TEST(a_store_to_all_of_a_poisoned_line_cures_it)
+{
+    static struct caching caching;
+
+    start(&caching, 1, 1, 1);
+    caching.below->poisoned = 3 * LINE_BYTES;
+    const struct checked *before = submit(&caching, 3, false);
+    const struct checked *store = submit(&caching, 3, true);
+    const struct checked *after = submit(&caching, 3, false);
+    plain_memory_settle(caching.below);
+    assert_int_equal(before->access.result, ACCESS_POISONED);
+    assert_int_equal(store->access.result, ACCESS_DONE);
+    assert_int_equal(after->access.result, ACCESS_DONE);
+    plain_memory_free(caching.below);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -204,6 +220,7 @@ int main(void)
         cmocka_unit_test(many_accesses_at_once_get_the_right_data_within_the_limit_of_misses),
         cmocka_unit_test(accesses_to_a_line_on_its_way_share_one_fill),
         cmocka_unit_test(a_poisoned_line_fails_those_that_wait_and_is_not_kept),
+        cmocka_unit_test(a_store_to_all_of_a_poisoned_line_cures_it),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -95,12 +95,35 @@ TEST(workloads_in_one_zone_get_whole_pages_of_their_own)
     flitsim_sim_release(&sim);
 }
 
+TEST(a_physical_address_leads_back_to_its_page_even_if_that_is_not_aligned)
+{
+    static const double weights[ZONES] = { 0.5, 0.25, 0.25 };
+    static const uint64_t room[ZONES] = { 100, 100, 100 };
+    struct placing placing = { 0 };
+
+    start(&placing, weights, room);
+    placing.zones[1].used_bytes = 3 * LINE_BYTES;
+    for (uint64_t i = 0; i < 100; i++) {
+        uint64_t address = i * 77 * PAGE + i * 13 * LINE_BYTES % PAGE;
+        uint64_t physical = flitsim_translate(&placing.placement, address);
+
+        assert_int_equal(flitsim_translate_back(&placing.placement, physical), address);
+    }
+    assert_int_equal(flitsim_translate_back(&placing.placement, TIB), NO_ADDRESS);
+    for (size_t i = 0; i < ZONES; i++)
+        assert_int_equal(
+            flitsim_translate_back(&placing.placement, i * TIB + placing.zones[i].used_bytes),
+            NO_ADDRESS);
+    flitsim_sim_release(&placing.sim);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pages_keep_to_the_weights_at_every_moment_and_never_move),
         cmocka_unit_test(a_full_zone_spills_and_a_full_target_halts_the_run),
         cmocka_unit_test(workloads_in_one_zone_get_whole_pages_of_their_own),
+        cmocka_unit_test(a_physical_address_leads_back_to_its_page_even_if_that_is_not_aligned),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -27,6 +27,7 @@ struct rig {
     uint64_t line_free_ps[MEMORY_LINES];
     struct note *notes;
     size_t note_count;
+    uint64_t drained_ps;
     bool drops_data; /* of whole-line stores */
     struct sim sim;
 };
@@ -333,6 +334,41 @@ static void stress_draws_all_that_its_agent_may_do(void **state)
 
 #define ON_RIG(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
+static void note_time(void *context)
+{
+    struct rig *rig = context;
+
+    rig->drained_ps = flitsim_now(&rig->sim);
+}
+
+static void a_pause_drains_a_wait_and_does_not_count_towards_its_timeout(void **state)
+{
+    struct rig *rig = *state;
+    struct script_step wait = step_of(VERB_WAIT, OP_LOAD, 0);
+    const struct script script = { &wait, 1 };
+    struct join drained;
+
+    wait.has_expected = true;
+    wait.expected[0] = 1;
+    struct workload *workload =
+        start(rig, flitsim_script_program_new(&rig->sim, &script), &rig->memory, UNLIMITED);
+
+    flitsim_clock_run(&rig->sim.clock, NEVER, 1);
+    flitsim_join_begin(&drained, &rig->sim.clock, note_time, rig);
+    flitsim_workload_pause(workload, &drained);
+    flitsim_join_close(&drained);
+    run(rig);
+    assert_int_equal(rig->note_count, 1);
+    assert_int_equal(rig->drained_ps, rig->notes[0].done_ps);
+
+    flitsim_timer_set(&rig->sim.clock, &drained.timer, 5 * SECOND);
+    run(rig);
+    flitsim_workload_resume(workload);
+    run(rig);
+    assert_int_equal(rig->sim.violation_count, 1);
+    assert_in_range(rig->sim.violations[0].at_ps, 6 * SECOND - US, 6 * SECOND + SECOND / 500);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -344,6 +380,7 @@ int main(void)
         ON_RIG(handoffs_check_every_line),
         ON_RIG(a_false_sharer_keeps_to_its_bytes),
         ON_RIG(stress_draws_all_that_its_agent_may_do),
+        ON_RIG(a_pause_drains_a_wait_and_does_not_count_towards_its_timeout),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

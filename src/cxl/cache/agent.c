@@ -337,7 +337,7 @@ ALL_INLINED void flitsim_agent_receive(struct agent *agent, struct parcel *parce
     if (LIKELY(row != NULL)) {
         flitsim_agent_run_row(agent, &line, row);
         flitsim_agent_settle(agent, &line);
-    } else if (!flitsim_agent_take_refusal(agent, &line)) {
+    } else if (!flitsim_agent_take_exception(agent, &line)) {
         flitsim_monitor_illegal(agent->setup.monitor,
                                 (struct history_entry){ flitsim_now(agent->sim), line.address,
                                                         flitsim_agent_protocol(agent, line.address),

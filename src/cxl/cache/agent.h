@@ -54,6 +54,8 @@ struct own_memory {
     /* Does an action that only the DCOH has. If it sets the tracker's `in_media`, it later calls
      * flitsim_agent_media_done(). */
     void (*act)(struct own_memory *own, const struct line *line, struct action action);
+    /* Answers an M2S request, other than a forward, for an address that it does not decode. */
+    void (*serve_undecoded)(struct own_memory *own, const struct line *line);
     void (*set_bias)(struct own_memory *own, uint64_t address, bool device_bias);
 };
 

@@ -137,12 +137,11 @@ static const struct refusal {
     [FLUSH_F] = { SET(GO_ERR), false },     [RECLAIM_F] = { SET(GO_ERR), false },
 };
 
-bool flitsim_agent_take_refusal(struct agent *agent, struct line *line)
+static bool take_refusal(struct agent *agent, struct line *line)
 {
     unsigned event = line->signal.event;
 
-    if (!flitsim_agent_owns(agent, line->address) || event >= CACHE_EVENT_COUNT ||
-        (refusals[line->state].events >> event & 1) == 0)
+    if (event >= CACHE_EVENT_COUNT || (refusals[line->state].events >> event & 1) == 0)
         return false;
 
     /* To store a whole line, it has asked for no data. */
@@ -155,6 +154,18 @@ bool flitsim_agent_take_refusal(struct agent *agent, struct line *line)
         line->tracker->half_refused = true;
     else
         fail_line(agent, line, ACCESS_REFUSED);
+    return true;
+}
+
+bool flitsim_agent_take_exception(struct agent *agent, struct line *line)
+{
+    unsigned event = line->signal.event;
+
+    if (flitsim_agent_owns(agent, line->address))
+        return take_refusal(agent, line);
+    if (agent->setup.own == NULL || event < FIRST_MEM_REQUEST || event >= MEM_READ_FORWARD)
+        return false;
+    agent->setup.own->serve_undecoded(agent->setup.own, line);
     return true;
 }
 

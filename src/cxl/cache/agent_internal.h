@@ -82,8 +82,8 @@ RARELY_RUN bool flitsim_agent_start_restrained(struct agent *agent, struct acces
 
 void flitsim_agent_try_blocked(struct agent *agent);
 
-/* Whether a message without a row is the host's refusal of a request for the device's own memory.
- * If so, this acts on it. */
-RARELY_RUN bool flitsim_agent_take_refusal(struct agent *agent, struct line *line);
+/* Whether a message without a row is legal all the same, as the host's refusal of a request for the
+ * device's own memory or as a request that misses its decoder. If so, this acts on it. */
+RARELY_RUN bool flitsim_agent_take_exception(struct agent *agent, struct line *line);
 
 #endif

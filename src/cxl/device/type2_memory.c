@@ -165,6 +165,29 @@ static void serve(struct type2_memory *memory, const struct line *line, uint64_t
     use_media(memory, offset, service->writes, (struct job){ .replies = { ndr, drs } });
 }
 
+/* A read gets poisoned ones; anything else is dropped and completed (CXL 2.0 section 8.2.5.12). */
+RARELY_RUN static void serve_undecoded(struct own_memory *own, const struct line *line)
+{
+    const struct mem_service *service = flitsim_mem_service(line->signal.event);
+    struct type2_memory *memory = memory_of(own);
+    uint64_t ready_ps = flitsim_now(memory->port->sim) + memory->config.latency_ps;
+    struct parcel *ndr = flitsim_fabric_new_parcel(memory->port->fabric);
+    struct parcel *drs = service->reads ? flitsim_fabric_new_parcel(memory->port->fabric) : NULL;
+
+    if (ndr != NULL) {
+        flitsim_encode_completion(&ndr->message, service->reply, line->signal.uqid);
+        flitsim_port_send(memory->port, ndr, ready_ps);
+    }
+    if (drs != NULL) {
+        flitsim_message_init(&drs->message, S2M_DRS);
+        flitsim_message_set(&drs->message, S2M_TAG, line->signal.uqid);
+        flitsim_message_set(&drs->message, S2M_META_FIELD, META_NO_OP);
+        flitsim_message_set(&drs->message, S2M_DRS_POISON, 1);
+        flitsim_line_ruin(drs->message.data);
+        flitsim_port_send(memory->port, drs, ready_ps);
+    }
+}
+
 static void act(struct own_memory *own, const struct line *line, struct action action)
 {
     struct type2_memory *memory = memory_of(own);
@@ -217,6 +240,7 @@ struct type2_memory *flitsim_type2_memory_new(struct port *port,
         return NULL;
     memory->own.facts = facts;
     memory->own.act = act;
+    memory->own.serve_undecoded = serve_undecoded;
     memory->own.set_bias = set_bias;
     flitsim_chooser_init(&memory->own.chooser, &flitsim_dcoh_protocol, habits, sim->seed,
                          port->user.name);

@@ -319,6 +319,15 @@ TEST(a_flush_empties_a_range_of_every_cache_into_memory)
     }
 }
 
+TEST(a_type2_device_that_decodes_nothing_returns_poison)
+{
+    struct bench *bench = BENCH("seed=1");
+
+    bench_part(bench, "gpu")->accelerator->memory->own.decoder.size_bytes = 0;
+    assert_ends(bench_core(bench, "cpu", 0), OP_LOAD, bench_base(bench, "gpu"), ACCESS_POISONED);
+    assert_traffic(bench_device(bench, "gpu"), "MemRd/S/SnpData Cmp-S MemData+Poison");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -334,6 +343,7 @@ int main(void)
         cmocka_unit_test(with_caching_disabled_no_line_stays),
         cmocka_unit_test(the_host_refuses_what_a_device_is_not_trusted_with),
         cmocka_unit_test(a_flush_empties_a_range_of_every_cache_into_memory),
+        cmocka_unit_test(a_type2_device_that_decodes_nothing_returns_poison),
     };
 
     return cmocka_run_group_tests(tests, NULL, bench_teardown);

@@ -19,6 +19,8 @@ static void submit(struct memory *memory, struct access *access)
     access->result = !write && access->address == plain->poisoned ? ACCESS_POISONED : ACCESS_DONE;
     if (access->result == ACCESS_POISONED)
         flitsim_line_ruin(access->data);
+    if (write && plain->fails_writes)
+        access->result = ACCESS_UNREACHABLE;
 
     plain->counts[write]++;
     plain->in_flight[write]++;

@@ -15,6 +15,7 @@ struct plain_memory {
     struct sim sim;
     struct delay_line returning;
     uint64_t poisoned; /* the address of a line whose reads fail, or NEVER */
+    bool fails_writes; /* they take effect all the same */
 
     uint64_t counts[2]; /* reads, writes */
     uint64_t in_flight[2];

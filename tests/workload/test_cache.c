@@ -213,6 +213,22 @@ TEST(a_store_to_all_of_a_poisoned_line_cures_it)
     plain_memory_free(caching.below);
 }
 
+TEST(a_line_whose_write_back_failed_reads_as_poison_until_it_is_written)
+{
+    static struct caching caching;
+
+    start(&caching, 1, 1, 1);
+    for (int round = 0; round < 2; round++) {
+        caching.below->fails_writes = round == 0;
+        (void)submit(&caching, 3, true);
+        (void)submit(&caching, 1, false);
+        const struct checked *load = submit(&caching, 3, false);
+        plain_memory_settle(caching.below);
+        assert_int_equal(load->access.result, round == 0 ? ACCESS_POISONED : ACCESS_DONE);
+    }
+    plain_memory_free(caching.below);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -221,6 +237,7 @@ int main(void)
         cmocka_unit_test(accesses_to_a_line_on_its_way_share_one_fill),
         cmocka_unit_test(a_poisoned_line_fails_those_that_wait_and_is_not_kept),
         cmocka_unit_test(a_store_to_all_of_a_poisoned_line_cures_it),
+        cmocka_unit_test(a_line_whose_write_back_failed_reads_as_poison_until_it_is_written),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -231,6 +231,41 @@ TEST(a_type2_device_keeps_its_own_dirty_lines_until_its_memory_is_cleared)
     assert_traffic(gpu, "RdShared MemRdFwd/I/-");
 }
 
+TEST(a_new_link_waits_until_the_lines_of_the_old_one_are_settled)
+{
+    struct bench *bench = BENCH("components.a.cache=256KiB", "components.cpu.snoop_filter=none",
+                                "components.mem.media=rram");
+    struct party a = bench_device(bench, "a");
+    const struct attachment *attachment = bench_part(bench, "a")->attachment;
+    uint64_t base = bench_base(bench, "mem");
+
+    for (uint64_t offset = 0; offset < 256 * KIB; offset += LINE_BYTES)
+        op_start(a, OP_STORE, base + offset, 1);
+    bench_settle(bench);
+    bench_cut(a.link, true);
+    flitsim_clock_run(&bench->sim->clock, NEVER, 1);
+    bench_cut(a.link, false);
+    while (attachment->link_is_down)
+        flitsim_clock_run(&bench->sim->clock, NEVER, 1);
+    assert_true(attachment->settling);
+    assert_ends(a, OP_LOAD, X, ACCESS_DONE);
+    for (uint64_t offset = 0; offset < 256 * KIB; offset += 4 * KIB)
+        assert_ends(a, OP_LOAD, base + offset, ACCESS_POISONED);
+}
+
+TEST(a_refused_write_that_the_link_cuts_short_destroys_nothing)
+{
+    struct bench *bench = BENCH("seed=1");
+    struct party a = bench_device(bench, "a");
+
+    flitsim_domain_set_trust(bench_part(bench, "a")->attachment, UNTRUSTED);
+    op_start(a, OP_STORE_UNCACHED, X, 1);
+    while (bench->domain->sockets[0].stats.requests == 0)
+        flitsim_clock_run(&bench->sim->clock, NEVER, 1);
+    set_cut(a, true);
+    assert_loads(bench_core(bench, "cpu", 0), X, 0);
+}
+
 /* Controls */
 
 TEST(a_cache_that_was_written_back_loses_nothing)
@@ -344,6 +379,8 @@ int main(void)
         cmocka_unit_test(the_host_refuses_what_a_device_is_not_trusted_with),
         cmocka_unit_test(a_flush_empties_a_range_of_every_cache_into_memory),
         cmocka_unit_test(a_type2_device_that_decodes_nothing_returns_poison),
+        cmocka_unit_test(a_new_link_waits_until_the_lines_of_the_old_one_are_settled),
+        cmocka_unit_test(a_refused_write_that_the_link_cuts_short_destroys_nothing),
     };
 
     return cmocka_run_group_tests(tests, NULL, bench_teardown);

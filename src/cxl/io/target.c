@@ -39,6 +39,11 @@ struct overlap {
     size_t size_bytes;
 };
 
+static uint64_t line_of(uint64_t address)
+{
+    return address - address % LINE_BYTES;
+}
+
 static struct overlap overlap_of(const struct job *job, uint64_t line)
 {
     uint64_t begin = max_u64(line, job->address);
@@ -65,7 +70,7 @@ static size_t end_of_completion(const struct job *job, size_t offset, size_t mos
     size_t end = offset;
 
     while (end < job->size_bytes && is_poisoned(job, end) == is_poisoned(job, offset)) {
-        size_t next = end + overlap_of(job, (job->address + end) & -LINE_BYTES).size_bytes;
+        size_t next = end + overlap_of(job, line_of(job->address + end)).size_bytes;
 
         if (next - offset > most_bytes)
             break;
@@ -212,7 +217,7 @@ static void start_line(struct job *job, uint64_t line, enum operation operation)
 
 static void start(struct job *job, enum operation operation)
 {
-    for (uint64_t line = job->address & -LINE_BYTES; line < job->address + job->size_bytes;
+    for (uint64_t line = line_of(job->address); line < job->address + job->size_bytes;
          line += LINE_BYTES)
         start_line(job, line, operation);
 }

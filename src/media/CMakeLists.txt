@@ -7,4 +7,5 @@ target_sources(flitsim_core PRIVATE
     local_memory.c
     media.c
     presets.c
+    rating.c
     store.c)

@@ -78,6 +78,16 @@ struct media_config {
 /* The presets in turn, then NULL. */
 const struct media_config *flitsim_media_preset(size_t index);
 
+/* The latencies of an idle media, and its peak bandwidths; UINT64_MAX for no limit. */
+struct media_rating {
+    uint64_t read_latency_ps;
+    uint64_t write_latency_ps;
+    uint64_t read_bytes_per_s;
+    uint64_t write_bytes_per_s;
+};
+
+struct media_rating flitsim_media_rating(const struct media_config *config);
+
 /* Checks what a plain range cannot say: powers of two, and rules that span several values. */
 enum flitsim_status flitsim_media_check(const struct media_config *config, struct location at,
                                         flitsim_error **err);

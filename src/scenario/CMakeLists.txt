@@ -30,6 +30,7 @@ target_sources(flitsim_core PRIVATE
     system.c
     system_domains.c
     system_events.c
+    system_functions.c
     system_io.c
     system_run.c
     system_workloads.c

@@ -85,62 +85,13 @@ static bool build_link(struct system *system, size_t index)
            add_filters(device, &link->ports[UP]);
 }
 
-/* Programs the decoders of the host and of the devices alike, as firmware would. Returns the base
- * of the region. */
-static uint64_t program_decoders(struct system *system, const struct region_spec *spec)
-{
-    struct host *host = system->components[spec->host].host;
-
-    if (spec->ways == 0)
-        return host->base;
-
-    const struct accelerator *type2 = system->components[spec->devices[0]].accelerator;
-    struct window window = { .decoder = { .size_bytes = spec->size_bytes,
-                                          .granule_shift = log2_u64(spec->granularity_bytes),
-                                          .ways = (unsigned)spec->ways } };
-    if (type2 != NULL) {
-        flitsim_host_reserve(host, &window.decoder);
-        type2->memory->own.decoder = window.decoder;
-        return window.decoder.base;
-    }
-    for (size_t way = 0; way < spec->ways; way++)
-        window.targets[way] =
-            system->root_ports[system->scenario->components[spec->devices[way]].link];
-    flitsim_host_map(host, &window);
-    for (size_t way = 0; way < spec->ways; way++)
-        system->components[spec->devices[way]].type3->decoder = window.decoder;
-    return window.decoder.base;
-}
-
-/* The sockets of a domain share one address space, each after the one before. */
-static void map_regions(struct system *system, size_t host)
-{
-    struct socket *socket = system->components[host].socket;
-
-    if (socket != NULL && socket->number > 0)
-        flitsim_host_rebase(socket->host, socket[-1].host->end);
-    for (size_t i = 0; i < system->scenario->region_count; i++) {
-        const struct region_spec *spec = &system->scenario->regions[i];
-        if (spec->host != host)
-            continue;
-        struct zone *zone = &system->zones[i];
-        *zone =
-            (struct zone){ spec->entry.name, program_decoders(system, spec), spec->size_bytes, 0 };
-        if (socket != NULL)
-            flitsim_domain_add_range(
-                socket->domain,
-                (struct memory_range){
-                    zone->base, zone->size_bytes, zone->name, socket,
-                    spec->ways > 0 ? system->components[spec->devices[0]].attachment : NULL });
-    }
-}
-
-/* CXL's links initialise and hand out their credits, and Gen-Z's managers discover their fabrics.
- * Results count from there, but for those of a CXL link that fails. */
+/* CXL's links train and the firmware configures their devices, and Gen-Z's managers discover their
+ * fabrics. Results count from there, but for those of a CXL link that fails. */
 static void boot(struct system *system)
 {
     flitsim_system_start_events(system, true);
     flitsim_clock_run(&system->sim.clock, NEVER, UINT64_MAX);
+    flitsim_tasks_trim(&system->tasks);
     system->sim.zero_ps = flitsim_now(&system->sim);
     for (size_t i = 0; i < system->scenario->link_count; i++)
         if (!system->links[i]->failed)
@@ -172,11 +123,9 @@ static bool build(struct system *system, const struct system_options *options)
     ok = ok && flitsim_system_add_domains(system);
     for (size_t i = 0; ok && i < scenario->link_count; i++)
         ok = build_link(system, i);
-    if (!ok || !flitsim_system_add_genz(system, options->bytes))
+    if (!ok || !flitsim_system_add_genz(system, options->bytes) ||
+        !flitsim_system_add_functions(system))
         return false;
-    for (size_t i = 0; i < scenario->component_count; i++)
-        if (system->components[i].host != NULL)
-            map_regions(system, i);
     boot(system);
     return flitsim_system_add_workloads(system, options->baseline) &&
            system->sim.status == FLITSIM_OK;

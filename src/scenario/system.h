@@ -13,6 +13,7 @@
 #include "genz/manager/manager.h"
 #include "genz/switch/switch.h"
 #include "scenario/scenario.h"
+#include "sim/task.h"
 #include "workload/cache.h"
 #include "workload/feed.h"
 #include "workload/workload.h"
@@ -68,6 +69,8 @@ struct system {
     struct link **links;
     struct root_port **root_ports;                      /* of the links to Type 3 devices */
     struct transactor *(*transactors)[DIRECTION_COUNT]; /* of each link's ports */
+    struct function *(*functions)[DIRECTION_COUNT];     /* likewise */
+    struct firmware **firmware;                         /* of each link's root port */
     struct genz_link **genz_links;                      /* port 0 of each is at its first end */
     struct zone *zones;                                 /* of the regions */
     struct workload **workloads;
@@ -76,6 +79,7 @@ struct system {
     struct feed_reader *const *readers;
 
     uint64_t end_ps; /* NEVER until the run is over */
+    struct tasks tasks;
     struct fabric fabric;
     struct genz_fabric genz_fabric;
     struct genz_event_log genz_log;
@@ -103,6 +107,7 @@ bool flitsim_system_has_work(const struct system *system, uint64_t until_ps);
 bool flitsim_system_add_domains(struct system *system);
 bool flitsim_system_plug_accelerator(struct system *system, const struct link_spec *spec,
                                      struct link *link);
+bool flitsim_system_add_functions(struct system *system);
 bool flitsim_system_add_workloads(struct system *system, bool baseline);
 
 /* What each verb does. */

@@ -130,14 +130,28 @@ static void go_on(struct timer *timer)
 
 /* Making tasks */
 
+static void drop_stack(struct task *task)
+{
+    if (task->pages == NULL)
+        return;
+#ifdef UNDER_ASAN
+    ASAN_UNPOISON_MEMORY_REGION(task->pages, GUARD_BYTES + STACK_BYTES);
+#endif
+    flitsim_pages_free(task->pages, GUARD_BYTES + STACK_BYTES);
+    task->pages = NULL;
+    task->has_run = false;
+}
+
 static void release(void *object)
 {
-    for (struct task *task = ((struct tasks *)object)->all; task != NULL; task = task->older) {
-#ifdef UNDER_ASAN
-        ASAN_UNPOISON_MEMORY_REGION(task->pages, GUARD_BYTES + STACK_BYTES);
-#endif
-        flitsim_pages_free(task->pages, GUARD_BYTES + STACK_BYTES);
-    }
+    for (struct task *task = ((struct tasks *)object)->all; task != NULL; task = task->older)
+        drop_stack(task);
+}
+
+void flitsim_tasks_trim(struct tasks *tasks)
+{
+    for (struct task *task = tasks->spare; task != NULL; task = task->next_spare)
+        drop_stack(task);
 }
 
 bool flitsim_tasks_init(struct tasks *tasks, struct sim *sim)
@@ -152,14 +166,19 @@ static bool add_spare(struct tasks *tasks)
 
     if (task == NULL)
         return false;
-    task->pages = flitsim_pages_alloc(GUARD_BYTES + STACK_BYTES);
-    if (task->pages == NULL)
-        return false;
     task->tasks = tasks;
     task->timer = flitsim_timer(go_on);
     task->older = tasks->all;
     tasks->all = tasks->spare = task;
-    return mprotect(task->pages, GUARD_BYTES, PROT_NONE) == 0;
+    return true;
+}
+
+static bool give_stack(struct task *task)
+{
+    if (task->pages != NULL)
+        return true;
+    task->pages = flitsim_pages_alloc(GUARD_BYTES + STACK_BYTES);
+    return task->pages != NULL && mprotect(task->pages, GUARD_BYTES, PROT_NONE) == 0;
 }
 
 static void wake_at(struct task *task, uint64_t at_ps)
@@ -169,7 +188,7 @@ static void wake_at(struct task *task, uint64_t at_ps)
 
 void flitsim_task_start(struct tasks *tasks, task_fn *body, void *context)
 {
-    if (tasks->spare == NULL && !add_spare(tasks)) {
+    if ((tasks->spare == NULL && !add_spare(tasks)) || !give_stack(tasks->spare)) {
         flitsim_halt_memory(tasks->sim);
         return;
     }

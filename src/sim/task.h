@@ -24,6 +24,9 @@ typedef void task_fn(struct task *task, void *context);
 /* It begins in a later event. Running out of memory halts the simulation. */
 void flitsim_task_start(struct tasks *tasks, task_fn *body, void *context);
 
+/* Gives back the stacks that no task is using. It is not for a task to call. */
+void flitsim_tasks_trim(struct tasks *tasks);
+
 /* Something that tasks wait for. Zeroed, it has none waiting. */
 struct beacon {
     struct fifo waiting;

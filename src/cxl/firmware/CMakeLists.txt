@@ -1,1 +1,7 @@
-target_sources(flitsim_core PRIVATE)
+target_sources(flitsim_core PRIVATE
+    access.c
+    commands.c
+    configure.c
+    discovery.c
+    enumerate.c
+    firmware.c)

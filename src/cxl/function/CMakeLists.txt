@@ -1,1 +1,12 @@
-target_sources(flitsim_core PRIVATE)
+target_sources(flitsim_core PRIVATE
+    access.c
+    cdat.c
+    decoding.c
+    doe.c
+    doorbell.c
+    effects.c
+    errors.c
+    function.c
+    identity.c
+    interrupts.c
+    status.c)

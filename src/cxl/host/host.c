@@ -19,8 +19,10 @@ static inline void route(struct host *host, struct access *access)
     const struct window *window = find_window(host, access->address);
     if (LIKELY(window != NULL)) {
         unsigned way = flitsim_decoder_way(&window->decoder, access->address);
-        flitsim_root_port_submit(window->targets[way], access);
-        return;
+        if (LIKELY(!(window->closed_ways >> way & 1))) {
+            flitsim_root_port_submit(window->targets[way], access);
+            return;
+        }
     }
     access->result = ACCESS_UNREACHABLE;
     flitsim_delay_line_add(&host->undecoded, access,
@@ -97,11 +99,21 @@ void flitsim_host_reserve(struct host *host, struct decoder *decoder)
     assert(host->end <= UINT64_C(1) << ADDRESS_BITS);
 }
 
-void flitsim_host_map(struct host *host, struct window *window)
+struct window *flitsim_host_map(struct host *host, struct window *window)
 {
     assert(host->window_count < host->window_capacity);
     flitsim_host_reserve(host, &window->decoder);
-    host->windows[host->window_count++] = *window;
+    host->windows[host->window_count] = *window;
+    return &host->windows[host->window_count++];
+}
+
+void flitsim_window_follow(struct window *window, unsigned way, const struct decoder *decoder)
+{
+    const struct decoder *range = &window->decoder;
+    bool covers = flitsim_decoder_claims(decoder, range->base) &&
+                  flitsim_decoder_claims(decoder, range->base + range->size_bytes - 1);
+
+    window->closed_ways = (window->closed_ways & ~(1U << way)) | (unsigned)!covers << way;
 }
 
 const char *flitsim_host_part_at(const void *host, uint64_t address)

@@ -12,6 +12,7 @@
 /* A range of addresses that goes to root ports. */
 struct window {
     struct decoder decoder;
+    unsigned closed_ways; /* a bit for each whose root port does not decode the range */
     struct root_port *targets[MOST_DECODER_WAYS];
 };
 
@@ -49,8 +50,12 @@ void flitsim_host_reserve(struct host *host, struct decoder *decoder);
 /* For the Home agent, which never has two accesses to one line in flight. */
 void flitsim_host_submit_alone(struct host *host, struct access *access);
 
-/* Gives the window the next free addresses, which set its decoder's base, and adds it. */
-void flitsim_host_map(struct host *host, struct window *window);
+/* Gives the window the next free addresses, which set its decoder's base, and adds it.
+ * Returns the host's own copy. */
+struct window *flitsim_host_map(struct host *host, struct window *window);
+
+/* Opens a way if its root port's decoder covers the window, and closes it otherwise. */
+void flitsim_window_follow(struct window *window, unsigned way, const struct decoder *decoder);
 
 /* The name of the part that holds an address. Takes a `const struct host *`. */
 const char *flitsim_host_part_at(const void *host, uint64_t address);

@@ -1,1 +1,3 @@
-target_sources(flitsim_core PRIVATE)
+target_sources(flitsim_core PRIVATE
+    layout.c
+    registers.c)

@@ -1,0 +1,169 @@
+/* A PCIe function: that of a device, or of a root port. It serves the requests for its registers,
+ * and the registers govern the transactor, the link and the decoder beside it.
+ *
+ * Not modelled: more than one function in a device, more than one HDM decoder, a DPA skip, INTx,
+ * I/O space, and the alternate windows of a port. */
+#ifndef FLITSIM_CXL_FUNCTION_FUNCTION_H
+#define FLITSIM_CXL_FUNCTION_FUNCTION_H
+
+#include "cxl/io/config.h"
+#include "cxl/io/transactor.h"
+#include "cxl/link/link.h"
+#include "cxl/regs/doe.h"
+#include "cxl/regs/layout.h"
+#include "cxl/regs/mailbox.h"
+#include "sim/decoder.h"
+
+enum function_kind {
+    FUNCTION_PCIE,
+    FUNCTION_TYPE1,
+    FUNCTION_TYPE2,
+    FUNCTION_TYPE3,
+    FUNCTION_ROOT_PORT,
+};
+
+/* What a device says of its memory, from its pins on. */
+struct memory_rating {
+    uint64_t capacity_bytes;
+    uint64_t persistent_bytes; /* at its top */
+    uint64_t read_latency_ps;
+    uint64_t write_latency_ps;
+    uint64_t read_bytes_per_s;
+    uint64_t write_bytes_per_s;
+};
+
+struct function_setup {
+    enum function_kind kind;
+    struct port *port; /* its link's configuration says what the function offers */
+    struct transactor *transactor;
+    struct io_config io;
+
+    /* Of a device. */
+    uint64_t serial_number;
+    uint64_t latency_ps; /* of an access to a register */
+    uint64_t cache_bytes;
+    struct memory_rating memory;
+    struct mailbox *mailbox; /* or NULL */
+
+    /* Of a root port. */
+    uint16_t id;
+    unsigned slot;
+    uint64_t host_memory_bytes; /* from address 0: what devices may reach */
+    uint64_t interrupt_address;
+
+    /* Hears which addresses CXL.mem serves. The size is 0 while there are none. May be NULL. */
+    void (*decode)(void *router, const struct decoder *decoder);
+    void *router;
+};
+
+/* How the registers reach the part behind them. Each may be NULL; what it would start is then over
+ * at once. A mailbox hears of resets and of viral without them. */
+struct function_hooks {
+    void *part;
+
+    /* The registers have been reset, by FLR or with the link. The function's own requests have
+     * ended with IO_NO_LINK. */
+    void (*reset)(void *part, enum reset_strength strength);
+    /* Software asks for CXL Reset. The part ends it with flitsim_function_end_cxl_reset(). */
+    void (*start_cxl_reset)(void *part, bool clear_memory);
+    /* Software asks to write back and invalidate. It ends with flitsim_function_end_write_back().
+     */
+    void (*start_write_back)(void *part);
+    /* Cache_Enable is on and Disable_Caching off, or that has stopped being so. */
+    void (*allow_caching)(void *part, bool allowed);
+    /* The transactor's settings may have changed. */
+    void (*settings_changed)(void *part);
+    /* With viral enabled, it has had a fatal error or has heard of one. Once until a reset. */
+    void (*went_viral)(void *part);
+};
+
+/* The software above a root port. Each may be NULL. */
+struct root_listener {
+    void *software;
+    void (*interrupt)(void *software, uint32_t data);
+    /* An error message, of a class that Root Error Command enables. */
+    void (*error)(void *software, enum error_class class, uint16_t source);
+};
+
+/* The errors of CXL.cache and CXL.mem, by their bits in the RAS registers. */
+enum ras_error {
+    RAS_CACHE_DATA_ECC = 3,
+    RAS_MEM_DATA_ECC = 7,
+    RAS_REINIT_THRESHOLD = 8,
+    RAS_RESERVED_ENCODING = 9,
+    RAS_POISON_RECEIVED = 10,
+    RAS_RECEIVER_OVERFLOW = 11,
+    RAS_INTERNAL = 14,
+
+    RAS_CACHE_CORRECTED = FIRST_CORRECTABLE + 0,
+    RAS_MEM_CORRECTED = FIRST_CORRECTABLE + 1,
+    RAS_CRC_THRESHOLD = FIRST_CORRECTABLE + 2,
+    RAS_RETRY_THRESHOLD = FIRST_CORRECTABLE + 3,
+    RAS_CACHE_POISON = FIRST_CORRECTABLE + 4, /* RAS_POISON_RECEIVED, if software says so */
+    RAS_MEM_POISON = FIRST_CORRECTABLE + 5,   /* likewise */
+    RAS_PHYSICAL = FIRST_CORRECTABLE + 6,
+};
+
+struct doe_state {
+    struct doe_object object; /* the request, and then the response */
+    unsigned written_dws;
+    unsigned read_dws;
+};
+
+struct function {
+    struct function_setup setup;
+    struct function_hooks hooks;
+    struct root_listener listener;
+    struct io_service service;
+    unsigned traits;
+    struct reg_file regs;
+
+    struct decoder committed;
+    uint64_t rcrb_base; /* of a device: 0 until its first memory read */
+    unsigned holds;     /* enum link_hold bits that a root port has set */
+    bool may_cache;
+    bool in_cxl_reset;
+    bool clears_memory; /* in that */
+    bool viral;
+    uint64_t reported; /* the enum io_errors whose message has gone, until software clears them */
+
+    struct doe_state doe;
+    uint8_t *payload; /* of the mailbox */
+    struct timer doorbell;
+};
+
+/* Becomes the owner of the port, the transactor and the mailbox. NULL when memory has run out. */
+struct function *flitsim_function_new(const struct function_setup *setup);
+
+/* A device does this itself for FLR, and with RESETS_LINK when its link goes down. */
+void flitsim_function_reset(struct function *function, enum reset_strength strength);
+
+/* For the part behind it */
+
+void flitsim_function_end_write_back(struct function *function);
+void flitsim_function_end_cxl_reset(struct function *function, bool failed);
+
+/* Logs an error, and reports it as the masks say. `header` is the message at fault, or NULL. The
+ * errors of CXL.io come by flitsim_io_error(). */
+void flitsim_function_log(struct function *function, enum ras_error error,
+                          const uint64_t header[2]);
+
+/* Signals viral on its link, if that is enabled. A device's fatal errors do so by themselves. */
+void flitsim_function_go_viral(struct function *function);
+
+/* Sends a device's MSI-X message, or leaves it pending while the vector is masked. */
+void flitsim_function_interrupt(struct function *function, unsigned vector);
+
+/* For the host, which reaches its root ports without a link */
+
+/* Whether a config or memory request is for the function's own registers. */
+bool flitsim_function_claims(const struct function *function, const struct tlp_header *request);
+
+/* Performs one that is, of one or two DWs. */
+void flitsim_function_perform(struct function *function, const struct tlp_header *request,
+                              uint8_t *data);
+
+/* Whether a root port's bus numbers and windows send a request down its link. */
+bool flitsim_root_forwards(const struct function *root, const struct tlp_header *request);
+
+#endif

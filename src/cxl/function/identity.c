@@ -1,0 +1,179 @@
+/* What a function is: its traits, and the fields that hardware initialises. */
+#include "cxl/function/internal.h"
+
+#define FIRST_DEVICE_ID 0xC000U
+#define ANY_L1_EXIT 7U
+#define CXL_RESET_WITHIN_100_S 4U
+
+static struct abilities abilities_of(const struct function *function)
+{
+    const struct port *port = function->setup.port;
+
+    return port->link->config.ends[port->direction];
+}
+
+unsigned flitsim_flex_bus_mode(struct abilities abilities, bool sync_header_bypass)
+{
+    if (abilities.protocols == 0)
+        return 0;
+    return FLEX_IO | (abilities.protocols & PROTOCOL_CACHE ? FLEX_CACHE : 0) |
+           (abilities.protocols & PROTOCOL_MEM ? FLEX_MEM : 0) |
+           (sync_header_bypass ? FLEX_SYNC_BYPASS : 0) |
+           (abilities.version == CXL_2_0 ? FLEX_CXL_2_0 : 0);
+}
+
+unsigned flitsim_speed_code(uint64_t transfers_per_s)
+{
+    uint64_t gt_per_s = transfers_per_s / 1000000000;
+
+    return gt_per_s < 4 ? 1 : log2_u64(gt_per_s);
+}
+
+uint64_t flitsim_function_bar_bytes(const struct function *function, unsigned bar)
+{
+    if (bar == RCRB_MEMBAR0)
+        return COMPONENT_SPACE_BYTES;
+    if (bar == ENDPOINT_BAR2)
+        return function->setup.kind == FUNCTION_TYPE2
+                   ? next_power_of_two(function->setup.memory.capacity_bytes)
+                   : 0;
+    if (is_root(function))
+        return function->traits & TRAIT_2_0 ? COMPONENT_SPACE_BYTES : 0;
+    return 2 * COMPONENT_SPACE_BYTES;
+}
+
+/* A 1.1 device decodes by its DVSEC's range. A root port has a decoder whatever its version. */
+static unsigned traits_of(const struct function_setup *setup, struct abilities abilities)
+{
+    bool root = setup->kind == FUNCTION_ROOT_PORT;
+    bool is_cxl = abilities.protocols != 0;
+    bool is_2_0 = is_cxl && abilities.version == CXL_2_0;
+
+    return (root ? TRAIT_ROOT : 0) | (is_cxl ? TRAIT_CXL : 0) | (is_2_0 ? TRAIT_2_0 : 0) |
+           ((abilities.protocols & PROTOCOL_MEM) && (root || is_2_0) ? TRAIT_DECODER : 0) |
+           (is_cxl && setup->mailbox != NULL ? TRAIT_MAILBOX : 0) |
+           (!root && setup->io.dtlb_entries > 0 ? TRAIT_ATS : 0);
+}
+
+static void identify_pcie(struct function *function)
+{
+    static const uint32_t classes[] = {
+        [FUNCTION_PCIE] = 0x020000,                                   /* Ethernet controller */
+        [FUNCTION_TYPE1] = 0x120000,                                  /* processing accelerator */
+        [FUNCTION_TYPE2] = 0x120000,     [FUNCTION_TYPE3] = 0x050210, /* CXL memory device */
+        [FUNCTION_ROOT_PORT] = 0x060400,                              /* PCI bridge */
+    };
+    const struct function_setup *setup = &function->setup;
+    const struct link_config *link = &setup->port->link->config;
+    unsigned speed = flitsim_speed_code(link->transfers_per_s);
+
+    set(function, PCI_DEVICE, FIRST_DEVICE_ID + setup->kind);
+    set(function, PCI_CLASS, classes[setup->kind]);
+    set(function, PCIE_MOST_PAYLOAD, log2_u64(setup->io.max_payload_bytes / 128));
+    set(function, PCIE_MOST_SPEED, speed);
+    set(function, PCIE_TARGET_SPEED, speed);
+    set(function, PCIE_SPEEDS, flitsim_ones(speed));
+    set(function, PCIE_MOST_WIDTH, link->lanes);
+    if (is_root(function)) {
+        set(function, PCI_HEADER_TYPE, 1);
+        set(function, PCIE_TYPE, PCIE_ROOT_PORT);
+        set(function, PCIE_HAS_SLOT, 1);
+        set(function, PCIE_REPORTS_LINK, flitsim_ones(FIELD_WIDTH(PCIE_REPORTS_LINK)));
+        set(function, PCIE_PORT_NUMBER, setup->slot & flitsim_ones(FIELD_WIDTH(PCIE_PORT_NUMBER)));
+        set(function, PCIE_SLOT_NUMBER, setup->slot & flitsim_ones(FIELD_WIDTH(PCIE_SLOT_NUMBER)));
+    } else {
+        set(function, PCIE_HAS_FLR, 1);
+        set(function, PCIE_TOLERATED_L1_EXIT, ANY_L1_EXIT);
+        set(function, SERIAL_NUMBER, setup->serial_number);
+    }
+}
+
+static void identify_cxl_port(struct function *function, struct abilities abilities)
+{
+    const struct link_config *link = &function->setup.port->link->config;
+    bool is_2_0 = function->traits & TRAIT_2_0;
+
+    set(function, FLEXBUS_ABLE, flitsim_flex_bus_mode(abilities, false));
+    set(function, FLEXBUS_OFFERED, flitsim_flex_bus_mode(abilities, link->sync_header_bypass));
+    set(function, RCRB_PCIE_TYPE, is_root(function) ? PCIE_ROOT_PORT : PCIE_UPSTREAM_PORT);
+    set(function, LL_VERSION, is_2_0 ? 2 : 1);
+    set(function, LL_NO_MULTI_HEADER, !link->multi_header);
+    set(function, is_root(function) ? HDM_TARGET_COUNT : HDM_MORE_WAYS, is_root(function) ? 1 : 3);
+    set(function, LOCATOR_KIND, is_2_0 ? LOCATED_COMPONENT : 0);
+    if (function->traits & TRAIT_MAILBOX) {
+        set(function, LOCATOR_SECOND_KIND, LOCATED_DEVICE);
+        set(function, LOCATOR_SECOND_OFFSET, DEVICE_REGISTERS_OFFSET / COMPONENT_SPACE_BYTES);
+    }
+}
+
+/* The size is rounded up, to at most 255 units. */
+static void identify_cache(struct function *function)
+{
+    uint64_t size_bytes = function->setup.cache_bytes;
+    uint64_t unit_bytes =
+        size_bytes < 16 * MIB - 64 * KIB && size_bytes % MIB != 0 ? 64 * KIB : MIB;
+
+    set(function, CXLDEV_HAS_CACHE, 1);
+    if (!(function->traits & TRAIT_2_0))
+        return;
+    set(function, CXLDEV_HAS_WRITE_BACK, 1);
+    set(function, CXLDEV_CACHE_UNIT, unit_bytes == MIB ? 2 : 1);
+    set(function, CXLDEV_CACHE_SIZE, min_u64(round_up(size_bytes, unit_bytes) / unit_bytes, 255));
+}
+
+/* Volatile; non-volatile; or, for some of each, "see CDAT". */
+static unsigned media_code(const struct memory_rating *memory)
+{
+    if (memory->persistent_bytes == 0)
+        return 0;
+    return memory->persistent_bytes == memory->capacity_bytes ? 1 : 2;
+}
+
+/* The size is rounded up to what a decoder can cover. */
+static void identify_memory(struct function *function)
+{
+    const struct memory_rating *memory = &function->setup.memory;
+    uint64_t size_bytes = round_up(memory->capacity_bytes, DECODER_ALIGNMENT_BYTES);
+
+    set(function, CXLDEV_HAS_MEM, 1);
+    set(function, CXLDEV_INITIALISES_MEM, 1);
+    set(function, CXLDEV_RANGES, 1);
+    set(function, CXLDEV_CAN_CLEAR, (function->traits & TRAIT_2_0) != 0);
+    set(function, CXLDEV_RANGE_VALID, 1);
+    set(function, CXLDEV_MEDIA, media_code(memory));
+    set(function, CXLDEV_SIZE_HIGH, size_bytes >> 32);
+    set(function, CXLDEV_SIZE_LOW, (uint32_t)size_bytes / DECODER_ALIGNMENT_BYTES);
+}
+
+void flitsim_function_identify(struct function *function)
+{
+    struct abilities abilities = abilities_of(function);
+
+    function->traits = traits_of(&function->setup, abilities);
+    identify_pcie(function);
+    if (function->traits & TRAIT_CXL)
+        identify_cxl_port(function, abilities);
+    if (is_root(function))
+        return;
+    if (function->traits & TRAIT_2_0) {
+        set(function, CXLDEV_HAS_RESET, 1);
+        set(function, CXLDEV_RESET_TIMEOUT, CXL_RESET_WITHIN_100_S);
+    }
+    if (abilities.protocols & PROTOCOL_CACHE)
+        identify_cache(function);
+    if (abilities.protocols & PROTOCOL_MEM)
+        identify_memory(function);
+}
+
+void flitsim_function_follow_mode(struct function *function)
+{
+    struct abilities mode = flitsim_port_status(function->setup.port).mode;
+    bool restricted = mode.protocols != 0 && mode.version == CXL_1_1;
+
+    function->traits &= ~(unsigned)TRAIT_RESTRICTED;
+    function->traits |= restricted ? TRAIT_RESTRICTED : 0;
+    if (!is_root(function)) {
+        set(function, PCIE_TYPE, restricted ? PCIE_INTEGRATED : PCIE_ENDPOINT);
+        set(function, PCIE_TOLERATED_L1_EXIT, restricted ? 0 : ANY_L1_EXIT);
+    }
+}

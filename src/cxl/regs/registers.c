@@ -1,0 +1,176 @@
+#include "cxl/regs/registers.h"
+
+enum rule {
+    RO = 0,
+    RW = 1,
+    RW1C = 2,
+    TRIGGER = 4,
+    HWINIT = 8,
+    STICKY = 16,
+    LOCKABLE = 32,
+    OF_LINK = 64,
+
+    ROS = RO | STICKY,
+    RWS = RW | STICKY,
+    RW1CS = RW1C | STICKY,
+    RWL = RW | LOCKABLE,
+};
+
+struct row {
+    unsigned field;
+    unsigned rule;
+    uint32_t initial;
+};
+
+#define ROW(constant, block, offset, lsb, width, rule, initial) { constant, rule, initial },
+static const struct row rows[] = { PCI_REGISTER_FIELDS(ROW) CXL_REGISTER_FIELDS(ROW) };
+
+#define BLOCK_ROW(name, ...) \
+    { #name, __VA_ARGS__, offsetof(struct block_words, name) / sizeof(uint64_t) },
+const struct block_info flitsim_reg_blocks[REG_BLOCK_COUNT] = { REGISTER_BLOCKS(BLOCK_ROW) };
+
+static_assert(REG_BLOCK_COUNT <= 32, "a file has a lock bit for each block");
+
+unsigned flitsim_reg_row(size_t index)
+{
+    return index < COUNT_OF(rows) ? rows[index].field : 0;
+}
+
+/* Hardware's side */
+
+/* A field's place among all the words. */
+static unsigned stored(unsigned field)
+{
+    const struct block_info *block = &flitsim_reg_blocks[REG_BLOCK(field)];
+
+    assert(REG_BIT(field) + FIELD_WIDTH(field) <= 8U * block->size_bytes * block->copies);
+    return FIELD(64U * block->first_word + REG_BIT(field), FIELD_WIDTH(field));
+}
+
+uint64_t flitsim_reg_get(const struct reg_file *file, unsigned field)
+{
+    return flitsim_bits_get(file->words, stored(field));
+}
+
+void flitsim_reg_set(struct reg_file *file, unsigned field, uint64_t value)
+{
+    flitsim_bits_set(file->words, stored(field), value);
+}
+
+void flitsim_reg_raise(struct reg_file *file, unsigned field, uint64_t bits)
+{
+    flitsim_reg_set(file, field, flitsim_reg_get(file, field) | bits);
+}
+
+uint64_t flitsim_reg_take(struct reg_file *file, unsigned field)
+{
+    uint64_t value = flitsim_reg_get(file, field);
+
+    flitsim_reg_set(file, field, 0);
+    return value;
+}
+
+void flitsim_regs_lock(struct reg_file *file, enum reg_block block, bool locked)
+{
+    file->locked = (file->locked & ~(1U << block)) | (unsigned)locked << block;
+}
+
+static bool is_frozen(const struct reg_file *file, const struct row *row)
+{
+    return (row->rule & LOCKABLE) && (file->locked >> REG_BLOCK(row->field) & 1);
+}
+
+/* Resets */
+
+static void restore(struct reg_file *file, const struct row *row)
+{
+    for (unsigned copy = 0; copy < flitsim_reg_blocks[REG_BLOCK(row->field)].copies; copy++)
+        flitsim_reg_set(file, flitsim_reg_copy(row->field, copy), row->initial);
+}
+
+void flitsim_regs_init(struct reg_file *file)
+{
+    *file = (struct reg_file){ 0 };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        restore(file, &rows[i]);
+}
+
+/* FLR and CXL Reset each leave the other's blocks alone. */
+static bool survives(const struct reg_file *file, const struct row *row,
+                     enum reset_strength strength)
+{
+    if (row->rule & HWINIT)
+        return true;
+    if (row->rule & STICKY)
+        return strength != RESETS_POWER;
+    if (strength >= RESETS_LINK)
+        return false;
+    return flitsim_reg_blocks[REG_BLOCK(row->field)].weakest_reset != strength ||
+           (row->rule & OF_LINK) || (strength == RESETS_CXL && is_frozen(file, row));
+}
+
+void flitsim_regs_reset(struct reg_file *file, enum reset_strength strength)
+{
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (!survives(file, &rows[i], strength))
+            restore(file, &rows[i]);
+    for (enum reg_block block = 0; block < REG_BLOCK_COUNT; block++)
+        if (strength != RESETS_CXL &&
+            (strength >= RESETS_LINK || flitsim_reg_blocks[block].weakest_reset == strength))
+            flitsim_regs_lock(file, block, false);
+}
+
+/* Software's side */
+
+static unsigned dw_field(enum reg_block block, unsigned offset)
+{
+    assert(offset % 4 == 0);
+    return (unsigned)block << 24 | FIELD(8 * offset, 32U);
+}
+
+/* The bits of a DW that belong to a row. */
+static uint32_t bits_of(const struct row *row, enum reg_block block, unsigned offset)
+{
+    if (REG_BLOCK(row->field) != block)
+        return 0;
+
+    uint64_t dw_bit = 8 * (offset % flitsim_reg_blocks[block].size_bytes);
+    uint64_t from = max_u64(REG_BIT(row->field), dw_bit);
+    uint64_t to = min_u64(REG_BIT(row->field) + FIELD_WIDTH(row->field), dw_bit + 32);
+
+    return from < to ? (uint32_t)(flitsim_ones((unsigned)(to - from)) << (from - dw_bit)) : 0;
+}
+
+uint32_t flitsim_regs_read(const struct reg_file *file, enum reg_block block, unsigned offset)
+{
+    return (uint32_t)flitsim_reg_get(file, dw_field(block, offset));
+}
+
+void flitsim_regs_write(struct reg_file *file, enum reg_block block, unsigned offset,
+                        uint32_t value, unsigned enables)
+{
+    uint32_t dw = flitsim_regs_read(file, block, offset);
+    uint32_t enabled = 0;
+
+    for (unsigned byte = 0; byte < 4; byte++)
+        enabled |= (enables >> byte & 1) * 0xFFU << 8 * byte;
+    for (const struct row *row = rows; row != rows + COUNT_OF(rows); row++) {
+        uint32_t bits = bits_of(row, block, offset) & enabled;
+
+        if (row->rule & RW1C)
+            dw &= ~(value & bits);
+        else if ((row->rule & (RW | TRIGGER)) && !is_frozen(file, row))
+            dw = (dw & ~bits) | (value & bits);
+    }
+    flitsim_reg_set(file, dw_field(block, offset), dw);
+}
+
+uint32_t flitsim_regs_acting_bits(enum reg_block block, unsigned offset)
+{
+    uint32_t bits = 0;
+
+    for (const struct row *row = rows; row != rows + COUNT_OF(rows); row++)
+        if (row->rule & (RW1C | TRIGGER))
+            bits |= bits_of(row, block, offset);
+    return bits;
+}

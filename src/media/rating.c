@@ -1,0 +1,43 @@
+/* What a media's data sheet would promise. A run's results owe nothing to it. */
+#include "media/config.h"
+
+/* At most 2^24 bytes move at once, so this does not overflow. */
+static uint64_t bytes_per_s(uint64_t bytes, uint64_t span_ps)
+{
+    return bytes * (SECOND / max_u64(span_ps, 1));
+}
+
+/* An access opens its row. */
+static struct media_rating rate_dram(const struct media_config *config)
+{
+    const struct dram_part *part = config->part;
+    uint64_t peak = bytes_per_s(config->channels * part->subchannels * LINE_BYTES, part->burst_ps);
+
+    return (struct media_rating){ part->rcd_ps + part->cl_ps + part->burst_ps,
+                                  part->rcd_ps + part->cwl_ps + part->burst_ps, peak, peak };
+}
+
+/* An access misses the cache. */
+static struct media_rating rate_blocks(const struct media_config *config)
+{
+    uint64_t at_once_bytes = config->channels * config->dies * config->block_bytes;
+    uint64_t peak =
+        min_u64(config->channels * config->channel_bytes_per_s, config->cache_bytes_per_s);
+
+    return (struct media_rating){
+        config->cache_latency_ps + config->read_latency_ps,
+        config->cache_latency_ps + config->write_latency_ps,
+        min_u64(peak, bytes_per_s(at_once_bytes, config->read_latency_ps)),
+        min_u64(peak, bytes_per_s(at_once_bytes, config->write_latency_ps)),
+    };
+}
+
+struct media_rating flitsim_media_rating(const struct media_config *config)
+{
+    if (config->kind == MEDIA_DRAM)
+        return rate_dram(config);
+    if (config->kind == MEDIA_BLOCK)
+        return rate_blocks(config);
+    return (struct media_rating){ config->read_latency_ps, config->write_latency_ps, UINT64_MAX,
+                                  UINT64_MAX };
+}

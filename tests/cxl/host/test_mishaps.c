@@ -173,15 +173,16 @@ static struct workload_stats *total(const struct world *world)
 static struct store *memory_of(const struct world *world, size_t device, struct line_set *lines)
 {
     const struct component *part = &world->devices[device];
+    struct type2_memory *type2 = part->accelerator != NULL ? part->accelerator->memory : NULL;
 
-    if (part->type3 == NULL && part->accelerator->memory == NULL)
+    if (part->type3 == NULL && type2 == NULL)
         return NULL;
     *lines = (struct line_set){
         .base = bench_base(world->bench,
                            world->bench->scenario->components[FIRST_DEVICE + device].entry.name),
         .size_bytes = USED_BYTES,
     };
-    return part->type3 != NULL ? &part->type3->store : &part->accelerator->memory->store;
+    return part->type3 != NULL ? &part->type3->store : &type2->store;
 }
 
 /* Every workload gets on, with no error but poison. */
@@ -241,7 +242,7 @@ static void strike(struct world *world)
 {
     size_t index = draw(world, DEVICES);
     const struct component *device = &world->devices[index];
-    struct line_set lines;
+    struct line_set lines = { 0 };
     struct store *store = memory_of(world, index, &lines);
     uint64_t choice = draw(world, 32);
 
@@ -289,7 +290,7 @@ TEST(no_mishap_leads_to_a_hang_or_to_wrong_data)
 /* As a reset does, while the link is down. */
 static void lose_memory(struct world *world, size_t device)
 {
-    struct line_set lines;
+    struct line_set lines = { 0 };
     struct store *store = memory_of(world, device, &lines);
 
     if (world->devices[device].accelerator != NULL)
@@ -305,7 +306,7 @@ static void run_orderly_resets(struct world *world)
 {
     for (unsigned i = 0; i < 30; i++) {
         size_t device = draw(world, DEVICES);
-        struct line_set lines;
+        struct line_set lines = { 0 };
 
         pass_time(world, draw(world, 10 * US));
         pause_all(world);
@@ -336,7 +337,7 @@ static void run_sudden_resets(struct world *world)
 {
     for (unsigned i = 0; i < 30; i++) {
         size_t device = draw(world, DEVICES);
-        struct line_set lines;
+        struct line_set lines = { 0 };
 
         pass_time(world, draw(world, 10 * US));
         bench_cut(world->system->links[device], true);
@@ -362,7 +363,7 @@ TEST(a_reset_without_warning_ends_in_a_working_system)
 
 static void run_rewrites(struct world *world)
 {
-    struct line_set lines;
+    struct line_set lines = { 0 };
     struct store *store = memory_of(world, DEVICES - 1, &lines);
     uint64_t used_lines = 0;
 

@@ -4,4 +4,5 @@ target_sources(flitsim_core PRIVATE
     configure.c
     discovery.c
     enumerate.c
-    firmware.c)
+    firmware.c
+    memory_driver.c)

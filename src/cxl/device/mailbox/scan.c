@@ -2,23 +2,14 @@
  */
 #include "cxl/device/mailbox/internal.h"
 
-/* Between two lines of a long run of reads, with the media at its peak. */
+/* Between two lines of a long scan, which the media's bandwidth or its latency bounds. */
 static double peak_line_ps(const struct media_config *media)
 {
-    double channels = (double)media->channels;
+    struct media_rating rating = flitsim_media_rating(media);
+    double moving_ps = (double)(LINE_BYTES * SECOND) / (double)rating.read_bytes_per_s;
+    double waiting_ps = (double)(rating.read_latency_ps + BACKGROUND_TURN_PS) / BACKGROUND_LINES;
 
-    if (media->kind == MEDIA_IDEAL)
-        return (double)(media->read_latency_ps + BACKGROUND_TURN_PS) / BACKGROUND_LINES;
-    if (media->kind == MEDIA_DRAM)
-        return (double)media->part->burst_ps / (double)media->part->subchannels / channels;
-
-    uint64_t block_lines = media->block_bytes / LINE_BYTES;
-    uint64_t busy_dies = min_u64(media->channels * media->dies, BACKGROUND_LINES / block_lines);
-    uint64_t transfer_ps = media->block_bytes * SECOND / media->channel_bytes_per_s;
-    uint64_t block_ps =
-        max_u64((media->read_latency_ps + transfer_ps) / busy_dies, transfer_ps / media->channels);
-
-    return (double)block_ps / (double)block_lines;
+    return moving_ps > waiting_ps ? moving_ps : waiting_ps;
 }
 
 enum return_code flitsim_get_scan_capabilities(struct memdev *memdev, struct call *call)

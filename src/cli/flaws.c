@@ -24,12 +24,13 @@ static struct json_object *flaws_as_json(void)
 
 static const char *kinds_of(const struct flaw *flaw)
 {
-    static const char *const names[IN_ANY_GENZ_PART + 1] = {
+    static const char *const names[2 * IN_PCIE] = {
         [IN_HOST] = "host",
         [IN_TYPE1 | IN_TYPE2] = "type1/2",
         [IN_TYPE2] = "type2",
         [IN_TYPE3] = "type3",
         [IN_ANY_CXL_PART] = "any CXL",
+        [IN_ANY_CXL_PART | IN_PCIE] = "any CXL, pcie",
         [IN_GENZ_REQUESTER] = "genz-requester",
         [IN_GENZ_MEMORY] = "genz-memory",
         [IN_GENZ_SWITCH] = "genz-switch",

@@ -10,6 +10,7 @@
 #include "cli/output_file.h"
 #include "cli/progress.h"
 #include "cli/scenario_source.h"
+#include "cxl/flaws/io_order.h"
 #include "report/table.h"
 
 #define REFUSE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
@@ -63,7 +64,7 @@ static enum flitsim_status read_memory(const char *text, uint64_t *bytes, flitsi
     return FLITSIM_OK;
 }
 
-static enum flitsim_status read_flaw(const char *name, const struct coherence_flaw **found,
+static enum flitsim_status read_flaw(const char *name, const struct flaw **found,
                                      flitsim_error **err)
 {
     struct suggestion suggestion = { .wrong = name };
@@ -76,8 +77,8 @@ static enum flitsim_status read_flaw(const char *name, const struct coherence_fl
         flitsim_suggest(&suggestion, flaw->name);
         if (!flitsim_same_word(flaw->name, name))
             continue;
-        *found = flitsim_as_coherence_flaw(flaw);
-        if (*found != NULL)
+        *found = flaw;
+        if (flaw->in_coherence || flitsim_is_order_flaw(flaw))
             return FLITSIM_OK;
         return REFUSE(err,
                       "'%s' is no coherence flaw, so verify cannot model it; give it to a part, "
@@ -181,8 +182,7 @@ static enum flitsim_status write_murphi(const char *path, const struct line_mode
 }
 
 /* Gives no verdict if the Murphi model takes standard output. */
-static enum flitsim_status verify_line(const struct arguments *arguments,
-                                       const struct coherence_flaw *flaw,
+static enum flitsim_status verify_line(const struct arguments *arguments, const struct flaw *flaw,
                                        const struct search_options *options,
                                        struct json_object **verdict, flitsim_error **err)
 {
@@ -191,7 +191,13 @@ static enum flitsim_status verify_line(const struct arguments *arguments,
     struct line_model model;
 
     TRY(refuse_options(arguments, FOR_A_SCENARIO, "needs a scenario; name one", err));
-    TRY(read_system(arguments, flaw, &system, err));
+    if (flaw != NULL && !flaw->in_coherence)
+        return REFUSE(err,
+                      "'%s' is no coherence flaw, and the model of one line has no CXL.io; name a "
+                      "scenario, such as litmus-dma",
+                      flaw->name);
+    TRY(read_system(arguments, flaw != NULL ? flitsim_as_coherence_flaw(flaw) : NULL, &system,
+                    err));
     flitsim_line_model_init(&model, &system);
     if (murphi != NULL && strcmp(murphi, "-") == 0) {
         TRY(refuse_options(arguments, TAKES(OPTION_JSON),
@@ -205,7 +211,7 @@ static enum flitsim_status verify_line(const struct arguments *arguments,
 }
 
 static enum flitsim_status verify_scenario(const struct arguments *arguments,
-                                           const struct coherence_flaw *flaw,
+                                           const struct flaw *flaw,
                                            const struct search_options *options,
                                            struct json_object **verdict, flitsim_error **err)
 {
@@ -228,7 +234,7 @@ static enum flitsim_status verify_scenario(const struct arguments *arguments,
 static enum flitsim_status verify(const struct arguments *arguments, struct json_object **verdict,
                                   flitsim_error **err)
 {
-    const struct coherence_flaw *flaw = NULL;
+    const struct flaw *flaw = NULL;
     struct progress_line line = cli_progress_start();
     struct search_options options = {
         .no_symmetry = arguments->values[OPTION_NO_SYMMETRY] != NULL,
@@ -274,9 +280,10 @@ const struct command cli_verify_command = {
     .most_operands = 1,
     .options = FOR_ONE_LINE | FOR_A_SCENARIO | TAKES(OPTION_FLAW) | TAKES(OPTION_NO_SYMMETRY) |
                TAKES(OPTION_JOBS) | TAKES(OPTION_MEMORY) | TAKES(OPTION_JSON),
-    .summary = "search every interleaving for a coherence violation",
+    .summary = "search every interleaving for a violation of coherence or order",
     .details = "Without SCENARIO, every agent may do anything to one line at any time. With a\n"
-               "scenario of scripts, it lists every outcome that they can have.\n"
+               "scenario of scripts, it lists every outcome that they can have; those\n"
+               "with 'path: io' send TLPs, which pass each other as PCIe allows.\n"
                "The requests are RdCurr, RdOwn, RdShared, RdAny, RdOwnNoData, ItoMWr, WrCur,\n"
                "CLFlush, CleanEvict, DirtyEvict, CleanEvictNoData, WOWrInv, WOWrInvF, WrInv and\n"
                "CacheFlushed.",

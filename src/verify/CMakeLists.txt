@@ -11,6 +11,8 @@ target_sources(flitsim_core PRIVATE
     line_step.c
     litmus_model.c
     litmus_plan.c
+    litmus_state.c
+    litmus_tlps.c
     litmus_values.c
     liveness.c
     machine.c

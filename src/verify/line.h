@@ -230,6 +230,8 @@ void flitsim_line_load(const struct line_system *system, struct line *line, cons
 
 /* For the reports of a model. The diagram's first columns must be these: the agents, the Home
  * agent and the memory. */
+#define LINE_OTHER_COLUMNS 2U
+
 void flitsim_line_add_columns(const struct line_system *system, struct sequence *diagram);
 
 /* `invariant` is what flitsim_line_step() returned. `line_name` follows each message and state in

@@ -37,7 +37,7 @@ static const struct state_info *state_of(const struct line_system *system, const
 
 void flitsim_line_add_columns(const struct line_system *system, struct sequence *diagram)
 {
-    for (unsigned party = 0; party < system->agent_count + 2; party++)
+    for (unsigned party = 0; party < system->agent_count + LINE_OTHER_COLUMNS; party++)
         flitsim_sequence_column(diagram, name_of(system, party));
 }
 

@@ -1,29 +1,7 @@
-/* A state is the scripts' progress, then each line, then a byte for each observed operation. */
+/* The steps of a litmus test, and their telling. */
 #include "verify/litmus_model.h"
 
-#define NO_OPERATION UINT8_MAX
-
-/* The words of the progress. The first three are sets of operations. */
-enum {
-    DONE,
-    OPEN,
-    OVERLAPPED, /* loads during which a store took effect */
-    LATEST,     /* a byte for each line */
-    FIRST_LINE,
-};
-
-_Static_assert(FIRST_LINE + MOST_LITMUS_LINES * (1 + MOST_LINE_AGENTS) +
-                       MOST_LITMUS_OPERATIONS / sizeof(uint64_t) <=
-                   MOST_STATE_WORDS,
-               "a state is too large");
-
-/* A step's label is its index here. */
-struct choices {
-    struct line lines[MOST_LITMUS_LINES];
-    struct line_moves moves;
-    uint8_t line_of[MOST_SUCCESSORS];
-    uint8_t begins[MOST_SUCCESSORS]; /* an operation, or NO_OPERATION */
-};
+#include "verify/litmus_state.h"
 
 /* A step under way. */
 struct turn {
@@ -44,19 +22,20 @@ static const struct litmus_model *litmus_of(const struct model *model)
     return CONTAINER_OF(model, const struct litmus_model, model);
 }
 
-static size_t word_of_line(const struct litmus_plan *plan, size_t line)
-{
-    return FIRST_LINE + line * (1 + plan->options.devices + plan->options.cores);
-}
-
 const uint8_t *flitsim_litmus_returned(const struct litmus_model *model, const uint64_t *state)
 {
-    return (const uint8_t *)&state[word_of_line(model->plan, model->plan->line_count)];
+    return (
+        const uint8_t *)&state[flitsim_litmus_word_of_line(model->plan, model->plan->line_count)];
 }
 
-static uint64_t unfinished(const struct litmus_plan *plan, const uint64_t *state)
+static uint8_t *tlps_of(const struct turn *turn)
 {
-    return flitsim_ones((unsigned)plan->operation_count) & ~state[DONE];
+    return (uint8_t *)turn->state + flitsim_litmus_place_of_tlps(turn->litmus->plan);
+}
+
+static bool is_posted(const struct litmus_operation *operation)
+{
+    return flitsim_tlp_class(&operation->route.legs[0].header) == POSTED;
 }
 
 /* As a set. It is empty during an eviction that only makes way for an operation. */
@@ -90,7 +69,8 @@ static uint8_t perform(struct line_hooks *hooks, unsigned agent, enum line_acces
     turn->effect = flitsim_litmus_effect(turn->litmus->values, plan, turn->performed, value);
 
     const struct litmus_operation *operation = &plan->operations[turn->performed];
-    uint8_t *returned = (uint8_t *)&turn->state[word_of_line(plan, plan->line_count)];
+    uint8_t *returned =
+        (uint8_t *)&turn->state[flitsim_litmus_word_of_line(plan, plan->line_count)];
 
     turn->polls_again = turn->effect.unexpected && operation->step->verb == VERB_WAIT;
     if (turn->effect.overflow)
@@ -106,6 +86,16 @@ static uint8_t perform(struct line_hooks *hooks, unsigned agent, enum line_acces
     return turn->effect.contents;
 }
 
+static void answer(struct turn *turn, size_t operation)
+{
+    const struct litmus_plan *plan = turn->litmus->plan;
+
+    flitsim_litmus_tlp_remove(plan, tlps_of(turn), operation);
+    if (!is_posted(&plan->operations[operation]))
+        flitsim_litmus_tlp_send(plan, tlps_of(turn), operation,
+                                turn->polls_again ? FRUITLESS_TLP : COMPLETION_TLP);
+}
+
 /* A load performs and completes in one step. No operation fails, as the memory refuses none. */
 static void complete(struct line_hooks *hooks, unsigned agent, bool failed)
 {
@@ -115,65 +105,22 @@ static void complete(struct line_hooks *hooks, unsigned agent, bool failed)
     assert(!failed);
     turn->state[OPEN] &= ~open;
     turn->state[OVERLAPPED] &= ~open;
-    if (!turn->polls_again)
+    if (open & turn->litmus->plan->on_io)
+        answer(turn, (size_t)__builtin_ctzll(open));
+    else if (!turn->polls_again)
         turn->state[DONE] |= open;
 }
 
-static bool may_begin(const struct litmus_operation *operation, uint64_t done)
+static void move_tlp(struct turn *turn, unsigned kind, size_t operation)
 {
-    uint64_t in_flight = (uint64_t)__builtin_popcountll(operation->earlier & ~done);
+    const struct litmus_plan *plan = turn->litmus->plan;
+    bool done = is_posted(&plan->operations[operation]);
 
-    return (operation->after & ~done) == 0 && in_flight < operation->workload->schedule.outstanding;
-}
-
-/* Labels the moves from `first` on. */
-static void attribute(struct choices *choices, size_t first, size_t line, size_t operation)
-{
-    for (size_t i = first; i < choices->moves.count; i++) {
-        choices->line_of[i] = (uint8_t)line;
-        choices->begins[i] = (uint8_t)operation;
-    }
-}
-
-static void add_beginnings(const struct litmus_plan *plan, size_t index, struct choices *choices)
-{
-    const struct litmus_operation *operation = &plan->operations[index];
-    const struct line_system *system = &plan->lines[operation->line].system;
-    const struct line *line = &choices->lines[operation->line];
-    struct line_moves *moves = &choices->moves;
-    size_t first = moves->count;
-
-    if (operation->event == NO_EVENT) {
-        assert(first < MOST_SUCCESSORS);
-        moves->moves[moves->count++] = flitsim_line_flip(system);
-    } else {
-        flitsim_line_operations(system, line, operation->agent, 1U << operation->event, moves);
-    }
-    if (moves->count == first) { /* the line has to go first, if the agent is not just busy */
-        flitsim_line_operations(system, line, operation->agent, 1U << EVICT, moves);
-        index = NO_OPERATION;
-    }
-    attribute(choices, first, operation->line, index);
-}
-
-static void list_choices(const struct litmus_plan *plan, const uint64_t *state,
-                         struct choices *choices)
-{
-    choices->moves.count = 0;
-    for (size_t line = 0; line < plan->line_count; line++) {
-        const struct line_system *system = &plan->lines[line].system;
-        size_t first = choices->moves.count;
-
-        flitsim_line_load(system, &choices->lines[line], &state[word_of_line(plan, line)]);
-        flitsim_line_deliveries(system, &choices->lines[line], &choices->moves);
-        attribute(choices, first, line, NO_OPERATION);
-    }
-    for (uint64_t rest = unfinished(plan, state) & ~state[OPEN]; rest != 0; rest &= rest - 1) {
-        size_t index = (size_t)__builtin_ctzll(rest);
-
-        if (may_begin(&plan->operations[index], state[DONE]))
-            add_beginnings(plan, index, choices);
-    }
+    if (kind == SEND_REQUEST)
+        flitsim_litmus_tlp_send(plan, tlps_of(turn), operation, REQUEST_TLP);
+    else
+        done = flitsim_litmus_tlp_remove(plan, tlps_of(turn), operation) == COMPLETION_TLP;
+    turn->state[DONE] |= (uint64_t)done << operation;
 }
 
 /* `turn` has its model and a copy of the state, which this changes. */
@@ -188,7 +135,9 @@ static void take_step(struct turn *turn, const struct choices *choices, size_t l
     turn->line = choices->line_of[label];
     turn->after = choices->lines[turn->line];
     turn->performed = NO_OPERATION;
-    if (move.kind == FLIP_BIAS) {
+    if (move.kind >= SEND_REQUEST) {
+        move_tlp(turn, move.kind, begun);
+    } else if (move.kind == FLIP_BIAS) {
         turn->after.memory.device_bias =
             plan->operations[begun].step->operation == OP_SET_DEVICE_BIAS;
         turn->state[DONE] |= UINT64_C(1) << begun;
@@ -201,14 +150,15 @@ static void take_step(struct turn *turn, const struct choices *choices, size_t l
         if (broken != NULL)
             turn->broken = broken;
     }
-    flitsim_line_save(system, &turn->after, &turn->state[word_of_line(plan, turn->line)]);
+    flitsim_line_save(system, &turn->after,
+                      &turn->state[flitsim_litmus_word_of_line(plan, turn->line)]);
 }
 
 static void expand(const struct model *model, const uint64_t *state, struct successors *out)
 {
     struct choices choices;
 
-    list_choices(litmus_of(model)->plan, state, &choices);
+    flitsim_litmus_list_choices(litmus_of(model)->plan, state, &choices);
     for (uint32_t label = 0; label < choices.moves.count; label++) {
         struct turn turn = { .litmus = litmus_of(model), .state = flitsim_add_step(out, label) };
 
@@ -228,19 +178,23 @@ static void initial(const struct model *model, uint64_t *state)
 
         flitsim_line_init(&line, 0);
         line.memory.device_bias = plan->lines[i].device_bias;
-        flitsim_line_save(&plan->lines[i].system, &line, &state[word_of_line(plan, i)]);
+        flitsim_line_save(&plan->lines[i].system, &line,
+                          &state[flitsim_litmus_word_of_line(plan, i)]);
     }
 }
 
 static bool is_quiescent(const struct model *model, const uint64_t *state)
 {
     const struct litmus_plan *plan = litmus_of(model)->plan;
-    bool quiescent = unfinished(plan, state) == 0;
+    bool quiescent =
+        (flitsim_litmus_unfinished(plan, state) |
+         flitsim_litmus_tlps_in_flight(plan, flitsim_litmus_tlps_in(plan, state))) == 0;
 
     for (size_t i = 0; i < plan->line_count && quiescent; i++) {
         struct line line;
 
-        flitsim_line_load(&plan->lines[i].system, &line, &state[word_of_line(plan, i)]);
+        flitsim_line_load(&plan->lines[i].system, &line,
+                          &state[flitsim_litmus_word_of_line(plan, i)]);
         quiescent = flitsim_line_is_quiescent(&plan->lines[i].system, &line);
     }
     return quiescent;
@@ -248,7 +202,11 @@ static bool is_quiescent(const struct model *model, const uint64_t *state)
 
 static void add_columns(const struct model *model, struct sequence *diagram)
 {
-    flitsim_line_add_columns(&litmus_of(model)->plan->lines[0].system, diagram);
+    const struct litmus_plan *plan = litmus_of(model)->plan;
+
+    flitsim_line_add_columns(&plan->lines[0].system, diagram);
+    for (unsigned i = 0; i < plan->requester_count; i++)
+        flitsim_sequence_column(diagram, plan->requester_names[i]);
 }
 
 static void describe_effect(const struct turn *turn, const struct narration *narration)
@@ -287,8 +245,23 @@ static void describe_step(const struct model *model, const uint64_t *state, uint
     struct choices choices;
 
     memcpy(next, state, model->state_words * sizeof(*state));
-    list_choices(plan, state, &choices);
+    flitsim_litmus_list_choices(plan, state, &choices);
     take_step(&turn, &choices, label);
+
+    unsigned kind = choices.moves.moves[label].kind;
+    size_t begun = choices.begins[label];
+
+    if (kind == SEND_REQUEST) {
+        flitsim_litmus_describe_sending(plan, begun, narration);
+        return;
+    }
+    if (begun != NO_OPERATION && (plan->on_io >> begun & 1)) {
+        flitsim_litmus_describe_arrival(plan, flitsim_litmus_tlps_in(plan, state), begun,
+                                        narration);
+        if (kind == TAKE_COMPLETION)
+            return;
+        flitsim_text_printf(narration->step, "; ");
+    }
     flitsim_line_describe_step(&plan->lines[turn.line].system, &choices.lines[turn.line],
                                &turn.after, choices.moves.moves[label], turn.broken,
                                plan->lines[turn.line].name, narration);
@@ -302,10 +275,10 @@ static void describe_waiting(const struct model *model, const uint64_t *state, s
     const struct litmus_plan *plan = litmus_of(model)->plan;
     const char *joint = "";
 
-    for (uint64_t rest = unfinished(plan, state); rest != 0; rest &= rest - 1) {
+    for (uint64_t rest = flitsim_litmus_unfinished(plan, state); rest != 0; rest &= rest - 1) {
         const struct litmus_operation *operation = &plan->operations[__builtin_ctzll(rest)];
 
-        if (operation->step->verb != VERB_WAIT && !may_begin(operation, state[DONE]))
+        if (operation->step->verb != VERB_WAIT && !flitsim_litmus_may_begin(operation, state[DONE]))
             continue;
         flitsim_text_printf(out, "%s%s has yet to finish '%s'", joint,
                             operation->workload->entry.name, operation->step->text);
@@ -316,10 +289,10 @@ static void describe_waiting(const struct model *model, const uint64_t *state, s
 void flitsim_litmus_model_init(struct litmus_model *model, const struct litmus_plan *plan,
                                struct litmus_values *values)
 {
-    size_t observed = (size_t)__builtin_popcountll(plan->observed);
+    size_t state_bytes = flitsim_litmus_place_of_tlps(plan) + flitsim_litmus_tlp_room(plan);
 
     *model = (struct litmus_model){
-        .model = { .state_words = word_of_line(plan, plan->line_count) + (observed + 7) / 8,
+        .model = { .state_words = (state_bytes + 7) / 8,
                    .initial = initial,
                    .expand = expand,
                    .is_quiescent = is_quiescent,

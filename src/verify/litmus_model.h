@@ -1,4 +1,5 @@
-/* The model of a litmus test: each line runs the protocol, and the scripts begin its operations.
+/* The model of a litmus test: each line runs the protocol, and the scripts begin its operations,
+ * or send the TLPs that do.
  *
  * Beside the invariants of flitsim_line_step() it checks "data-value", as the model of one line
  * does, and "expected-value". It is quiescent only once every script has ended. */

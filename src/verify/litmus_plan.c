@@ -2,6 +2,12 @@
 
 #include <inttypes.h>
 
+#include "cxl/flaws/io_order.h"
+#include "verify/litmus_tlps.h"
+
+/* The `core` of the agent through which a host serves DMA. */
+#define DMA_AGENT SIZE_MAX
+
 #define REFUSE(planner, at, ...) flitsim_fail((planner)->err, FLITSIM_ERR_SCENARIO, at, __VA_ARGS__)
 
 struct planner {
@@ -49,10 +55,14 @@ static enum flitsim_status add_agent(struct planner *planner, size_t component, 
     if (agent == MOST_LINE_AGENTS)
         return REFUSE(planner, at,
                       "verify takes at most %u agents, counting each Type 2 device whose memory "
-                      "is used; use fewer",
+                      "is used and each host that serves DMA; use fewer",
                       MOST_LINE_AGENTS);
-    if (is_host(planner, component))
+    if (core == DMA_AGENT) {
+        name = flitsim_arena_printf(planner->arena, "%s.io", name);
+    } else if (is_host(planner, component)) {
         name = flitsim_arena_printf(planner->arena, "%s.core%zu", name, core);
+        planner->plan->cores++;
+    }
     planner->agents[agent].component = component;
     planner->agents[agent].core = core;
     planner->plan->agent_names[planner->agent_count++] = name;
@@ -67,7 +77,7 @@ static enum flitsim_status add_agents(struct planner *planner)
     struct litmus_plan *plan = planner->plan;
 
     for (const struct workload_spec *workload = scenario->workloads; workload < end; workload++)
-        if (!is_host(planner, workload->agent))
+        if (!is_host(planner, workload->agent) && workload->path != PATH_IO)
             TRY(add_agent(planner, workload->agent, 0, workload->entry.at));
     for (size_t i = 0; i < plan->line_count; i++) {
         size_t owner = plan->lines[i].owner;
@@ -75,10 +85,14 @@ static enum flitsim_status add_agents(struct planner *planner)
         if (owner != NO_INDEX)
             TRY(add_agent(planner, owner, 0, scenario->components[owner].entry.at));
     }
-    plan->options.devices = planner->agent_count;
-    for (const struct workload_spec *workload = scenario->workloads; workload < end; workload++)
-        if (is_host(planner, workload->agent))
-            TRY(add_agent(planner, workload->agent, workload->core, workload->entry.at));
+    plan->devices = plan->options.devices = planner->agent_count;
+    for (const struct workload_spec *workload = scenario->workloads; workload < end; workload++) {
+        bool on_io = workload->path == PATH_IO;
+
+        if (is_host(planner, workload->agent) != on_io)
+            TRY(add_agent(planner, flitsim_host_of(scenario, workload->agent),
+                          on_io ? DMA_AGENT : workload->core, workload->entry.at));
+    }
     plan->options.cores = planner->agent_count - plan->options.devices;
     return FLITSIM_OK;
 }
@@ -163,12 +177,38 @@ static enum flitsim_status add_lines(struct planner *planner)
     return FLITSIM_OK;
 }
 
-static unsigned own_agent(const struct planner *planner)
+/* MMIO is served by the device whose memory it is. */
+static unsigned agent_for(const struct planner *planner, size_t line)
 {
     const struct workload_spec *workload = planner->workload;
+    bool by_core = is_host(planner, workload->agent);
 
-    return find_agent(planner, workload->agent,
-                      is_host(planner, workload->agent) ? workload->core : 0);
+    if (workload->path != PATH_IO)
+        return find_agent(planner, workload->agent, by_core ? workload->core : 0);
+    if (by_core)
+        return find_agent(planner, planner->plan->lines[line].owner, 0);
+    return find_agent(planner, flitsim_host_of(planner->scenario, workload->agent), DMA_AGENT);
+}
+
+/* A completer does with a request what the timed one does. */
+static unsigned event_for(const struct workload_spec *workload, const struct script_step *step)
+{
+    enum operation operation = step->operation;
+
+    if (workload->path == PATH_IO && flitsim_is_load(operation))
+        operation = OP_LOAD_UNCACHED;
+    else if (workload->path == PATH_IO && flitsim_is_store(operation))
+        operation = workload->requests.relaxed ? OP_STORE_UNCACHED : OP_STORE;
+    return flitsim_event_of(operation, step->data.size == LINE_BYTES);
+}
+
+static bool keeps_order(const struct workload_spec *workload, const struct script_step *earlier,
+                        const struct script_step *later)
+{
+    const struct request_config *requests = &workload->requests;
+
+    return flitsim_script_keeps_order(earlier, later, requests->ordered) ||
+           (requests->ordered && requests->ordered_loads && flitsim_is_load(later->operation));
 }
 
 static enum flitsim_status add_operation(struct planner *planner, const struct script_step *step,
@@ -188,7 +228,7 @@ static enum flitsim_status add_operation(struct planner *planner, const struct s
     *operation = (struct litmus_operation){
         .workload = planner->workload,
         .step = step,
-        .agent = (uint8_t)own_agent(planner),
+        .agent = (uint8_t)agent_for(planner, line),
         .line = (uint8_t)line,
         .event = (uint8_t)event,
         .slot = (uint8_t)__builtin_popcountll(plan->observed),
@@ -197,12 +237,13 @@ static enum flitsim_status add_operation(struct planner *planner, const struct s
     };
     for (size_t i = 0; i < plan->operation_count && is_on_one_line(step); i++)
         if ((planner->earlier >> i & 1) &&
-            flitsim_script_keeps_order(plan->operations[i].step, step,
-                                       planner->workload->requests.ordered))
+            keeps_order(planner->workload, plan->operations[i].step, step))
             operation->after |= UINT64_C(1) << i;
     if (step->verb == VERB_ACCESS &&
         (flitsim_is_load(step->operation) || step->operation == OP_ATOMIC))
         plan->observed |= bit;
+    if (planner->workload->path == PATH_IO)
+        plan->on_io |= bit;
     plan->lines[line].operations |= bit;
     plan->agent_operations[operation->agent] |= bit;
     plan->operation_count++;
@@ -233,7 +274,7 @@ static enum flitsim_status add_step(struct planner *planner, const struct script
         planner->fenced = planner->earlier;
     if (is_on_one_line(step))
         return add_operation(planner, step, find_line(planner, step),
-                             flitsim_event_of(step->operation, step->data.size == LINE_BYTES));
+                             event_for(planner->workload, step));
     if (step->verb == VERB_ACCESS) {
         TRY(add_stage(planner, step, EVICT));
         return add_stage(planner, step, ALL_FLUSHED);
@@ -277,29 +318,25 @@ static enum flitsim_status for_each_script(struct planner *planner,
     return FLITSIM_OK;
 }
 
-static enum flitsim_status add_flaw(struct planner *planner, const struct coherence_flaw *flaw,
+static enum flitsim_status add_flaw(struct planner *planner, const struct flaw *any,
                                     struct location at)
 {
     struct line_options *options = &planner->plan->options;
+    const struct coherence_flaw *flaw = flitsim_as_coherence_flaw(any);
 
+    if (flitsim_is_order_flaw(any)) {
+        planner->plan->order_flaw = any;
+        return FLITSIM_OK;
+    }
+    if (flaw == NULL)
+        return REFUSE(planner, at,
+                      "'%s' is no coherence flaw, so verify cannot model it; remove it", any->name);
     for (size_t i = 0; i < options->flaw_count; i++)
         if (options->flaws[i] == flaw)
             return FLITSIM_OK;
     if (options->flaw_count == MOST_LINE_FLAWS)
         return REFUSE(planner, at, "verify takes at most %u flaws; use fewer", MOST_LINE_FLAWS);
     options->flaws[options->flaw_count++] = flaw;
-    return FLITSIM_OK;
-}
-
-static enum flitsim_status add_flaws(struct planner *planner, const struct component_spec *spec)
-{
-    for (size_t i = 0; i < spec->flaw_count; i++) {
-        if (!spec->flaws[i]->in_coherence)
-            return REFUSE(planner, spec->entry.at,
-                          "'%s' is no coherence flaw, so verify cannot model it; remove it",
-                          spec->flaws[i]->name);
-        TRY(add_flaw(planner, flitsim_as_coherence_flaw(spec->flaws[i]), spec->entry.at));
-    }
     return FLITSIM_OK;
 }
 
@@ -331,9 +368,9 @@ static enum flitsim_status refuse_genz(struct planner *planner)
     return FLITSIM_OK;
 }
 
-enum flitsim_status flitsim_litmus_plan(const struct scenario *scenario,
-                                        const struct coherence_flaw *flaw, struct arena *arena,
-                                        struct litmus_plan *plan, flitsim_error **err)
+enum flitsim_status flitsim_litmus_plan(const struct scenario *scenario, const struct flaw *flaw,
+                                        struct arena *arena, struct litmus_plan *plan,
+                                        flitsim_error **err)
 {
     struct planner planner = { .scenario = scenario, .plan = plan, .arena = arena, .err = err };
 
@@ -341,7 +378,9 @@ enum flitsim_status flitsim_litmus_plan(const struct scenario *scenario,
     if (flaw != NULL)
         TRY(add_flaw(&planner, flaw, NOWHERE));
     for (size_t i = 0; i < scenario->component_count; i++)
-        TRY(add_flaws(&planner, &scenario->components[i]));
+        for (size_t k = 0; k < scenario->components[i].flaw_count; k++)
+            TRY(add_flaw(&planner, scenario->components[i].flaws[k],
+                         scenario->components[i].entry.at));
     TRY(for_each_script(&planner, add_lines));
     if (plan->line_count == 0)
         return REFUSE(&planner, NOWHERE,
@@ -349,5 +388,6 @@ enum flitsim_status flitsim_litmus_plan(const struct scenario *scenario,
     TRY(add_agents(&planner));
     TRY(for_each_script(&planner, unroll));
     build_systems(&planner);
-    return FLITSIM_OK;
+    return flitsim_litmus_plan_routes(plan, scenario, flaw, arena) ? FLITSIM_OK
+                                                                   : flitsim_fail_memory(err);
 }

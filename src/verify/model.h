@@ -10,7 +10,7 @@
 
 /* A state is `state_words` 64-bit words. States are compared as such, so whatever does not matter
  * in one, unused bits too, is zero. */
-#define MOST_STATE_WORDS 64U
+#define MOST_STATE_WORDS 72U
 #define MOST_SUCCESSORS 512U
 
 struct step {

@@ -4,11 +4,10 @@
 
 #include "verify/litmus_model.h"
 
-static void describe_agents(const struct line_options *options, struct text *out)
+static void describe_agents(unsigned devices, unsigned cores, struct text *out)
 {
-    flitsim_text_printf(out, "%u device%s and %u host core%s", options->devices,
-                        options->devices == 1 ? "" : "s", options->cores,
-                        options->cores == 1 ? "" : "s");
+    flitsim_text_printf(out, "%u device%s and %u host core%s", devices, devices == 1 ? "" : "s",
+                        cores, cores == 1 ? "" : "s");
 }
 
 /* Adds "system": the text, which it frees, and the flaws. */
@@ -25,7 +24,7 @@ static void add_system(struct json_node root, const struct line_options *options
 static void describe_line(const struct line_options *options, struct text *out)
 {
     flitsim_text_printf(out, "One line in %s memory, ", options->type2 ? "dev0's" : "host");
-    describe_agents(options, out);
+    describe_agents(options->devices, options->cores, out);
     flitsim_text_printf(out, "%s", options->requests == ALL_REQUESTS ? ", all requests" : ", only");
     for (unsigned i = 0; i < REQUEST_COUNT && options->requests != ALL_REQUESTS; i++)
         if (options->requests >> i & 1)
@@ -197,6 +196,18 @@ static void add_outcomes(struct json_node root, struct litmus *litmus)
     }
 }
 
+static void describe_scripts(const struct litmus_plan *plan, struct text *out)
+{
+    flitsim_text_printf(out, "Scripts on %zu line%s, ", plan->line_count,
+                        plan->line_count == 1 ? "" : "s");
+    describe_agents(plan->devices, plan->cores, out);
+    if (plan->link_count != 0)
+        flitsim_text_printf(out, ", CXL.io on %u link%s", plan->link_count,
+                            plan->link_count == 1 ? "" : "s");
+    if (plan->order_flaw != NULL)
+        flitsim_text_printf(out, ", the flaw %s", plan->order_flaw->name);
+}
+
 static enum flitsim_status run_litmus(struct litmus *litmus, struct arena *arena,
                                       struct json_object **verdict, flitsim_error **err)
 {
@@ -219,9 +230,7 @@ static enum flitsim_status run_litmus(struct litmus *litmus, struct arena *arena
     struct json_node root = flitsim_json_root(&failed);
     struct text system = { 0 };
 
-    flitsim_text_printf(&system, "Scripts on %zu line%s, ", plan->line_count,
-                        plan->line_count == 1 ? "" : "s");
-    describe_agents(&plan->options, &system);
+    describe_scripts(plan, &system);
     add_system(root, &plan->options, &system);
     flitsim_verdict_add(root, &litmus->model.model, &result);
     add_observed(flitsim_json_array(root, "observed"), plan);
@@ -229,8 +238,7 @@ static enum flitsim_status run_litmus(struct litmus *litmus, struct arena *arena
     return finish(root, &result, verdict, err);
 }
 
-enum flitsim_status flitsim_verify_scripts(const struct scenario *scenario,
-                                           const struct coherence_flaw *flaw,
+enum flitsim_status flitsim_verify_scripts(const struct scenario *scenario, const struct flaw *flaw,
                                            const struct search_options *options,
                                            struct json_object **verdict, flitsim_error **err)
 {

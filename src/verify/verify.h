@@ -13,8 +13,7 @@ enum flitsim_status flitsim_verify_line(const struct line_model *model,
 
 /* Explores every interleaving of a scenario's scripts, and lists their outcomes. `flaw` may be
  * NULL. `options` has no `at_rest`. */
-enum flitsim_status flitsim_verify_scripts(const struct scenario *scenario,
-                                           const struct coherence_flaw *flaw,
+enum flitsim_status flitsim_verify_scripts(const struct scenario *scenario, const struct flaw *flaw,
                                            const struct search_options *options,
                                            struct json_object **verdict, flitsim_error **err);
 

@@ -1,1 +1,2 @@
-target_sources(flitsim_core PRIVATE flaws.c)
+target_sources(flitsim_core PRIVATE flaws.c
+    io_order.c)

@@ -2,6 +2,7 @@
 
 #include "cxl/coherence/encoding.h"
 #include "cxl/coherence/flaws.h"
+#include "cxl/flaws/io_order.h"
 #include "cxl/link/port.h"
 
 /* A flaw strikes the first message that it applies to, and then one in this many. */
@@ -151,7 +152,9 @@ const struct flaw *flitsim_cxl_flaw(size_t index)
 {
     if (index < COUNT_OF(flaws))
         return &flaws[index].flaw;
-    const struct coherence_flaw *other = flitsim_coherence_flaw(index - COUNT_OF(flaws));
+    if (index == COUNT_OF(flaws))
+        return &flitsim_write_passes_write;
+    const struct coherence_flaw *other = flitsim_coherence_flaw(index - COUNT_OF(flaws) - 1);
     return other != NULL ? &other->flaw : NULL;
 }
 
@@ -159,6 +162,8 @@ bool flitsim_flaw_install(const struct flaw *flaw, struct port *port)
 {
     if (flaw->in_coherence)
         return true;
+    if (flitsim_is_order_flaw(flaw))
+        return flitsim_order_flaw_install(flaw, port->io);
     struct installed_flaw *installed = ARENA_NEW(&port->sim->arena, struct installed_flaw);
 
     if (installed == NULL)

@@ -179,21 +179,50 @@ static bool passes_filters(struct io_port *port, struct io_parcel *parcel)
     return true;
 }
 
+static bool overtakes(const struct io_port *port, const struct io_parcel *later,
+                      const struct fifo_node *node)
+{
+    const struct io_parcel *earlier = CONTAINER_OF(node, const struct io_parcel, node);
+
+    return later->ready_ps < earlier->ready_ps &&
+           flitsim_may_pass(port->order, &later->tlp.header, &earlier->tlp.header);
+}
+
+/* Puts a posted request ahead of the last ones, if it is ready sooner and may pass them. It takes
+ * the age of the first, so that the queue stays sorted by that. */
+static bool jump_queue(struct io_port *port, struct io_parcel *parcel)
+{
+    struct fifo *queue = &port->queues[POSTED];
+    struct fifo_node **place = &queue->head;
+
+    if (flitsim_fifo_empty(queue) || !overtakes(port, parcel, queue->tail))
+        return false;
+    for (struct fifo_node *node = queue->head; node != queue->tail; node = node->next)
+        if (!overtakes(port, parcel, node))
+            place = &node->next;
+    parcel->serial = CONTAINER_OF(*place, struct io_parcel, node)->serial;
+    parcel->node.next = *place;
+    *place = &parcel->node;
+    port->stats.passes++;
+    return true;
+}
+
 void flitsim_io_send(struct io_port *port, struct io_parcel *parcel, uint64_t ready_ps)
 {
     assert(port->phase == IO_ACTIVE);
+    parcel->ready_ps = ready_ps;
     if (!passes_filters(port, parcel))
         return;
 
     enum credit_class class = flitsim_tlp_class(&parcel->tlp.header);
 
-    parcel->ready_ps = ready_ps;
     if (class == NON_POSTED && port->setup.reorder_ps > 0)
         parcel->ready_ps += flitsim_random_below(&port->setup.random, port->setup.reorder_ps + 1);
     parcel->serial = port->queued++;
     port->stats.credit_stalls += flitsim_fifo_empty(&port->queues[class]) &&
                                  !flitsim_flow_allows(&port->flow, &parcel->tlp.header);
-    flitsim_fifo_push(&port->queues[class], &parcel->node);
+    if (class != POSTED || !jump_queue(port, parcel))
+        flitsim_fifo_push(&port->queues[class], &parcel->node);
     flitsim_io_wake(port);
 }
 

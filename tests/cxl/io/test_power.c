@@ -47,17 +47,17 @@ static void note_completion(struct power_request *request)
     rig.completed++;
 }
 
-static void note_message(struct end *sender, const struct frame *frame, uint8_t *piece, size_t at)
+static bool note_message(struct end *sender, const struct frame *frame)
 {
     char hex[2 * HEADER_BYTES + 1];
 
-    (void)piece, (void)at;
     if (frame->kind != FRAME_TLP)
-        return;
+        return false;
     flitsim_hex_format(frame->bytes + DW_BYTES, HEADER_BYTES - DW_BYTES, hex);
     assert_string_equal(hex, "0000007e00001e9800000068");
     flitsim_hex_format(frame->bytes + HEADER_BYTES, 7, hex);
     flitsim_text_printf(&rig.wire, "%c%s ", sender == &rig.pipe->host ? 'v' : '^', hex);
+    return false;
 }
 
 static struct power_agent *make_agent(struct end *end, struct power_owner owner)

@@ -29,8 +29,10 @@ static void inspect(struct end *end, uint8_t *piece)
     memcpy(clean, piece, sizeof(clean));
     for (size_t at = 0; flitsim_deframe(&end->tapped, clean, &at, &frame);) {
         assert_true(frame.crc_ok);
-        if (pipe->tap != NULL)
-            pipe->tap(end, &frame, piece, at);
+        if (pipe->tap != NULL && pipe->tap(end, &frame)) {
+            assert_true(at > 0);
+            piece[at - 1] ^= 1;
+        }
     }
     if (pipe->damage != NULL)
         pipe->damage(end, piece);

@@ -54,9 +54,9 @@ struct pipe {
     unsigned retrains;
     struct timer recovery_timer;
 
-    /* Either may be NULL. The tap sees a DLLP in the piece where it ends, and a TLP in that where
-     * the next token lies; `at` is just past the packet. */
-    void (*tap)(struct end *sender, const struct frame *frame, uint8_t *piece, size_t at);
+    /* Either may be NULL. The tap sees each packet, and returns whether to spoil its CRC; it cannot
+     * spoil that of a TLP that ends where a piece does. */
+    bool (*tap)(struct end *sender, const struct frame *frame);
     void (*damage)(struct end *sender, uint8_t *piece);
     struct random random;
 };

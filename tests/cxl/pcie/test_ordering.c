@@ -1,6 +1,7 @@
 /* PCIe's ordering table, and TLPs that pass each other by it. */
 #include "support/test.h"
 
+#include "cxl/flaws/io_order.h"
 #include "cxl/pcie/pipe.h"
 
 static struct tlp_header with(struct tlp_header header, unsigned field)
@@ -124,6 +125,51 @@ TEST(with_reordering_a_write_may_pass_a_read_but_not_the_reverse)
     assert_int_equal(swaps(numbered_tlp(POSTED, 1, 4), numbered_tlp(POSTED, 2, 4)), 0);
 }
 
+/* Makes write 1 late. */
+static bool delay_one(struct io_filter *filter, struct io_parcel *parcel)
+{
+    (void)filter;
+    parcel->ready_ps += number_of(&parcel->tlp.header) == 1 ? 100 * NS : 0;
+    return true;
+}
+
+static void expect_arrivals_and_free(struct pipe *pipe, const char *numbers)
+{
+    char found[16] = "";
+
+    pipe_rest(pipe);
+    for (size_t i = 0; i < pipe->host.count; i++)
+        found[i] = (char)('0' + number_of(&pipe->host.headers[i]));
+    assert_string_equal(found, numbers);
+    pipe_free(pipe);
+}
+
+TEST(a_relaxed_write_passes_one_that_is_not_ready_and_takes_no_read_along)
+{
+    struct pipe *pipe = pipe_open(32);
+    struct io_filter filter = { .outbound = delay_one };
+
+    flitsim_io_add_filter(&pipe->device.port, &filter);
+    end_send(&pipe->device, numbered_tlp(POSTED, 0, 4));
+    end_send(&pipe->device, numbered_tlp(POSTED, 1, 4));
+    end_send(&pipe->device, numbered_tlp(NON_POSTED, 2, 4));
+    end_send(&pipe->device, with(numbered_tlp(POSTED, 3, 4), TLP_RO));
+    end_send(&pipe->device, numbered_tlp(POSTED, 4, 4));
+    end_send(&pipe->device, with(numbered_tlp(POSTED, 5, 4), TLP_RO));
+    expect_arrivals_and_free(pipe, "031245");
+}
+
+TEST(the_flaw_lets_plain_writes_pass)
+{
+    struct pipe *pipe = pipe_open(32);
+
+    assert_true(flitsim_order_flaw_install(&flitsim_write_passes_write, &pipe->device.port));
+    end_send(&pipe->device, numbered_tlp(POSTED, 0, 4));
+    end_send(&pipe->device, numbered_tlp(POSTED, 1, 4));
+    end_send(&pipe->device, numbered_tlp(NON_POSTED, 2, 4));
+    expect_arrivals_and_free(pipe, "102");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -132,6 +178,8 @@ int main(void)
         cmocka_unit_test(nothing_passes_a_write_unless_it_is_marked),
         cmocka_unit_test(with_credits_the_oldest_goes_first),
         cmocka_unit_test(with_reordering_a_write_may_pass_a_read_but_not_the_reverse),
+        cmocka_unit_test(a_relaxed_write_passes_one_that_is_not_ready_and_takes_no_read_along),
+        cmocka_unit_test(the_flaw_lets_plain_writes_pass),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

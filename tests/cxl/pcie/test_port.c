@@ -24,30 +24,27 @@ static bool is_victim(void)
     return taps.damaged > 0 && taps.damaged--;
 }
 
-static void record_host_dllps(struct end *sender, const struct frame *frame, uint8_t *piece,
-                              size_t at)
+static bool record_host_dllps(struct end *sender, const struct frame *frame)
 {
-    (void)piece, (void)at;
     if (sender == &sender->pipe->host && frame->kind == FRAME_DLLP &&
         taps.count < COUNT_OF(taps.dllps))
         taps.dllps[taps.count++] = frame->dllp;
+    return false;
 }
 
-static void damage_tlps(struct end *sender, const struct frame *frame, uint8_t *piece, size_t at)
+static bool damage_tlps(struct end *sender, const struct frame *frame)
 {
     (void)sender;
     if (frame->kind == FRAME_DLLP && flitsim_bits_get(&frame->dllp, DLLP_TYPE) == DLLP_NAK)
         taps.naks++;
-    if (frame->kind == FRAME_TLP && at > 0 && is_victim())
-        piece[at - 1] ^= 1;
+    return frame->kind == FRAME_TLP && is_victim();
 }
 
-static void damage_dllps(struct end *sender, const struct frame *frame, uint8_t *piece, size_t at)
+static bool damage_dllps(struct end *sender, const struct frame *frame)
 {
     (void)sender;
-    if (frame->kind == FRAME_DLLP && flitsim_bits_get(&frame->dllp, DLLP_TYPE) == taps.type &&
-        is_victim())
-        piece[at - 1] ^= 1;
+    return frame->kind == FRAME_DLLP && flitsim_bits_get(&frame->dllp, DLLP_TYPE) == taps.type &&
+           is_victim();
 }
 
 static int clear_taps(void **state)
@@ -221,7 +218,7 @@ TEST(a_bad_tlp_draws_one_nak_and_a_replay_from_there)
     taps.spared = 3;
     taps.damaged = 2;
     pipe->tap = damage_tlps;
-    send_writes(&pipe->host, 0, 10, 4);
+    send_writes(&pipe->host, 0, 10, 8);
     pipe_rest(pipe);
     assert_int_equal(taps.naks, 1);
     assert_int_equal(pipe->device.errors[IO_BAD_TLP], 2);

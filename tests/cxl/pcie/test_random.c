@@ -29,6 +29,16 @@ static void flip_bits(struct end *sender, uint8_t *piece)
         *byte ^= (uint8_t)(1U << below(pipe, 8));
 }
 
+/* Makes a TLP late now and then, so that others can pass it. */
+static bool hold_back(struct io_filter *filter, struct io_parcel *parcel)
+{
+    struct pipe *pipe = ((struct end *)parcel->owner)->pipe;
+
+    (void)filter;
+    parcel->ready_ps += below(pipe, 8) == 0 ? below(pipe, 50 * NS) : 0;
+    return true;
+}
+
 static void send_one(struct pipe *pipe, struct flow *flow)
 {
     size_t most_dws = below(pipe, 50) == 0 ? 256 : 24;
@@ -86,7 +96,9 @@ TEST(each_tlp_arrives_once_in_a_legal_order)
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         struct pipe *pipe = pipe_new(credits[seed % 4], seed % 3 * 20 * NS, seed);
         struct flow flows[] = { { .sender = &pipe->host }, { .sender = &pipe->device } };
+        struct io_filter filter = { .outbound = hold_back };
 
+        flitsim_io_add_filter(&pipe->host.port, &filter);
         pipe->damage = flip_bits;
         pipe_up(pipe);
         pipe_rest(pipe);

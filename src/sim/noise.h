@@ -27,11 +27,17 @@ static inline bool flitsim_noise_strikes(const struct noise *noise, size_t size_
     return noise->clean_bits < 8 * size_bytes;
 }
 
+/* Goes over `size_bytes` that it does not strike. */
+static inline void flitsim_noise_pass(struct noise *noise, size_t size_bytes)
+{
+    noise->clean_bits -= 8 * size_bytes;
+}
+
 static inline void flitsim_noise_apply(struct noise *noise, uint8_t *bytes, size_t size_bytes)
 {
     if (UNLIKELY(flitsim_noise_strikes(noise, size_bytes)))
         flitsim_noise_flip(noise, bytes, size_bytes);
-    noise->clean_bits -= 8 * size_bytes;
+    flitsim_noise_pass(noise, size_bytes);
 }
 
 #endif

@@ -58,9 +58,8 @@ static bool is_plain_port(const struct port *port)
 /* Whether the timers that know only CXL.cache and CXL.mem would do. */
 static bool is_plain(const struct link *link)
 {
-    return link->wire.unusual_flits == 0 && link->config.bit_error_rate == 0 &&
-           !flitsim_power_is_watched(link) && is_plain_port(&link->ports[DOWN]) &&
-           is_plain_port(&link->ports[UP]);
+    return link->wire.unusual_flits == 0 && !flitsim_power_is_watched(link) &&
+           is_plain_port(&link->ports[DOWN]) && is_plain_port(&link->ports[UP]);
 }
 
 static void set_timers(struct link *link, bool muxed)
@@ -70,15 +69,18 @@ static void set_timers(struct link *link, bool muxed)
     link->wire.arrival.fire = muxed ? flitsim_mux_receive : flitsim_receive_for(link->shape);
 }
 
+static void take_over(struct link *link)
+{
+    set_timers(link, true);
+    for (uint32_t i = 0; i < link->wire.length; i++)
+        for (size_t direction = 0; direction < DIRECTION_COUNT; direction++)
+            label(&flitsim_wire_beat(&link->wire, i)->labels[direction], FLIT_OF_CACHEMEM, false);
+}
+
 void flitsim_mux_wake(struct link *link)
 {
-    if (!link->muxed) {
-        set_timers(link, true);
-        for (uint32_t i = 0; i < link->wire.length; i++)
-            for (size_t direction = 0; direction < DIRECTION_COUNT; direction++)
-                label(&flitsim_wire_beat(&link->wire, i)->labels[direction], FLIT_OF_CACHEMEM,
-                      false);
-    }
+    if (!link->muxed)
+        take_over(link);
     if (link->rebook_before_ps != 0)
         flitsim_link_book(link, flitsim_mux_work_ps(link));
 }
@@ -151,6 +153,7 @@ static enum flit_protocol send_flit(struct port *port, struct beat *beat, bool i
     if (protocol == FLIT_OF_NULL)
         return protocol;
     label(its_label, protocol, implies_eds);
+    its_label->is_plain &= !flitsim_noise_strikes(&port->id_noise, PROTOCOL_ID_BYTES);
     flitsim_noise_apply(&port->id_noise, its_label->id, PROTOCOL_ID_BYTES);
     if (UNLIKELY(port->has_faults))
         flitsim_faults_apply(port, protocol, flit, its_label);
@@ -185,6 +188,12 @@ void flitsim_mux_transmit(struct timer *timer)
     for (size_t i = 0; i < DIRECTION_COUNT; i++)
         if (link->ports[i].report_sent && sent[i] == FLIT_OF_CACHEMEM)
             link->ports[i].user.sent(link->ports[i].user.part);
+}
+
+void flitsim_mux_step_in(struct link *link)
+{
+    take_over(link);
+    flitsim_mux_transmit(&link->transmit);
 }
 
 /* Receiving */

@@ -43,6 +43,11 @@ timer_fn *flitsim_receive_for(struct shape shape);
         return shape.bytes ? on_mem_bytes : on_mem;                                               \
     }
 
+static inline struct shape flitsim_link_shape(const struct link *link, enum direction direction)
+{
+    return (struct shape){ direction, link->shape.channels, link->shape.bytes };
+}
+
 /* The wire */
 
 static inline struct beat *flitsim_wire_beat(const struct wire *wire, uint32_t nth)
@@ -136,6 +141,9 @@ uint64_t flitsim_mux_work_ps(struct link *link);
 
 /* Puts the ARB/MUX in charge, and books that time. */
 void flitsim_mux_wake(struct link *link);
+
+/* Puts it in charge in a flit time that has come, and has it send. */
+RARELY_RUN void flitsim_mux_step_in(struct link *link);
 
 /* power.c */
 

@@ -212,14 +212,15 @@ ALL_INLINED void flitsim_cachemem_take(struct port *port, const struct flit_reco
                                        bool bad_crc)
 {
     struct link *link = port->link;
-    struct shape shape = { port->peer->direction, link->shape.channels, link->shape.bytes };
 
-    if (!shape.bytes && bad_crc)
+    if (!link->shape.bytes && bad_crc)
         reject_damaged(port);
-    else if (!shape.bytes && port->retry.state != RETRY_LOCAL_NORMAL)
+    else if (!link->shape.bytes && port->retry.state != RETRY_LOCAL_NORMAL)
         take_out_of_routine(port, flit->head[0], flit->head[1]);
+    else if (port->direction == UP)
+        take_flit(link, flitsim_link_shape(link, DOWN), flit);
     else
-        take_flit(link, shape, flit);
+        take_flit(link, flitsim_link_shape(link, UP), flit);
 }
 
 static void receive(struct link *link, struct shape down)

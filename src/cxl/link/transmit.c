@@ -254,17 +254,12 @@ static void reach_threshold(struct port *port, enum port_notice notice)
     flitsim_port_notify(port, notice);
 }
 
-static struct shape shape_of(const struct port *port)
-{
-    return (struct shape){ port->direction, port->link->shape.channels, port->link->shape.bytes };
-}
-
 /* While a port initialises or retries it fills every flit time: its peer waits for a first good
  * flit, or its own time-out counts flits. Returns false only if it stops the link. */
 RARELY_RUN static bool make_flit_out_of_routine(struct port *port, struct flit_record *flit)
 {
     struct link *link = port->link;
-    struct shape shape = shape_of(port);
+    struct shape shape = flitsim_link_shape(link, port->direction);
 
     switch (flitsim_retry_turn(&port->retry, flitsim_packer_owes_all_data(&port->packer), flit)) {
     case TURN_CONTROL:
@@ -305,11 +300,14 @@ static bool make_flit(struct port *port, struct shape shape, uint64_t now_ps,
     return made;
 }
 
-/* Through the ARB/MUX */
+/* Through the ARB/MUX. Each direction gets its own copy of the code. */
 
 ALL_INLINED uint64_t flitsim_cachemem_ready_ps(struct port *port)
 {
-    return work_ps(port->link, shape_of(port));
+    struct link *link = port->link;
+
+    return port->direction == DOWN ? work_ps(link, flitsim_link_shape(link, DOWN))
+                                   : work_ps(link, flitsim_link_shape(link, UP));
 }
 
 bool flitsim_cachemem_is_idle(struct port *port)
@@ -320,7 +318,11 @@ bool flitsim_cachemem_is_idle(struct port *port)
 
 ALL_INLINED bool flitsim_cachemem_send(struct port *port, struct flit_record *flit)
 {
-    return make_flit(port, shape_of(port), flitsim_now(port->sim), flit);
+    uint64_t now_ps = flitsim_now(port->sim);
+
+    return port->direction == DOWN
+               ? make_flit(port, flitsim_link_shape(port->link, DOWN), now_ps, flit)
+               : make_flit(port, flitsim_link_shape(port->link, UP), now_ps, flit);
 }
 
 /* With the link to themselves */
@@ -332,7 +334,15 @@ static bool send_flit(struct link *link, struct shape shape, uint64_t now_ps, st
 
     beat->holds[shape.direction] = made;
     port->stats.flits += made;
+    if (shape.bytes && made)
+        flitsim_noise_pass(&port->id_noise, PROTOCOL_ID_BYTES);
     return made;
+}
+
+static bool an_id_may_go_bad(const struct link *link)
+{
+    return flitsim_noise_strikes(&link->ports[DOWN].id_noise, PROTOCOL_ID_BYTES) ||
+           flitsim_noise_strikes(&link->ports[UP].id_noise, PROTOCOL_ID_BYTES);
 }
 
 static void transmit(struct link *link, struct shape down)
@@ -341,6 +351,10 @@ static void transmit(struct link *link, struct shape down)
     struct beat *beat = flitsim_wire_beat(wire, wire->length);
     uint64_t now_ps = link->clock->now_ps;
 
+    if (down.bytes && UNLIKELY(an_id_may_go_bad(link))) {
+        flitsim_mux_step_in(link);
+        return;
+    }
     assert(wire->length <= wire->mask);
     link->first_free = flitsim_grid_next(&link->grid, link->booked);
     bool sent_down = send_flit(link, down, now_ps, beat);

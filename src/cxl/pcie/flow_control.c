@@ -94,6 +94,7 @@ bool flitsim_flow_take(struct flow_control *flow, uint64_t dllp)
 
     if (is_known != (flitsim_bits_get(&dllp, DLLP_FLOW) == UPDATE_FC))
         return true;
+#pragma GCC unroll 2
     for (unsigned unit = 0; unit < CREDIT_UNITS; unit++) {
         struct send_pool *pool = &flow->send[class][unit];
 
@@ -158,6 +159,7 @@ uint64_t flitsim_flow_advertise(struct flow_control *flow, enum flow_packet kind
 
     flitsim_bits_set(&dllp, DLLP_FLOW, kind);
     flitsim_bits_set(&dllp, DLLP_CLASS, class);
+#pragma GCC unroll 2
     for (unsigned unit = 0; unit < CREDIT_UNITS; unit++) {
         struct receive_pool *pool = &flow->receive[class][unit];
         uint64_t count = pool->size;

@@ -78,6 +78,28 @@ TEST(each_fault_is_noticed_at_the_far_end_and_repaired)
     }
 }
 
+/* Whether the ARB/MUX is in charge or not. */
+TEST(random_errors_strike_the_16_bits_of_an_id_as_they_do_the_528_of_a_flit)
+{
+    struct link_config config = rig_config();
+
+    config.bit_error_rate = 1e-4;
+    config.port_latency_ps = 0;
+
+    struct flex *flex = flex_ready(&config, false);
+    const struct flit_stats *stats = &flex->ends[DOWN].port->stats;
+
+    memset(flex->ends[UP].notices, 0, sizeof(flex->ends[UP].notices));
+    flex->messages[M2S_RWD].floods = UINT64_MAX;
+    flex_send_messages(flex, M2S_RWD, 100);
+    flex_run_for(flex, 300 * US);
+    assert_near((double)stats->id_errors, 16 * 1e-4 * (double)stats->flits, 0.2);
+    assert_int_equal(flex->ends[UP].notices[NOTICE_ID_CORRECTED] +
+                         flex->ends[UP].notices[NOTICE_ID_UNCORRECTABLE],
+                     stats->id_errors);
+    flex_free(flex);
+}
+
 TEST(a_bad_lcrc_brings_a_replay_and_a_bad_almp_a_retrain)
 {
     struct link_config config = rig_config();
@@ -275,6 +297,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(protocol_ids_have_the_known_codes_and_verdicts),
         cmocka_unit_test(each_fault_is_noticed_at_the_far_end_and_repaired),
+        cmocka_unit_test(random_errors_strike_the_16_bits_of_an_id_as_they_do_the_528_of_a_flit),
         cmocka_unit_test(a_bad_lcrc_brings_a_replay_and_a_bad_almp_a_retrain),
         cmocka_unit_test(viral_arrives_once_ahead_of_all_later_messages_until_the_link_goes_down),
         cmocka_unit_test(errors_without_end_fail_the_link_until_it_is_mended),

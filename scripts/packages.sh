@@ -22,6 +22,7 @@ build   uuid-dev        library uuid
 test    libcmocka-dev   library cmocka
 test    python3         program python3
 test    binutils        program nm
+test    pciutils        program lspci
 test    rumur           program rumur
 bench   g++             program ${CXX:-c++}
 bench   libsystemc-dev  library systemc

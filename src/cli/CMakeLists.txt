@@ -7,6 +7,7 @@ add_executable(flitsim_cli
     interrupt.c
     json_output.c
     keys.c
+    lspci.c
     main.c
     options.c
     output_file.c

@@ -30,6 +30,8 @@ enum option_id {
     OPTION_JOBS,
     OPTION_MEMORY,
     OPTION_MURPHI,
+    OPTION_HOST,
+    OPTION_SUMMARY,
     OPTION_JSON,
     OPTION_COUNT,
 };
@@ -61,6 +63,7 @@ extern const struct command cli_encode_command;
 extern const struct command cli_examples_command;
 extern const struct command cli_flaws_command;
 extern const struct command cli_keys_command;
+extern const struct command cli_lspci_command;
 extern const struct command cli_run_command;
 extern const struct command cli_tables_command;
 extern const struct command cli_verify_command;

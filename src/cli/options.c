@@ -27,6 +27,8 @@ const struct option_info cli_options[OPTION_COUNT] = {
     [OPTION_MEMORY] = { "--memory", "SIZE", "the search's limit; default half of the machine's" },
     [OPTION_MURPHI] = { "--murphi", "FILE|-",
                         "write the model for rumur; with -, do nothing else" },
+    [OPTION_HOST] = { "--host", "NAME", "the host to look from; default the first" },
+    [OPTION_SUMMARY] = { "--summary", NULL, "say it in words, with decoders and CDAT" },
     [OPTION_JSON] = { "--json", "FILE|-", "write the result as JSON; with -, print nothing else" },
 };
 

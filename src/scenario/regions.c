@@ -90,6 +90,20 @@ static enum flitsim_status read_devices(struct loader *loader, const struct key 
     return FLITSIM_OK;
 }
 
+static enum flitsim_status check_decoders(struct loader *loader, const struct region_spec *region)
+{
+    for (size_t i = 0; region->ways > 1 && i < region->ways; i++) {
+        const struct component_spec *device = &loader->scenario->components[region->devices[i]];
+
+        if (device->kind == COMPONENT_TYPE3 && device->abilities.version == CXL_1_1)
+            return REFUSE(loader, region->entry.at,
+                          "'%s' is a CXL 1.1 device, which has no HDM decoder to interleave with; "
+                          "give it version 2.0, or leave it out of '%s'",
+                          device->entry.name, region->entry.name);
+    }
+    return FLITSIM_OK;
+}
+
 /* Reads the member's keys into the next region, and sizes it. */
 static enum flitsim_status add_set(struct loader *loader, struct member *member)
 {
@@ -99,6 +113,7 @@ static enum flitsim_status add_set(struct loader *loader, struct member *member)
 
     region->entry = member->entry;
     TRY(flitsim_read_member(loader, &flitsim_region_keys, member, region));
+    TRY(check_decoders(loader, region));
     for (size_t i = 0; i < region->ways; i++)
         smallest_bytes =
             min_u64(smallest_bytes, capacity_of(&scenario->components[region->devices[i]]));

@@ -97,7 +97,6 @@ static void boot(struct system *system)
         if (!system->links[i]->failed)
             flitsim_link_clear_stats(system->links[i]);
     flitsim_system_clear_genz_stats(system);
-    flitsim_system_start_events(system, false);
 }
 
 static bool build(struct system *system, const struct system_options *options)
@@ -127,6 +126,9 @@ static bool build(struct system *system, const struct system_options *options)
         !flitsim_system_add_functions(system))
         return false;
     boot(system);
+    if (options->readers == NULL)
+        return system->sim.status == FLITSIM_OK;
+    flitsim_system_start_events(system, false);
     return flitsim_system_add_workloads(system, options->baseline) &&
            system->sim.status == FLITSIM_OK;
 }

@@ -4,22 +4,39 @@
 
 /* Where the decoders take effect */
 
-static void decode_in_device(void *router, const struct decoder *decoder)
+/* What belongs to one link, and is known only when all memory has its addresses. */
+struct slot {
+    struct platform *platform;
+    unsigned number;
+    struct decoder region;
+
+    /* How the host reaches the device's memory. Type 3 has the first two, and Type 2 the third. */
+    struct window *window;
+    unsigned way;
+    struct attachment *attachment;
+};
+
+static void decode_in_type3(void *router, const struct decoder *decoder)
 {
-    *(struct decoder *)router = *decoder;
+    ((struct type3 *)router)->decoder = *decoder;
 }
 
-/* A root port's share of a window. */
-struct way {
-    struct window *window;
-    unsigned number;
-};
+/* Its memory has the one place that its Home agent knows. */
+static void decode_in_type2(void *router, const struct decoder *decoder)
+{
+    struct own_memory *own = router;
+
+    own->closed = !flitsim_decoder_covers(decoder, &own->decoder);
+}
 
 static void decode_in_host(void *router, const struct decoder *decoder)
 {
-    const struct way *way = router;
+    const struct slot *slot = router;
 
-    flitsim_window_follow(way->window, way->number, decoder);
+    if (slot->window != NULL)
+        flitsim_window_follow(slot->window, slot->way, decoder);
+    else if (slot->attachment != NULL)
+        slot->attachment->memory_closed = !flitsim_decoder_covers(decoder, &slot->region);
 }
 
 /* Functions */
@@ -65,22 +82,16 @@ static struct function_setup device_setup(struct system *system, size_t index)
         setup.memory.capacity_bytes = spec->type3.capacity_bytes;
         setup.memory.persistent_bytes = spec->type3.persistent_bytes;
         setup.mailbox = device->type3->mailbox;
-        setup.router = &device->type3->decoder;
+        setup.decode = decode_in_type3;
+        setup.router = device->type3;
     } else if (spec->kind == COMPONENT_TYPE2) {
         setup.memory = rating_of(&spec->accelerator.media, setup.latency_ps, &link->config);
         setup.memory.capacity_bytes = spec->accelerator.capacity_bytes;
+        setup.decode = decode_in_type2;
+        setup.router = &device->accelerator->memory->own;
     }
-    setup.decode = setup.router != NULL ? decode_in_device : NULL;
     return setup;
 }
-
-/* What belongs to one link, and is known only when all memory has its addresses. */
-struct slot {
-    struct platform *platform;
-    unsigned number;
-    struct decoder region;
-    struct way way;
-};
 
 static bool add_functions(struct system *system, size_t index, struct slot *slot)
 {
@@ -96,8 +107,8 @@ static bool add_functions(struct system *system, size_t index, struct slot *slot
         .slot = slot->number,
         .host_memory_bytes = slot->platform->memory_bytes,
         .interrupt_address = slot->platform->interrupt_address,
-        .decode = slot->way.window != NULL ? decode_in_host : NULL,
-        .router = &slot->way,
+        .decode = decode_in_host,
+        .router = slot,
     };
     struct function **functions = system->functions[index];
 
@@ -151,7 +162,9 @@ static uint64_t place_region(struct system *system, const struct region_spec *sp
         struct slot *slot = &slots[components[spec->devices[way]].link];
 
         slot->region = window.decoder;
-        slot->way = (struct way){ mapped, way };
+        slot->window = mapped;
+        slot->way = way;
+        slot->attachment = system->components[spec->devices[way]].attachment;
     }
     return window.decoder.base;
 }

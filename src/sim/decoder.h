@@ -22,6 +22,14 @@ static inline bool flitsim_decoder_claims(const struct decoder *decoder, uint64_
     return address - decoder->base < decoder->size_bytes;
 }
 
+/* Whether it claims all that the other does, which is something. */
+static inline bool flitsim_decoder_covers(const struct decoder *decoder,
+                                          const struct decoder *other)
+{
+    return flitsim_decoder_claims(decoder, other->base) &&
+           flitsim_decoder_claims(decoder, other->base + other->size_bytes - 1);
+}
+
 /* The position in the set of the device that holds a claimed address. */
 static inline unsigned flitsim_decoder_way(const struct decoder *decoder, uint64_t address)
 {

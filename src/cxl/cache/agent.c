@@ -333,7 +333,8 @@ ALL_INLINED void flitsim_agent_receive(struct agent *agent, struct parcel *parce
         line.uqid = signal.uqid;
     agent->stats.snoops += message->channel == H2D_REQ;
 
-    const struct row *row = choose(agent, &line);
+    const struct row *row =
+        UNLIKELY(flitsim_agent_shuts_out(agent, signal.event)) ? NULL : choose(agent, &line);
     if (LIKELY(row != NULL)) {
         flitsim_agent_run_row(agent, &line, row);
         flitsim_agent_settle(agent, &line);

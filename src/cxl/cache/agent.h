@@ -49,6 +49,7 @@ struct line {
 /* What a Type 2 device adds: the lines of its own memory follow the DCOH's table. */
 struct own_memory {
     struct decoder decoder;
+    bool closed; /* to the host's requests, since the registers do not decode it */
     struct chooser chooser;
     unsigned (*facts)(struct own_memory *own, uint64_t address, unsigned message_meta);
     /* Does an action that only the DCOH has. If it sets the tracker's `in_media`, it later calls

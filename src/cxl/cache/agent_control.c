@@ -161,7 +161,7 @@ bool flitsim_agent_take_exception(struct agent *agent, struct line *line)
 {
     unsigned event = line->signal.event;
 
-    if (flitsim_agent_owns(agent, line->address))
+    if (flitsim_agent_owns(agent, line->address) && !flitsim_agent_shuts_out(agent, event))
         return take_refusal(agent, line);
     if (agent->setup.own == NULL || event < FIRST_MEM_REQUEST || event >= MEM_READ_FORWARD)
         return false;

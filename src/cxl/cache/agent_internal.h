@@ -23,6 +23,13 @@ static inline const struct protocol *flitsim_agent_protocol(const struct agent *
     return flitsim_agent_owns(agent, address) ? &flitsim_dcoh_protocol : &flitsim_cache_protocol;
 }
 
+/* Whether an event is a request of the host's for memory that is closed to it. */
+static inline bool flitsim_agent_shuts_out(const struct agent *agent, unsigned event)
+{
+    return event >= FIRST_MEM_REQUEST && event < MEM_READ_FORWARD && agent->setup.own != NULL &&
+           agent->setup.own->closed;
+}
+
 /* Does the row's actions, and sets `line->state` to its next state. */
 void flitsim_agent_run_row(struct agent *agent, struct line *line, const struct row *row);
 

@@ -5,4 +5,5 @@ target_sources(flitsim_core PRIVATE
     discovery.c
     enumerate.c
     firmware.c
+    listing.c
     memory_driver.c)

@@ -71,11 +71,6 @@ static void configure_interrupts(struct firmware *firmware)
 
 /* CXL.mem */
 
-static unsigned ways_code(unsigned ways)
-{
-    return ways % 3 == 0 ? 8 + log2_u64(ways / 3) : log2_u64(ways);
-}
-
 /* The host interleaves before its root ports, so each of them has one way. */
 static bool commit_decoder(struct firmware *firmware, enum link_end end)
 {
@@ -89,7 +84,8 @@ static bool commit_decoder(struct firmware *firmware, enum link_end end)
     flitsim_field_write(firmware, end, HDM_BASE, region->base / DECODER_ALIGNMENT_BYTES);
     flitsim_field_write(firmware, end, HDM_SIZE, units);
     flitsim_field_write(firmware, end, HDM_GRANULARITY, region->granule_shift - 8);
-    flitsim_field_write(firmware, end, HDM_WAYS, end == AT_PORT ? 0 : ways_code(region->ways));
+    flitsim_field_write(firmware, end, HDM_WAYS,
+                        end == AT_PORT ? 0 : flitsim_hdm_ways_code(region->ways));
     flitsim_field_write(firmware, end, HDM_TARGETS,
                         end == AT_PORT ? flitsim_field_read(firmware, end, PCIE_PORT_NUMBER) : 0);
     flitsim_field_write(firmware, end, HDM_HOST_ONLY,

@@ -1,18 +1,17 @@
 /* A device's Coherent Device Attribute Table: its memory, how fast that is, and its initiator. */
 #include "cxl/function/internal.h"
 
-#define LONG_ENTRY_BYTES 24U
 #define DSIS_BYTES 8U
 #define MOST_DSLBIS_VALUE 0xFFFEU
 #define MB 1000000U
 
 struct entry {
-    uint64_t bits[LONG_ENTRY_BYTES / sizeof(uint64_t)];
+    uint64_t bits[CDAT_LONG_ENTRY_BYTES / sizeof(uint64_t)];
 };
 
 static size_t put(uint8_t *at, struct entry entry, enum cdat_type type)
 {
-    size_t size_bytes = type == CDAT_DSIS ? DSIS_BYTES : LONG_ENTRY_BYTES;
+    size_t size_bytes = type == CDAT_DSIS ? DSIS_BYTES : CDAT_LONG_ENTRY_BYTES;
 
     flitsim_bits_set(entry.bits, CDAT_ENTRY_TYPE, type);
     flitsim_bits_set(entry.bits, CDAT_ENTRY_LENGTH, size_bytes);

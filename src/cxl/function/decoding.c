@@ -5,14 +5,6 @@
 #define MOST_GRANULARITY_CODE 6U
 #define ADDRESS_SPACE_BYTES (UINT64_C(1) << ADDRESS_BITS)
 
-/* 0 for a reserved code. */
-static unsigned ways_of(uint64_t code)
-{
-    if (code <= 4)
-        return 1U << code;
-    return code >= 8 && code <= 10 ? 3U << (code - 8) : 0;
-}
-
 /* A root port has one target, which is its link. */
 static bool is_legal(const struct function *function, const struct decoder *decoder)
 {
@@ -33,7 +25,7 @@ void flitsim_function_commit(struct function *function)
         .base = get(function, HDM_BASE) * DECODER_ALIGNMENT_BYTES,
         .size_bytes = get(function, HDM_SIZE) * DECODER_ALIGNMENT_BYTES,
         .granule_shift = 8 + (unsigned)get(function, HDM_GRANULARITY),
-        .ways = ways_of(get(function, HDM_WAYS)),
+        .ways = flitsim_hdm_ways(get(function, HDM_WAYS)),
     };
 
     if (!get(function, HDM_COMMIT)) {

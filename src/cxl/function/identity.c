@@ -58,10 +58,9 @@ static unsigned traits_of(const struct function_setup *setup, struct abilities a
 static void identify_pcie(struct function *function)
 {
     static const uint32_t classes[] = {
-        [FUNCTION_PCIE] = 0x020000,                                   /* Ethernet controller */
-        [FUNCTION_TYPE1] = 0x120000,                                  /* processing accelerator */
-        [FUNCTION_TYPE2] = 0x120000,     [FUNCTION_TYPE3] = 0x050210, /* CXL memory device */
-        [FUNCTION_ROOT_PORT] = 0x060400,                              /* PCI bridge */
+        [FUNCTION_PCIE] = CLASS_CODE_ETHERNET,     [FUNCTION_TYPE1] = CLASS_CODE_ACCELERATOR,
+        [FUNCTION_TYPE2] = CLASS_CODE_ACCELERATOR, [FUNCTION_TYPE3] = CLASS_CODE_CXL_MEMORY,
+        [FUNCTION_ROOT_PORT] = CLASS_CODE_BRIDGE,
     };
     const struct function_setup *setup = &function->setup;
     const struct link_config *link = &setup->port->link->config;

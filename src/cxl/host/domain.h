@@ -51,8 +51,9 @@ struct attachment {
     enum trust trust;
     bool is_viral;
     bool link_is_down;
-    bool settling;     /* the lines of the cache that vanished are still being taken back */
-    bool has_stand_in; /* for either reason, the host answers in the cache's place */
+    bool memory_closed; /* its root port does not decode the memory of a Type 2 device */
+    bool settling;      /* the lines of the cache that vanished are still being taken back */
+    bool has_stand_in;  /* for either reason, the host answers in the cache's place */
     struct join settled;
     struct fifo held; /* requests that came over the new link meanwhile */
 };

@@ -106,13 +106,17 @@ RARELY_RUN static bool is_out_of_reach(const struct transaction *transaction, un
 
 void flitsim_home_ask_memory(struct transaction *transaction, unsigned event)
 {
+    const struct attachment *type2 = transaction->range->type2;
+
     if (flitsim_is_forward(event)) {
         respond(transaction, event, true);
-    } else if (UNLIKELY(transaction->socket->domain->wary) && is_out_of_reach(transaction, event)) {
+    } else if ((UNLIKELY(transaction->socket->domain->wary) &&
+                is_out_of_reach(transaction, event)) ||
+               UNLIKELY(type2 != NULL && type2->memory_closed)) {
         flitsim_journey_begin(&transaction->access.journey,
                               flitsim_now(transaction->socket->host->sim));
         flitsim_home_fail_access(transaction);
-    } else if (transaction->range->type2 != NULL) {
+    } else if (type2 != NULL) {
         ask_type2(transaction, event);
     } else {
         ask_plain_memory(transaction, event);

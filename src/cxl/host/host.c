@@ -109,9 +109,7 @@ struct window *flitsim_host_map(struct host *host, struct window *window)
 
 void flitsim_window_follow(struct window *window, unsigned way, const struct decoder *decoder)
 {
-    const struct decoder *range = &window->decoder;
-    bool covers = flitsim_decoder_claims(decoder, range->base) &&
-                  flitsim_decoder_claims(decoder, range->base + range->size_bytes - 1);
+    bool covers = flitsim_decoder_covers(decoder, &window->decoder);
 
     window->closed_ways = (window->closed_ways & ~(1U << way)) | (unsigned)!covers << way;
 }

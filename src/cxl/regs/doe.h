@@ -14,6 +14,7 @@
 #define DOE_LAST_HANDLE 0xFFFFU
 
 #define CDAT_HEADER_BYTES 16U
+#define CDAT_LONG_ENTRY_BYTES 24U /* of DSMAS and DSLBIS */
 #define CDAT_MOST_BYTES 512U
 
 /* Bit 32n + k is bit k of DW n. */

@@ -97,6 +97,13 @@ struct block_words { REGISTER_BLOCKS(BLOCK_WORDS) };
 
 /* Values of fields */
 
+enum class_code {
+    CLASS_CODE_ETHERNET = 0x020000,
+    CLASS_CODE_CXL_MEMORY = 0x050210,
+    CLASS_CODE_BRIDGE = 0x060400,
+    CLASS_CODE_ACCELERATOR = 0x120000,
+};
+
 enum pcie_type {
     PCIE_ENDPOINT = 0,
     PCIE_ROOT_PORT = 4,
@@ -123,6 +130,21 @@ enum located {
     LOCATED_COMPONENT = 1,
     LOCATED_DEVICE = 3,
 };
+
+/* 0 for a reserved code of HDM_WAYS. */
+static inline unsigned flitsim_hdm_ways(uint64_t code)
+{
+    if (code <= 4)
+        return 1U << code;
+    return code >= 8 && code <= 10 ? 3U << (code - 8) : 0;
+}
+
+static inline unsigned flitsim_hdm_ways_code(unsigned ways)
+{
+    return ways % 3 == 0 ? 8 + log2_u64(ways / 3) : log2_u64(ways);
+}
+
+/* Storage */
 
 struct block_info {
     const char *name;

@@ -1,0 +1,113 @@
+/* flitsim lspci: boots a scenario, and prints what one host finds on its buses. */
+#include <string.h>
+
+#include "base/suggest.h"
+#include "cli/scenario_source.h"
+#include "cli/standard_output.h"
+#include "cxl/firmware/listing.h"
+#include "scenario/system.h"
+
+struct bus_scan {
+    struct system *system;
+    size_t host;
+    bool summary;
+    struct text out;
+};
+
+/* Without a name, the first. */
+static enum flitsim_status find_host(const struct scenario *scenario, const char *name,
+                                     size_t *host, flitsim_error **err)
+{
+    struct suggestion suggestion = { .wrong = name };
+    const char *first = NULL;
+
+    for (*host = 0; *host < scenario->component_count; ++*host) {
+        const struct component_spec *component = &scenario->components[*host];
+
+        if (component->kind != COMPONENT_HOST)
+            continue;
+        if (name == NULL || strcmp(name, component->entry.name) == 0)
+            return FLITSIM_OK;
+        first = first != NULL ? first : component->entry.name;
+        flitsim_suggest(&suggestion, component->entry.name);
+    }
+    if (first == NULL)
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                            "the scenario has no host, and so no config space; "
+                            "'flitsim run' shows a Gen-Z fabric");
+    return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                        "there is no host '%s'; did you mean '%s'?", name,
+                        suggestion.best != NULL ? suggestion.best : first);
+}
+
+static void scan_buses(struct task *task, void *context)
+{
+    struct bus_scan *scan = context;
+    const struct scenario *scenario = scan->system->scenario;
+
+    for (size_t i = 0; i < scenario->link_count; i++) {
+        const struct link_spec *link = &scenario->links[i];
+        const char *names[] = {
+            [AT_PORT] = link->entry.name,
+            [AT_DEVICE] = scenario->components[link->device].entry.name,
+        };
+        struct firmware *firmware = scan->system->firmware[i];
+
+        if (link->host != scan->host)
+            continue;
+        flitsim_firmware_enter(firmware, task);
+        for (enum link_end end = AT_PORT; end <= AT_DEVICE; end++) {
+            if (!flitsim_is_listed(firmware, end))
+                continue;
+            flitsim_list_title(firmware, end, names[end], &scan->out);
+            (scan->summary ? flitsim_list_summary : flitsim_list_bytes)(firmware, end, &scan->out);
+            flitsim_text_printf(&scan->out, "\n");
+        }
+        flitsim_firmware_leave(firmware);
+    }
+}
+
+static enum flitsim_status list(const struct arguments *arguments, struct scenario **scenario,
+                                struct bus_scan *scan, flitsim_error **err)
+{
+    struct scenario_source source;
+    uint64_t seed = 0;
+
+    TRY(cli_scenario_source(arguments, arguments->operands[0], &source, &seed, err));
+    TRY(flitsim_scenario_load(&source, scenario, err));
+    TRY(find_host(*scenario, arguments->values[OPTION_HOST], &scan->host, err));
+    TRY(flitsim_system_new(*scenario, &(struct system_options){ 0 }, &scan->system, err));
+
+    struct sim *sim = &scan->system->sim;
+
+    flitsim_task_start(&scan->system->tasks, scan_buses, scan);
+    flitsim_clock_run(&sim->clock, NEVER, UINT64_MAX);
+    if (sim->status != FLITSIM_OK || scan->out.failed)
+        return flitsim_fail_memory(err);
+    cli_print(flitsim_text_string(&scan->out));
+    return FLITSIM_OK;
+}
+
+static enum exit_status run_command(const struct arguments *arguments)
+{
+    struct scenario *scenario = NULL;
+    struct bus_scan scan = { .summary = arguments->values[OPTION_SUMMARY] != NULL };
+    flitsim_error *error = NULL;
+    enum flitsim_status status = list(arguments, &scenario, &scan, &error);
+
+    flitsim_text_free(&scan.out);
+    flitsim_system_free(scan.system);
+    flitsim_scenario_free(scenario);
+    return status == FLITSIM_OK ? EXIT_WELL : cli_report_error(status, error);
+}
+
+const struct command cli_lspci_command = {
+    .name = "lspci",
+    .operands = "SCENARIO",
+    .least_operands = 1,
+    .most_operands = 1,
+    .options = TAKES(OPTION_SET) | TAKES(OPTION_SEED) | TAKES(OPTION_HOST) | TAKES(OPTION_SUMMARY),
+    .summary = "print config space after boot, as 'lspci -xxxx' does",
+    .details = "The real lspci decodes it:  flitsim lspci expander > dump; lspci -F dump -vvv",
+    .run = run_command,
+};

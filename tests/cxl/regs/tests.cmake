@@ -1,0 +1,1 @@
+flitsim_unit_test(cxl/regs/test_registers.c)

@@ -10,7 +10,7 @@ struct slot {
     unsigned number;
     struct decoder region;
 
-    /* How the host reaches the device's memory. Type 3 has the first two, and Type 2 the third. */
+    /* How the host reaches the device. Type 3 has the first two, and Types 1 and 2 the third. */
     struct window *window;
     unsigned way;
     struct attachment *attachment;
@@ -35,8 +35,16 @@ static void decode_in_host(void *router, const struct decoder *decoder)
 
     if (slot->window != NULL)
         flitsim_window_follow(slot->window, slot->way, decoder);
-    else if (slot->attachment != NULL)
+    else if (slot->attachment != NULL && slot->region.size_bytes > 0)
         slot->attachment->memory_closed = !flitsim_decoder_covers(decoder, &slot->region);
+}
+
+static void trust_in_host(void *router, unsigned level)
+{
+    const struct slot *slot = router;
+
+    if (slot->attachment != NULL)
+        flitsim_domain_set_trust(slot->attachment, level);
 }
 
 /* Functions */
@@ -116,6 +124,9 @@ static bool add_functions(struct system *system, size_t index, struct slot *slot
     functions[DOWN] = flitsim_function_new(&root);
     if (functions[UP] == NULL || functions[DOWN] == NULL)
         return false;
+    /* No device asks for a line before the firmware trusts it. To tell the Home agent of the level
+     * at power-on would only make it check every request of the run. */
+    functions[DOWN]->setup.trust = trust_in_host;
 
     struct firmware_setup firmware = {
         .platform = slot->platform,
@@ -164,7 +175,6 @@ static uint64_t place_region(struct system *system, const struct region_spec *sp
         slot->region = window.decoder;
         slot->window = mapped;
         slot->way = way;
-        slot->attachment = system->components[spec->devices[way]].attachment;
     }
     return window.decoder.base;
 }
@@ -220,6 +230,7 @@ bool flitsim_system_add_functions(struct system *system)
         size_t host = scenario->links[i].host;
 
         slots[i].platform = &platforms[scenario->components[host].domain];
+        slots[i].attachment = system->components[scenario->links[i].device].attachment;
         slots[i].number = used_slots[host]++;
         ok = add_functions(system, i, &slots[i]);
     }

@@ -3,6 +3,7 @@
 
 #define WIDE_PREFETCHABLE 0xCU /* a BAR's flags */
 #define D3_HOT 3U
+#define LEAST_TRUST 2U
 #define MOST_SIZE_CODE 5U
 
 static bool take(struct function *function, unsigned trigger)
@@ -138,6 +139,14 @@ static void obey_aer(struct function *function)
 
 /* The cache and the memory */
 
+/* The reserved level counts as no trust. */
+static void obey_security(struct function *function)
+{
+    if (function->setup.trust != NULL)
+        function->setup.trust(function->setup.router,
+                              (unsigned)min_u64(get(function, SECURITY_TRUST), LEAST_TRUST));
+}
+
 static void govern_caching(struct function *function)
 {
     bool may_cache = get(function, CXLDEV_HAS_CACHE) && get(function, CXLDEV_CACHE_ENABLE) &&
@@ -203,6 +212,7 @@ void flitsim_function_obey(struct function *function, enum reg_block block)
         [REGS_CXLDEV] = obey_cxl_device,
         [REGS_CXLPORT] = govern_holds,
         [REGS_RCRB] = obey_rcrb,
+        [REGS_SECURITY] = obey_security,
         [REGS_HDM] = flitsim_function_commit,
         [REGS_ARBMUX] = obey_arbmux,
         [REGS_MBOX] = flitsim_doorbell_obey,

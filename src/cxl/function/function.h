@@ -53,6 +53,8 @@ struct function_setup {
 
     /* Hears which addresses CXL.mem serves. The size is 0 while there are none. May be NULL. */
     void (*decode)(void *router, const struct decoder *decoder);
+    /* Of a root port: hears the Device Trust Level, 0 to 2. May be NULL. */
+    void (*trust)(void *router, unsigned level);
     void *router;
 };
 

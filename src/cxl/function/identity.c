@@ -73,6 +73,8 @@ static void identify_pcie(struct function *function)
     set(function, PCIE_TARGET_SPEED, speed);
     set(function, PCIE_SPEEDS, flitsim_ones(speed));
     set(function, PCIE_MOST_WIDTH, link->lanes);
+    if (is_root(function) || setup->kind == FUNCTION_TYPE2)
+        set(function, PCIE_COMPLETES_ATOMICS, flitsim_ones(FIELD_WIDTH(PCIE_COMPLETES_ATOMICS)));
     if (is_root(function)) {
         set(function, PCI_HEADER_TYPE, 1);
         set(function, PCIE_TYPE, PCIE_ROOT_PORT);

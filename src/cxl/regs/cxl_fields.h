@@ -97,6 +97,8 @@
     X(RAS_POISON_CORRECTABLE,    RAS,      0x14, 13,  1, RWS,    1)                                \
     X(RAS_HEADER_LOW,            RAS,      0x18,  0, 64, ROS,    0)                                \
     X(RAS_HEADER_HIGH,           RAS,      0x20,  0, 64, ROS,    0)                                \
+    /* 8.2.5.10, a root port's security policy */                                                  \
+    X(SECURITY_TRUST,            SECURITY, 0x00,  0,  2, RW,     2) /* 0: full; 2: none */         \
     /* 8.2.5.11, the link layer. Credits are five counts of 10 bits. */                            \
     X(LL_VERSION,                LL,       0x00,  0,  4, HWINIT, 0)                                \
     X(LL_PEER_VERSION,           LL,       0x00,  4,  4, RO,     0)                                \

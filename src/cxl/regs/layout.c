@@ -52,10 +52,11 @@ static const struct placement placements[] = {
     { SPACE_RCRB,   0x100, REGS_FLEXBUS,  TRAIT_2_0,         0,                 0 },
     { SPACE_RCRB,   0x100, REGS_FLEXBUS,  0,                 TRAIT_2_0,         ADDED_IN_2_0 },
 
-    { SPACE_COMPONENT, 0x1080,        REGS_RAS,    0,             0, 0 },
-    { SPACE_COMPONENT, 0x1100,        REGS_LL,     0,             0, 0 },
-    { SPACE_COMPONENT, 0x1180,        REGS_HDM,    TRAIT_DECODER, 0, 0 },
-    { SPACE_COMPONENT, ARBMUX_OFFSET, REGS_ARBMUX, 0,             0, 0 },
+    { SPACE_COMPONENT, 0x1080,        REGS_RAS,      0,             0, 0 },
+    { SPACE_COMPONENT, 0x10F0,        REGS_SECURITY, ROOT,          0, 0 },
+    { SPACE_COMPONENT, 0x1100,        REGS_LL,       0,             0, 0 },
+    { SPACE_COMPONENT, 0x1180,        REGS_HDM,      TRAIT_DECODER, 0, 0 },
+    { SPACE_COMPONENT, ARBMUX_OFFSET, REGS_ARBMUX,   0,             0, 0 },
 
     { SPACE_BAR0, DEVICE_REGISTERS_OFFSET + 0x0100, REGS_DEVSTATUS, TRAIT_MAILBOX, 0,    0 },
     { SPACE_BAR0, DEVICE_REGISTERS_OFFSET + 0x1000, REGS_MBOX,      TRAIT_MAILBOX, 0,    0 },

@@ -76,6 +76,7 @@
     X(PCIE_LINK_CHANGED,         PCIE,     0x1A,  8,  1, RW1C,   0)                                \
     X(PCIE_TIMEOUT_RANGES,       PCIE,     0x24,  0,  4, RO,     0xF)                              \
     X(PCIE_TIMEOUT_IS_OPTIONAL,  PCIE,     0x24,  4,  1, RO,     1)                                \
+    X(PCIE_COMPLETES_ATOMICS,    PCIE,     0x24,  7,  2, HWINIT, 0) /* of 32 and 64 bits */        \
     X(PCIE_ECHOES_10_BIT_TAGS,   PCIE,     0x24, 16,  1, RO,     1)                                \
     X(PCIE_HAS_10_BIT_TAGS,      PCIE,     0x24, 17,  1, RO,     1)                                \
     X(PCIE_TIMEOUT,              PCIE,     0x28,  0,  4, RW,     0)                                \

@@ -61,6 +61,7 @@ enum block_list {
     X(LOCATOR,   0x1C, 1,            RESETS_LINK,     IN_DVSECS,       8,      0)        \
     X(RCRB,      0x44, 1,            RESETS_LINK,     IN_NO_LIST,      0,      0)        \
     X(RAS,       0x58, 1,            RESETS_CXL,      IN_CACHEMEM,     2,      2)        \
+    X(SECURITY,  0x04, 1,            RESETS_LINK,     IN_CACHEMEM,     3,      1)        \
     X(LL,        0x38, 1,            RESETS_LINK,     IN_CACHEMEM,     4,      1)        \
     X(HDM,       0x30, 1,            RESETS_CXL,      IN_CACHEMEM,     5,      1)        \
     X(ARBMUX,    0x44, 1,            RESETS_LINK,     IN_NO_LIST,      0,      0)        \

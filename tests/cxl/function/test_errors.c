@@ -79,7 +79,7 @@ SITE_TEST(poison_is_correctable_unless_software_says_otherwise, DEVICE("type3"))
 SITE_TEST(a_fatal_error_goes_viral_and_its_logs_last_until_power_goes, DEVICE("type3"))
 {
     flitsim_function_log(site->device, RAS_INTERNAL, NULL);
-    assert_int_equal(root_status(site), 0x54);
+    assert_int_equal(root_status(site), 0x55); /* the link signals viral by a CRC error */
     assert_int_equal(dw_at(site, AT_PORT, REGS_CXLPORT, 0x08) >> 16, 1 << 14);
 
     bounce_link(site, BRIDGE_BUS_RESET);

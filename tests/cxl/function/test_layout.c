@@ -116,7 +116,7 @@ SITE_TEST(a_bar_tells_its_size, DEVICE("type2, capacity: 3GiB"))
 static void scribble(struct site *site)
 {
     struct firmware *firmware = site->firmware;
-    struct random random = flitsim_random(1, "scribble");
+    struct random random = flitsim_random_stream(1, "software", "scribble");
 
     for (unsigned round = 0; round < 20; round++) {
         for (unsigned i = 0; i < 200; i++) {

@@ -142,6 +142,20 @@ SITE_TEST(the_firmware_configures_a_device_that_comes_back, DEVICE("type3"))
     assert_int_equal(peek(site, AT_PORT, AER_UE_STATUS), 1 << 5);
 }
 
+SITE_TEST(the_security_policy_reaches_the_home_agent, DEVICE("type1"))
+{
+    const struct attachment *device = site->system->components[1].attachment;
+
+    assert_int_equal(dw_at(site, AT_PORT, REGS_SECURITY, 0), 0);
+    assert_false(device->socket->domain->wary);
+    poke(site, AT_PORT, SECURITY_TRUST, 1);
+    assert_int_equal(device->trust, TRUSTED_WITH_OWN_MEMORY);
+    flitsim_function_reset(site->root, RESETS_LINK);
+    assert_int_equal(device->trust, UNTRUSTED);
+    assert_true(flitsim_firmware_configure(site->firmware));
+    assert_int_equal(device->trust, TRUSTED);
+}
+
 static void note_start(void *part)
 {
     ++*(unsigned *)part;
@@ -185,6 +199,7 @@ int main(void)
         cmocka_unit_test(link_status_follows_the_link),
         cmocka_unit_test(aspm_lets_the_link_sleep),
         cmocka_unit_test(the_firmware_configures_a_device_that_comes_back),
+        cmocka_unit_test(the_security_policy_reaches_the_home_agent),
         cmocka_unit_test(the_part_says_when_a_write_back_or_a_cxl_reset_is_over),
     };
 

@@ -36,7 +36,8 @@ static void decode_in_host(void *router, const struct decoder *decoder)
     if (slot->window != NULL)
         flitsim_window_follow(slot->window, slot->way, decoder);
     else if (slot->attachment != NULL && slot->region.size_bytes > 0)
-        slot->attachment->memory_closed = !flitsim_decoder_covers(decoder, &slot->region);
+        flitsim_domain_close_memory(slot->attachment,
+                                    !flitsim_decoder_covers(decoder, &slot->region));
 }
 
 static void trust_in_host(void *router, unsigned level)
@@ -81,7 +82,8 @@ static struct function_setup device_setup(struct system *system, size_t index)
         .transactor = system->transactors[index][UP],
         .io = spec->io,
         .serial_number = link->device,
-        .latency_ps = device->type3 != NULL ? spec->type3.latency_ps : spec->accelerator.latency_ps,
+        .latency_ps =
+            spec->kind == COMPONENT_TYPE3 ? spec->type3.latency_ps : spec->accelerator.latency_ps,
         .cache_bytes = flitsim_has_cxl_cache(spec->kind) ? spec->cache.size_bytes : 0,
     };
 

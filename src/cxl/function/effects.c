@@ -90,12 +90,12 @@ static void obey_power(struct function *function)
 
 /* The link */
 
-static void hold(struct function *root, enum link_hold why, bool held)
+static void hold(struct function *root, enum link_hold why, bool is_set)
 {
-    if (((root->holds & why) != 0) == held)
+    if (((root->holds & why) != 0) == is_set)
         return;
     root->holds ^= why;
-    flitsim_link_hold(root->setup.port->link, why, held);
+    flitsim_link_hold(root->setup.port->link, why, is_set);
 }
 
 /* Software that knows nothing of CXL must not take a CXL link down (CXL 2.0 section 8.1.5.2). */

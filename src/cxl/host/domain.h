@@ -52,8 +52,9 @@ struct attachment {
     bool is_viral;
     bool link_is_down;
     bool memory_closed; /* its root port does not decode the memory of a Type 2 device */
-    bool settling;      /* the lines of the cache that vanished are still being taken back */
-    bool has_stand_in;  /* for either reason, the host answers in the cache's place */
+    bool memory_was_open;
+    bool settling;     /* the lines of the cache that vanished are still being taken back */
+    bool has_stand_in; /* for either reason, the host answers in the cache's place */
     struct join settled;
     struct fifo held; /* requests that came over the new link meanwhile */
 };
@@ -134,6 +135,9 @@ void flitsim_domain_forget(struct domain *domain, const struct line_set *lines);
 /* The Home agent refuses the requests that a device is not trusted with, but no eviction. A device
  * starts as TRUSTED. */
 void flitsim_domain_set_trust(struct attachment *device, enum trust trust);
+
+/* While a Type 2 device's memory is closed, every request for it fails. It starts open. */
+void flitsim_domain_close_memory(struct attachment *device, bool closed);
 
 /* The device has signalled viral. All data from it counts as poisoned, until its link goes down. */
 void flitsim_domain_contain_viral(struct attachment *device);

@@ -229,15 +229,29 @@ void flitsim_domain_set_trust(struct attachment *device, enum trust trust)
     device->socket->domain->wary |= trust != TRUSTED;
 }
 
+void flitsim_domain_close_memory(struct attachment *device, bool closed)
+{
+    device->socket->domain->wary |= closed && device->memory_was_open;
+    device->memory_was_open |= !closed;
+    device->memory_closed = closed;
+}
+
+/* A request for a device's own memory is answered on CXL.mem, which needs the decoder. */
+static bool may_ask(const struct attachment *sender, const struct memory_range *range)
+{
+    if (range->type2 != sender)
+        return sender->trust == TRUSTED;
+    return sender->trust != UNTRUSTED && !sender->memory_closed;
+}
+
 static bool refuses(struct transaction *transaction, struct parcel *request)
 {
     struct domain *domain = transaction->socket->domain;
     const struct attachment *sender = domain->caches[request->cache];
     struct signal signal = flitsim_decode_for_home(&request->message);
 
-    if (sender->trust == TRUSTED || signal.event >= REQUEST_COUNT ||
-        refusing_states[signal.event] == HOME_IDLE ||
-        (sender->trust == TRUSTED_WITH_OWN_MEMORY && transaction->range->type2 == sender))
+    if (may_ask(sender, transaction->range) || signal.event >= REQUEST_COUNT ||
+        refusing_states[signal.event] == HOME_IDLE)
         return false;
     transaction->socket->stats.requests++;
     transaction->request = signal.event;

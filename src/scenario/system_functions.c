@@ -214,11 +214,11 @@ bool flitsim_system_add_functions(struct system *system)
 
     system->functions =
         flitsim_arena_alloc(arena, scenario->link_count, sizeof(*system->functions));
+    system->tasks.sim = &system->sim;
     system->firmware = ARENA_ARRAY(arena, struct firmware *, scenario->link_count);
 
     bool ok = slots != NULL && platforms != NULL && used_slots != NULL &&
-              system->functions != NULL && system->firmware != NULL &&
-              flitsim_tasks_init(&system->tasks, &system->sim);
+              system->functions != NULL && system->firmware != NULL;
 
     /* The last host of a domain has its highest addresses. */
     for (size_t i = 0; ok && i < scenario->component_count; i++) {

@@ -44,7 +44,6 @@ struct task {
     struct side own;
     struct side clock;
     void *pages;
-    struct task *older;
     struct task *next_spare;
 };
 
@@ -130,8 +129,10 @@ static void go_on(struct timer *timer)
 
 /* Making tasks */
 
-static void drop_stack(struct task *task)
+static void drop_stack(void *object)
 {
+    struct task *task = object;
+
     if (task->pages == NULL)
         return;
 #ifdef UNDER_ASAN
@@ -142,34 +143,21 @@ static void drop_stack(struct task *task)
     task->has_run = false;
 }
 
-static void release(void *object)
-{
-    for (struct task *task = ((struct tasks *)object)->all; task != NULL; task = task->older)
-        drop_stack(task);
-}
-
 void flitsim_tasks_trim(struct tasks *tasks)
 {
     for (struct task *task = tasks->spare; task != NULL; task = task->next_spare)
         drop_stack(task);
 }
 
-bool flitsim_tasks_init(struct tasks *tasks, struct sim *sim)
-{
-    *tasks = (struct tasks){ .sim = sim };
-    return flitsim_arena_defer(&sim->arena, release, tasks);
-}
-
 static bool add_spare(struct tasks *tasks)
 {
     struct task *task = ARENA_NEW(&tasks->sim->arena, struct task);
 
-    if (task == NULL)
+    if (task == NULL || !flitsim_arena_defer(&tasks->sim->arena, drop_stack, task))
         return false;
     task->tasks = tasks;
     task->timer = flitsim_timer(go_on);
-    task->older = tasks->all;
-    tasks->all = tasks->spare = task;
+    tasks->spare = task;
     return true;
 }
 

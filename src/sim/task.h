@@ -9,15 +9,11 @@
 struct task;
 
 /* The stacks of one simulation's tasks. A task that never ends loses its stack with the
- * simulation, so all its other memory comes from the arena. */
+ * simulation, so all its other memory comes from the arena. With `sim` set, it is ready. */
 struct tasks {
     struct sim *sim;
-    struct task *all;
     struct task *spare;
 };
-
-/* False when memory has run out. */
-bool flitsim_tasks_init(struct tasks *tasks, struct sim *sim);
 
 typedef void task_fn(struct task *task, void *context);
 

@@ -20,7 +20,7 @@ static struct stage *new_stage(void)
     struct stage *stage = calloc(1, sizeof(*stage));
 
     assert_non_null(stage);
-    assert_true(flitsim_tasks_init(&stage->tasks, &stage->sim));
+    stage->tasks.sim = &stage->sim;
     return stage;
 }
 

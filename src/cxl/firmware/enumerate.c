@@ -7,7 +7,10 @@ struct platform flitsim_platform(struct tasks *tasks, uint64_t memory_bytes)
 {
     uint64_t above = round_up(memory_bytes, TIB);
 
-    return (struct platform){ tasks, memory_bytes, above, above + WINDOW_UNIT_BYTES };
+    return (struct platform){ .tasks = tasks,
+                              .memory_bytes = memory_bytes,
+                              .interrupt_address = above,
+                              .next_address = above + WINDOW_UNIT_BYTES };
 }
 
 static uint64_t allocate(struct platform *platform, uint64_t size_bytes, uint64_t alignment_bytes)

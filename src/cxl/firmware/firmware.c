@@ -1,6 +1,9 @@
 /* The firmware's life: whose turn it is, and what it does when news comes. */
 #include "cxl/firmware/internal.h"
 
+/* Root ports that boot at once. More would take more stacks, and fall out of our own caches. */
+#define MOST_BOOTING 16U
+
 void flitsim_firmware_enter(struct firmware *firmware, struct task *task)
 {
     while (firmware->task != NULL)
@@ -38,6 +41,31 @@ static void welcome_device(struct task *task, void *context)
     flitsim_firmware_leave(firmware);
 }
 
+static void boot_devices(struct task *task, void *context)
+{
+    struct platform *platform = context;
+
+    while (!flitsim_fifo_empty(&platform->unbooted))
+        welcome_device(task, FIFO_POP(&platform->unbooted, struct firmware));
+    platform->booting--;
+}
+
+static void welcome_soon(struct firmware *firmware)
+{
+    struct platform *platform = firmware->setup.platform;
+
+    firmware->welcoming = true;
+    if (firmware->window_bytes > 0) {
+        flitsim_task_start(platform->tasks, welcome_device, firmware);
+        return;
+    }
+    flitsim_fifo_push(&platform->unbooted, &firmware->node);
+    if (platform->booting < MOST_BOOTING) {
+        platform->booting++;
+        flitsim_task_start(platform->tasks, boot_devices, platform);
+    }
+}
+
 static void link_changed(struct io_service *service, bool active)
 {
     struct firmware *firmware = CONTAINER_OF(service, struct firmware, service);
@@ -48,8 +76,7 @@ static void link_changed(struct io_service *service, bool active)
         firmware->result = IO_NO_LINK;
         flitsim_firmware_take_offline(firmware);
     } else if (!firmware->welcoming) {
-        firmware->welcoming = true;
-        flitsim_task_start(firmware->setup.platform->tasks, welcome_device, firmware);
+        welcome_soon(firmware);
     }
 }
 

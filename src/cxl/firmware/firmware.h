@@ -20,6 +20,8 @@ struct platform {
     uint64_t memory_bytes; /* from address 0 */
     uint64_t interrupt_address;
     uint64_t next_address; /* for a BAR */
+    unsigned booting;      /* tasks */
+    struct fifo unbooted;  /* of firmware whose link has come up for the first time */
 };
 
 /* The addresses of interrupts and BARs lie above the memory. */
@@ -85,6 +87,7 @@ struct firmware_handlers {
 };
 
 struct firmware {
+    struct fifo_node node;
     struct firmware_setup setup;
     struct firmware_handlers handlers;
     struct transactor *transactor;

@@ -16,8 +16,10 @@ target_sources(flitsim_core PRIVATE
     result_coherence.c
     result_links.c
     result_parts.c
+    result_ras.c
     result_workloads.c
     summary.c
     summary_parts.c
+    summary_ras.c
     table.c
     usage.c)

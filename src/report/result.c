@@ -110,6 +110,7 @@ struct json_object *flitsim_result(const struct system *system, const struct sys
     flitsim_result_workloads(root, system, usages, baseline);
     flitsim_result_parts(root, system, usages);
     free(usages);
+    flitsim_result_jobs(root, system);
     if (system->scenario->has_genz)
         flitsim_result_genz(root, system);
     add_checks(root, system, baseline);

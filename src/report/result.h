@@ -34,6 +34,8 @@ void flitsim_result_hits(struct json_node node, uint64_t hits, uint64_t misses,
 void flitsim_result_home(struct json_node host, const struct component *part, uint64_t core_count);
 void flitsim_result_accelerator(struct json_node node, const struct accelerator *device);
 void flitsim_result_dtlb(struct json_node device, const struct component *part);
+void flitsim_result_ras(struct json_node parent, const struct component *device);
+void flitsim_result_jobs(struct json_node root, const struct system *system);
 void flitsim_result_socket_links(struct json_node links, const struct system *system);
 void flitsim_result_expectations(struct json_node root, const struct scenario *scenario);
 

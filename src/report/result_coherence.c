@@ -63,9 +63,9 @@ void flitsim_result_accelerator(struct json_node node, const struct accelerator 
 
 void flitsim_result_dtlb(struct json_node device, const struct component *part)
 {
-    if (part->dtlb == NULL)
+    if (part->page_table == NULL)
         return;
-    const struct dtlb_stats *stats = flitsim_dtlb_stats(part->dtlb);
+    const struct dtlb_stats *stats = flitsim_dtlb_stats(part->controls->dtlb);
     struct json_node node = flitsim_json_object(device, "dtlb");
 
     flitsim_json_count(node, "hits", stats->hits);

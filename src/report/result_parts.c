@@ -88,5 +88,6 @@ void flitsim_result_parts(struct json_node root, const struct system *system,
             add_accelerator(node, spec, part, &usages[i]);
         }
         flitsim_result_dtlb(node, part);
+        flitsim_result_ras(node, part);
     }
 }

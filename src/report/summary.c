@@ -330,6 +330,7 @@ static void show_figures(struct text *out, const struct json_object *result)
         show_stages(out, &selection);
     }
     flitsim_summary_parts(out, result);
+    flitsim_summary_ras(out, result);
     for (size_t i = 0; i < selection.count; i++)
         show_findings(out, &selection.shown[i], selection.count > 1);
 }

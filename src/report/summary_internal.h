@@ -30,4 +30,7 @@ static inline bool flitsim_is_genz_link(const struct json_object *link)
 /* Adds what links, caches, Home agents, Type 2 memories and Gen-Z fabrics did. */
 void flitsim_summary_parts(struct text *out, const struct json_object *result);
 
+/* Adds a sentence for each reset or near-memory operation, and for each device with errors. */
+void flitsim_summary_ras(struct text *out, const struct json_object *result);
+
 #endif

@@ -3,6 +3,7 @@ target_sources(flitsim_core PRIVATE
     buffers.c
     component_keys.c
     components.c
+    device_verbs.c
     events.c
     examples.c
     expect.c
@@ -30,8 +31,10 @@ target_sources(flitsim_core PRIVATE
     system.c
     system_domains.c
     system_events.c
+    system_faults.c
     system_functions.c
     system_io.c
+    system_jobs.c
     system_run.c
     system_workloads.c
     table.c

@@ -2,7 +2,9 @@
 #ifndef FLITSIM_SCENARIO_EVENT_SPEC_H
 #define FLITSIM_SCENARIO_EVENT_SPEC_H
 
+#include "cxl/firmware/reset_kind.h"
 #include "cxl/link/control.h"
+#include "cxl/wire/commands.h"
 #include "cxl/wire/message.h"
 #include "scenario/entry.h"
 #include "scenario/genz/spec.h"
@@ -16,6 +18,12 @@
     X(DO_RETRAIN, "retrain", flitsim_retrain_keys, flitsim_do_retrain)  \
     X(DO_DEGRADE, "degrade", flitsim_degrade_keys, flitsim_do_degrade)  \
     X(DO_CORRUPT, "corrupt", flitsim_corrupt_keys, flitsim_do_corrupt)  \
+    X(DO_RESET,   "reset",   flitsim_reset_keys,   flitsim_do_reset)    \
+    X(DO_POISON,  "poison",  flitsim_poison_keys,  flitsim_do_poison)   \
+    X(DO_ERROR,   "error",   flitsim_error_keys,   flitsim_do_error)    \
+    X(DO_VIRAL,   "viral",   flitsim_viral_keys,   flitsim_do_viral)    \
+    X(DO_COMPUTE, "compute", flitsim_compute_keys, flitsim_do_compute)  \
+    X(DO_REMAP,   "remap",   flitsim_remap_keys,   flitsim_do_remap)    \
     X(DO_REMOVE,  "remove",  flitsim_remove_keys,  flitsim_do_remove)   \
     X(DO_INSERT,  "insert",  flitsim_remove_keys,  flitsim_do_insert)   \
     X(DO_KILL,    "kill",    flitsim_kill_keys,    flitsim_do_kill)     \
@@ -42,6 +50,30 @@ struct link_event_spec {
     uint64_t count;
 };
 
+enum error_severity {
+    ERROR_CORRECTABLE,
+    ERROR_UNCORRECTABLE,
+    ERROR_FATAL,
+};
+
+/* Of a verb for a CXL or PCIe device, for memory, or for a page table. */
+struct device_event_spec {
+    enum reset_kind reset;
+    bool warning;
+    bool clear;
+    uint64_t duration_ps;
+
+    enum error_severity severity;
+    const struct buffer_spec *buffer; /* or NULL */
+    uint64_t address;                 /* of a line in that, or else in the part's memory */
+
+    enum near_operation operation;
+    uint64_t value;
+    const struct buffer_spec *to; /* or NULL */
+
+    size_t workload; /* in `workloads` */
+};
+
 /* Something that is done to the system from outside. */
 struct event_spec {
     struct entry entry;
@@ -54,6 +86,7 @@ struct event_spec {
     size_t link; /* in `links` or `genz_links`, likewise */
     bool link_is_genz;
     struct link_event_spec on_link;
+    struct device_event_spec on_device;
     struct genz_event_spec genz;
 };
 

@@ -114,6 +114,12 @@ extern const struct key_table flitsim_convention_keys;
 
 extern const struct key_table flitsim_event_keys;
 extern const struct key_table flitsim_cut_keys;
+extern const struct key_table flitsim_reset_keys;
+extern const struct key_table flitsim_poison_keys;
+extern const struct key_table flitsim_error_keys;
+extern const struct key_table flitsim_viral_keys;
+extern const struct key_table flitsim_compute_keys;
+extern const struct key_table flitsim_remap_keys;
 extern const struct key_table flitsim_retrain_keys;
 extern const struct key_table flitsim_degrade_keys;
 extern const struct key_table flitsim_corrupt_keys;

@@ -34,20 +34,58 @@ static struct domain *domain_of(const struct system *system, size_t host)
     return socket != NULL ? socket->domain : NULL;
 }
 
-void flitsim_system_pause(struct system *system, size_t host, struct join *drained)
+static bool is_on_device(const struct scenario *scenario, const struct users *users, size_t region)
 {
-    struct workload *workload;
-
-    for (size_t i = 0; (workload = next_workload(system, host, &i)) != NULL;)
-        flitsim_workload_pause(workload, drained);
+    for (size_t way = 0; way < scenario->regions[region].ways; way++)
+        if (scenario->regions[region].devices[way] == users->device)
+            return true;
+    return false;
 }
 
-void flitsim_system_resume(struct system *system, size_t host)
+static bool is_wanted(const struct scenario *scenario, const struct users *users,
+                      const struct buffer_spec *buffer)
 {
-    struct workload *workload;
+    return buffer != NULL && (buffer == users->buffers[0] || buffer == users->buffers[1] ||
+                              is_on_device(scenario, users, buffer->region));
+}
 
-    for (size_t i = 0; (workload = next_workload(system, host, &i)) != NULL;)
-        flitsim_workload_resume(workload);
+bool flitsim_is_user(const struct system *system, const struct users *users, size_t workload)
+{
+    const struct scenario *scenario = system->scenario;
+    const struct workload_spec *spec = &scenario->workloads[workload];
+    const struct placement *placement = system->workloads[workload]->setup.placement;
+
+    if (users == NULL)
+        return true;
+    if (spec->agent == users->device)
+        return !users->only_on_io || spec->path == PATH_IO || spec->ats;
+    if (users->only_on_io &&
+        (spec->path != PATH_IO || system->components[spec->agent].host == NULL))
+        return false;
+
+    bool uses = is_wanted(scenario, users, spec->target.buffer) ||
+                is_wanted(scenario, users, spec->baseline.buffer);
+
+    for (size_t i = 0; i < placement->share_count; i++)
+        uses |= is_on_device(scenario, users, (size_t)(placement->shares[i].zone - system->zones));
+    for (size_t i = 0; i < spec->script.step_count; i++)
+        uses |= spec->script.steps[i].buffer != OWN_TARGET &&
+                is_wanted(scenario, users, &scenario->buffers[spec->script.steps[i].buffer]);
+    return uses;
+}
+
+void flitsim_system_pause(struct system *system, const struct users *users, struct join *drained)
+{
+    for (size_t i = 0; i < system->scenario->workload_count; i++)
+        if (flitsim_is_user(system, users, i))
+            flitsim_workload_pause(system->workloads[i], drained);
+}
+
+void flitsim_system_resume(struct system *system, const struct users *users)
+{
+    for (size_t i = 0; i < system->scenario->workload_count; i++)
+        if (flitsim_is_user(system, users, i))
+            flitsim_workload_resume(system->workloads[i]);
 }
 
 void flitsim_system_flush(struct system *system, size_t host, const struct line_set *lines,
@@ -71,13 +109,26 @@ static void forget_failed_writes(struct system *system, size_t host, const struc
         flitsim_domain_forget(domain_of(system, host), lines);
 }
 
+struct loss {
+    const struct line_set *lines;
+    const struct address_space *space; /* or NULL */
+};
+
+static bool is_lost(const void *context, uint64_t placed)
+{
+    const struct loss *loss = context;
+
+    return flitsim_line_set_has(
+        loss->lines, loss->space != NULL ? flitsim_moved_to(loss->space, placed) : placed);
+}
+
 void flitsim_system_forget(struct system *system, size_t host, const struct line_set *lines)
 {
     struct workload *workload;
 
     forget_failed_writes(system, host, lines);
     for (size_t i = 0; (workload = next_workload(system, host, &i)) != NULL;)
-        flitsim_workload_forget(workload, lines);
+        flitsim_workload_forget(workload, is_lost, &(struct loss){ lines, system->spaces[i - 1] });
     if (domain_of(system, host) != NULL)
         flitsim_monitor_forget(&domain_of(system, host)->monitor, lines);
 }

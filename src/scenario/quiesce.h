@@ -1,16 +1,26 @@
 /* What software does around a reset or a near-memory command: it stops its programs and flushes its
  * caches, and afterwards has the checks expect what memory now holds.
  *
- * `host` is the index of a host. Each function covers all the sockets of its domain, with their
- * devices, and goes by their physical addresses. */
+ * `host` is the index of a host. A function that takes one covers all the sockets of its domain,
+ * with their devices, and goes by their physical addresses. */
 #ifndef FLITSIM_SCENARIO_QUIESCE_H
 #define FLITSIM_SCENARIO_QUIESCE_H
 
 #include "scenario/system.h"
 
-/* Pauses the workloads. The jobs that `drained` gets end when none has a request in flight. */
-void flitsim_system_pause(struct system *system, size_t host, struct join *drained);
-void flitsim_system_resume(struct system *system, size_t host);
+/* The workloads that run on a device, or that may use its memory or one of some buffers. */
+struct users {
+    size_t device;   /* or NO_INDEX */
+    bool only_on_io; /* those that cross its link with CXL.io */
+    const struct buffer_spec *buffers[2];
+};
+
+/* NULL stands for all workloads, here and below. */
+bool flitsim_is_user(const struct system *system, const struct users *users, size_t workload);
+
+/* The jobs that `drained` gets end when none of them has a request in flight. */
+void flitsim_system_pause(struct system *system, const struct users *users, struct join *drained);
+void flitsim_system_resume(struct system *system, const struct users *users);
 
 /* Writes back and invalidates the lines in every cache, but for a Type 2 device's copies of its own
  * memory. The jobs that `flushed` gets end when memory has them, or has proved out of reach. */

@@ -123,7 +123,7 @@ static bool build(struct system *system, const struct system_options *options)
     for (size_t i = 0; ok && i < scenario->link_count; i++)
         ok = build_link(system, i);
     if (!ok || !flitsim_system_add_genz(system, options->bytes) ||
-        !flitsim_system_add_functions(system))
+        !flitsim_system_add_functions(system) || !flitsim_system_add_drivers(system))
         return false;
     boot(system);
     if (options->readers == NULL)

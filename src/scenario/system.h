@@ -2,8 +2,9 @@
 #ifndef FLITSIM_SCENARIO_SYSTEM_H
 #define FLITSIM_SCENARIO_SYSTEM_H
 
-#include "cxl/device/accelerator.h"
+#include "cxl/device/controls.h"
 #include "cxl/device/type3.h"
+#include "cxl/firmware/driver.h"
 #include "cxl/host/domain.h"
 #include "cxl/host/page_table.h"
 #include "cxl/io/dtlb.h"
@@ -37,9 +38,10 @@ struct component {
     struct agent **cores;   /* those that run a coherent workload */
     struct agent *io_agent; /* if a device does DMA */
 
-    /* Of a device that has a workload with `ats`. */
-    struct dtlb *dtlb;
-    struct page_table *page_table;
+    /* Of any CXL or PCIe device that is plugged in. The last two are in its host. */
+    struct device_controls *controls;
+    struct driver *driver;
+    struct page_table *page_table; /* if it has a workload with `ats` */
 
     struct type3 *type3;
 
@@ -55,12 +57,23 @@ struct component {
     struct genz_manager *genz_manager;
 };
 
+/* Of an event that takes time. */
+struct job_outcome {
+    bool running;
+    uint64_t done;
+    uint64_t failed;
+    uint64_t skipped;          /* since it was still running */
+    uint64_t total_ps;         /* of those that were done */
+    struct near_result result; /* the latest */
+};
+
 /* An entry of `events`, as it runs. */
 struct scheduled_event {
     struct timer timer;
     struct system *system;
     const struct event_spec *spec;
     uint64_t done; /* how often so far */
+    struct job_outcome outcome;
 };
 
 /* The arrays run beside those of the scenario. */
@@ -74,6 +87,7 @@ struct system {
     struct firmware **firmware;                         /* of each link's root port */
     struct genz_link **genz_links;                      /* port 0 of each is at its first end */
     struct zone *zones;                                 /* of the regions */
+    uint64_t *buffer_bases;
     struct workload **workloads;
     struct address_space **spaces; /* of the workloads with `ats` */
     struct scheduled_event *events;
@@ -109,6 +123,7 @@ bool flitsim_system_add_domains(struct system *system);
 bool flitsim_system_plug_accelerator(struct system *system, const struct link_spec *spec,
                                      struct link *link);
 bool flitsim_system_add_functions(struct system *system);
+bool flitsim_system_add_drivers(struct system *system);
 bool flitsim_system_add_workloads(struct system *system, bool baseline);
 
 /* What each verb does. */
@@ -133,6 +148,13 @@ struct locator flitsim_system_locator(const struct system *system,
  * workload's own shadow. Only coherent agents use the range. It starts as zeros. */
 bool flitsim_system_share(struct system *system, const struct region_spec *region, uint64_t base,
                           uint64_t size_bytes);
+
+static inline struct line_set flitsim_buffer_lines(const struct system *system,
+                                                   const struct buffer_spec *buffer)
+{
+    return (struct line_set){ .base = system->buffer_bases[buffer - system->scenario->buffers],
+                              .size_bytes = buffer->size_bytes };
+}
 
 /* A time of the clock as users count it. The boot is all at time zero. */
 static inline uint64_t flitsim_system_time_ps(const struct system *system, uint64_t clock_ps)

@@ -67,7 +67,9 @@ void flitsim_system_start_events(struct system *system, bool of_boot)
 
         if (spec->at_boot != of_boot)
             continue;
-        *event = (struct scheduled_event){ flitsim_timer(fire), system, spec, 0 };
+        *event = (struct scheduled_event){ .timer = flitsim_timer(fire),
+                                           .system = system,
+                                           .spec = spec };
         if (of_boot)
             fire(&event->timer);
         else

@@ -44,6 +44,7 @@ static struct memory *dma_path(struct system *system, const struct workload_spec
         return NULL;
     return flitsim_dma_new(&(struct dma_setup){
         .transactor = transactor_at(system, spec->agent, UP),
+        .enabled = &transactor_at(system, spec->agent, UP)->settings.bus_master,
         .latency_ps = latency_of(&system->scenario->components[spec->agent]),
         .translated = spec->ats,
         .requests = spec->requests,
@@ -60,12 +61,14 @@ static struct memory *mmio_path(struct system *system, const struct workload_spe
         .cache = &system->components[device].accelerator->agent->memory,
         .base = system->zones[region].base,
         .latency_ps = latency_of(&scenario->components[device]),
+        .store = &system->components[device].accelerator->memory->store,
     };
 
     if (target.transactor->memory == NULL && !flitsim_io_add_target(&target))
         return NULL;
     return flitsim_dma_new(&(struct dma_setup){
         .transactor = transactor_at(system, device, DOWN),
+        .enabled = &system->components[device].driver->firmware->configured,
         .latency_ps = scenario->components[spec->agent].host.latency_ps,
         .offset = target.transactor->settings.memory_base - target.base,
         .is_mmio = true,
@@ -86,9 +89,9 @@ static bool add_translation(struct system *system, size_t index)
         .cache = io_agent(system, index),
         .walk_ps = scenario->components[flitsim_host_of(scenario, index)].io.page_walk_ps,
     });
-    device->dtlb =
+    device->controls->dtlb =
         flitsim_dtlb_new(transactor_at(system, index, UP), spec->io.dtlb_entries, latency_of(spec));
-    return device->page_table != NULL && device->dtlb != NULL;
+    return device->page_table != NULL && device->controls->dtlb != NULL;
 }
 
 static struct memory *translated_path(struct system *system, size_t workload, struct memory *dma)
@@ -97,14 +100,14 @@ static struct memory *translated_path(struct system *system, size_t workload, st
     struct component *device = &system->components[spec->agent];
     unsigned page_shift = log2_u64(spec->page_bytes);
 
-    if (device->dtlb == NULL && !add_translation(system, spec->agent))
+    if (device->controls->dtlb == NULL && !add_translation(system, spec->agent))
         return NULL;
     system->spaces[workload] = flitsim_page_table_add_space(device->page_table, spec->entry.name,
                                                             page_shift, spec->io_only_share);
     if (system->spaces[workload] == NULL)
         return NULL;
     return flitsim_dtlb_add_user(
-        device->dtlb,
+        device->controls->dtlb,
         &(struct virtual_setup){
             .base = system->spaces[workload]->base,
             .page_shift = page_shift,

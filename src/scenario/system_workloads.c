@@ -6,7 +6,6 @@
 struct builder {
     struct system *system;
     bool baseline;
-    uint64_t *buffer_bases;
     struct placement *placements; /* of the workloads */
 };
 
@@ -23,10 +22,10 @@ static bool place_buffer(const struct builder *builder, size_t index)
     const struct buffer_spec *buffer = &system->scenario->buffers[index];
     struct zone *zone = &system->zones[buffer->region];
 
-    builder->buffer_bases[index] = zone->base + zone->used_bytes;
+    system->buffer_bases[index] = zone->base + zone->used_bytes;
     zone->used_bytes += flitsim_buffer_span_bytes(buffer);
     return flitsim_system_share(system, &system->scenario->regions[buffer->region],
-                                builder->buffer_bases[index], flitsim_buffer_span_bytes(buffer));
+                                system->buffer_bases[index], flitsim_buffer_span_bytes(buffer));
 }
 
 static bool place_workload(const struct builder *builder, size_t index)
@@ -52,7 +51,7 @@ static bool place_workload(const struct builder *builder, size_t index)
         .at = target->at,
     };
     if (target->buffer != NULL) {
-        flitsim_place_at(placement, builder->buffer_bases[target->buffer - scenario->buffers],
+        flitsim_place_at(placement, system->buffer_bases[target->buffer - scenario->buffers],
                          target->buffer->size_bytes);
         return true;
     }
@@ -166,7 +165,7 @@ static struct workload *build_workload(const struct builder *builder, size_t ind
     if (spec->script.step_count > 0 || flitsim_is_sharing(spec->pattern.kind)) {
         struct program *program = program_of(sim, spec);
 
-        return program != NULL ? flitsim_runner_new(sim, &setup, program, builder->buffer_bases)
+        return program != NULL ? flitsim_runner_new(sim, &setup, program, system->buffer_bases)
                                : NULL;
     }
     setup.source = reader != NULL ? flitsim_trace_source_new(sim, reader)
@@ -179,12 +178,12 @@ bool flitsim_system_add_workloads(struct system *system, bool baseline)
     const struct scenario *scenario = system->scenario;
     struct builder builder = { .system = system, .baseline = baseline };
 
-    builder.buffer_bases = ARENA_ARRAY(&system->sim.arena, uint64_t, scenario->buffer_count);
+    system->buffer_bases = ARENA_ARRAY(&system->sim.arena, uint64_t, scenario->buffer_count);
     builder.placements =
         ARENA_ARRAY(&system->sim.arena, struct placement, scenario->workload_count);
     system->spaces =
         ARENA_ARRAY(&system->sim.arena, struct address_space *, scenario->workload_count);
-    if (builder.buffer_bases == NULL || builder.placements == NULL || system->spaces == NULL ||
+    if (system->buffer_bases == NULL || builder.placements == NULL || system->spaces == NULL ||
         !place_all(&builder))
         return false;
     for (size_t i = 0; i < scenario->workload_count; i++) {

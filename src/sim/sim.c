@@ -48,8 +48,19 @@ void flitsim_halt_memory(struct sim *sim)
     flitsim_halt(sim, FLITSIM_ERR_MEMORY, error);
 }
 
+void flitsim_excuse_line(struct sim *sim, uint64_t address)
+{
+    uint64_t *entry = flitsim_map_put(&sim->excused, address);
+
+    if (entry != NULL)
+        *entry = 1;
+    else
+        flitsim_halt_memory(sim);
+}
+
 void flitsim_sim_release(struct sim *sim)
 {
+    flitsim_map_free(&sim->excused);
     flitsim_error_free(sim->error);
     sim->error = NULL;
     flitsim_arena_free(&sim->arena);

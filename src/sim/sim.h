@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/map.h"
 #include "sim/clock.h"
 
 /* The first violations are kept; the rest are only counted. */
@@ -27,6 +28,7 @@ struct sim {
 
     uint64_t violation_count;
     struct violation violations[KEPT_VIOLATIONS];
+    struct map excused; /* physical addresses of lines, to 1 */
 
     enum flitsim_status status; /* of the error that halted the run */
     flitsim_error *error;
@@ -43,6 +45,15 @@ static inline uint64_t flitsim_now(const struct sim *sim)
 PRINTF_LIKE(4, 5)
 RARELY_RUN struct violation *flitsim_violation(struct sim *sim, const char *check, const char *part,
                                                const char *format, ...);
+
+/* A memory has completed a write without storing it, as a viral one must. Copies of the old data
+ * may then get anywhere, so no check judges a line at that address again. */
+RARELY_RUN void flitsim_excuse_line(struct sim *sim, uint64_t address);
+
+static inline bool flitsim_is_excused(const struct sim *sim, uint64_t address)
+{
+    return flitsim_map_get(&sim->excused, address) != 0;
+}
 
 /* Ends the run after the current event, with its results so far. */
 static inline void flitsim_stop(struct sim *sim)

@@ -58,7 +58,8 @@ static uint64_t shadowed_address(struct workload *workload, uint64_t physical)
 
 struct loss {
     struct placement *placement;
-    const struct line_set *lines;
+    bool (*holds)(const void *context, uint64_t physical);
+    const void *context;
 };
 
 /* The shadow asks only about lines that were placed. */
@@ -66,13 +67,15 @@ static bool is_lost(void *context, uint64_t address)
 {
     const struct loss *loss = context;
 
-    return flitsim_line_set_has(loss->lines, flitsim_translate(loss->placement, address));
+    return loss->holds(loss->context, flitsim_translate(loss->placement, address));
 }
 
-void flitsim_workload_forget(struct workload *workload, const struct line_set *lines)
+void flitsim_workload_forget(struct workload *workload,
+                             bool (*holds)(const void *context, uint64_t physical),
+                             const void *context)
 {
     flitsim_shadow_forget(&workload->shadow, is_lost,
-                          &(struct loss){ workload->setup.placement, lines });
+                          &(struct loss){ workload->setup.placement, holds, context });
 }
 
 void flitsim_workload_overwrite(struct workload *workload, uint64_t physical,

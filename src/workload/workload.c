@@ -27,7 +27,8 @@ RARELY_RUN static void check_bytes(struct workload *workload, const struct reque
     wrong &= access->mask;
     if (wrong == 0)
         return;
-    if (flitsim_shadow_doubts(&workload->shadow, request->address)) {
+    if (flitsim_shadow_doubts(&workload->shadow, request->address) ||
+        flitsim_is_excused(workload->sim, access->address)) {
         workload->reads_checked--;
         return;
     }

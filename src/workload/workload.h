@@ -6,7 +6,6 @@
 #include "base/pool.h"
 #include "sim/access.h"
 #include "sim/join.h"
-#include "sim/line_set.h"
 #include "sim/shadow.h"
 #include "workload/core.h"
 #include "workload/placement.h"
@@ -95,8 +94,10 @@ void flitsim_workload_resume(struct workload *workload);
 /* These three go by physical addresses, and the workload has no request in flight. They leave out
  * what it shares, and pages that it has yet to place. */
 
-/* Memory has lost or cleared the lines, so they must read as zeros. */
-void flitsim_workload_forget(struct workload *workload, const struct line_set *lines);
+/* Memory has lost or cleared the lines that `holds` is true of, so they must read as zeros. */
+void flitsim_workload_forget(struct workload *workload,
+                             bool (*holds)(const void *context, uint64_t physical),
+                             const void *context);
 
 /* Somebody else has written the line. With NULL for its data, it may hold anything. */
 void flitsim_workload_overwrite(struct workload *workload, uint64_t physical,

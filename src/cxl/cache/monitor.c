@@ -165,6 +165,8 @@ void flitsim_monitor_found(struct monitor *monitor, unsigned cache, const struct
          old = old->next)
         if (memcmp(line, old->data, LINE_BYTES) == 0)
             return;
+    if (flitsim_is_excused(monitor->sim, access->address))
+        return;
 
     size_t first = 0;
     while (line[first] == latest[first])

@@ -1,2 +1,6 @@
-target_sources(flitsim_core PRIVATE accelerator.c type2_memory.c type3.c)
+target_sources(flitsim_core PRIVATE
+    accelerator.c
+    controls.c
+    type2_memory.c
+    type3.c)
 add_subdirectory(mailbox)

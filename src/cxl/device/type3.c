@@ -70,10 +70,10 @@ static void perform_write(struct type3 *device, struct message *message, uint64_
         added |= (unsigned)flitsim_message_get(message, M2S_META_VALUE);
     else
         kept |= MARK_META;
-    if (UNLIKELY((added & MARK_POISON) | flitsim_memdev_watches_writes(&device->memdev)))
-        flitsim_memdev_host_write(&device->memdev, address, message->data, mask, kept, added);
-    else
+    if (LIKELY(!((added & MARK_POISON) | flitsim_memdev_watches_writes(&device->memdev))))
         flitsim_store_write(&device->store, address, message->data, mask, kept, added);
+    else if (!flitsim_memdev_host_write(&device->memdev, address, message->data, mask, kept, added))
+        flitsim_excuse_line(device->sim, flitsim_m2s_address(message));
     device->stats.writes++;
     device->stats.partial_writes += mask != WHOLE_LINE;
     make_response(message, S2M_NDR, META_NO_OP, 0);

@@ -3,7 +3,9 @@ target_sources(flitsim_core PRIVATE
     commands.c
     configure.c
     discovery.c
+    driver.c
     enumerate.c
     firmware.c
     listing.c
-    memory_driver.c)
+    memory_driver.c
+    reset.c)

@@ -1,2 +1,3 @@
-target_sources(flitsim_core PRIVATE flaws.c
+target_sources(flitsim_core PRIVATE
+    flaws.c
     io_order.c)

@@ -3,7 +3,9 @@
 #include "cxl/coherence/encoding.h"
 #include "cxl/coherence/flaws.h"
 #include "cxl/flaws/io_order.h"
+#include "cxl/io/transactor.h"
 #include "cxl/link/port.h"
+#include "cxl/wire/ats.h"
 
 /* A flaw strikes the first message that it applies to, and then one in this many. */
 #define PERIOD 100U
@@ -11,10 +13,12 @@
 struct port_flaw {
     struct flaw flaw;
     struct port_filter filter;
+    struct io_filter io;
 };
 
 struct installed_flaw {
     struct port_filter filter;
+    struct io_filter io;
     struct port *port;
     uint64_t chances;
 };
@@ -119,33 +123,65 @@ static void no_replay(struct port_filter *filter, uint64_t slot[2])
         flitsim_bits_set(slot, RETRY_REQ_ESEQ, port_of(filter)->retry.write_index);
 }
 
+/* Has each invalidation name a page that nobody uses. */
+static bool stale_dtlb(struct io_filter *filter, struct io_parcel *parcel)
+{
+    (void)filter;
+    if (flitsim_is_message(&parcel->tlp.header, MSG_INVALIDATE))
+        flitsim_ats_pack((struct ats_page){ .shift = ATS_LEAST_PAGE_SHIFT }, parcel->tlp.payload);
+    return true;
+}
+
+static bool ignore_io_only(struct io_filter *filter, struct io_parcel *parcel)
+{
+    const struct port *port = CONTAINER_OF(filter, struct installed_flaw, io)->port;
+    const struct transactor *transactor = port->io->user.part;
+    const struct tlp_header *header = &parcel->tlp.header;
+    const struct io_request *request =
+        flitsim_tlp_kind(header) == TLP_CPL_D ? transactor->by_tag[flitsim_tlp_tag(header)] : NULL;
+
+    if (request != NULL && flitsim_is_ats_request(&request->header)) {
+        struct ats_page frame = flitsim_ats_unpack(parcel->tlp.payload);
+
+        frame.flags &= ~(unsigned)ATS_IO_ONLY;
+        flitsim_ats_pack(frame, parcel->tlp.payload);
+    }
+    return true;
+}
+
 static const struct port_flaw flaws[] = {
     { { "corrupt-data", "flips bits in one of every 100 lines of data that it sends",
         IN_ANY_CXL_PART, false },
-      { .outbound = corrupt_data } },
+      .filter = { .outbound = corrupt_data } },
     { { "drop-poison", "sends poisoned data as good", IN_ANY_CXL_PART, false },
-      { .outbound = drop_poison } },
+      .filter = { .outbound = drop_poison } },
     { { "false-poison", "marks one of every 100 lines of data that it sends as poisoned",
         IN_ANY_CXL_PART, false },
-      { .outbound = false_poison } },
+      .filter = { .outbound = false_poison } },
     { { "drop-write", "completes one of every 100 writes without storing it", IN_TYPE3, false },
-      { .inbound = drop_write } },
+      .filter = { .inbound = drop_write } },
     { { "ignore-byte-enables", "stores all 64 bytes of a partial write", IN_TYPE3, false },
-      { .inbound = ignore_byte_enables } },
+      .filter = { .inbound = ignore_byte_enables } },
     { { "drop-response", "never sends one of every 100 responses", IN_TYPE3, false },
-      { .outbound = drop_response } },
+      .filter = { .outbound = drop_response } },
     { { "wrong-tag", "gives one of every 100 responses another tag", IN_TYPE3, false },
-      { .outbound = wrong_tag } },
+      .filter = { .outbound = wrong_tag } },
     { { "snoop-type3", "asks a Type 3 device for a snoop in one of every 100 reads", IN_HOST,
         false },
-      { .outbound = snoop_type3 } },
+      .filter = { .outbound = snoop_type3 } },
     { { "leak-credit", "never returns one of every 100 credits", IN_ANY_CXL_PART, false },
-      { .inbound = leak_credit } },
+      .filter = { .inbound = leak_credit } },
     { { "ignore-credits", "sends whether or not it has a credit", IN_ANY_CXL_PART, false },
-      { .outbound = ignore_credits } },
+      .filter = { .outbound = ignore_credits } },
     { { "no-replay", "answers a retry request but replays nothing; needs bit errors",
         IN_ANY_CXL_PART, false },
-      { .inbound_control = no_replay } },
+      .filter = { .inbound_control = no_replay } },
+    { { "stale-dtlb", "confirms invalidations but keeps its translations; needs `remap` events",
+        IN_TYPE1 | IN_TYPE2 | IN_PCIE, false },
+      .io = { .inbound = stale_dtlb } },
+    { { "ignore-io-only", "uses CXL.cache for pages whose translation forbids that",
+        IN_TYPE1 | IN_TYPE2, false },
+      .io = { .inbound = ignore_io_only } },
 };
 
 const struct flaw *flitsim_cxl_flaw(size_t index)
@@ -169,7 +205,9 @@ bool flitsim_flaw_install(const struct flaw *flaw, struct port *port)
     if (installed == NULL)
         return false;
     installed->filter = CONTAINER_OF(flaw, const struct port_flaw, flaw)->filter;
+    installed->io = CONTAINER_OF(flaw, const struct port_flaw, flaw)->io;
     installed->port = port;
     flitsim_port_add_filter(port, &installed->filter);
+    flitsim_io_add_filter(port->io, &installed->io);
     return true;
 }

@@ -57,8 +57,6 @@ static void govern_transactor(struct function *function)
     if (is_root(function) && master)
         settings->memory_bytes = setup->host_memory_bytes;
     flitsim_function_send_pending(function);
-    if (function->hooks.settings_changed != NULL)
-        function->hooks.settings_changed(function->hooks.part);
 }
 
 static void trim_bar(struct function *function, unsigned bar)
@@ -149,16 +147,13 @@ static void obey_security(struct function *function)
 
 static void govern_caching(struct function *function)
 {
-    bool may_cache = get(function, CXLDEV_HAS_CACHE) && get(function, CXLDEV_CACHE_ENABLE) &&
-                     !get(function, CXLDEV_DISABLE_CACHING);
+    bool enabled = get(function, CXLDEV_HAS_CACHE) && get(function, CXLDEV_CACHE_ENABLE);
+    bool disabled = get(function, CXLDEV_DISABLE_CACHING);
 
-    if (may_cache == function->may_cache)
-        return;
-    function->may_cache = may_cache;
-    if (may_cache)
+    if (enabled && !disabled)
         set(function, CXLDEV_CACHE_INVALID, 0);
-    if (function->hooks.allow_caching != NULL)
-        function->hooks.allow_caching(function->hooks.part, may_cache);
+    if (function->hooks.govern_cache != NULL)
+        function->hooks.govern_cache(function->hooks.part, enabled, disabled);
 }
 
 static void start_write_back(struct function *function)

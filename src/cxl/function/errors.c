@@ -21,13 +21,9 @@ static bool catch_viral(struct function *function)
     if (!get(function, is_root(function) ? CXLPORT_VIRAL_ENABLE : CXLDEV_VIRAL_ENABLE))
         return false;
     set(function, is_root(function) ? CXLPORT_VIRAL : CXLDEV_VIRAL, 1);
-    if (!function->viral) {
-        function->viral = true;
-        if (function->setup.mailbox != NULL)
-            function->setup.mailbox->go_viral(function->setup.mailbox);
-        if (function->hooks.went_viral != NULL)
-            function->hooks.went_viral(function->hooks.part);
-    }
+    if (!function->viral && function->setup.mailbox != NULL)
+        function->setup.mailbox->go_viral(function->setup.mailbox);
+    function->viral = true;
     return true;
 }
 
@@ -216,8 +212,8 @@ void flitsim_function_log_notice(struct function *function, enum port_notice not
         { NOTICE_OVERFLOW, 0, RAS_RECEIVER_OVERFLOW },
     };
 
-    if (notice == NOTICE_VIRAL)
-        (void)catch_viral(function);
+    if (notice == NOTICE_VIRAL && catch_viral(function) && function->hooks.heard_viral != NULL)
+        function->hooks.heard_viral(function->hooks.part);
     if (notice == NOTICE_SURPRISE_DOWN)
         flitsim_function_log_io(function, IO_SURPRISE_DOWN, NULL);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

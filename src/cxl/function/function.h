@@ -71,12 +71,10 @@ struct function_hooks {
     /* Software asks to write back and invalidate. It ends with flitsim_function_end_write_back().
      */
     void (*start_write_back)(void *part);
-    /* Cache_Enable is on and Disable_Caching off, or that has stopped being so. */
-    void (*allow_caching)(void *part, bool allowed);
-    /* The transactor's settings may have changed. */
-    void (*settings_changed)(void *part);
-    /* With viral enabled, it has had a fatal error or has heard of one. Once until a reset. */
-    void (*went_viral)(void *part);
+    /* Cache_Enable or Disable_Caching may have changed. */
+    void (*govern_cache)(void *part, bool enabled, bool caching_disabled);
+    /* With viral enabled, its partner has signalled that. */
+    void (*heard_viral)(void *part);
 };
 
 /* The software above a root port. Each may be NULL. */
@@ -123,7 +121,6 @@ struct function {
     struct decoder committed;
     uint64_t rcrb_base; /* of a device: 0 until its first memory read */
     unsigned holds;     /* enum link_hold bits that a root port has set */
-    bool may_cache;
     bool in_cxl_reset;
     bool clears_memory; /* in that */
     bool viral;

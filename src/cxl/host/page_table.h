@@ -66,6 +66,9 @@ struct address_space *flitsim_page_table_add_space(struct page_table *table, con
  * and moves the data. Nothing happens while an earlier trade goes on (remap.c). */
 void flitsim_remap(struct address_space *space);
 
+/* Where a line is now, from where placement put it (remap.c). */
+uint64_t flitsim_moved_to(const struct address_space *space, uint64_t placed);
+
 /* Between page_table.c and remap.c */
 
 /* Takes an Invalidate Completion. */

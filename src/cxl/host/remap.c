@@ -144,3 +144,11 @@ void flitsim_remap(struct address_space *space)
     invalidate(table, 0);
     invalidate(table, 1);
 }
+
+uint64_t flitsim_moved_to(const struct address_space *space, uint64_t placed)
+{
+    uint64_t offset = placed & flitsim_ones(space->page_shift);
+    uint64_t entry = flitsim_map_get(&space->frames, space->base + placed - offset);
+
+    return entry != 0 ? entry - 1 + offset : placed;
+}

@@ -258,7 +258,7 @@ static void send_due(struct timer *timer)
 
         uint64_t ready_ps = gather(dma, burst);
 
-        if (!dma->setup.is_mmio && !dma->setup.transactor->settings.bus_master)
+        if (!*dma->setup.enabled)
             fail(burst);
         else if (is_posted(first))
             send_write(dma, burst, ready_ps);

@@ -12,6 +12,7 @@
 
 struct dma_setup {
     struct transactor *transactor;
+    const bool *enabled;            /* while this is false, accesses fail unsent */
     uint64_t latency_ps;            /* before a request leaves */
     uint64_t offset;                /* from the address of an access to that in its TLP */
     bool is_mmio;                   /* a core sends at most a line at once */

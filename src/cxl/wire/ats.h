@@ -47,9 +47,4 @@ static inline bool flitsim_is_ats_request(const struct tlp_header *header)
 struct tlp_header flitsim_ats_invalidate(uint16_t device, unsigned itag);
 struct tlp_header flitsim_ats_invalidated(uint16_t host, unsigned itag);
 
-static inline bool flitsim_is_message(const struct tlp_header *header, enum message_code code)
-{
-    return flitsim_tlp_form(header) == FORM_MESSAGE && flitsim_tlp_get(header, TLP_CODE) == code;
-}
-
 #endif

@@ -193,6 +193,11 @@ static inline size_t flitsim_tlp_header_bytes(const struct tlp_header *header)
     return flitsim_tlp_get(header, TLP_OPCODE) & TLP_WIDE ? 4 * DW_BYTES : 3 * DW_BYTES;
 }
 
+static inline bool flitsim_is_message(const struct tlp_header *header, enum message_code code)
+{
+    return flitsim_tlp_form(header) == FORM_MESSAGE && flitsim_tlp_get(header, TLP_CODE) == code;
+}
+
 /* What Length says, of the payload or of what is asked for. */
 static inline size_t flitsim_tlp_length_bytes(const struct tlp_header *header)
 {

@@ -142,7 +142,7 @@ static void await_join(struct world *world)
 
 static void pause_all(struct world *world)
 {
-    flitsim_system_pause(world->system, 0, begin_join(world));
+    flitsim_system_pause(world->system, NULL, begin_join(world));
     await_join(world);
 }
 
@@ -190,7 +190,7 @@ static void assert_all_works(struct world *world)
 {
     uint64_t failures = total(world)->errors - total(world)->poisoned;
 
-    flitsim_system_resume(world->system, 0);
+    flitsim_system_resume(world->system, NULL);
     for (size_t i = 0; i < world->bench->scenario->workload_count; i++) {
         const struct workload *workload = world->system->workloads[i];
         uint64_t goal = workload->issued + 10;
@@ -321,7 +321,7 @@ static void run_orderly_resets(struct world *world)
         if (draw(world, 2) == 0)
             lose_memory(world, device);
         restore_links(world);
-        flitsim_system_resume(world->system, 0);
+        flitsim_system_resume(world->system, NULL);
     }
     pause_all(world);
     assert_all_works(world);
@@ -347,7 +347,7 @@ static void run_sudden_resets(struct world *world)
             flush(world, lines);
         lose_memory(world, device);
         restore_links(world);
-        flitsim_system_resume(world->system, 0);
+        flitsim_system_resume(world->system, NULL);
     }
     pause_all(world);
     assert_true(total(world)->errors > 0);
@@ -386,7 +386,7 @@ static void run_rewrites(struct world *world)
             flitsim_store_put(store, from, data, WHOLE_LINE, false);
             flitsim_system_note_fill(world->system, 0, lines.base + from, data);
         }
-        flitsim_system_resume(world->system, 0);
+        flitsim_system_resume(world->system, NULL);
         pass_time(world, draw(world, 10 * US));
     }
     pause_all(world);

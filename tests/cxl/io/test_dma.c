@@ -111,8 +111,10 @@ static struct io_stats run(uint64_t seed, struct request_config requests)
     stand->device->settings.max_read_bytes = 128U << seed % 6;
     *program = (struct program){
         .stand = stand,
-        .dma = flitsim_dma_new(&(struct dma_setup){
-            .transactor = stand->device, .latency_ps = seed % 2 * 20 * NS, .requests = requests }),
+        .dma = flitsim_dma_new(&(struct dma_setup){ .transactor = stand->device,
+                                                    .enabled = &stand->device->settings.bus_master,
+                                                    .latency_ps = seed % 2 * 20 * NS,
+                                                    .requests = requests }),
         .random = flitsim_random_stream(seed, "program", "steps"),
         .left = 2000,
     };

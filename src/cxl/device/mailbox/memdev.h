@@ -152,8 +152,8 @@ static inline bool flitsim_memdev_watches_writes(const struct memdev *memdev)
 }
 
 /* As flitsim_store_write(), for the host. Poison is listed and logged as it comes and goes, and a
- * viral device drops the write if the line is persistent. */
-RARELY_RUN void flitsim_memdev_host_write(struct memdev *memdev, uint64_t address,
+ * viral device drops the write if the line is persistent. Returns whether it is stored. */
+RARELY_RUN bool flitsim_memdev_host_write(struct memdev *memdev, uint64_t address,
                                           const uint8_t data[LINE_BYTES], uint64_t mask,
                                           unsigned kept, unsigned added);
 

@@ -123,7 +123,7 @@ static bool write_line(struct memdev *memdev, uint64_t address, const uint8_t da
     return true;
 }
 
-void flitsim_memdev_host_write(struct memdev *memdev, uint64_t address,
+bool flitsim_memdev_host_write(struct memdev *memdev, uint64_t address,
                                const uint8_t data[LINE_BYTES], uint64_t mask, unsigned kept,
                                unsigned added)
 {
@@ -131,7 +131,7 @@ void flitsim_memdev_host_write(struct memdev *memdev, uint64_t address,
 
     if ((added & MARK_POISON) && owner->poison_received != NULL)
         owner->poison_received(owner->registers);
-    (void)write_line(memdev, flitsim_line_of(address), data, mask, kept, added, CAUSE_HOST_WRITE);
+    return write_line(memdev, flitsim_line_of(address), data, mask, kept, added, CAUSE_HOST_WRITE);
 }
 
 bool flitsim_replace_line(struct memdev *memdev, uint64_t address, const uint8_t data[LINE_BYTES],

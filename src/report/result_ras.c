@@ -1,0 +1,127 @@
+/* What a result says of errors, resets and near-memory operations. */
+#include "report/result.h"
+
+#define ERROR_BITS 64U
+
+static const char *const io_errors[ERROR_BITS] = {
+    [IO_LINK_PROTOCOL] = "data-link-protocol",
+    [IO_SURPRISE_DOWN] = "surprise-down",
+    [IO_POISONED_TLP] = "poisoned-tlp",
+    [IO_FLOW_CONTROL] = "flow-control",
+    [IO_COMPLETION_TIMEOUT] = "completion-timeout",
+    [IO_COMPLETER_ABORT] = "completer-abort",
+    [IO_UNEXPECTED_COMPLETION] = "unexpected-completion",
+    [IO_RECEIVER_OVERFLOW] = "receiver-overflow",
+    [IO_MALFORMED_TLP] = "malformed-tlp",
+    [IO_ECRC] = "ecrc",
+    [IO_UNSUPPORTED_REQUEST] = "unsupported-request",
+    [IO_UNCORRECTABLE_INTERNAL] = "uncorrectable-internal",
+    [IO_RECEIVER_ERROR] = "receiver-error",
+    [IO_BAD_TLP] = "bad-tlp",
+    [IO_BAD_DLLP] = "bad-dllp",
+    [IO_REPLAY_ROLLOVER] = "replay-rollover",
+    [IO_REPLAY_TIMEOUT] = "replay-timeout",
+    [IO_ADVISORY] = "advisory",
+    [IO_CORRECTED_INTERNAL] = "corrected-internal",
+};
+
+static const char *const ras_errors[ERROR_BITS] = {
+    [RAS_CACHE_DATA_ECC] = "cxl-cache-ecc",
+    [RAS_MEM_DATA_ECC] = "cxl-mem-ecc",
+    [RAS_REINIT_THRESHOLD] = "cxl-reinit-threshold",
+    [RAS_RESERVED_ENCODING] = "cxl-reserved-encoding",
+    [RAS_POISON_RECEIVED] = "cxl-poison-received",
+    [RAS_RECEIVER_OVERFLOW] = "cxl-receiver-overflow",
+    [RAS_INTERNAL] = "cxl-internal",
+    [RAS_CACHE_CORRECTED] = "cxl-cache-corrected",
+    [RAS_MEM_CORRECTED] = "cxl-mem-corrected",
+    [RAS_CRC_THRESHOLD] = "cxl-crc-threshold",
+    [RAS_RETRY_THRESHOLD] = "cxl-retry-threshold",
+    [RAS_CACHE_POISON] = "cxl-cache-poison",
+    [RAS_MEM_POISON] = "cxl-mem-poison",
+    [RAS_PHYSICAL] = "cxl-physical",
+};
+
+static void add_names(struct json_node list, const char *const names[ERROR_BITS], uint64_t errors)
+{
+    for (; errors != 0; errors &= errors - 1)
+        flitsim_json_string(list, NULL, names[__builtin_ctzll(errors)]);
+}
+
+static void add_memdev(struct json_node node, const struct component *device)
+{
+    static const char *const logs[SEVERITY_COUNT] = { "information", "warning", "failure",
+                                                      "fatal" };
+    const struct event_driver *driver = &device->driver->events;
+    const struct memdev_stats *stats = &device->type3->memdev.stats;
+    struct json_node records = flitsim_json_object(node, "event_records");
+
+    for (size_t i = 0; i < SEVERITY_COUNT; i++)
+        flitsim_json_count(records, logs[i], driver->records[i]);
+    flitsim_json_count(records, "lost", driver->lost_records);
+    flitsim_json_count(node, "poisoned_lines", stats->poisoned_lines);
+    flitsim_json_count(node, "dropped_writes", stats->dropped_writes);
+}
+
+void flitsim_result_ras(struct json_node parent, const struct component *device)
+{
+    if (device->driver == NULL)
+        return;
+    const struct error_tally *errors = &device->driver->errors;
+    struct json_node node = flitsim_json_object(parent, "ras");
+
+    flitsim_json_count(node, "correctable", errors->correctable);
+    flitsim_json_count(node, "nonfatal", errors->nonfatal);
+    flitsim_json_count(node, "fatal", errors->fatal);
+
+    struct json_node logged = flitsim_json_array(node, "logged");
+
+    add_names(logged, io_errors, errors->io_errors);
+    add_names(logged, ras_errors, errors->ras_errors);
+    flitsim_json_bool(node, "viral", device->controls->function->viral);
+    flitsim_json_bool(node, "was_viral",
+                      flitsim_reg_get(&device->controls->function->regs, CXLDEV_VIRAL));
+    if (device->type3 != NULL)
+        add_memdev(node, device);
+}
+
+static void add_computed(struct json_node node, const struct event_spec *event,
+                         const struct job_outcome *outcome)
+{
+    enum near_operation operation = event->on_device.operation;
+    const struct near_result *result = &outcome->result;
+
+    if (outcome->done == 0)
+        return;
+    flitsim_json_ns(node, "device_time_ns", (double)result->time_ps);
+    flitsim_json_count(node, "poisoned_lines", result->poisoned_lines);
+    if (operation == NEAR_SUM || operation == NEAR_SEARCH)
+        flitsim_json_count(node, "value", result->value);
+    if (operation == NEAR_SEARCH && result->value > 0)
+        flitsim_json_count(node, "first_match", result->first_match);
+}
+
+void flitsim_result_jobs(struct json_node root, const struct system *system)
+{
+    const struct scenario *scenario = system->scenario;
+    struct json_node events = flitsim_json_object(root, "events");
+
+    for (size_t i = 0; i < scenario->event_count; i++) {
+        const struct event_spec *event = &scenario->events[i];
+        const struct job_outcome *outcome = &system->events[i].outcome;
+
+        if (event->verb != DO_RESET && event->verb != DO_COMPUTE)
+            continue;
+        struct json_node node = flitsim_json_object(events, event->entry.name);
+
+        flitsim_json_string(node, "do", flitsim_event_verb_name(event->verb));
+        flitsim_json_string(node, "part", scenario->components[event->part].entry.name);
+        flitsim_json_count(node, "done", outcome->done);
+        flitsim_json_count(node, "failed", outcome->failed);
+        flitsim_json_count(node, "skipped", outcome->skipped);
+        flitsim_json_ns(node, "time_ns",
+                        flitsim_ratio((double)outcome->total_ps, (double)outcome->done));
+        if (event->verb == DO_COMPUTE)
+            add_computed(node, event, outcome);
+    }
+}

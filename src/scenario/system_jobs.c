@@ -1,0 +1,269 @@
+/* The events that the host's software carries out over time: resets, and near-memory operations. */
+#include <inttypes.h>
+
+#include "scenario/quiesce.h"
+
+#define SETTLE_POLL_PS (100 * NS)
+
+/* What a task has at hand. */
+struct job {
+    struct task *task;
+    struct system *system;
+    const struct event_spec *event;
+    struct driver *driver;
+    size_t host;
+    struct users users;
+    struct join join;
+    struct beacon joined;
+};
+
+static void light(void *context)
+{
+    flitsim_beacon_light(&((struct job *)context)->joined);
+}
+
+static struct join *begin_join(struct job *job)
+{
+    flitsim_join_begin(&job->join, &job->system->sim.clock, light, job);
+    return &job->join;
+}
+
+static void await_join(struct job *job)
+{
+    flitsim_join_close(&job->join);
+    (void)flitsim_task_wait(job->task, &job->joined, NEVER);
+}
+
+/* A posted write is complete for its workload before it has taken effect. */
+static void await_writes(struct job *job, const struct transactor *transactor)
+{
+    uint64_t arrived = transactor->writes_arrived;
+
+    while (transactor->writes_done < arrived)
+        flitsim_task_sleep(job->task, SETTLE_POLL_PS);
+}
+
+static void stop_users(struct job *job)
+{
+    struct system *system = job->system;
+    const struct scenario *scenario = system->scenario;
+
+    flitsim_system_pause(system, &job->users, begin_join(job));
+    await_join(job);
+    await_writes(job, system->components[job->event->part].controls->function->setup.transactor);
+    for (size_t i = 0; i < scenario->workload_count; i++) {
+        const struct driver *driver = system->components[scenario->workloads[i].agent].driver;
+        const struct address_space *space = system->spaces[i];
+
+        if (driver == NULL || !flitsim_is_user(system, &job->users, i))
+            continue;
+        await_writes(job, driver->firmware->transactor);
+        while (space != NULL && space->table->trade.space == space)
+            flitsim_task_sleep(job->task, SETTLE_POLL_PS);
+    }
+}
+
+static void flush(struct job *job, struct line_set lines)
+{
+    if (lines.size_bytes == 0)
+        return;
+    flitsim_system_flush(job->system, job->host, &lines, begin_join(job));
+    await_join(job);
+}
+
+/* Resets */
+
+/* Those that the first `device_bytes` of the device's memory hold. */
+static struct line_set lines_of(const struct job *job, uint64_t device_bytes)
+{
+    const struct scenario *scenario = job->system->scenario;
+    const struct decoder *region = &job->driver->firmware->setup.region;
+    struct line_set lines = { region->base,
+                              min_u64(region->size_bytes, device_bytes * region->ways), *region,
+                              0 };
+
+    for (size_t i = 0; i < scenario->region_count; i++)
+        for (unsigned way = 0; way < scenario->regions[i].ways; way++)
+            if (scenario->regions[i].devices[way] == job->event->part)
+                lines.way = way;
+    return lines;
+}
+
+/* A persistent partition follows the volatile one. */
+static uint64_t volatile_bytes(const struct component *device)
+{
+    const struct memdev *memdev = device->type3 != NULL ? &device->type3->memdev : NULL;
+
+    return memdev != NULL && memdev->volatile_bytes < memdev->capacity_bytes
+               ? memdev->volatile_bytes
+               : device->controls->function->setup.memory.capacity_bytes;
+}
+
+/* Without a warning, lines that caches hold outlast the reset, unless their memory does not. */
+static bool reset(struct job *job)
+{
+    const struct device_event_spec *spec = &job->event->on_device;
+    const struct component *device = &job->system->components[job->event->part];
+    struct line_set held = lines_of(job, device->controls->function->setup.memory.capacity_bytes);
+    struct line_set lost = lines_of(job, volatile_bytes(device));
+
+    job->users =
+        (struct users){ .device = job->event->part, .only_on_io = spec->reset == RESET_FUNCTION };
+    if (spec->warning) {
+        stop_users(job);
+        if (spec->reset != RESET_FUNCTION)
+            flush(job, held);
+        flitsim_announce_reset(job->driver, spec->reset);
+    }
+
+    bool ok = flitsim_assert_reset(job->driver, spec->reset, spec->clear);
+
+    if (!spec->warning)
+        stop_users(job);
+    if (spec->reset == RESET_COLD) {
+        flush(job, lost);
+        flitsim_function_reset(device->controls->function, RESETS_POWER);
+    }
+    if (spec->reset == RESET_COLD || (ok && spec->clear))
+        flitsim_system_forget(job->system, job->host, &lost);
+    flitsim_task_sleep(job->task, spec->duration_ps);
+    return flitsim_release_reset(job->driver, spec->reset) && ok;
+}
+
+/* Near-memory operations */
+
+static uint64_t offset_of(const struct job *job, const struct buffer_spec *buffer)
+{
+    return flitsim_buffer_lines(job->system, buffer).base - job->system->zones[buffer->region].base;
+}
+
+/* After a failure, only the media can tell how far the operation came. */
+static void note_writes(const struct job *job, bool complete)
+{
+    const struct device_event_spec *spec = &job->event->on_device;
+    const struct buffer_spec *written = spec->to != NULL ? spec->to : spec->buffer;
+    const struct store *store = &job->system->components[job->event->part].type3->store;
+    uint64_t from = flitsim_buffer_lines(job->system, spec->buffer).base;
+    uint64_t to = flitsim_buffer_lines(job->system, written).base;
+    uint8_t line[LINE_BYTES];
+
+    for (size_t at = 0; at < LINE_BYTES; at += sizeof(uint64_t))
+        flitsim_store_le64(line + at, spec->value);
+    for (uint64_t at = 0; at < spec->buffer->size_bytes; at += LINE_BYTES) {
+        if (!complete)
+            (void)flitsim_store_read(store, offset_of(job, written) + at, line);
+        if (complete && spec->operation == NEAR_COPY)
+            flitsim_system_note_copy(job->system, job->host, to + at, from + at);
+        else
+            flitsim_system_note_fill(job->system, job->host, to + at, line);
+    }
+}
+
+/* Holds a sum or a search to what the workloads have stored. */
+static void check_value(const struct job *job, uint64_t value)
+{
+    const struct device_event_spec *spec = &job->event->on_device;
+    const struct socket *socket = job->system->components[job->host].socket;
+    const char *device = job->system->scenario->components[job->event->part].entry.name;
+    uint64_t base = flitsim_buffer_lines(job->system, spec->buffer).base;
+    uint64_t expected = 0;
+    uint8_t line[LINE_BYTES];
+
+    if (socket == NULL)
+        return;
+    for (uint64_t at = 0; at < spec->buffer->size_bytes; at += sizeof(uint64_t)) {
+        if (flitsim_is_excused(&job->system->sim, base + at))
+            return;
+        if (at % LINE_BYTES == 0)
+            flitsim_monitor_expects(&socket->domain->monitor, base + at, line);
+
+        uint64_t word = flitsim_load_le64(line + at % LINE_BYTES);
+
+        expected += spec->operation == NEAR_SUM ? word : word == spec->value;
+    }
+    if (value != expected)
+        flitsim_violation(&job->system->sim, "data", device,
+                          "wrong result from %s: '%s' gives %" PRIu64
+                          ", where the stores to '%s' make it %" PRIu64,
+                          device, job->event->entry.name, value, spec->buffer->entry.name,
+                          expected);
+}
+
+static bool compute(struct job *job, struct near_result *result)
+{
+    const struct device_event_spec *spec = &job->event->on_device;
+    struct near_request request = {
+        .operation = spec->operation,
+        .address = offset_of(job, spec->buffer),
+        .lines = spec->buffer->size_bytes / LINE_BYTES,
+        .operand = spec->to != NULL ? offset_of(job, spec->to) : spec->value,
+    };
+
+    job->users = (struct users){ .device = NO_INDEX, .buffers = { spec->buffer, spec->to } };
+    stop_users(job);
+    flush(job, flitsim_buffer_lines(job->system, spec->buffer));
+    if (spec->to != NULL)
+        flush(job, flitsim_buffer_lines(job->system, spec->to));
+
+    bool ok =
+        flitsim_run_near_memory(job->driver->firmware, &request, NEVER, result) == RETURN_SUCCESS;
+
+    if (spec->operation == NEAR_FILL || spec->operation == NEAR_COPY)
+        note_writes(job, ok);
+    else if (ok && result->poisoned_lines == 0)
+        check_value(job, result->value);
+    if (ok && result->first_match != NEAR_NOWHERE)
+        result->first_match -= request.address;
+    return ok;
+}
+
+/* Both */
+
+static void run(struct task *task, void *context)
+{
+    struct scheduled_event *scheduled = context;
+    struct system *system = scheduled->system;
+    const struct event_spec *event = scheduled->spec;
+    struct job_outcome *outcome = &scheduled->outcome;
+    uint64_t began_ps = flitsim_now(&system->sim);
+    struct job job = {
+        .task = task,
+        .system = system,
+        .event = event,
+        .driver = system->components[event->part].driver,
+        .host = flitsim_host_of(system->scenario, event->part),
+    };
+
+    flitsim_firmware_enter(job.driver->firmware, task);
+
+    bool ok = event->verb == DO_RESET ? reset(&job) : compute(&job, &outcome->result);
+
+    flitsim_firmware_leave(job.driver->firmware);
+    flitsim_system_resume(system, &job.users);
+    outcome->running = false;
+    outcome->done += ok;
+    outcome->failed += !ok;
+    outcome->total_ps += ok ? flitsim_now(&system->sim) - began_ps : 0;
+}
+
+static void start(struct system *system, const struct event_spec *event)
+{
+    struct scheduled_event *scheduled = &system->events[event - system->scenario->events];
+
+    if (scheduled->outcome.running) {
+        scheduled->outcome.skipped++;
+        return;
+    }
+    scheduled->outcome.running = true;
+    flitsim_task_start(&system->tasks, run, scheduled);
+}
+
+void flitsim_do_reset(struct system *system, const struct event_spec *event)
+{
+    start(system, event);
+}
+
+void flitsim_do_compute(struct system *system, const struct event_spec *event)
+{
+    start(system, event);
+}

@@ -38,10 +38,11 @@ struct component {
     struct agent **cores;   /* those that run a coherent workload */
     struct agent *io_agent; /* if a device does DMA */
 
-    /* Of any CXL or PCIe device that is plugged in. The last two are in its host. */
+    /* Of any CXL or PCIe device that is plugged in. Its driver and page table are in its host. */
     struct device_controls *controls;
     struct driver *driver;
     struct page_table *page_table; /* if it has a workload with `ats` */
+    uint64_t resets;               /* that are under way, or wait for their turn */
 
     struct type3 *type3;
 

@@ -32,11 +32,30 @@ static uint64_t latency_of(const struct component_spec *device)
                                            : device->accelerator.latency_ps;
 }
 
+static struct domain *domain_of(const struct system *system, size_t device)
+{
+    return system->components[flitsim_host_of(system->scenario, device)].socket->domain;
+}
+
+static void lose_in_domain(void *domain, uint64_t address)
+{
+    flitsim_domain_lose_line(domain, address);
+}
+
+static void lose_in_device(void *owner, uint64_t address)
+{
+    struct type2_memory *memory = owner;
+
+    flitsim_type2_memory_poison(memory, flitsim_decoder_offset(&memory->own.decoder, address));
+}
+
 static struct memory *dma_path(struct system *system, const struct workload_spec *spec)
 {
     struct target_setup target = {
         .transactor = transactor_at(system, spec->agent, DOWN),
         .cache = io_agent(system, spec->agent),
+        .lose = lose_in_domain,
+        .owner = domain_of(system, spec->agent),
     };
 
     if (target.cache == NULL ||
@@ -61,7 +80,8 @@ static struct memory *mmio_path(struct system *system, const struct workload_spe
         .cache = &system->components[device].accelerator->agent->memory,
         .base = system->zones[region].base,
         .latency_ps = latency_of(&scenario->components[device]),
-        .store = &system->components[device].accelerator->memory->store,
+        .lose = lose_in_device,
+        .owner = system->components[device].accelerator->memory,
     };
 
     if (target.transactor->memory == NULL && !flitsim_io_add_target(&target))
@@ -86,6 +106,7 @@ static bool add_translation(struct system *system, size_t index)
     device->page_table = flitsim_page_table_new(&(struct page_table_setup){
         .transactor = transactor_at(system, index, DOWN),
         .port = &system->links[spec->link]->ports[DOWN],
+        .domain = domain_of(system, index),
         .cache = io_agent(system, index),
         .walk_ps = scenario->components[flitsim_host_of(scenario, index)].io.page_walk_ps,
     });

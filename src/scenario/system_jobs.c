@@ -103,12 +103,15 @@ static uint64_t volatile_bytes(const struct component *device)
 static bool reset(struct job *job)
 {
     const struct device_event_spec *spec = &job->event->on_device;
-    const struct component *device = &job->system->components[job->event->part];
+    struct component *device = &job->system->components[job->event->part];
     struct line_set held = lines_of(job, device->controls->function->setup.memory.capacity_bytes);
     struct line_set lost = lines_of(job, volatile_bytes(device));
 
     job->users =
         (struct users){ .device = job->event->part, .only_on_io = spec->reset == RESET_FUNCTION };
+    if (device->resets++ == 0 && !spec->warning && flitsim_takes_link_down(spec->reset))
+        flitsim_strike_link(job->driver, spec->reset);
+    flitsim_firmware_enter(job->driver->firmware, job->task);
     if (spec->warning) {
         stop_users(job);
         if (spec->reset != RESET_FUNCTION)
@@ -127,7 +130,9 @@ static bool reset(struct job *job)
     if (spec->reset == RESET_COLD || (ok && spec->clear))
         flitsim_system_forget(job->system, job->host, &lost);
     flitsim_task_sleep(job->task, spec->duration_ps);
-    return flitsim_release_reset(job->driver, spec->reset) && ok;
+    ok &= flitsim_release_reset(job->driver, spec->reset);
+    device->resets--;
+    return ok;
 }
 
 /* Near-memory operations */
@@ -200,6 +205,7 @@ static bool compute(struct job *job, struct near_result *result)
     };
 
     job->users = (struct users){ .device = NO_INDEX, .buffers = { spec->buffer, spec->to } };
+    flitsim_firmware_enter(job->driver->firmware, job->task);
     stop_users(job);
     flush(job, flitsim_buffer_lines(job->system, spec->buffer));
     if (spec->to != NULL)
@@ -217,7 +223,7 @@ static bool compute(struct job *job, struct near_result *result)
     return ok;
 }
 
-/* Both */
+/* Both. Each enters the firmware, and stops its users. */
 
 static void run(struct task *task, void *context)
 {
@@ -233,8 +239,6 @@ static void run(struct task *task, void *context)
         .driver = system->components[event->part].driver,
         .host = flitsim_host_of(system->scenario, event->part),
     };
-
-    flitsim_firmware_enter(job.driver->firmware, task);
 
     bool ok = event->verb == DO_RESET ? reset(&job) : compute(&job, &outcome->result);
 

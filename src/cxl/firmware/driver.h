@@ -28,7 +28,11 @@ struct driver {
 /* Takes over the firmware's handlers. NULL when memory has run out. */
 struct driver *flitsim_driver_new(struct firmware *firmware, bool has_mailbox);
 
-/* Resets (reset.c). They are for a task that has entered the firmware. */
+/* Resets (reset.c) */
+
+/* Takes the link down at once, whoever is using the firmware. The steps below still follow. They
+ * are for a task that has entered it. */
+void flitsim_strike_link(struct driver *driver, enum reset_kind kind);
 
 /* Warns the device, and waits until it has written its cache back. Silence only ends the wait. */
 void flitsim_announce_reset(struct driver *driver, enum reset_kind kind);

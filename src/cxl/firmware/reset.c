@@ -38,7 +38,7 @@ void flitsim_announce_reset(struct driver *driver, enum reset_kind kind)
         },
     };
 
-    if (kind == RESET_FUNCTION || kind == RESET_CXL)
+    if (!flitsim_takes_link_down(kind))
         return;
     flitsim_power_ask(driver->power, &warning.request);
     (void)flitsim_task_wait(driver->firmware->task, &warning.answered, NEVER);
@@ -58,11 +58,16 @@ static bool reset_cxl(struct firmware *firmware, bool clear_memory)
 /* PERST# is a pin, and no register. */
 static void hold_link(struct firmware *firmware, enum reset_kind kind, bool held)
 {
-    firmware->result = IO_DONE;
     if (kind == RESET_HOT)
         flitsim_field_write(firmware, AT_PORT, BRIDGE_BUS_RESET, held);
     else
         flitsim_link_hold(firmware->setup.root->setup.port->link, HOLD_PERST, held);
+}
+
+void flitsim_strike_link(struct driver *driver, enum reset_kind kind)
+{
+    assert(flitsim_takes_link_down(kind));
+    hold_link(driver->firmware, kind, true);
 }
 
 bool flitsim_assert_reset(struct driver *driver, enum reset_kind kind, bool clear_memory)
@@ -84,7 +89,7 @@ bool flitsim_release_reset(struct driver *driver, enum reset_kind kind)
 {
     struct firmware *firmware = driver->firmware;
 
-    if (kind != RESET_FUNCTION && kind != RESET_CXL) {
+    if (flitsim_takes_link_down(kind)) {
         hold_link(firmware, kind, false);
         (void)flitsim_firmware_await_link(firmware, true, LINK_TIMEOUT_PS);
     }

@@ -2,6 +2,8 @@
 #ifndef FLITSIM_CXL_FIRMWARE_RESET_KIND_H
 #define FLITSIM_CXL_FIRMWARE_RESET_KIND_H
 
+#include "base/common.h"
+
 enum reset_kind {
     RESET_HOT,
     RESET_WARM,
@@ -10,5 +12,10 @@ enum reset_kind {
     RESET_CXL,
     RESET_SLEEP,
 };
+
+static inline bool flitsim_takes_link_down(enum reset_kind kind)
+{
+    return kind != RESET_FUNCTION && kind != RESET_CXL;
+}
 
 #endif

@@ -129,6 +129,9 @@ void flitsim_domain_send(struct socket *from, struct attachment *to, struct parc
 void flitsim_domain_flush(struct domain *domain, const struct line_set *lines,
                           struct join *flushed);
 
+/* A write that nobody waits for has failed, so the line reads as poison until it is written. */
+void flitsim_domain_lose_line(struct domain *domain, uint64_t address);
+
 /* Memory has lost or replaced the lines, which were flushed, so failed writes are forgotten. */
 void flitsim_domain_forget(struct domain *domain, const struct line_set *lines);
 

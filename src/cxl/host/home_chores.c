@@ -151,20 +151,23 @@ void flitsim_home_fail_access(struct transaction *transaction)
     flitsim_delay_line_add(&socket->refused, &transaction->access, due_ps);
 }
 
-static void note_write(struct domain *domain, const struct access *write)
+void flitsim_domain_lose_line(struct domain *domain, uint64_t address)
 {
-    if (write->result == ACCESS_DONE) {
-        if (write->mask == WHOLE_LINE)
-            flitsim_map_remove(&domain->lost, write->address);
-        return;
-    }
-    uint64_t *entry = flitsim_map_put(&domain->lost, write->address);
+    uint64_t *entry = flitsim_map_put(&domain->lost, address);
 
     if (entry != NULL)
         *entry = 1;
     else
         flitsim_halt_memory(domain->fabric->sim);
     domain->wary = true;
+}
+
+static void note_write(struct domain *domain, const struct access *write)
+{
+    if (write->result != ACCESS_DONE)
+        flitsim_domain_lose_line(domain, write->address);
+    else if (write->mask == WHOLE_LINE)
+        flitsim_map_remove(&domain->lost, write->address);
 }
 
 unsigned flitsim_home_judge_answer(struct transaction *transaction)

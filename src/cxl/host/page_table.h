@@ -40,6 +40,7 @@ struct trade {
 struct page_table_setup {
     struct transactor *transactor; /* of the root port */
     struct port *port;
+    struct domain *domain;
     struct memory *cache; /* that pages are copied through */
     uint64_t walk_ps;
 };

@@ -1,5 +1,6 @@
 /* Moves pages under a running device, as an operating system does to balance its tiers. Two pages
  * trade frames, so a device that keeps an old translation finds the other page's data. */
+#include "cxl/host/domain.h"
 #include "cxl/host/page_table.h"
 
 #define LANES 32U
@@ -69,6 +70,8 @@ static void complete(struct access *access)
     struct lane *lane = CONTAINER_OF(access, struct side, access)->lane;
     uint64_t first = lane->sides[0].access.address;
 
+    if (access->write && access->result != ACCESS_DONE)
+        flitsim_domain_lose_line(lane->table->setup.domain, access->address);
     if (--lane->open > 0)
         return;
     if (access->write) {

@@ -149,8 +149,8 @@ static void complete(struct access *access)
         job->poisoned_lines |= line_bit(job, access->address);
     else
         job->failed |= access->result != ACCESS_DONE;
-    if (is_posted && access->result != ACCESS_DONE && target->setup.store != NULL)
-        flitsim_store_poison(target->setup.store, access->address - target->setup.base);
+    if (is_posted && access->result != ACCESS_DONE)
+        target->setup.lose(target->setup.owner, access->address);
     if (--job->open_lines == 0)
         job->parcel->journey = access->journey;
     flitsim_pool_give(&target->pieces, piece);

@@ -7,7 +7,6 @@
 #define FLITSIM_CXL_IO_TARGET_H
 
 #include "cxl/io/transactor.h"
-#include "media/store.h"
 #include "sim/access.h"
 
 struct target_setup {
@@ -15,9 +14,10 @@ struct target_setup {
     struct memory *cache;
     uint64_t base;       /* the physical address at which the transactor's range begins */
     uint64_t latency_ps; /* that it adds to an answer */
-    /* The sender of a posted write never hears that it has failed, so its line is poisoned here.
-     * NULL if the cache sees to that. */
-    struct store *store;
+
+    /* Poisons a line, since the sender of a posted write never hears that it has failed. */
+    void (*lose)(void *owner, uint64_t address);
+    void *owner;
 };
 
 /* Becomes the transactor's `memory`. False when memory has run out. */

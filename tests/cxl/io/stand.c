@@ -48,6 +48,11 @@ static void submit(struct memory *memory, struct access *access)
     flitsim_timer_set(clock, &visit->timer, *free_ps);
 }
 
+static void lose(void *stand, uint64_t address)
+{
+    ((struct stand *)stand)->results[address / LINE_BYTES] = ACCESS_POISONED;
+}
+
 static void count_error(void *registers, enum io_error error, const struct tlp_header *header)
 {
     (void)header;
@@ -71,8 +76,8 @@ struct stand *stand_new(uint64_t header_credits, uint64_t reorder_ps, uint64_t s
     stand->random = flitsim_random_stream(seed, "stand", "memory");
     for (size_t i = 0; i < STAND_BYTES; i++)
         stand->bytes[i] = (uint8_t)(i % 251);
-    assert_true(flitsim_io_add_target(
-        &(struct target_setup){ .transactor = stand->host, .cache = &stand->memory }));
+    assert_true(flitsim_io_add_target(&(struct target_setup){
+        .transactor = stand->host, .cache = &stand->memory, .lose = lose, .owner = stand }));
     pipe_up(stand->pipe);
     pipe_rest(stand->pipe);
     return stand;

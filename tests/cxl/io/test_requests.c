@@ -113,6 +113,18 @@ TEST(a_request_that_memory_cannot_serve_is_refused_and_logged)
     stand_free(stand);
 }
 
+TEST(a_posted_write_that_fails_leaves_poison)
+{
+    struct stand *stand = stand_new(8, 0, 1);
+    struct read read;
+
+    stand->results[1] = ACCESS_UNREACHABLE;
+    post_write(stand, 0, 128, 0);
+    assert_int_equal(read_now(stand, &read, 0, 128), IO_POISONED);
+    assert_int_equal(read.request.poisoned_lines, 2);
+    stand_free(stand);
+}
+
 TEST(a_completion_that_comes_after_the_time_out_is_unexpected)
 {
     struct stand *stand = stand_new(8, 0, 1);
@@ -192,6 +204,7 @@ int main(void)
         cmocka_unit_test(a_long_read_completes_in_parts_that_end_on_lines),
         cmocka_unit_test(poison_spoils_only_its_own_line),
         cmocka_unit_test(a_request_that_memory_cannot_serve_is_refused_and_logged),
+        cmocka_unit_test(a_posted_write_that_fails_leaves_poison),
         cmocka_unit_test(a_completion_that_comes_after_the_time_out_is_unexpected),
         cmocka_unit_test(five_bit_tags_allow_32_open_reads),
         cmocka_unit_test(writes_take_effect_in_order_unless_relaxed_and_a_read_pushes_them),

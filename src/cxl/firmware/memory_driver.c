@@ -84,15 +84,17 @@ static bool take_records(struct event_driver *driver, enum severity severity)
                             CLEAR_EVENTS_HANDLES_AT + count * sizeof(uint16_t)) == RETURN_SUCCESS;
 }
 
-/* The gravest first. A log interrupts again only once it has been empty. */
-static void empty_logs(struct event_driver *driver)
-{
-    uint64_t logs = 0;
+static void call(struct event_driver *driver);
 
-    do
-        logs = flitsim_field_read(driver->firmware, AT_DEVICE, DEVSTATUS_EVENT_LOGS);
-    while (logs != 0 && flitsim_firmware_is_well(driver->firmware) &&
-           take_records(driver, log2_u64(logs)));
+/* The gravest first. A log interrupts again only once it has been empty, so the driver comes back;
+ * but others get their turn first, since records may come as fast as they are taken. */
+static void take_some_records(struct event_driver *driver)
+{
+    uint64_t logs = flitsim_field_read(driver->firmware, AT_DEVICE, DEVSTATUS_EVENT_LOGS);
+
+    if (logs != 0 && flitsim_firmware_is_well(driver->firmware) &&
+        take_records(driver, log2_u64(logs)))
+        call(driver);
 }
 
 static void serve(struct task *task, void *context)
@@ -105,7 +107,7 @@ static void serve(struct task *task, void *context)
     if (firmware->configured && flitsim_has_block(firmware, AT_DEVICE, REGS_MBOX)) {
         if (driver->must_arm)
             arm(driver);
-        empty_logs(driver);
+        take_some_records(driver);
     }
     flitsim_firmware_leave(firmware);
 }

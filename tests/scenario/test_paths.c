@@ -1,12 +1,12 @@
 /* The keys of workloads on CXL.io, and of those with virtual addresses. */
 #include "scenario/loading.h"
 
-#define RUN(keys)                                                                    \
-    "components: {cpu: {kind: host}, ssd: {kind: pcie}, nic: {kind: type1},\n"       \
-    "  gpu: {kind: type2}, mem: {kind: type3}}\n"                                    \
-    "links: {s: {ends: [cpu, ssd]}, n: {ends: [cpu, nic]}, g: {ends: [cpu, gpu]},\n" \
-    "  m: {ends: [cpu, mem]}}\n"                                                     \
-    "buffers: {near: {in: cpu}, far: {in: gpu}}\n"                                   \
+#define RUN(keys)                                                                               \
+    "components: {cpu: {kind: host}, ssd: {kind: pcie}, nic: {kind: type1},\n"                  \
+    "  gpu: {kind: type2}, mem: {kind: type3}}\n"                                               \
+    "links: {s: {ends: [cpu, ssd]}, n: {ends: [cpu, nic]}, g: {ends: [cpu, gpu]},\n"            \
+    "  m: {ends: [cpu, mem]}}\n"                                                                \
+    "buffers: {near: {in: cpu}, far: {in: gpu}, big: {in: mem}, small: {in: mem, size: 64B}}\n" \
     "workloads: {w: {" keys "}}"
 
 static const struct workload_spec *workload(const char *text)
@@ -65,12 +65,38 @@ TEST(mistakes_are_refused)
     check_mistakes(mistakes, COUNT_OF(mistakes));
 }
 
+#define EVENT(keys) RUN("agent: nic, target: cpu") "\nevents: {e: {" keys "}}"
+
+TEST(wrong_events_are_refused)
+{
+    static const struct mistake mistakes[] = {
+        { EVENT("do: reset, part: mem, at: ^boot"), "has booted" },
+        { EVENT("do: reset, part: ^cpu"), "a CXL or PCIe device" },
+        { EVENT("do: reset, part: ssd, kind: ^cxl"), "only a CXL 2.0 device" },
+        { EVENT("do: reset, part: mem, kind: sleep, warning: ^false"), "always has a warning" },
+        { EVENT("do: reset, part: mem, ^clear: true"), "kind: cxl" },
+        { EVENT("do: poison, part: ^nic"), "a device with memory" },
+        { EVENT("do: poison, part: near, address: ^4096"), "only 4KiB" },
+        { EVENT("do: error, part: nic, severity: ^uncorrectable"), "only a Type 3" },
+        { EVENT("do: viral, part: ^ssd"), "a host or a CXL device" },
+        { EVENT("do: compute, operation: sum, buffer: ^far"), "single Type 3 device" },
+        { EVENT("do: compute, operation: ^copy, buffer: big"), "add 'to'" },
+        { EVENT("do: compute, operation: copy, buffer: big, to: ^small"), "no smaller" },
+        { EVENT("do: compute, operation: sum, buffer: big, value: ^1"), "takes no value" },
+        { EVENT("do: remap, workload: ^w"), "'ats: true'" },
+        { EVENT("do: remap, workload: ^v"), "no workload is named" },
+    };
+
+    check_mistakes(mistakes, COUNT_OF(mistakes));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_device_without_cxl_cache_does_dma),
         cmocka_unit_test(only_private_dma_is_relaxed_unless_it_says_so),
         cmocka_unit_test(mistakes_are_refused),
+        cmocka_unit_test(wrong_events_are_refused),
     };
 
     return cmocka_run_group_tests(tests, NULL, unload);

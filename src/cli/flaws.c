@@ -27,6 +27,7 @@ static const char *kinds_of(const struct flaw *flaw)
     static const char *const names[2 * IN_PCIE] = {
         [IN_HOST] = "host",
         [IN_TYPE1 | IN_TYPE2] = "type1/2",
+        [IN_TYPE1 | IN_TYPE2 | IN_PCIE] = "type1/2, pcie",
         [IN_TYPE2] = "type2",
         [IN_TYPE3] = "type3",
         [IN_ANY_CXL_PART] = "any CXL",

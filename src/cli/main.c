@@ -108,6 +108,7 @@ int main(int argc, char **argv)
     /* These writes then fail like any other, and output files are still finished or removed. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    cli_begin_standard_output();
 
     enum flitsim_status status = cli_parse(argc, argv, &arena, &line, &error);
     enum exit_status outcome =

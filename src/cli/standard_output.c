@@ -8,6 +8,14 @@
 
 static int earlier_cause = EIO;
 
+void cli_begin_standard_output(void)
+{
+    static char buffer[1 << 16];
+
+    if (!isatty(STDOUT_FILENO))
+        setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
+}
+
 void cli_print(const char *text)
 {
     if (fputs(text, stdout) == EOF)

@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* Gives it a buffer that holds all that a command prints with stdio's own functions. */
+void cli_begin_standard_output(void);
+
 /* For a text of any length. One that is longer than stdio's buffer is written at once, and stdio
  * would forget why that failed. */
 void cli_print(const char *text);

@@ -91,7 +91,7 @@ class Manual(CommandTest):
         scenario = expander({"trace": "trace", "baseline": "cpu"}, {}, device, expect="seed == 1")
         names = {"cpu", "mem0", "mem00", "slot00", "load", "load0"}
         fields = keys_in(self.simulate(scenario, status=1)) | keys_in(self.load({"requests": 1}))
-        described = set(re.findall(r"`(\w+)`", PAGES["results.md"]))
+        described = set(re.findall(r"`(\w+)`", PAGES["results.md"] + PAGES["ras.md"]))
         self.assertLessEqual({"members", "hit_rate", "in_baseline", "summary", "met"}, fields)
         self.assertEqual(fields - described - names, set())
 
@@ -100,7 +100,7 @@ class Manual(CommandTest):
         names = {"core0", "core1", *result["components"]["nic0"]["cache"]["requests"]}
         for key in "workloads", "groups", "links", "components":
             names |= result[key].keys()
-        described = set(re.findall(r"`(\w+)`", PAGES["results.md"]))
+        described = set(re.findall(r"`(\w+)`", PAGES["results.md"] + PAGES["ras.md"]))
         self.assertEqual(keys_in(result) - described - names, set())
 
     def test_every_flaw_is_described(self):

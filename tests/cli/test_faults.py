@@ -3,6 +3,7 @@
 from support import CommandTest, expander
 from test_coherence import FLAWS as COHERENCE_FLAWS
 from test_genz_flaws import FLAWS as GENZ_FLAWS
+from test_io import FLAWS as ATS_FLAWS
 from test_io_litmus import FLAW as ORDER_FLAW
 
 MIXED = {"read_share": "67%", "outstanding": 256, "footprint": "256KiB"}
@@ -72,7 +73,7 @@ FLAWS = {
 class Flaws(CommandTest):
     def test_every_flaw_has_a_case(self):
         names = {flaw["name"] for flaw in self.json("flaws")["flaws"]}
-        self.assertEqual(names, {*FLAWS, *COHERENCE_FLAWS, *GENZ_FLAWS, ORDER_FLAW})
+        self.assertEqual(names, {*FLAWS, *COHERENCE_FLAWS, *GENZ_FLAWS, *ATS_FLAWS, ORDER_FLAW})
 
     def test_each_trips_its_check(self):
         self.write("partial", "I  0400,4\n S 1000,8\n S 1008,8\n L 1000,8\n")

@@ -5,6 +5,7 @@ import random
 from support import CommandTest
 
 EXAMPLES = "mixed-protocols pgas producer-consumer sparse-access ats near-memory poison viral"
+FLAWS = {"stale-dtlb": "data", "ignore-io-only": "translation"}
 
 
 def system(device, workloads, link=(), host=(), **top):
@@ -49,7 +50,7 @@ class Bandwidth(CommandTest):
                 scenario = system(
                     {"kind": kind, **size}, {"copy": {**copy, "requests": 40960}},
                     link={"lanes": lanes}, host=size,
-                )  # fmt: skip
+                )
                 wire = lanes * 32 / 8 * 128 / 130 * (1 if kind == "pcie" else 64 / 68)
                 self.assert_near(
                     self.simulate(scenario)["workloads"]["copy"]["gb_per_s"],
@@ -87,7 +88,8 @@ class Mmio(CommandTest):
             scripts[name] += steps + [f"store turn {turn + 1}"]
         workloads = {name: {**keys, "script": scripts[name]} for name, keys in agents.items()}
         buffers = {"data": {"in": "dev"}, "turn": {"in": "dev"}}
-        result = self.simulate(system({"kind": "type2"}, workloads, host={"cores": 2}, buffers=buffers))
+        scenario = system({"kind": "type2"}, workloads, host={"cores": 2}, buffers=buffers)
+        result = self.simulate(scenario)
         self.assertGreater(result["components"]["dev"]["flips_to_device"], 5)
         self.assertGreater(result["components"]["dev"]["flips_to_host"], 5)
         self.assertGreater(result["links"]["slot"]["down"]["io"]["posted"], 40)
@@ -115,7 +117,7 @@ class Translation(CommandTest):
             {"kind": "type1", "cache": "8KiB", **dict(device)},
             {"load": {"read_share": "50%", "duration": "200us", "outstanding": 16, **load}},
             link, events={"remap": remap}, seed=seed,
-        )  # fmt: skip
+        )
 
     def test_pages_move_safely_under_any_load(self):
         for seed in range(12):
@@ -131,14 +133,15 @@ class Translation(CommandTest):
                 ]
             )
             link = {"credits": rng.choice([1, 4, 256]), "reorder": rng.choice(["0", "300ns"])}
+            device = {"dtlb": rng.choice([1, 4, 64])}
             with self.subTest(seed=seed, keys=keys, link=link):
-                result = self.simulate(self.moving(seed, link, {"dtlb": rng.choice([1, 4, 64])}, **keys))
+                result = self.simulate(self.moving(seed, link, device, **keys))
                 self.assertGreater(result["components"]["dev"]["dtlb"]["remaps"], 10)
                 self.assertEqual(result["workloads"]["load"]["errors"], 0)
                 self.assertGreater(result["checks"]["reads_checked"], 20)
 
     def test_each_flaw_is_caught(self):
-        for flaw, check in ("stale-dtlb", "data"), ("ignore-io-only", "translation"):
+        for flaw, check in FLAWS.items():
             result = self.simulate(self.moving(device={"flaws": flaw}, io_only="40%"), status=1)
             self.assertEqual(result["checks"]["violations"][0]["check"], check)
 
@@ -199,7 +202,7 @@ class Errors(CommandTest):
     def test_mmio_and_dma_fail_while_a_link_is_cut_and_then_work_again(self):
         load = {"read_share": "50%", "footprint": "16KiB", "outstanding": 4, "duration": "100us"}
         workloads = {"dma": dma(**load), "mmio": {**dma(**load), "agent": "cpu", "target": "dev"}}
-        workloads |= {f"then-{name}": {**keys, "start": "200us"} for name, keys in workloads.items()}
+        workloads |= {f"then-{name}": {**w, "start": "200us"} for name, w in workloads.items()}
         events = {"cut": {"do": "cut", "link": "slot", "at": "9us"}}
         events["mend"] = {"do": "restore", "link": "slot", "at": "10us"}
         result = self.simulate(system({"kind": "type2"}, workloads, events=events))
@@ -222,7 +225,8 @@ class NearMemory(CommandTest):
         )
 
     def test_the_device_sees_what_was_dirty_in_a_cache(self):
-        self.assertEqual(self.simulate(self.summing())["events"]["sum"]["value"], sum(range(0, 512, 3)))
+        found = self.simulate(self.summing())["events"]["sum"]
+        self.assertEqual(found["value"], sum(range(0, 512, 3)))
 
     def test_a_wrong_sum_is_a_violation(self):
         result = self.simulate(self.summing(flaws="drop-write"), status=1)

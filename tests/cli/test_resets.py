@@ -48,7 +48,8 @@ DEVICES = "mem way1 nic gpu ssd".split()
 
 
 def reset(part, kind, at_ns, **keys):
-    return {"do": "reset", "part": part, "kind": kind, "at": f"{at_ns}ns", "duration": "1us", **keys}
+    when = {"at": f"{at_ns}ns", "duration": "1us"}
+    return {"do": "reset", "part": part, "kind": kind, **when, **keys}
 
 
 class UnderLoad(CommandTest):
@@ -154,7 +155,7 @@ class WhatSurvives(CommandTest):
                 {
                     "components": {"cpu": {"kind": "host"}, "mem": {"kind": "type3"}},
                     "links": {"slot": {"ends": ["cpu", "mem"]}},
-                    "events": {"bad": {"do": "viral", "part": "mem"}, "r": reset("mem", kind, 9000)},
+                    "events": {"v": {"do": "viral", "part": "mem"}, "r": reset("mem", kind, 9000)},
                 }
             )
             ras = result["components"]["mem"]["ras"]

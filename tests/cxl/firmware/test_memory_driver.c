@@ -29,6 +29,7 @@ static void boot(struct machine *machine)
         flitsim_system_new(LOAD(SYSTEM), &(struct system_options){ 0 }, &machine->system, NULL),
         FLITSIM_OK);
     machine->firmware = machine->system->firmware[0];
+    machine->firmware->handlers = (struct firmware_handlers){ 0 }; /* the tests bring a driver */
     machine->memdev = &machine->system->components[1].type3->memdev;
 }
 

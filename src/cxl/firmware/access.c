@@ -160,7 +160,7 @@ uint64_t flitsim_field_read(struct firmware *firmware, enum link_end end, unsign
         struct piece piece = piece_of(field, done);
         uint64_t dw = flitsim_place_read(firmware, end, place, piece.offset, DW_BYTES);
 
-        value |= flitsim_bits_get(&dw, FIELD(piece.lsb, piece.width)) << done;
+        value |= (dw >> piece.lsb & flitsim_ones(piece.width)) << done;
     }
     return value;
 }
@@ -180,8 +180,8 @@ void flitsim_field_write(struct firmware *firmware, enum link_end end, unsigned 
         if (piece.width != 8 * (end_byte - first_byte))
             dw = flitsim_place_read(firmware, end, place, piece.offset, DW_BYTES) &
                  ~flitsim_regs_acting_bits(REG_BLOCK(field), piece.offset);
-        flitsim_bits_set(&dw, FIELD(piece.lsb, piece.width),
-                         value >> done & flitsim_ones(piece.width));
+        dw &= ~(flitsim_ones(piece.width) << piece.lsb);
+        dw |= (value >> done & flitsim_ones(piece.width)) << piece.lsb;
         write_at(firmware, end, place, piece.offset + first_byte, end_byte - first_byte,
                  (uint32_t)(dw >> 8 * first_byte));
     }

@@ -1,4 +1,5 @@
 /* Joins workloads to CXL.io. What serves them is built when the first one needs it. */
+#include "cxl/cache/far_loads.h"
 #include "cxl/io/dma.h"
 #include "cxl/io/target.h"
 #include "scenario/system.h"
@@ -141,11 +142,12 @@ struct memory *flitsim_system_io_path(struct system *system, size_t workload,
                                       const struct target_spec *target)
 {
     const struct workload_spec *spec = &system->scenario->workloads[workload];
+    struct memory *path = system->components[spec->agent].host != NULL
+                              ? mmio_path(system, spec, target->shares[0].region)
+                              : dma_path(system, spec);
 
-    if (system->components[spec->agent].host != NULL)
-        return mmio_path(system, spec, target->shares[0].region);
-
-    struct memory *dma = dma_path(system, spec);
-
-    return dma != NULL && spec->ats ? translated_path(system, workload, dma) : dma;
+    if (path != NULL && flitsim_shares_memory(spec))
+        path = flitsim_far_loads_new(&domain_of(system, spec->agent)->monitor,
+                                     system->scenario->components[spec->agent].entry.name, path);
+    return path != NULL && spec->ats ? translated_path(system, workload, path) : path;
 }

@@ -3,6 +3,7 @@ target_sources(flitsim_core PRIVATE
     agent_actions.c
     agent_control.c
     chooser.c
+    far_loads.c
     history.c
     monitor.c
     pipe.c

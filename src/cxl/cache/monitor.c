@@ -178,6 +178,32 @@ void flitsim_monitor_found(struct monitor *monitor, unsigned cache, const struct
                          access->address + first, latest[first]);
 }
 
+static bool agrees(const struct access *access, const uint8_t line[LINE_BYTES])
+{
+    uint8_t merged[LINE_BYTES];
+
+    memcpy(merged, line, LINE_BYTES);
+    flitsim_line_merge(merged, access->data, access->mask);
+    return memcmp(merged, line, LINE_BYTES) == 0;
+}
+
+void flitsim_monitor_delivered(struct monitor *monitor, const char *agent,
+                               const struct access *access, const struct watch *watch)
+{
+    uint8_t latest[LINE_BYTES];
+
+    (void)flitsim_store_read(&monitor->truth, watch->address, latest);
+    if (agrees(access, latest) || flitsim_is_excused(monitor->sim, watch->address))
+        return;
+    for (const struct old_line *old = watch->old_lines; old != NULL; old = old->next)
+        if (agrees(access, old->data))
+            return;
+    flitsim_monitor_fail(monitor, "data", agent, watch->address,
+                         "wrong data: a load by %s got over CXL.io what line 0x%" PRIx64
+                         " did not hold while it waited",
+                         agent, watch->address);
+}
+
 void flitsim_monitor_stored(struct monitor *monitor, const struct access *access)
 {
     uint64_t address = access->address;

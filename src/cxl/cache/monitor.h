@@ -66,6 +66,10 @@ void flitsim_monitor_found(struct monitor *monitor, unsigned cache, const struct
                            const uint8_t line[LINE_BYTES], const struct watch *watch);
 void flitsim_monitor_stored(struct monitor *monitor, const struct access *access);
 
+/* A load or an atomic of `agent`, which has no cache of its own, has come back with its data. */
+void flitsim_monitor_delivered(struct monitor *monitor, const char *agent,
+                               const struct access *access, const struct watch *watch);
+
 /* In place of flitsim_monitor_found(), where the line is poisoned. */
 RARELY_RUN void flitsim_monitor_found_poison(struct monitor *monitor, unsigned cache,
                                              uint64_t address, const uint8_t line[LINE_BYTES]);

@@ -29,10 +29,10 @@ static bool has_free_tag(const struct transactor *transactor)
 {
     const struct io_settings *settings = &transactor->settings;
 
-    return transactor->open < (1U << settings->tag_bits) - first_tag(settings);
+    return transactor->open + transactor->orphan_count <
+           (1U << settings->tag_bits) - first_tag(settings);
 }
 
-/* Tags go round, so that a completion that comes too late is most likely an unexpected one. */
 static unsigned take_tag(struct transactor *transactor, struct io_request *request)
 {
     const struct io_settings *settings = &transactor->settings;
@@ -43,7 +43,7 @@ static unsigned take_tag(struct transactor *transactor, struct io_request *reque
         if (tag < first_tag(settings) || tag >= 1U << settings->tag_bits)
             tag = first_tag(settings);
         transactor->next_tag = tag + 1;
-    } while (transactor->by_tag[tag] != NULL);
+    } while (transactor->by_tag[tag] != NULL || transactor->is_orphan[tag]);
 
     transactor->by_tag[tag] = request;
     transactor->open++;
@@ -60,6 +60,14 @@ static void free_tag(struct transactor *transactor, struct io_request *request)
     transactor->open--;
     *(request->older != NULL ? &request->older->newer : &transactor->oldest) = request->newer;
     *(request->newer != NULL ? &request->newer->older : &transactor->newest) = request->older;
+}
+
+/* Its completions may yet come, and must not be taken for those of another request. */
+static void orphan_tag(struct transactor *transactor, struct io_request *request)
+{
+    free_tag(transactor, request);
+    transactor->is_orphan[flitsim_tlp_tag(&request->header)] = true;
+    transactor->orphan_count++;
 }
 
 /* Sending */
@@ -116,8 +124,12 @@ void flitsim_io_abandon_requests(struct transactor *transactor)
     while (transactor->oldest != NULL) {
         struct io_request *request = transactor->oldest;
 
-        free_tag(transactor, request);
+        orphan_tag(transactor, request);
         fail(transactor, request, IO_NO_LINK);
+    }
+    if (!flitsim_io_is_active(transactor)) {
+        memset(transactor->is_orphan, 0, sizeof(transactor->is_orphan));
+        transactor->orphan_count = 0;
     }
     while (!flitsim_fifo_empty(&transactor->untagged))
         fail(transactor, FIFO_POP(&transactor->untagged, struct io_request), IO_NO_LINK);
@@ -132,7 +144,7 @@ void flitsim_io_end_requests(struct timer *timer)
     while (transactor->oldest != NULL && transactor->oldest->due_ps <= now_ps) {
         struct io_request *request = transactor->oldest;
 
-        free_tag(transactor, request);
+        orphan_tag(transactor, request);
         fail(transactor, request, IO_TIMED_OUT);
         transactor->timeouts++;
         flitsim_io_error(transactor, IO_COMPLETION_TIMEOUT, &request->header);
@@ -204,6 +216,27 @@ static void take_data(struct transactor *transactor, struct io_request *request,
     request->received_bytes += size_bytes;
 }
 
+/* A Byte Count of 0 stands for the most. */
+static bool is_last_completion(const struct tlp_header *header)
+{
+    size_t left_bytes = (flitsim_tlp_get(header, CPL_BYTE_COUNT) - 1) % TLP_MOST_PAYLOAD_BYTES + 1;
+
+    return !flitsim_tlp_has_data(header) ||
+           flitsim_tlp_get(header, CPL_LOWER_ADDRESS) % DW_BYTES + left_bytes <=
+               flitsim_tlp_payload_bytes(header);
+}
+
+void flitsim_io_drop_completion(struct transactor *transactor, const struct tlp_header *header)
+{
+    bool *is_orphan = &transactor->is_orphan[flitsim_tlp_tag(header)];
+
+    if (!*is_orphan || !is_last_completion(header))
+        return;
+    *is_orphan = false;
+    transactor->orphan_count--;
+    send_untagged(transactor);
+}
+
 void flitsim_io_take_completion(struct transactor *transactor, struct io_parcel *parcel)
 {
     const struct tlp_header *header = &parcel->tlp.header;
@@ -216,6 +249,7 @@ void flitsim_io_take_completion(struct transactor *transactor, struct io_parcel 
             flitsim_tlp_get(&request->header, TLP_REQUESTER) ||
         (status == CPL_SUCCESS && !fits(request, header))) {
         flitsim_io_error(transactor, IO_UNEXPECTED_COMPLETION, header);
+        flitsim_io_drop_completion(transactor, header);
     } else if (status != CPL_SUCCESS) {
         request->result = result_of(status);
         is_last = true;

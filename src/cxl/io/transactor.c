@@ -147,6 +147,8 @@ static void receive(void *part, struct io_parcel *parcel)
 
     if (flitsim_tlp_payload_bytes(header) > transactor->settings.max_payload_bytes) {
         flitsim_io_error(transactor, IO_MALFORMED_TLP, header);
+        if (flitsim_tlp_class(header) == COMPLETION)
+            flitsim_io_drop_completion(transactor, header);
         flitsim_io_release(transactor->port, parcel);
         return;
     }

@@ -89,6 +89,7 @@ struct transactor {
     struct io_request *oldest;
     struct io_request *newest;
     unsigned open;
+    unsigned orphan_count;
     unsigned next_tag;
     struct timer timer;
     uint64_t timeouts;
@@ -100,6 +101,8 @@ struct transactor {
     uint64_t writes_done;
 
     struct io_request *by_tag[IO_TAG_VALUES];
+    /* Its request has ended early. It is free again with the last completion, or a new link. */
+    bool is_orphan[IO_TAG_VALUES];
 };
 
 /* Becomes the user of `port`. `name` outlives it. NULL when memory has run out. */
@@ -151,6 +154,7 @@ void flitsim_io_write_done(struct transactor *transactor);
 /* Between transactor.c and requests.c */
 
 void flitsim_io_take_completion(struct transactor *transactor, struct io_parcel *parcel);
+void flitsim_io_drop_completion(struct transactor *transactor, const struct tlp_header *header);
 void flitsim_io_end_requests(struct timer *timer);
 
 #endif

@@ -2,6 +2,7 @@
 #include "cxl/bench.h"
 #include "cxl/rig.h"
 
+#include "cxl/cache/far_loads.h"
 #include "cxl/host/home.h"
 
 #define X 0x1000U
@@ -74,6 +75,45 @@ TEST(a_load_may_return_only_what_the_line_held_during_its_wait)
         assert_filled(load->access.data, sent);
     }
     assert_caught(load_once(BENCH("seed=1"), 1)->bench, "data", "found 0x01");
+}
+
+struct held_path {
+    struct memory memory;
+    struct access *access;
+};
+
+static void hold(struct memory *memory, struct access *access)
+{
+    CONTAINER_OF(memory, struct held_path, memory)->access = access;
+}
+
+static void ignore(struct access *access)
+{
+    (void)access;
+}
+
+TEST(so_may_a_load_that_comes_home_over_cxl_io)
+{
+    for (uint8_t sent = 1; sent <= 4; sent++) {
+        struct bench *bench = BENCH("seed=1");
+        struct party b = bench_device(bench, "b");
+        struct held_path path = { .memory.submit = hold };
+        struct memory *loads = flitsim_far_loads_new(&bench->domain->monitor, "a", &path.memory);
+        struct access load = { .address = X, .mask = 0xFF00, .complete = ignore };
+
+        op_do(b, OP_STORE, X, 1);
+        op_do(b, OP_STORE, X, 2);
+        flitsim_submit(loads, &load);
+        op_do(b, OP_STORE, X, 3);
+        op_do(b, OP_STORE, X, 4);
+        memset(path.access->data + 8, sent, 8);
+        path.access->complete(path.access);
+        assert_bytes(load.data, load.mask, sent, 0);
+        if (sent == 1)
+            assert_caught(bench, "data", "a load by a got over CXL.io what line 0x1000 did not");
+        else
+            bench_settle(bench);
+    }
 }
 
 TEST(an_answer_that_does_not_fit_its_snoop_is_illegal)
@@ -149,6 +189,7 @@ int main(void)
         cmocka_unit_test(a_writer_beside_a_reader_is_caught_and_drawn),
         cmocka_unit_test(stale_data_is_caught_by_whatever_uses_it),
         cmocka_unit_test(a_load_may_return_only_what_the_line_held_during_its_wait),
+        cmocka_unit_test(so_may_a_load_that_comes_home_over_cxl_io),
         cmocka_unit_test(an_answer_that_does_not_fit_its_snoop_is_illegal),
         cmocka_unit_test(a_message_that_nothing_waits_for_is_illegal),
         cmocka_unit_test(a_reserved_opcode_is_illegal),

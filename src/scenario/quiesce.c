@@ -164,5 +164,6 @@ void flitsim_system_note_copy(struct system *system, size_t host, uint64_t to, u
         is_certain &= flitsim_workload_expects(workload, from, data);
     if (domain_of(system, host) != NULL)
         flitsim_monitor_expects(&domain_of(system, host)->monitor, from, data);
+    flitsim_pass_excuse(&system->sim, to, from);
     note_write(system, host, to, data, is_certain);
 }

@@ -55,6 +55,13 @@ static inline bool flitsim_is_excused(const struct sim *sim, uint64_t address)
     return flitsim_map_get(&sim->excused, address) != 0;
 }
 
+/* The data of line `from` has gone to `to`, or is known there by that address. */
+static inline void flitsim_pass_excuse(struct sim *sim, uint64_t to, uint64_t from)
+{
+    if (flitsim_is_excused(sim, from))
+        flitsim_excuse_line(sim, to);
+}
+
 /* Ends the run after the current event, with its results so far. */
 static inline void flitsim_stop(struct sim *sim)
 {

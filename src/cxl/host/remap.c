@@ -69,6 +69,7 @@ static void complete(struct access *access)
 {
     struct lane *lane = CONTAINER_OF(access, struct side, access)->lane;
     uint64_t first = lane->sides[0].access.address;
+    uint64_t second = lane->sides[1].access.address;
 
     if (access->write && access->result != ACCESS_DONE)
         flitsim_domain_lose_line(lane->table->setup.domain, access->address);
@@ -78,7 +79,9 @@ static void complete(struct access *access)
         load_next(lane);
         return;
     }
-    submit(lane, 0, lane->sides[1].access.address, OP_STORE_UNCACHED);
+    flitsim_pass_excuse(lane->table->sim, first, second);
+    flitsim_pass_excuse(lane->table->sim, second, first);
+    submit(lane, 0, second, OP_STORE_UNCACHED);
     submit(lane, 1, first, OP_STORE_UNCACHED);
 }
 

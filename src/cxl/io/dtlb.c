@@ -229,6 +229,7 @@ static void complete(struct access *copy)
     original->result = copy->result;
     original->journey = copy->journey;
     memcpy(original->data, copy->data, LINE_BYTES);
+    flitsim_pass_excuse(dtlb->sim, original->address, copy->address);
     ticket->older->newer = ticket->newer;
     ticket->newer->older = ticket->older;
     for (uint32_t itags = ticket->itags; itags != 0; itags &= itags - 1)

@@ -1,4 +1,4 @@
-description: One ordered stream of reads and writes, on a PCIe NIC and on a CXL NIC
+description: One ordered stream of reads and writes, ten times as fast on a CXL NIC as on a PCIe NIC
 # A partitioned global address space needs its accesses to take effect in order. On PCIe a write
 # can pass an earlier read, so the NIC must wait for each read before it sends more. The CXL NIC
 # fetches its lines, and their ownership, ahead of time, and then uses them in order in its cache.
@@ -22,7 +22,7 @@ workloads:
   cxl: {<<: *stream, agent: cxl-nic, target: cpu1}
 expect:
   - workloads.pcie.bottleneck.kind == read-order
-  - workloads.pcie.gb_per_s < 1
-  - workloads.cxl.gb_per_s > 5
+  - workloads.pcie.run_time_ns > 2200000  # ten times the next
+  - workloads.cxl.run_time_ns < 220000
   - workloads.*.errors == 0
   - checks.reads_checked > 19000

@@ -1,6 +1,7 @@
 description: A fatal error goes viral, which keeps tainted data out of persistent memory
 # The accelerator fails at 10 us. The host passes viral on to the persistent memory, which still
 # completes writes but drops them. After both are reset, it holds what it held before.
+# A port signals viral by forcing a retry, so each link also counts a CRC error or two.
 components:
   cpu:   {kind: host}
   accel: {kind: type1}

@@ -9,6 +9,9 @@
 /* A workload keeps its own pace when it falls behind by at most this share of its run time. */
 #define ON_PACE 0.01
 
+/* DRAM is seldom busier under random accesses, however many wait. */
+#define BUSY_BEHIND_CREDITS 0.75
+
 bool flitsim_conclude(struct bottleneck *found, const char *kind, const char *part,
                       const char *format, ...)
 {
@@ -101,6 +104,24 @@ static bool own_pace(const struct evidence *evidence, struct bottleneck *found)
                             "none; memory keeps up with the times in the trace");
 }
 
+static bool io_timeouts(const struct evidence *evidence, struct bottleneck *found)
+{
+    const struct system *system = evidence->system;
+    const struct workload_spec *spec = evidence->spec;
+
+    if (spec->path != PATH_IO || evidence->workload->stats.errors == 0)
+        return false;
+    bool is_mmio = system->components[spec->agent].host != NULL;
+    size_t device =
+        is_mmio ? system->scenario->regions[spec->target.shares[0].region].devices[0] : spec->agent;
+    size_t link = system->scenario->components[device].link;
+
+    return system->transactors[link][is_mmio ? DOWN : UP]->timeouts > 0 &&
+           flitsim_conclude(found, "timeouts", evidence->agent,
+                            "reads of %s on CXL.io that get no completion in time",
+                            evidence->agent);
+}
+
 static bool full_link(const struct evidence *evidence, struct bottleneck *found)
 {
     enum direction direction = busier_way(evidence);
@@ -133,9 +154,15 @@ static bool link_wait(const struct evidence *evidence, enum direction direction,
     uint64_t credit_stalls =
         on_io ? sender->io->stats.credit_stalls : sender->packer.stats.credit_stalls;
     uint64_t buffer_stalls = on_io ? 0 : sender->stats.retry_buffer_stalls;
+    bool stalls = on_io && evidence->slots[direction] < BUSY
+                      ? credit_stalls > 0
+                      : max_u64(credit_stalls, buffer_stalls) > sender->stats.flits / 100;
 
-    if (max_u64(credit_stalls, buffer_stalls) <= sender->stats.flits / 100)
+    if (!stalls)
         return blame_link(evidence, direction, found);
+    /* A TLP holds its credits until memory has served it. */
+    if (on_io && evidence->media->media_busy >= BUSY_BEHIND_CREDITS)
+        return flitsim_blame_media(evidence, found);
     if (buffer_stalls >= credit_stalls)
         flitsim_conclude(found, "retry-buffer", link->name,
                          "the %" PRIu64 "-flit retry buffer of link %s", link->config.retry_buffer,
@@ -226,18 +253,26 @@ static bool snoop_filter(const struct evidence *evidence, struct bottleneck *fou
 
 static bool translation(const struct evidence *evidence, struct bottleneck *found)
 {
+    const struct page_table *table = evidence->system->components[evidence->spec->agent].page_table;
+
     return flitsim_is_long(evidence, evidence->wait_ns[STAGE_TRANSLATION_WAIT]) &&
-           flitsim_conclude(found, "dtlb", evidence->agent, "misses in the DTLB of %s",
-                            evidence->agent) &&
+           flitsim_conclude(found, "dtlb", evidence->agent, "misses in the DTLB of %s%s",
+                            evidence->agent, table->remaps > 0 ? ", and pages that move" : "") &&
            flitsim_add_wait(evidence, STAGE_TRANSLATION_WAIT, found);
 }
 
 static bool io_order(const struct evidence *evidence, struct bottleneck *found)
 {
-    return evidence->spec->path == PATH_IO && evidence->spec->requests.ordered &&
+    const struct request_config *config = &evidence->spec->requests;
+    const struct access_stats *kinds = evidence->workload->stats.kinds;
+    bool is_mixed = kinds[0].bytes > 0 && kinds[1].bytes > 0;
+    const char *cause = config->ordered_loads ? "earlier reads, which anything on CXL.io could pass"
+                        : config->ordered     ? "earlier reads, which a write on CXL.io could pass"
+                                          : "reads and writes that wait for each other on CXL.io";
+
+    return evidence->spec->path == PATH_IO && (is_mixed || config->ordered_loads) &&
            flitsim_is_long(evidence, evidence->wait_ns[STAGE_ORDER_WAIT]) &&
-           flitsim_conclude(found, "read-order", evidence->workload->setup.name,
-                            "earlier reads, which a write on CXL.io could pass") &&
+           flitsim_conclude(found, "read-order", evidence->workload->setup.name, "%s", cause) &&
            flitsim_add_wait(evidence, STAGE_ORDER_WAIT, found);
 }
 
@@ -287,14 +322,25 @@ static bool cache_bandwidth(const struct evidence *evidence, struct bottleneck *
                             evidence->agent);
 }
 
+static bool has_conflicts(const struct socket *home)
+{
+    return home->stats.conflicts > home->stats.requests / 10;
+}
+
 /* In a coherent cache, accesses behind a miss to their line share that miss. They take turns only
  * if they go to the Home agent one by one. */
 static bool takes_turns(const struct evidence *evidence)
 {
     const struct socket *home = evidence->home;
 
-    return home == NULL || evidence->spec->cached == CHOICE_NO ||
-           home->stats.conflicts > home->stats.requests / 10;
+    return home == NULL || evidence->spec->cached == CHOICE_NO || has_conflicts(home);
+}
+
+static const char *place_of_turns(const struct evidence *evidence)
+{
+    if (evidence->home != NULL && has_conflicts(evidence->home))
+        return "the Home agent";
+    return evidence->spec->path == PATH_IO ? "the cache that serves CXL.io" : evidence->agent;
 }
 
 static bool host_wait(const struct evidence *evidence, struct bottleneck *found)
@@ -317,7 +363,8 @@ static bool host_wait(const struct evidence *evidence, struct bottleneck *found)
             (waits[i].stage == STAGE_ORDER_WAIT && !takes_turns(evidence)))
             continue;
         flitsim_conclude(found, waits[i].kind, evidence->agent, "%s %s", waits[i].what,
-                         evidence->agent);
+                         waits[i].stage == STAGE_ORDER_WAIT ? place_of_turns(evidence)
+                                                            : evidence->agent);
         return flitsim_add_wait(evidence, waits[i].stage, found);
     }
     return false;
@@ -354,13 +401,13 @@ struct bottleneck flitsim_bottleneck(const struct system *system, const struct u
 {
     /* Queues are finite, so waits pile up before a bottleneck. It is the last long one. */
     static bool (*const rules[])(const struct evidence *, struct bottleneck *) = {
-        busy_core,   own_pace,         flitsim_blame_retransmissions,
-        full_link,   full_socket_link, retries,
-        up_wait,     media_wait,       device_wait,
-        down_wait,   cache_bandwidth,  io_order,
-        store_order, translation,      snoop_filter,
-        snoops,      host_wait,        busy_link,
-        latency,
+        busy_core,    own_pace,    flitsim_blame_retransmissions,
+        io_timeouts,  full_link,   full_socket_link,
+        retries,      up_wait,     media_wait,
+        device_wait,  down_wait,   cache_bandwidth,
+        io_order,     store_order, translation,
+        snoop_filter, snoops,      host_wait,
+        busy_link,    latency,
     };
     struct evidence evidence = flitsim_evidence(system, usages, workload);
     struct bottleneck found = { 0 };

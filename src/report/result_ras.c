@@ -55,10 +55,14 @@ static void add_memdev(struct json_node node, const struct component *device)
     const struct event_driver *driver = &device->driver->events;
     const struct memdev_stats *stats = &device->type3->memdev.stats;
     struct json_node records = flitsim_json_object(node, "event_records");
+    uint64_t interrupts = 0;
 
+    for (size_t i = 0; i < MSIX_VECTORS; i++)
+        interrupts += device->driver->firmware->interrupts[i];
     for (size_t i = 0; i < SEVERITY_COUNT; i++)
         flitsim_json_count(records, logs[i], driver->records[i]);
     flitsim_json_count(records, "lost", driver->lost_records);
+    flitsim_json_count(node, "interrupts", interrupts);
     flitsim_json_count(node, "poisoned_lines", stats->poisoned_lines);
     flitsim_json_count(node, "dropped_writes", stats->dropped_writes);
 }

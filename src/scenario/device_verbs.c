@@ -194,6 +194,19 @@ static enum flitsim_status read_address(struct loader *loader, const struct key 
     return FLITSIM_OK;
 }
 
+static enum flitsim_status read_error_address(struct loader *loader, const struct key *key,
+                                              const struct node *value, void *field)
+{
+    const struct event_spec *event = field;
+
+    if (flitsim_tree_get(loader->member->body, key->name) != NULL &&
+        (spec_of(loader, event)->kind != COMPONENT_TYPE3 ||
+         event->on_device.severity == ERROR_FATAL))
+        return REFUSE(loader, value->at,
+                      "only an error in the media of a Type 3 device has an address; remove it");
+    return read_address(loader, key, value, field);
+}
+
 WORDS(reset_kinds, [RESET_HOT] = "hot", [RESET_WARM] = "warm", [RESET_COLD] = "cold",
       [RESET_FUNCTION] = "function", [RESET_CXL] = "cxl", [RESET_SLEEP] = "sleep")
 WORDS(severities, [ERROR_CORRECTABLE] = "correctable", [ERROR_UNCORRECTABLE] = "uncorrectable",
@@ -274,6 +287,8 @@ static const struct key_type near_buffer_type = { .name = "name", .read = read_n
 static const struct key_type destination_type = { .name = "name", .read = read_destination };
 static const struct key_type workload_type = { .name = "name", .read = read_workload };
 static const struct key_type address_type = { "address", read_address, QUANTITY_ADDRESS };
+static const struct key_type error_address_type = { "address", read_error_address,
+                                                    QUANTITY_ADDRESS };
 static const struct key_type reset_kind_type = { .name = "word", .read = read_reset_kind };
 static const struct key_type warning_type = { .name = "true or false", .read = read_warning };
 static const struct key_type severity_type = { .name = "word", .read = read_severity };
@@ -306,7 +321,7 @@ static const struct key error_keys[] = {
     PART_KEY("part", device_type, "The device that has the error."),
     { "severity", &severity_type, WHOLE, .required = true, .words = severities,
       .meaning = "An uncorrectable one poisons a line. A fatal one makes a CXL device viral." },
-    { "address", &address_type, WHOLE, .fallback = "0",
+    { "address", &error_address_type, WHOLE, .fallback = "0",
       .meaning = "Where in the media of a Type 3 device, unless it is fatal." },
 };
 

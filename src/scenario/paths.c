@@ -98,8 +98,7 @@ static enum flitsim_status check_ats(struct loader *loader, const struct node *b
 
     if (agent->io.dtlb_entries == 0)
         return REFUSE(loader, flitsim_locate_key(body, "ats"),
-                      "'%s' has no DTLB; remove 'ats', or make a type1, type2 or pcie device the "
-                      "agent",
+                      "'%s' has no DTLB; remove 'ats', or make a CXL or PCIe device the agent",
                       agent->entry.name);
     if (workload->page_bytes < LEAST_ATS_PAGE_BYTES ||
         workload->page_bytes > (shares ? LEAST_ATS_PAGE_BYTES : MOST_ATS_PAGE_BYTES))

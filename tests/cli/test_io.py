@@ -1,5 +1,6 @@
 """DMA, MMIO, address translation, errors and near-memory operations, as a user runs them."""
 
+import json
 import random
 
 from support import CommandTest
@@ -68,6 +69,49 @@ class Bandwidth(CommandTest):
             scenario = system({"kind": "type3", "media": "ideal"}, workloads, link, until="100us")
             up = self.simulate(scenario)["links"]["slot"]["up"]
             self.assert_near(up["io_flits"] / up["cachemem_flits"], io / cachemem, 0.02)
+
+
+def slow(latency):
+    return {"media": {"preset": "ideal", "read_latency": latency}}
+
+
+class Transactions(CommandTest):
+    def test_a_write_passes_a_read_that_lacks_credit(self):
+        scenario = system({"kind": "pcie"}, {"w": dma(read_share="50%", requests=500)}, {"credits": 2})
+        self.assertGreater(self.simulate(scenario)["links"]["slot"]["up"]["io"]["passes"], 100)
+
+    def test_a_late_completion_is_not_taken_for_that_of_a_later_read(self):
+        load = dma(read_share="50%", footprint="64KiB", requests=8000)
+        result = self.simulate(system({"kind": "pcie"}, {"w": load}, host=slow("600ms")))
+        self.assertEqual(result["workloads"]["w"]["reads"], 0)
+        self.assertEqual(result["workloads"]["w"]["bottleneck"]["kind"], "timeouts")
+        self.assertIn("completion-timeout", result["components"]["dev"]["ras"]["logged"])
+
+    def test_nor_is_one_from_before_a_function_level_reset(self):
+        fill = dma(target="table", pattern="sequential", read_share="0%", requests=4096)
+        workloads = {
+            "fill": {**fill, "relaxed_ordering": True},
+            "read": dma(target="table", start="1ms", duration="1ms", outstanding=768),
+        }
+        reset = {"do": "reset", "part": "dev", "kind": "function", "warning": False}
+        scenario = system(
+            {"kind": "pcie"}, workloads, host=slow("200us"),
+            buffers={"table": {"in": "cpu", "size": "256KiB"}},
+            events={"reset": {**reset, "at": "1020us", "duration": "1us"}},
+        )
+        self.assertGreater(self.simulate(scenario)["workloads"]["read"]["reads"], 500)
+
+    def test_bottlenecks(self):
+        one_channel = {"media": {"preset": "ddr4-3200", "channels": 1}}
+        for kind, keys, host in (
+            ("media", {"read_share": "0%", "outstanding": 1024}, one_channel),
+            ("media", {"outstanding": 1024}, one_channel),
+            ("credits", {"outstanding": 768}, slow("200us")),
+            ("read-order", {"read_share": "50%", "relaxed_ordering": False}, {}),
+        ):
+            scenario = system({"kind": "pcie"}, {"w": dma(requests=8000, **keys)}, host=host)
+            found = self.simulate(scenario)["workloads"]["w"]["bottleneck"]
+            self.assertEqual(found["kind"], kind, found)
 
 
 class Mmio(CommandTest):
@@ -140,6 +184,14 @@ class Translation(CommandTest):
                 self.assertEqual(result["workloads"]["load"]["errors"], 0)
                 self.assertGreater(result["checks"]["reads_checked"], 20)
 
+    def test_a_write_that_a_viral_device_dropped_is_no_violation_where_its_page_goes(self):
+        scenario = self.moving(path="io", target={"cpu": "50%", "pmem": "rest"})
+        scenario["components"]["pmem"] = {"kind": "type3", "media": "ideal", "persistent": "64GiB"}
+        scenario["links"]["to-pmem"] = {"ends": ["cpu", "pmem"]}
+        scenario["events"]["viral"] = {"do": "viral", "part": "cpu", "at": "50us"}
+        ras = self.simulate(scenario)["components"]["pmem"]["ras"]
+        self.assertGreater(ras["dropped_writes"], 100)
+
     def test_each_flaw_is_caught(self):
         for flaw, check in FLAWS.items():
             result = self.simulate(self.moving(device={"flaws": flaw}, io_only="40%"), status=1)
@@ -174,6 +226,13 @@ class Errors(CommandTest):
                     self.assertFalse(ras["viral"])
                     ras = self.ras(kind, "fatal", **version)
                     self.assertEqual((ras["fatal"], ras["viral"]), (3, kind != "pcie"))
+
+    def test_only_an_error_of_the_media_has_an_address(self):
+        for kind, severity in ("type2", "correctable"), ("type3", "fatal"):
+            error = {"do": "error", "part": "dev", "severity": severity, "address": 64}
+            scenario = system({"kind": kind}, {}, events={"error": error})
+            refusal = self.flitsim("run", "-", stdin=json.dumps(scenario), status=2).stderr
+            self.assertIn("only an error in the media of a Type 3 device", refusal)
 
     def test_data_from_a_viral_device_is_poison_but_that_of_its_neighbour_is_not(self):
         reads = {"agent": "cpu", "target": "dev", "requests": 100, "start": "10us"}
@@ -225,8 +284,24 @@ class NearMemory(CommandTest):
         )
 
     def test_the_device_sees_what_was_dirty_in_a_cache(self):
-        found = self.simulate(self.summing())["events"]["sum"]
-        self.assertEqual(found["value"], sum(range(0, 512, 3)))
+        result = self.simulate(self.summing())
+        self.assertEqual(result["events"]["sum"]["value"], sum(range(0, 512, 3)))
+        self.assertEqual(result["components"]["dev"]["ras"]["interrupts"], 1)
+
+    def test_a_copy_of_a_line_whose_write_was_dropped_is_no_violation(self):
+        script = ["store a 1 size 64", "delay 20us", "store a 2 size 64", "delay 1ms", "load b"]
+        copy = {"do": "compute", "operation": "copy", "buffer": "a", "to": "b", "at": "400us"}
+        scenario = system(
+            {"kind": "type3", "media": "3dxp"},
+            {"w": {"agent": "cpu", "cached": False, "script": script}},
+            buffers={"a": {"in": "dev"}, "b": {"in": "dev"}},
+            events={
+                "viral": {"do": "viral", "part": "cpu", "at": "10us"},
+                "reset": {"do": "reset", "part": "dev", "at": "40us"},
+                "copy": copy,
+            },
+        )
+        self.assertEqual(self.simulate(scenario)["components"]["dev"]["ras"]["dropped_writes"], 1)
 
     def test_a_wrong_sum_is_a_violation(self):
         result = self.simulate(self.summing(flaws="drop-write"), status=1)

@@ -3,7 +3,8 @@
 
 #include "scenario/quiesce.h"
 
-#define SETTLE_POLL_PS (100 * NS)
+#define LEAST_POLL_PS (100 * NS)
+#define POLL_SHARE 64U /* of the wait so far */
 
 /* What a task has at hand. */
 struct job {
@@ -13,6 +14,7 @@ struct job {
     struct driver *driver;
     size_t host;
     struct users users;
+    uint64_t stopped_ps; /* when their accesses were over */
     struct join join;
     struct beacon joined;
 };
@@ -34,13 +36,21 @@ static void await_join(struct job *job)
     (void)flitsim_task_wait(job->task, &job->joined, NEVER);
 }
 
+/* Polls get rarer, since slow media can take seconds. */
+static void await_poll(struct job *job)
+{
+    uint64_t waited_ps = flitsim_now(&job->system->sim) - job->stopped_ps;
+
+    flitsim_task_sleep(job->task, max_u64(LEAST_POLL_PS, waited_ps / POLL_SHARE));
+}
+
 /* A posted write is complete for its workload before it has taken effect. */
 static void await_writes(struct job *job, const struct transactor *transactor)
 {
     uint64_t arrived = transactor->writes_arrived;
 
     while (transactor->writes_done < arrived)
-        flitsim_task_sleep(job->task, SETTLE_POLL_PS);
+        await_poll(job);
 }
 
 static void stop_users(struct job *job)
@@ -50,6 +60,7 @@ static void stop_users(struct job *job)
 
     flitsim_system_pause(system, &job->users, begin_join(job));
     await_join(job);
+    job->stopped_ps = flitsim_now(&system->sim);
     await_writes(job, system->components[job->event->part].controls->function->setup.transactor);
     for (size_t i = 0; i < scenario->workload_count; i++) {
         const struct driver *driver = system->components[scenario->workloads[i].agent].driver;
@@ -59,7 +70,7 @@ static void stop_users(struct job *job)
             continue;
         await_writes(job, driver->firmware->transactor);
         while (space != NULL && space->table->trade.space == space)
-            flitsim_task_sleep(job->task, SETTLE_POLL_PS);
+            await_poll(job);
     }
 }
 

@@ -113,6 +113,25 @@ class UnderLoad(CommandTest):
         self.run_resets(resets, DEVICES, 500000)
 
 
+class SlowMedia(CommandTest):
+    def test_a_reset_waits_a_minute_for_a_page_to_move_at_no_cost(self):
+        media = {"preset": "ideal", "read_latency": "1s"}
+        pages = {"ats": True, "page_size": "128KiB", "footprint": "256KiB"}
+        result = self.simulate(
+            {
+                "components": {"cpu": {"kind": "host", "media": media}, "ssd": {"kind": "pcie"}},
+                "links": {"slot": {"ends": ["cpu", "ssd"]}},
+                "workloads": {"w": load("ssd", "cpu", read_share="0%", requests=50, **pages)},
+                "events": {
+                    "move": {"do": "remap", "workload": "w", "at": "10us"},
+                    "reset": reset("ssd", "hot", 20000),
+                },
+            }
+        )
+        self.assertGreater(result["events"]["reset"]["time_ns"], 60e9)
+        self.assertLess(result["speed"]["cpu_s"], 5)
+
+
 class WhatSurvives(CommandTest):
     def check_memories(self, kind, volatile_value, **keys):
         """A core stores 7 in three memories, and loads it after they have been reset."""

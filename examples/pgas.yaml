@@ -1,4 +1,4 @@
-description: One ordered stream of reads and writes, ten times as fast on a CXL NIC as on a PCIe NIC
+description: An ordered stream of reads and writes is ten times as fast on CXL as on PCIe
 # A partitioned global address space needs its accesses to take effect in order. On PCIe a write
 # can pass an earlier read, so the NIC must wait for each read before it sends more. The CXL NIC
 # fetches its lines, and their ownership, ahead of time, and then uses them in order in its cache.

@@ -118,7 +118,7 @@ void flitsim_do_error(struct system *system, const struct event_spec *event)
                              spec->address);
     if (spec->severity == ERROR_UNCORRECTABLE)
         return;
-    if (function->setup.kind == FUNCTION_PCIE)
+    if (flitsim_link_is_pcie(function->setup.port->link))
         flitsim_io_error(function->setup.transactor,
                          fatal ? IO_UNCORRECTABLE_INTERNAL : IO_CORRECTED_INTERNAL, NULL);
     else if (fatal)

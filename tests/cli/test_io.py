@@ -1,6 +1,5 @@
 """DMA, MMIO, address translation, errors and near-memory operations, as a user runs them."""
 
-import json
 import random
 
 from support import CommandTest
@@ -77,7 +76,8 @@ def slow(latency):
 
 class Transactions(CommandTest):
     def test_a_write_passes_a_read_that_lacks_credit(self):
-        scenario = system({"kind": "pcie"}, {"w": dma(read_share="50%", requests=500)}, {"credits": 2})
+        load = dma(read_share="50%", requests=500)
+        scenario = system({"kind": "pcie"}, {"w": load}, link={"credits": 2})
         self.assertGreater(self.simulate(scenario)["links"]["slot"]["up"]["io"]["passes"], 100)
 
     def test_a_late_completion_is_not_taken_for_that_of_a_later_read(self):
@@ -227,12 +227,17 @@ class Errors(CommandTest):
                     ras = self.ras(kind, "fatal", **version)
                     self.assertEqual((ras["fatal"], ras["viral"]), (3, kind != "pcie"))
 
+    def test_a_cxl_device_logs_its_errors_on_any_link(self):
+        for protocols in [], ["io"]:
+            for severity in "correctable", "fatal":
+                ras = self.ras("type2", severity, protocols=protocols)
+                self.assertEqual(ras[severity], 3, protocols)
+
     def test_only_an_error_of_the_media_has_an_address(self):
         for kind, severity in ("type2", "correctable"), ("type3", "fatal"):
             error = {"do": "error", "part": "dev", "severity": severity, "address": 64}
             scenario = system({"kind": kind}, {}, events={"error": error})
-            refusal = self.flitsim("run", "-", stdin=json.dumps(scenario), status=2).stderr
-            self.assertIn("only an error in the media of a Type 3 device", refusal)
+            self.refused("run", self.save(scenario), saying="only an error in the media")
 
     def test_data_from_a_viral_device_is_poison_but_that_of_its_neighbour_is_not(self):
         reads = {"agent": "cpu", "target": "dev", "requests": 100, "start": "10us"}

@@ -228,6 +228,11 @@ enum flitsim_status flitsim_want_kinds(struct loader *loader, const struct part 
 enum flitsim_status flitsim_want_memory(struct loader *loader, const struct part *part,
                                         const char *host, struct location at);
 
+/* Of CXL.cache or CXL.mem, on a device's link. `need` comes before the device's name. */
+enum flitsim_status flitsim_want_protocol(struct loader *loader, size_t device,
+                                          enum cxl_protocol protocol, const char *need,
+                                          struct location at);
+
 /* The sections, and the types that only they use. Each of these takes as its field the struct
  * that the comment names, or else the scenario. */
 

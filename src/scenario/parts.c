@@ -178,20 +178,50 @@ enum flitsim_status flitsim_want_kinds(struct loader *loader, const struct part 
     return REFUSE(loader, at, "'%s' is %s; name %s", part->name, noun_of(loader, part), wanted);
 }
 
+enum flitsim_status flitsim_want_protocol(struct loader *loader, size_t device,
+                                          enum cxl_protocol protocol, const char *need,
+                                          struct location at)
+{
+    const struct scenario *scenario = loader->scenario;
+    const struct component_spec *spec = &scenario->components[device];
+    const struct link_spec *link = &scenario->links[spec->link];
+    const struct component_spec *host = &scenario->components[link->host];
+    const char *word = protocol == PROTOCOL_MEM ? "mem" : "cache";
+    bool host_has_it = host->abilities.protocols & protocol;
+
+    if (flitsim_shared_protocols(scenario, device) & protocol)
+        return FLITSIM_OK;
+    return REFUSE(loader, at,
+                  "%s '%s' needs CXL.%s, and the link '%s' trains without it; "
+                  "list io and %s in the 'protocols' of '%s'",
+                  need, spec->entry.name, word, link->entry.name, word,
+                  (host_has_it ? spec : host)->entry.name);
+}
+
+static enum flitsim_status want_mapped(struct loader *loader, const struct region_spec *region,
+                                       struct location at)
+{
+    for (size_t i = 0; i < region->ways && !flitsim_is_genz_region(loader->scenario, region); i++)
+        TRY(flitsim_want_protocol(loader, region->devices[i], PROTOCOL_MEM, "the memory of", at));
+    return FLITSIM_OK;
+}
+
 enum flitsim_status flitsim_want_memory(struct loader *loader, const struct part *part,
                                         const char *host, struct location at)
 {
+    const struct region_spec *regions = loader->scenario->regions;
+
     if (part->component == NO_INDEX)
-        return FLITSIM_OK;
+        return want_mapped(loader, &regions[part->region], at);
     TRY(flitsim_want_kinds(loader, part, ~MEMORYLESS_KINDS, "a part that has memory", at));
     if (part->region == NO_INDEX)
         return REFUSE(loader, at, "'%s' is not plugged in; add a link with ends: [%s, %s]",
                       part->name, host, part->name);
 
-    const char *region = loader->scenario->regions[part->region].entry.name;
+    const char *region = regions[part->region].entry.name;
 
     if (strcmp(region, part->name) != 0)
         return REFUSE(loader, at, "'%s' is interleaved in the region '%s'; name that instead",
                       part->name, region);
-    return FLITSIM_OK;
+    return want_mapped(loader, &regions[part->region], at);
 }

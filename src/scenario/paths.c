@@ -29,10 +29,17 @@ static bool is_mmio_target(const struct scenario *scenario, size_t host, size_t 
 static enum flitsim_status check_mmio(struct loader *loader, const struct workload_spec *workload,
                                       const struct target_spec *target)
 {
-    if (target->share_count == 0 ||
-        (target->share_count == 1 &&
-         is_mmio_target(loader->scenario, workload->agent, target->shares[0].region)))
+    const struct scenario *scenario = loader->scenario;
+
+    if (target->share_count == 0)
         return FLITSIM_OK;
+
+    size_t region = target->shares[0].region;
+
+    /* The device serves it through its cache. */
+    if (target->share_count == 1 && is_mmio_target(scenario, workload->agent, region))
+        return flitsim_want_protocol(loader, scenario->regions[region].devices[0], PROTOCOL_CACHE,
+                                     "MMIO to", target->at);
     return REFUSE(loader, target->at,
                   "with 'path: io', '%s' reaches only the memory of one of its Type 2 devices; "
                   "name that, or remove 'path'",

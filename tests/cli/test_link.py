@@ -36,6 +36,27 @@ class Training(CommandTest):
                 self.assertEqual(tuple(link[key] for key in keys), expected)
                 self.assertEqual(link["state"], "l0")
 
+    def test_memory_behind_a_link_without_cxl_mem_is_refused(self):
+        buffer = {"buffers": {"b": {"in": "mem0"}}}
+        region = {"regions": {"set": {"devices": ["mem0"]}}}
+        without = {"protocols": ["io"]}
+        for scenario, culprit in [
+            (expander(host={"protocols": []}), "cpu"),
+            (expander(device=without), "mem0"),
+            (expander({"agent": "mem0"}, device={"kind": "type2", **without}), "mem0"),
+            (expander({"target": "cpu", "baseline": "mem0"}, device=without), "mem0"),
+            (expander({"target": {"cpu": "50%", "mem0": "rest"}}, device=without), "mem0"),
+            (expander({"target": "b"}, device=without, **buffer), "mem0"),
+            (expander({"target": "set"}, device={"count": 2, **without}, **region), "mem00"),
+        ]:
+            with self.subTest(scenario):
+                remedy = f"list io and mem in the 'protocols' of '{culprit}'"
+                self.refused("run", self.save(scenario), saying=remedy)
+
+    def test_mmio_without_cxl_cache_is_refused(self):
+        scenario = expander({"path": "io"}, device={"kind": "type2", "protocols": ["io", "mem"]})
+        self.refused("run", self.save(scenario), saying="MMIO to 'mem0' needs CXL.cache")
+
     def test_results_do_not_depend_on_how_long_the_boot_took(self):
         def digest(time):
             load = {"requests": 3000, "outstanding": 64}

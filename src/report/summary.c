@@ -290,8 +290,8 @@ static void show_checks(struct text *out, const struct json_object *checks, cons
     size_t count = json_object_array_length(violations);
 
     if (count == 0)
-        flitsim_say(out, "Checks: %s load%s checked, no violation.", COUNT(checks, "reads_checked"),
-                    NUMBER(checks, "reads_checked") == 1 ? "" : "s");
+        flitsim_say(out, "Checks: %s checked, no violation.",
+                    flitsim_counted(NUMBER(checks, "reads_checked"), "load").text);
     else
         flitsim_say(out, "Checks: FAILED. Violations: %s. Loads checked: %s.",
                     COUNT(checks, "violation_count"), COUNT(checks, "reads_checked"));

@@ -138,3 +138,6 @@ class Terminal(CommandTest):
     def test_no_workload_and_no_sample(self):
         self.assertIn("0 loads checked", self.report({"components": {"cpu": {"kind": "host"}}}))
         self.assertIn("0 loads checked", self.report(expander(until="1ns")))
+
+    def test_one_load_is_singular(self):
+        self.assertIn("Checks: 1 load checked", self.report(expander({"requests": 1})))

@@ -10,6 +10,7 @@
 /* A flaw strikes the first message that it applies to, and then one in this many. */
 #define PERIOD 100U
 
+/* It has one of the two filters. */
 struct port_flaw {
     struct flaw flaw;
     struct port_filter filter;
@@ -207,7 +208,9 @@ bool flitsim_flaw_install(const struct flaw *flaw, struct port *port)
     installed->filter = CONTAINER_OF(flaw, const struct port_flaw, flaw)->filter;
     installed->io = CONTAINER_OF(flaw, const struct port_flaw, flaw)->io;
     installed->port = port;
-    flitsim_port_add_filter(port, &installed->filter);
-    flitsim_io_add_filter(port->io, &installed->io);
+    if (installed->io.inbound != NULL || installed->io.outbound != NULL)
+        flitsim_io_add_filter(port->io, &installed->io);
+    else
+        flitsim_port_add_filter(port, &installed->filter);
     return true;
 }

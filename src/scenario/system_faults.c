@@ -49,6 +49,10 @@ bool flitsim_system_add_drivers(struct system *system)
             flitsim_device_controls_new(system->functions[i][UP], device->accelerator);
         device->driver = flitsim_driver_new(system->firmware[i], device->type3 != NULL);
         ok = device->controls != NULL && device->driver != NULL;
+        if (ok) {
+            system->functions[i][UP]->power = device->controls->power;
+            system->functions[i][DOWN]->power = device->driver->power;
+        }
     }
     return ok;
 }

@@ -66,6 +66,7 @@ class RealLspci(CommandTest):
             "CXLCtl: Cache- IO+ Mem+",
             "Range1: 0000001000000000-00000013ffffffff",
             "Valid+ Active+ Type=Volatile",
+            "PMComplete+",
             "FBSta: Cache- IO+ Mem+",
             "Block1: BIR: bar0, ID: component registers, offset: 0000000000000000",
             "Block2: BIR: bar0, ID: CXL device registers, offset: 0000000000010000",
@@ -77,6 +78,7 @@ class RealLspci(CommandTest):
             "Bus: primary=00, secondary=01, subordinate=01",
             "Express (v2) Root Port (Slot+)",
             "DLActive+",
+            "PMComplete+",
             "RootCmd: CERptEn+ NFERptEn+ FERptEn+",
             "UnmaskSBR+ UnmaskLinkDisable+",
             "ID=0004 Rev=0 Len=16: CXL",
@@ -85,7 +87,7 @@ class RealLspci(CommandTest):
     def test_a_pcie_device_has_nothing_of_cxl(self):
         functions = self.device(kind="pcie", max_payload="512B", max_read_request="1KiB")
         self.assertNotIn("CXL", functions["01:00.0"])
-        self.assertIn("FBSta: Cache- IO- Mem-", functions["00:00.0"])
+        self.assert_says(functions["00:00.0"], "FBSta: Cache- IO- Mem-", "PMComplete-")
         self.assert_says(
             functions["01:00.0"],
             "Mem+ BusMaster+",
@@ -93,6 +95,7 @@ class RealLspci(CommandTest):
             "DevCap: MaxPayload 512 bytes",
             "MaxPayload 256 bytes, MaxReadReq 1024 bytes",
             "LnkSta: Speed 32GT/s, Width x16",
+            "AtomicOpsCtl: ReqEn+",
             "MSI-X: Enable+ Count=16 Masked-",
             "Advanced Error Reporting",
         )

@@ -30,6 +30,7 @@ static void configure_transactions(struct firmware *firmware)
     write_both(firmware, PCIE_10_BIT_TAGS, wide_tags);
     write_both(firmware, PCIE_RELAXED_ORDERING, 1);
     write_both(firmware, PCIE_NO_SNOOP, 1);
+    write_both(firmware, PCIE_REQUESTS_ATOMICS, 1);
     flitsim_field_write(firmware, AT_DEVICE, PCIE_MAX_READ,
                         log2_u64(firmware->setup.max_read_bytes / 128));
     if (flitsim_has_block(firmware, AT_DEVICE, REGS_ATSCAP))

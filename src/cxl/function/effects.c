@@ -47,6 +47,7 @@ static void govern_transactor(struct function *function)
     settings->relaxed_ordering = get(function, PCIE_RELAXED_ORDERING);
     settings->no_snoop = get(function, PCIE_NO_SNOOP);
     settings->ats = get(function, ATSCAP_ENABLE);
+    settings->atomic_ops = get(function, PCIE_REQUESTS_ATOMICS);
     settings->tag_bits = tag_bits(function);
     settings->max_payload_bytes =
         128U << min_u64(get(function, PCIE_MAX_PAYLOAD), get(function, PCIE_MOST_PAYLOAD));

@@ -7,6 +7,7 @@
 #define FLITSIM_CXL_FUNCTION_FUNCTION_H
 
 #include "cxl/io/config.h"
+#include "cxl/io/power.h"
 #include "cxl/io/transactor.h"
 #include "cxl/link/link.h"
 #include "cxl/regs/doe.h"
@@ -114,6 +115,7 @@ struct function {
     struct function_setup setup;
     struct function_hooks hooks;
     struct root_listener listener;
+    const struct power_agent *power; /* of its end of the link, or NULL */
     struct io_service service;
     unsigned traits;
     struct reg_file regs;

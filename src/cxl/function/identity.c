@@ -158,6 +158,7 @@ void flitsim_function_identify(struct function *function)
         return;
     if (function->traits & TRAIT_2_0) {
         set(function, CXLDEV_HAS_RESET, 1);
+        set(function, CXLDEV_REPORTS_PM_INIT, 1);
         set(function, CXLDEV_RESET_TIMEOUT, CXL_RESET_WITHIN_100_S);
     }
     if (abilities.protocols & PROTOCOL_CACHE)

@@ -41,12 +41,25 @@ static void refresh_flex_bus(struct function *function)
     set(function, FLEXBUS_RECEIVED, status.received_offer);
 }
 
+/* Its agent has exchanged credits and AGENT_INFO. */
+static bool has_initialised_pm(const struct function *function)
+{
+    return function->power != NULL && function->power->introduced;
+}
+
+static void refresh_cxl_port(struct function *function)
+{
+    set(function, CXLPORT_PM_INIT_DONE, has_initialised_pm(function));
+}
+
 static void refresh_cxl_device(struct function *function)
 {
     const struct mailbox *mailbox = function->setup.mailbox;
 
     set(function, CXLDEV_RANGE_ACTIVE,
         get(function, CXLDEV_HAS_MEM) && (mailbox == NULL || mailbox->status(mailbox).media_ready));
+    set(function, CXLDEV_PM_INIT_DONE,
+        get(function, CXLDEV_REPORTS_PM_INIT) && has_initialised_pm(function));
 }
 
 /* The five channels of a direction are in the registers' order. A count sticks at the most that
@@ -88,6 +101,7 @@ void flitsim_function_refresh(struct function *function, enum reg_block block)
     static void (*const sources[REG_BLOCK_COUNT])(struct function *) = {
         [REGS_PCIE] = refresh_pcie,
         [REGS_CXLDEV] = refresh_cxl_device,
+        [REGS_CXLPORT] = refresh_cxl_port,
         [REGS_FLEXBUS] = refresh_flex_bus,
         [REGS_LL] = refresh_link_layer,
         [REGS_DEVSTATUS] = flitsim_doorbell_refresh,

@@ -110,6 +110,12 @@ static void complete_read(struct io_request *request)
 
 /* Sending */
 
+static bool may_send(const struct dma *dma, const struct access *access)
+{
+    return *dma->setup.enabled &&
+           (access->operation != OP_ATOMIC || dma->setup.transactor->settings.atomic_ops);
+}
+
 static bool must_wait(struct dma *dma, const struct access *access)
 {
     const struct request_config *config = &dma->setup.requests;
@@ -258,7 +264,7 @@ static void send_due(struct timer *timer)
 
         uint64_t ready_ps = gather(dma, burst);
 
-        if (!*dma->setup.enabled)
+        if (!may_send(dma, first))
             fail(burst);
         else if (is_posted(first))
             send_write(dma, burst, ready_ps);

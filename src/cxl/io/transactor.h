@@ -15,6 +15,7 @@ struct io_settings {
     bool relaxed_ordering;
     bool no_snoop;
     bool ats;
+    bool atomic_ops;   /* it may send them */
     unsigned tag_bits; /* 5, 8 or 10 */
     size_t max_payload_bytes;
     size_t max_read_bytes;

@@ -16,6 +16,7 @@
     X(CXLDEV_RESET_TIMEOUT,      CXLDEV,   0x0A,  8,  3, HWINIT, 0) /* 10 ms x 10^n */             \
     X(CXLDEV_CAN_CLEAR,          CXLDEV,   0x0A, 11,  1, HWINIT, 0)                                \
     X(CXLDEV_HAS_VIRAL,          CXLDEV,   0x0A, 14,  1, RO,     1)                                \
+    X(CXLDEV_REPORTS_PM_INIT,    CXLDEV,   0x0A, 15,  1, HWINIT, 0)                                \
     X(CXLDEV_CACHE_ENABLE,       CXLDEV,   0x0C,  0,  1, RWL,    0)                                \
     X(CXLDEV_IO_ENABLE,          CXLDEV,   0x0C,  1,  1, RO,     1)                                \
     X(CXLDEV_MEM_ENABLE,         CXLDEV,   0x0C,  2,  1, RWL,    0)                                \

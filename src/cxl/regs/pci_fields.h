@@ -81,6 +81,7 @@
     X(PCIE_HAS_10_BIT_TAGS,      PCIE,     0x24, 17,  1, RO,     1)                                \
     X(PCIE_TIMEOUT,              PCIE,     0x28,  0,  4, RW,     0)                                \
     X(PCIE_TIMEOUT_DISABLE,      PCIE,     0x28,  4,  1, RW,     0)                                \
+    X(PCIE_REQUESTS_ATOMICS,     PCIE,     0x28,  6,  1, RW,     0)                                \
     X(PCIE_10_BIT_TAGS,          PCIE,     0x28, 12,  1, RW,     0)                                \
     X(PCIE_SPEEDS,               PCIE,     0x2C,  1,  7, HWINIT, 0)                                \
     X(PCIE_DETECTS_RETIMERS,     PCIE,     0x2C, 23,  2, RO,     3)                                \

@@ -33,6 +33,7 @@ SITE_TEST(each_control_reaches_the_transactor, DEVICE("type2"))
     unsigned pcie = (unsigned)site->firmware->ends[AT_DEVICE].blocks[REGS_PCIE].address;
 
     flitsim_config_write(site->firmware, id, pcie + 0x28, 2, 0x0001);
+    assert_false(settings->atomic_ops);
     assert_int_equal(settings->tag_bits, 8);
     assert_int_equal(settings->timeout_ps, 100 * US);
     flitsim_config_write(site->firmware, id, pcie + 0x28, 2, 0x0010);

@@ -72,6 +72,7 @@ struct stand *stand_new(uint64_t header_credits, uint64_t reorder_ps, uint64_t s
     stand->host->settings.memory_bytes = STAND_BYTES;
     stand->device->settings.id = flitsim_pci_id(1, 0, 0);
     stand->device->settings.bus_master = true;
+    stand->device->settings.atomic_ops = true;
     stand->memory.submit = submit;
     stand->random = flitsim_random_stream(seed, "stand", "memory");
     for (size_t i = 0; i < STAND_BYTES; i++)

@@ -153,11 +153,42 @@ TEST(an_ordered_write_passes_no_read)
     }
 }
 
+static void count_failure(struct access *access)
+{
+    CONTAINER_OF(access, struct step, access)->program->done += access->result != ACCESS_DONE;
+}
+
+TEST(an_atomic_fails_unsent_without_its_enable)
+{
+    struct stand *stand = stand_new(8, 0, 1);
+    struct io_settings *settings = &stand->device->settings;
+    struct program program = { 0 };
+    struct step *step = &program.steps[0];
+
+    settings->atomic_ops = false;
+    *step = (struct step){ .access = { .mask = 0xFF,
+                                       .complete = count_failure,
+                                       .atomic = &step->atomic,
+                                       .write = true,
+                                       .operation = OP_ATOMIC },
+                           .program = &program,
+                           .atomic = { .size = 8 } };
+    flitsim_journey_begin(&step->access.journey, flitsim_now(&stand->pipe->sim));
+    flitsim_submit(flitsim_dma_new(&(struct dma_setup){ .transactor = stand->device,
+                                                        .enabled = &settings->bus_master }),
+                   &step->access);
+    pipe_rest(stand->pipe);
+    assert_int_equal(program.done, 1);
+    assert_int_equal(stand->device->port->stats.tlps[NON_POSTED], 0);
+    stand_free(stand);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_line_keeps_its_order_though_writes_pass_reads),
         cmocka_unit_test(an_ordered_write_passes_no_read),
+        cmocka_unit_test(an_atomic_fails_unsent_without_its_enable),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

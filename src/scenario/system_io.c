@@ -76,6 +76,7 @@ static struct memory *mmio_path(struct system *system, const struct workload_spe
 {
     const struct scenario *scenario = system->scenario;
     size_t device = scenario->regions[region].devices[0];
+    const struct firmware *firmware = system->components[device].driver->firmware;
     struct target_setup target = {
         .transactor = transactor_at(system, device, UP),
         .cache = &system->components[device].accelerator->agent->memory,
@@ -89,9 +90,10 @@ static struct memory *mmio_path(struct system *system, const struct workload_spe
         return NULL;
     return flitsim_dma_new(&(struct dma_setup){
         .transactor = transactor_at(system, device, DOWN),
-        .enabled = &system->components[device].driver->firmware->configured,
+        .enabled = &firmware->configured,
         .latency_ps = scenario->components[spec->agent].host.latency_ps,
-        .offset = target.transactor->settings.memory_base - target.base,
+        .offset = -target.base,
+        .bar = &firmware->ends[AT_DEVICE].bar2,
         .is_mmio = true,
         .requests = spec->requests,
     });

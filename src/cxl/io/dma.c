@@ -186,12 +186,12 @@ static struct tlp_header header_of(const struct dma *dma, struct burst *burst)
 {
     const struct dma_setup *setup = &dma->setup;
     const struct access *first = FIFO_HEAD(&burst->accesses, struct access);
+    uint64_t offset = setup->offset + (setup->is_mmio ? *setup->bar : 0);
     bool is_atomic = first->operation == OP_ATOMIC;
     struct tlp_header header =
-        is_atomic
-            ? flitsim_atomic_op_pack(first->atomic, first->address + setup->offset, burst->data)
-            : flitsim_tlp_memory(first->write ? TLP_MWR : TLP_MRD, burst->address + setup->offset,
-                                 burst->size_bytes);
+        is_atomic ? flitsim_atomic_op_pack(first->atomic, first->address + offset, burst->data)
+                  : flitsim_tlp_memory(first->write ? TLP_MWR : TLP_MRD, burst->address + offset,
+                                       burst->size_bytes);
 
     flitsim_tlp_set(&header, TLP_AT, setup->translated ? AT_TRANSLATED : AT_UNTRANSLATED);
     flitsim_tlp_set(&header, TLP_RO,

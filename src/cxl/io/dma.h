@@ -12,11 +12,12 @@
 
 struct dma_setup {
     struct transactor *transactor;
-    const bool *enabled;            /* while this is false, accesses fail unsent */
-    uint64_t latency_ps;            /* before a request leaves */
-    uint64_t offset;                /* from the address of an access to that in its TLP */
-    bool is_mmio;                   /* a core sends at most a line at once */
-    bool translated;                /* the addresses have come from ATS */
+    const bool *enabled; /* while this is false, accesses fail unsent */
+    uint64_t latency_ps; /* before a request leaves */
+    uint64_t offset;     /* from the address of an access to that in its TLP */
+    const uint64_t *bar; /* of MMIO: added to that. A late device has none until it is found */
+    bool is_mmio;        /* a core sends at most a line at once */
+    bool translated;     /* the addresses have come from ATS */
     struct request_config requests; /* for their order */
 };
 

@@ -78,7 +78,6 @@ class RealLspci(CommandTest):
             "Bus: primary=00, secondary=01, subordinate=01",
             "Express (v2) Root Port (Slot+)",
             "DLActive+",
-            "PMComplete+",
             "RootCmd: CERptEn+ NFERptEn+ FERptEn+",
             "UnmaskSBR+ UnmaskLinkDisable+",
             "ID=0004 Rev=0 Len=16: CXL",
@@ -87,7 +86,7 @@ class RealLspci(CommandTest):
     def test_a_pcie_device_has_nothing_of_cxl(self):
         functions = self.device(kind="pcie", max_payload="512B", max_read_request="1KiB")
         self.assertNotIn("CXL", functions["01:00.0"])
-        self.assert_says(functions["00:00.0"], "FBSta: Cache- IO- Mem-", "PMComplete-")
+        self.assertIn("FBSta: Cache- IO- Mem-", functions["00:00.0"])
         self.assert_says(
             functions["01:00.0"],
             "Mem+ BusMaster+",
@@ -118,6 +117,13 @@ class Command(CommandTest):
     def test_each_function_is_a_title_and_every_row(self):
         function = r"\w\w:00\.0 .+\n(?:\w?\w0:(?: \w\w){16}\n){256}\n"
         self.assertRegex(self.flitsim("lspci", "expander").stdout, rf"\A(?:{function}){{2}}\Z")
+
+    def test_a_root_port_has_initialised_pm_only_in_cxl_mode(self):
+        """By its bytes, since lspci 3.9 looks at the wrong bits."""
+        for protocols, status in (["io"], "01"), ([], "00"):
+            scenario = expander({"target": "cpu"}, device={"protocols": protocols})
+            dump = self.flitsim("lspci", self.save(scenario)).stdout
+            self.assertIn(f"98 1e 80 02 03 00 {status} 00", dump)
 
     def test_a_host_sees_its_own_devices(self):
         scenario = self.save(expander({}, {}, {"count": 2}, {"count": 2}))

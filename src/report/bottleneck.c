@@ -138,6 +138,19 @@ static bool retries(const struct evidence *evidence, struct bottleneck *found)
                evidence->noisiest->name, flitsim_percent(evidence->retry_share));
 }
 
+/* The latency tells whether the workload met those stops, or ran between them. */
+static bool recovery(const struct evidence *evidence, struct bottleneck *found)
+{
+    const struct link *link = evidence->most_stopped;
+
+    return evidence->recovery_share > LONG_WAIT &&
+           evidence->latency_ns * NS > LONG_WAIT * (double)link->config.retrain_time_ps &&
+           flitsim_conclude(found, "recovery", link->name,
+                            "link %s, which is in Recovery for %u%% of the time, to %s", link->name,
+                            flitsim_percent(evidence->recovery_share),
+                            link->stats.l1_entries > link->stats.retrains ? "leave L1" : "retrain");
+}
+
 static bool link_wait(const struct evidence *evidence, enum direction direction,
                       struct bottleneck *found)
 {
@@ -401,13 +414,13 @@ struct bottleneck flitsim_bottleneck(const struct system *system, const struct u
 {
     /* Queues are finite, so waits pile up before a bottleneck. It is the last long one. */
     static bool (*const rules[])(const struct evidence *, struct bottleneck *) = {
-        busy_core,    own_pace,    flitsim_blame_retransmissions,
-        io_timeouts,  full_link,   full_socket_link,
-        retries,      up_wait,     media_wait,
-        device_wait,  down_wait,   cache_bandwidth,
-        io_order,     store_order, translation,
-        snoop_filter, snoops,      host_wait,
-        busy_link,    latency,
+        busy_core,       own_pace,     flitsim_blame_retransmissions,
+        io_timeouts,     full_link,    full_socket_link,
+        retries,         recovery,     up_wait,
+        media_wait,      device_wait,  down_wait,
+        cache_bandwidth, io_order,     store_order,
+        translation,     snoop_filter, snoops,
+        host_wait,       busy_link,    latency,
     };
     struct evidence evidence = flitsim_evidence(system, usages, workload);
     struct bottleneck found = { 0 };

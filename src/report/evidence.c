@@ -28,6 +28,10 @@ static void consider_link(struct evidence *evidence, const struct link *link,
             evidence->senders[direction] = &link->ports[direction];
         }
     }
+    if (usage->recovery > evidence->recovery_share) {
+        evidence->most_stopped = link;
+        evidence->recovery_share = usage->recovery;
+    }
 }
 
 static void consider_home(struct evidence *evidence, size_t component)

@@ -37,6 +37,8 @@ struct evidence {
     const struct socket *home; /* NULL unless the workload is coherent */
     const struct link *noisiest;
     double retry_share; /* of that link's time, if it matters */
+    const struct link *most_stopped;
+    double recovery_share; /* of that link's time */
     struct genz_evidence genz;
 };
 

@@ -119,8 +119,13 @@ static void measure(struct usage *usage, const struct system *system, size_t com
     if (media != NULL)
         media->stats(media, &usage->media);
     usage->media_busy = share_of_span(usage->span, (double)usage->media.busy_ps);
-    for (size_t i = 0; i < DIRECTION_COUNT && link != NULL; i++)
+    if (link == NULL)
+        return;
+    for (size_t i = 0; i < DIRECTION_COUNT; i++)
         usage->link[i] = link_usage(usage, &link->ports[i]);
+    usage->recovery =
+        share_of_span(usage->span, (double)(link->stats.retrains + link->stats.l1_entries) *
+                                       (double)link->config.retrain_time_ps);
 }
 
 const struct pipe *flitsim_socket_pipe(const struct system *system,

@@ -26,6 +26,7 @@ struct usage {
     struct media_stats media;
     double media_busy;
     struct link_usage link[DIRECTION_COUNT];
+    double recovery; /* the link's share of time in that, to retrain or to leave L1 */
 };
 
 /* One for each component, or NULL when memory has run out. The caller frees them. */

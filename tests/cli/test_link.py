@@ -86,6 +86,25 @@ class Sleep(CommandTest):
         self.assertEqual(awake["links"]["slot0"]["l1_time_ns"], 0)
 
 
+class Bottlenecks(CommandTest):
+    def bottleneck(self, scenario):
+        return self.simulate(scenario)["workloads"]["load"]["bottleneck"]
+
+    def test_recovery_is_blamed_for_retrains_and_for_sleep(self):
+        dma = {"agent": "mem0", "target": "cpu", "requests": 300}
+        for scenario, words in [
+            (with_event(do="retrain", repeat=8, every="2500ns"), "to retrain"),
+            (expander(dma, {"bit_error_rate": 1e-3}, {"protocols": []}), "to retrain"),
+            (expander({"requests": 20}, {"l1_after": "1ns"}), "to leave L1"),
+        ]:
+            with self.subTest(scenario):
+                self.assertRegex(str(self.bottleneck(scenario)), f"recovery.*slot0.*{words}")
+
+    def test_recovery_is_not_blamed_by_a_workload_that_was_over(self):
+        scenario = with_event({"outstanding": 1}, do="retrain", at="1ms", repeat=50, every="3us")
+        self.assertEqual(self.bottleneck(scenario)["kind"], "latency")
+
+
 class Events(CommandTest):
     def test_every_flit_time_is_counted_once(self):
         result = self.simulate(expander(LOAD))
@@ -126,6 +145,15 @@ class Events(CommandTest):
         self.assertGreaterEqual(result["workloads"]["load"]["errors"], 256)
         scenario["events"]["back"] = {"at": "30us", "do": "restore", "link": "slot0"}
         self.assertEqual(self.simulate(scenario)["links"]["slot0"]["state"], "l0")
+
+    def test_mmio_reaches_a_device_whose_slot_was_empty_at_boot(self):
+        events = {
+            "out": {"at": "boot", "do": "cut", "link": "slot0"},
+            "in": {"at": "1us", "do": "restore", "link": "slot0"},
+        }
+        load = {"path": "io", "start": "100us", "requests": 200, "footprint": "4KiB"}
+        result = self.load({**load, "read_share": "50%"}, device={"kind": "type2"}, events=events)
+        self.assertEqual((result["reads"] + result["writes"], result["errors"]), (200, 0))
 
     def test_events_that_cannot_happen_are_refused(self):
         for device, event, words in [

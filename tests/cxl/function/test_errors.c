@@ -80,7 +80,7 @@ SITE_TEST(a_fatal_error_goes_viral_and_its_logs_last_until_power_goes, DEVICE("t
 {
     flitsim_function_log(site->device, RAS_INTERNAL, NULL);
     assert_int_equal(root_status(site), 0x55); /* the link signals viral by a CRC error */
-    assert_int_equal(dw_at(site, AT_PORT, REGS_CXLPORT, 0x08) >> 16, 1 << 14);
+    assert_int_equal(dw_at(site, AT_PORT, REGS_CXLPORT, 0x08) >> 16, 1 << 14 | 1);
 
     bounce_link(site, BRIDGE_BUS_RESET);
     assert_true(flitsim_firmware_configure(site->firmware));

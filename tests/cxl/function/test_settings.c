@@ -176,15 +176,15 @@ SITE_TEST(the_part_says_when_a_write_back_or_a_cxl_reset_is_over, DEVICE("type2"
                                                    .start_cxl_reset = note_reset };
     poke(site, AT_DEVICE, CXLDEV_DISABLE_CACHING, 1);
     poke(site, AT_DEVICE, CXLDEV_START_WRITE_BACK, 1);
-    assert_int_equal(dw_at(site, AT_DEVICE, REGS_CXLDEV, 0x10), 0x00000001);
+    assert_int_equal(dw_at(site, AT_DEVICE, REGS_CXLDEV, 0x10), 0x80000001);
     flitsim_function_end_write_back(site->device);
-    assert_int_equal(dw_at(site, AT_DEVICE, REGS_CXLDEV, 0x10), 0x00010001);
+    assert_int_equal(dw_at(site, AT_DEVICE, REGS_CXLDEV, 0x10), 0x80010001);
 
     poke(site, AT_DEVICE, CXLDEV_CLEAR_ON_RESET, 1);
     poke(site, AT_DEVICE, CXLDEV_START_RESET, 1);
     assert_false(flitsim_field_poll(site->firmware, AT_DEVICE, CXLDEV_RESET_DONE, 1, MS));
     flitsim_function_end_cxl_reset(site->device, true);
-    assert_int_equal(dw_at(site, AT_DEVICE, REGS_CXLDEV, 0x10), 0x00040000);
+    assert_int_equal(dw_at(site, AT_DEVICE, REGS_CXLDEV, 0x10), 0x80040000);
     assert_int_equal(calls, 101);
     site->device->hooks = (struct function_hooks){ 0 };
 }

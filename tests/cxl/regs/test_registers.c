@@ -35,7 +35,7 @@ TEST(each_register_has_its_default_and_takes_only_its_writable_bits)
     } rows[] = {
         { REGS_PCI, 0x04, 0x00100000, 0x00100546, 0x00100000 },
         { REGS_PCIE, 0x08, 0x00002810, 0x0000F9FF, 0 },
-        { REGS_PCIE, 0x28, 0, 0x0000101F, 0 },
+        { REGS_PCIE, 0x28, 0, 0x0000105F, 0 },
         { REGS_AER, 0x08, 0x00400000, 0x005FF030, 0 },
         { REGS_AER, 0x0C, 0x00462030, 0x005FF030, 0 },
         { REGS_AER, 0x14, 0x00006000, 0x000071C1, 0 },

@@ -84,16 +84,18 @@ bool flitsim_shadow_doubts(const struct shadow *shadow, uint64_t address)
     return flitsim_map_get(&shadow->doubts, address >> LINE_SHIFT) != 0;
 }
 
-void flitsim_shadow_set_doubt(struct shadow *shadow, uint64_t address, bool in_doubt)
+void flitsim_shadow_set_doubt(struct shadow *shadow, uint64_t address, uint64_t issued_ps,
+                              bool in_doubt)
 {
     if (!in_doubt) {
-        flitsim_map_remove(&shadow->doubts, address >> LINE_SHIFT);
+        if (issued_ps >= flitsim_map_get(&shadow->doubts, address >> LINE_SHIFT))
+            flitsim_map_remove(&shadow->doubts, address >> LINE_SHIFT);
         return;
     }
     uint64_t *entry = flitsim_map_put(&shadow->doubts, address >> LINE_SHIFT);
 
     if (entry != NULL)
-        *entry = 1;
+        *entry = max_u64(*entry, issued_ps + 1);
     else
         flitsim_halt_memory(shadow->sim);
 }
@@ -101,7 +103,7 @@ void flitsim_shadow_set_doubt(struct shadow *shadow, uint64_t address, bool in_d
 void flitsim_shadow_overwrite(struct shadow *shadow, uint64_t address,
                               const uint8_t data[LINE_BYTES])
 {
-    flitsim_shadow_set_doubt(shadow, address, data == NULL);
+    flitsim_shadow_set_doubt(shadow, address, data == NULL ? 0 : NEVER, data == NULL);
     if (data == NULL)
         return;
     uint64_t *entry = flitsim_map_put(&shadow->lines, address >> LINE_SHIFT);
@@ -118,13 +120,19 @@ struct loss {
     void *context;
 };
 
+static bool is_spared(void *context, struct map_entry *entry)
+{
+    const struct loss *loss = context;
+
+    return !loss->is_lost(loss->context, entry->key << LINE_SHIFT);
+}
+
 /* A line's bytes are kept for its next stores, since the arena cannot take them back. */
 static bool outlasts(void *context, struct map_entry *entry)
 {
-    const struct loss *loss = context;
     uint8_t *bytes = bytes_of(entry->value);
 
-    if (!loss->is_lost(loss->context, entry->key << LINE_SHIFT))
+    if (is_spared(context, entry))
         return true;
     if (bytes != NULL)
         memset(bytes, 0, LINE_BYTES);
@@ -137,5 +145,5 @@ void flitsim_shadow_forget(struct shadow *shadow, bool (*is_lost)(void *context,
     struct loss loss = { is_lost, context };
 
     flitsim_map_sweep(&shadow->lines, outlasts, &loss);
-    flitsim_map_sweep(&shadow->doubts, outlasts, &loss);
+    flitsim_map_sweep(&shadow->doubts, is_spared, &loss);
 }

@@ -13,7 +13,7 @@
 struct shadow {
     struct sim *sim;
     struct map lines;  /* to an odd seed, or to the address of the line's bytes */
-    struct map doubts; /* of lines that a store has failed on, to 1 */
+    struct map doubts; /* of lines that a store has failed on, to 1 more than when it was issued */
     struct random seeds;
 };
 
@@ -28,15 +28,17 @@ void flitsim_shadow_store(struct shadow *shadow, uint64_t address, uint64_t mask
 void flitsim_shadow_load(const struct shadow *shadow, uint64_t address, uint8_t data[LINE_BYTES]);
 
 /* A store that failed may or may not have taken effect. So its line is in doubt from when it ends
- * until a store to the whole line succeeds. */
-RARELY_RUN void flitsim_shadow_set_doubt(struct shadow *shadow, uint64_t address, bool in_doubt);
+ * until a later store to the whole line succeeds. An earlier one may end after it, if it failed
+ * unsent. */
+RARELY_RUN void flitsim_shadow_set_doubt(struct shadow *shadow, uint64_t address,
+                                         uint64_t issued_ps, bool in_doubt);
 bool flitsim_shadow_doubts(const struct shadow *shadow, uint64_t address);
 
 static inline void flitsim_shadow_end_store(struct shadow *shadow, uint64_t address, uint64_t mask,
-                                            bool failed)
+                                            uint64_t issued_ps, bool failed)
 {
     if (UNLIKELY(failed || shadow->doubts.entries != NULL) && (failed || mask == WHOLE_LINE))
-        flitsim_shadow_set_doubt(shadow, address, failed);
+        flitsim_shadow_set_doubt(shadow, address, issued_ps, failed);
 }
 
 /* Somebody else has written the whole line. With NULL for its data, it is in doubt. */

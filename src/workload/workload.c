@@ -66,7 +66,7 @@ ALL_INLINED static void complete(struct access *access)
 
     if (access->write) {
         flitsim_shadow_end_store(&workload->shadow, request->address, access->mask,
-                                 access->result != ACCESS_DONE);
+                                 request->issued_ps, access->result != ACCESS_DONE);
     } else if (LIKELY(access->result == ACCESS_DONE && !workload->setup.shared)) {
         workload->reads_checked++;
         if (UNLIKELY(memcmp(access->data, request->expected, LINE_BYTES) != 0))

@@ -61,15 +61,28 @@ TEST(a_line_is_in_doubt_from_a_failed_store_until_a_whole_one_succeeds)
     struct shadow shadow;
 
     assert_true(flitsim_shadow_init(&shadow, &sim, "load"));
-    flitsim_shadow_end_store(&shadow, 64, WHOLE_LINE, false);
+    flitsim_shadow_end_store(&shadow, 64, WHOLE_LINE, 1, false);
     assert_false(flitsim_shadow_doubts(&shadow, 64));
-    flitsim_shadow_end_store(&shadow, 64, 1, true);
-    flitsim_shadow_end_store(&shadow, 64, WHOLE_LINE - 1, false);
-    flitsim_shadow_end_store(&shadow, 0, WHOLE_LINE, false);
+    flitsim_shadow_end_store(&shadow, 64, 1, 2, true);
+    flitsim_shadow_end_store(&shadow, 64, WHOLE_LINE - 1, 3, false);
+    flitsim_shadow_end_store(&shadow, 0, WHOLE_LINE, 4, false);
     assert_true(flitsim_shadow_doubts(&shadow, 64));
     assert_false(flitsim_shadow_doubts(&shadow, 0));
-    flitsim_shadow_end_store(&shadow, 64, WHOLE_LINE, false);
+    flitsim_shadow_end_store(&shadow, 64, WHOLE_LINE, 5, false);
     assert_false(flitsim_shadow_doubts(&shadow, 64));
+    flitsim_sim_release(&sim);
+}
+
+TEST(an_earlier_store_that_ends_later_lifts_no_doubt)
+{
+    struct sim sim = { 0 };
+    struct shadow shadow;
+
+    assert_true(flitsim_shadow_init(&shadow, &sim, "load"));
+    flitsim_shadow_end_store(&shadow, 64, WHOLE_LINE, 30, true);
+    flitsim_shadow_end_store(&shadow, 64, WHOLE_LINE, 10, true);
+    flitsim_shadow_end_store(&shadow, 64, WHOLE_LINE, 20, false);
+    assert_true(flitsim_shadow_doubts(&shadow, 64));
     flitsim_sim_release(&sim);
 }
 
@@ -79,6 +92,7 @@ int main(void)
         cmocka_unit_test(a_load_gives_the_bytes_of_the_latest_stores),
         cmocka_unit_test(no_two_words_of_stored_data_are_alike),
         cmocka_unit_test(a_line_is_in_doubt_from_a_failed_store_until_a_whole_one_succeeds),
+        cmocka_unit_test(an_earlier_store_that_ends_later_lifts_no_doubt),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

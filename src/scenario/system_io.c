@@ -144,7 +144,7 @@ struct memory *flitsim_system_io_path(struct system *system, size_t workload,
                                       const struct target_spec *target)
 {
     const struct workload_spec *spec = &system->scenario->workloads[workload];
-    struct memory *path = system->components[spec->agent].host != NULL
+    struct memory *path = system->scenario->components[spec->agent].kind == COMPONENT_HOST
                               ? mmio_path(system, spec, target->shares[0].region)
                               : dma_path(system, spec);
 

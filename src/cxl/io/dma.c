@@ -89,7 +89,7 @@ static void complete_read(struct io_request *request)
 {
     struct burst *burst = CONTAINER_OF(request, struct burst, request);
     struct dma *dma = burst->dma;
-    size_t skipped = burst->address % LINE_BYTES & -DW_BYTES;
+    size_t skipped = burst->address % LINE_BYTES / DW_BYTES * DW_BYTES;
     size_t line_bytes = min_u64(request->received_bytes, LINE_BYTES - skipped);
 
     dma->open_reads--;
@@ -204,7 +204,7 @@ static void send_write(struct dma *dma, struct burst *burst, uint64_t ready_ps)
 {
     struct transactor *transactor = dma->setup.transactor;
     struct io_parcel *parcel = flitsim_io_parcel_new(transactor->port, header_of(dma, burst));
-    size_t skipped = burst->address % LINE_BYTES & -DW_BYTES;
+    size_t skipped = burst->address % LINE_BYTES / DW_BYTES * DW_BYTES;
 
     if (parcel == NULL)
         return;

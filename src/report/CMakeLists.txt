@@ -1,5 +1,6 @@
 target_sources(flitsim_core PRIVATE
     bottleneck.c
+    bottleneck_links.c
     evidence.c
     expect.c
     genz/bottleneck.c

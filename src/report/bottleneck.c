@@ -9,9 +9,6 @@
 /* A workload keeps its own pace when it falls behind by at most this share of its run time. */
 #define ON_PACE 0.01
 
-/* DRAM is seldom busier under random accesses, however many wait. */
-#define BUSY_BEHIND_CREDITS 0.75
-
 bool flitsim_conclude(struct bottleneck *found, const char *kind, const char *part,
                       const char *format, ...)
 {
@@ -49,24 +46,6 @@ static double stalled(const struct evidence *evidence)
     double busy_ns = (double)workload->stats.instructions * workload->core.instruction_ps / NS;
 
     return busy_ns < run_time_ns(evidence) ? 1 - busy_ns / run_time_ns(evidence) : 0;
-}
-
-static enum direction busier_way(const struct evidence *evidence)
-{
-    return evidence->slots[DOWN] > evidence->slots[UP] ? DOWN : UP;
-}
-
-static bool blame_link(const struct evidence *evidence, enum direction direction,
-                       struct bottleneck *found)
-{
-    const struct port *sender = evidence->senders[direction];
-
-    if (sender == NULL)
-        return flitsim_blame_genz_link(evidence, direction, found);
-    return flitsim_conclude(found, "link", sender->link->name,
-                            "link %s from %s to %s, with %u%% of its slots in use",
-                            sender->link->name, sender->user.name, sender->peer->user.name,
-                            flitsim_percent(evidence->slots[direction]));
 }
 
 bool flitsim_blame_media(const struct evidence *evidence, struct bottleneck *found)
@@ -122,85 +101,10 @@ static bool io_timeouts(const struct evidence *evidence, struct bottleneck *foun
                             evidence->agent);
 }
 
-static bool full_link(const struct evidence *evidence, struct bottleneck *found)
-{
-    enum direction direction = busier_way(evidence);
-
-    return evidence->slots[direction] >= FULL && blame_link(evidence, direction, found);
-}
-
-static bool retries(const struct evidence *evidence, struct bottleneck *found)
-{
-    return evidence->noisiest != NULL &&
-           flitsim_conclude(
-               found, "retries", evidence->noisiest->name,
-               "bit errors on link %s; replays and control flits take %u%% of its time",
-               evidence->noisiest->name, flitsim_percent(evidence->retry_share));
-}
-
-/* The latency tells whether the workload met those stops, or ran between them. */
-static bool recovery(const struct evidence *evidence, struct bottleneck *found)
-{
-    const struct link *link = evidence->most_stopped;
-
-    return evidence->recovery_share > LONG_WAIT &&
-           evidence->latency_ns * NS > LONG_WAIT * (double)link->config.retrain_time_ps &&
-           flitsim_conclude(found, "recovery", link->name,
-                            "link %s, which is in Recovery for %u%% of the time, to %s", link->name,
-                            flitsim_percent(evidence->recovery_share),
-                            link->stats.l1_entries > link->stats.retrains ? "leave L1" : "retrain");
-}
-
-static bool link_wait(const struct evidence *evidence, enum direction direction,
-                      struct bottleneck *found)
-{
-    enum stage stage = direction == DOWN ? STAGE_DOWN_WAIT : STAGE_UP_WAIT;
-
-    if (!flitsim_is_long(evidence, evidence->wait_ns[stage]))
-        return false;
-    if (evidence->senders[direction] == NULL)
-        return evidence->genz.busiest[direction] != NULL &&
-               flitsim_blame_genz_wait(evidence, direction, found);
-    const struct port *sender = evidence->senders[direction];
-    const struct link *link = sender->link;
-    bool on_io = evidence->spec->path == PATH_IO;
-    uint64_t credit_stalls =
-        on_io ? sender->io->stats.credit_stalls : sender->packer.stats.credit_stalls;
-    uint64_t buffer_stalls = on_io ? 0 : sender->stats.retry_buffer_stalls;
-    bool stalls = on_io && evidence->slots[direction] < BUSY
-                      ? credit_stalls > 0
-                      : max_u64(credit_stalls, buffer_stalls) > sender->stats.flits / 100;
-
-    if (!stalls)
-        return blame_link(evidence, direction, found);
-    /* A TLP holds its credits until memory has served it. */
-    if (on_io && evidence->media->media_busy >= BUSY_BEHIND_CREDITS)
-        return flitsim_blame_media(evidence, found);
-    if (buffer_stalls >= credit_stalls)
-        flitsim_conclude(found, "retry-buffer", link->name,
-                         "the %" PRIu64 "-flit retry buffer of link %s", link->config.retry_buffer,
-                         link->name);
-    else
-        flitsim_conclude(found, "credits", link->name,
-                         "the credits of link %s, %" PRIu64 " a channel", link->name,
-                         link->config.credits);
-    return flitsim_add_wait(evidence, stage, found);
-}
-
-static bool up_wait(const struct evidence *evidence, struct bottleneck *found)
-{
-    return link_wait(evidence, UP, found);
-}
-
-static bool down_wait(const struct evidence *evidence, struct bottleneck *found)
-{
-    return link_wait(evidence, DOWN, found);
-}
-
 static bool media_wait(const struct evidence *evidence, struct bottleneck *found)
 {
     const struct usage *usage = evidence->media;
-    double slots = evidence->slots[busier_way(evidence)];
+    double slots = evidence->slots[flitsim_busier_way(evidence)];
 
     if (!flitsim_is_long(evidence, evidence->wait_ns[STAGE_MEDIA_WAIT]) ||
         usage->media.resource == NULL || (slots >= BUSY && slots > usage->media_busy))
@@ -217,24 +121,6 @@ static bool device_wait(const struct evidence *evidence, struct bottleneck *foun
     flitsim_conclude(found, "device-queue", device->name, "the %" PRIu64 "-request queue of %s",
                      device->config.queue_depth, device->name);
     return flitsim_add_wait(evidence, STAGE_DEVICE_WAIT, found);
-}
-
-static bool full_socket_link(const struct evidence *evidence, struct bottleneck *found)
-{
-    const struct system *system = evidence->system;
-    const struct access_stats *kinds = evidence->workload->stats.kinds;
-
-    if (kinds[0].stages_ps[STAGE_SOCKET] + kinds[1].stages_ps[STAGE_SOCKET] == 0)
-        return false;
-    for (size_t i = 0; i < 2 * system->scenario->socket_link_count; i++) {
-        const struct socket_link_spec *link = &system->scenario->socket_links[i / 2];
-        double busy = flitsim_pipe_usage(system, flitsim_socket_pipe(system, link, i % 2));
-        if (busy >= BUSY)
-            return flitsim_conclude(found, "link", link->entry.name,
-                                    "socket link %s, which is %u%% busy", link->entry.name,
-                                    flitsim_percent(busy));
-    }
-    return false;
 }
 
 /* Waits for a line are mostly behind the snoops of other caches' requests. */
@@ -383,13 +269,6 @@ static bool host_wait(const struct evidence *evidence, struct bottleneck *found)
     return false;
 }
 
-static bool busy_link(const struct evidence *evidence, struct bottleneck *found)
-{
-    enum direction direction = busier_way(evidence);
-
-    return evidence->slots[direction] >= BUSY && blame_link(evidence, direction, found);
-}
-
 static bool latency(const struct evidence *evidence, struct bottleneck *found)
 {
     const struct workload *workload = evidence->workload;
@@ -414,13 +293,27 @@ struct bottleneck flitsim_bottleneck(const struct system *system, const struct u
 {
     /* Queues are finite, so waits pile up before a bottleneck. It is the last long one. */
     static bool (*const rules[])(const struct evidence *, struct bottleneck *) = {
-        busy_core,       own_pace,     flitsim_blame_retransmissions,
-        io_timeouts,     full_link,    full_socket_link,
-        retries,         recovery,     up_wait,
-        media_wait,      device_wait,  down_wait,
-        cache_bandwidth, io_order,     store_order,
-        translation,     snoop_filter, snoops,
-        host_wait,       busy_link,    latency,
+        busy_core,
+        own_pace,
+        flitsim_blame_retransmissions,
+        io_timeouts,
+        flitsim_blame_full_link,
+        flitsim_blame_socket_link,
+        flitsim_blame_retries,
+        flitsim_blame_recovery,
+        flitsim_blame_up_wait,
+        media_wait,
+        device_wait,
+        flitsim_blame_down_wait,
+        cache_bandwidth,
+        io_order,
+        store_order,
+        translation,
+        snoop_filter,
+        snoops,
+        host_wait,
+        flitsim_blame_busy_link,
+        latency,
     };
     struct evidence evidence = flitsim_evidence(system, usages, workload);
     struct bottleneck found = { 0 };

@@ -18,7 +18,12 @@ static inline unsigned flitsim_percent(double share)
     return (unsigned)(share * 100 + 0.5);
 }
 
-/* All of these but the last return true, for the rule that has found the bottleneck. */
+static inline enum direction flitsim_busier_way(const struct evidence *evidence)
+{
+    return evidence->slots[DOWN] > evidence->slots[UP] ? DOWN : UP;
+}
+
+/* The next five return true, for the rule that has found the bottleneck. */
 
 PRINTF_LIKE(4, 5)
 bool flitsim_conclude(struct bottleneck *found, const char *kind, const char *part,
@@ -37,5 +42,14 @@ bool flitsim_blame_genz_wait(const struct evidence *evidence, enum direction dir
 
 /* False unless requests wait long to be sent again, as only Gen-Z's can. */
 bool flitsim_blame_retransmissions(const struct evidence *evidence, struct bottleneck *found);
+
+/* Rules of bottleneck_links.c. Each is false unless it has found the bottleneck. */
+bool flitsim_blame_full_link(const struct evidence *evidence, struct bottleneck *found);
+bool flitsim_blame_retries(const struct evidence *evidence, struct bottleneck *found);
+bool flitsim_blame_recovery(const struct evidence *evidence, struct bottleneck *found);
+bool flitsim_blame_up_wait(const struct evidence *evidence, struct bottleneck *found);
+bool flitsim_blame_down_wait(const struct evidence *evidence, struct bottleneck *found);
+bool flitsim_blame_socket_link(const struct evidence *evidence, struct bottleneck *found);
+bool flitsim_blame_busy_link(const struct evidence *evidence, struct bottleneck *found);
 
 #endif

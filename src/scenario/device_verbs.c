@@ -184,13 +184,13 @@ static enum flitsim_status read_address(struct loader *loader, const struct key 
                                         const struct node *value, void *field)
 {
     struct event_spec *event = field;
-    union amount address;
+    struct device_event_spec *spec = &event->on_device;
+    const struct entry *owner =
+        spec->buffer != NULL ? &spec->buffer->entry : &spec_of(loader, event)->entry;
 
-    TRY(flitsim_read_amount(loader, key, QUANTITY_ADDRESS, value, &address));
-    if (address.whole != 0 && address.whole >= memory_bytes(loader, event))
-        return REFUSE(loader, value->at, "the memory has only %s; lower the address, or remove it",
-                      flitsim_quantity_format(QUANTITY_SIZE, memory_bytes(loader, event)).text);
-    event->on_device.address = address.whole & -(uint64_t)LINE_BYTES;
+    TRY(flitsim_read_address(loader, key, value, owner->name, memory_bytes(loader, event),
+                             &spec->address));
+    spec->address -= spec->address % LINE_BYTES;
     return FLITSIM_OK;
 }
 
@@ -199,9 +199,9 @@ static enum flitsim_status read_error_address(struct loader *loader, const struc
 {
     const struct event_spec *event = field;
 
-    if (flitsim_tree_get(loader->member->body, key->name) != NULL &&
-        (spec_of(loader, event)->kind != COMPONENT_TYPE3 ||
-         event->on_device.severity == ERROR_FATAL))
+    if (flitsim_tree_get(loader->member->body, key->name) == NULL)
+        return FLITSIM_OK;
+    if (spec_of(loader, event)->kind != COMPONENT_TYPE3 || event->on_device.severity == ERROR_FATAL)
         return REFUSE(loader, value->at,
                       "only an error in the media of a Type 3 device has an address; remove it");
     return read_address(loader, key, value, field);
@@ -275,7 +275,10 @@ static enum flitsim_status read_word(struct loader *loader, const struct key *ke
     uint8_t bytes[LINE_BYTES];
 
     TRY(flitsim_want_scalar(loader, key->name, value));
-    TRY(flitsim_read_value(loader, value->text, value->at, sizeof(uint64_t), bytes));
+    TRY(flitsim_read_value(loader, value->text, value->at, LINE_BYTES, bytes));
+    for (size_t i = sizeof(uint64_t); i < LINE_BYTES; i++)
+        if (bytes[i] != (value->text[0] == '-' && bytes[7] > INT8_MAX ? UINT8_MAX : 0))
+            return REFUSE(loader, value->at, "%s does not fit in 64 bits; lower it", value->text);
     *(uint64_t *)field = flitsim_load_le64(bytes);
     return FLITSIM_OK;
 }

@@ -8,3 +8,4 @@ foreach(part cache/test_monitor cache/test_random cache/test_requests device/tes
     flitsim_unit_test(cxl/${part}.c cxl/bench.c cxl/rig.c)
 endforeach()
 flitsim_unit_test(cxl/firmware/test_memory_driver.c scenario/loading.c)
+flitsim_unit_test(cxl/firmware/test_driver.c scenario/loading.c)

@@ -58,12 +58,16 @@ static void read_logs(struct task *task, void *context)
     struct firmware *firmware = driver->firmware;
 
     flitsim_firmware_enter(firmware, task);
+
+    enum link_end last = firmware->configured && !driver->met_silence ? AT_DEVICE : AT_PORT;
+
     driver->is_called = false;
     (void)take_status(firmware, AT_PORT, AER_ROOT_STATUS);
-    for (enum link_end end = AT_PORT; end <= (firmware->configured ? AT_DEVICE : AT_PORT); end++) {
+    for (enum link_end end = AT_PORT; end <= last; end++) {
         driver->errors.io_errors |= empty_log(firmware, end, &aer);
         driver->errors.ras_errors |= empty_log(firmware, end, &ras);
     }
+    driver->met_silence = firmware->result == IO_TIMED_OUT;
     flitsim_firmware_leave(firmware);
 }
 

@@ -23,6 +23,8 @@ struct driver {
     struct event_driver events; /* at work only for a memory device */
     struct error_tally errors;
     bool is_called; /* a task waits for its turn to read the logs */
+    /* The last reading timed out. The next is about that, and must not ask the device again. */
+    bool met_silence;
 };
 
 /* Takes over the firmware's handlers. NULL when memory has run out. */

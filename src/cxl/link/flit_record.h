@@ -11,8 +11,8 @@ struct flit_record {
     /* Slot 0 of a control flit; the header of a protocol flit; zeros for an all-data flit. */
     uint64_t head[2];
     uint64_t finished; /* a tally of the messages that end in this flit */
-    bool all_data;
     uint8_t bytes[FLIT_BYTES];
+    bool all_data;
 };
 
 static inline bool flitsim_is_retry_flit(const uint64_t head[2])

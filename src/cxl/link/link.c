@@ -16,7 +16,8 @@ bool flitsim_fabric_init(struct fabric *fabric, struct sim *sim, bool bytes)
         .parcels = POOL_OF(struct parcel, &sim->arena),
         .io_parcels = POOL_OF(struct io_parcel, &sim->arena),
     };
-    return flitsim_planner_init(&fabric->planner, &sim->arena);
+    fabric->surveys = flitsim_survey_memo_new(&sim->arena);
+    return fabric->surveys != NULL && flitsim_planner_init(&fabric->planner, &sim->arena);
 }
 
 /* The wire */
@@ -84,8 +85,9 @@ void flitsim_port_open(struct port *port)
     port->phase = PORT_LISTENING;
     port->peer_announced = false;
     port->llcrd_due_ps = NEVER;
-    port->unpacker =
-        (struct unpacker){ .direction = inbound.direction, .multi_header = config->multi_header };
+    port->unpacker = (struct unpacker){ .direction = inbound.direction,
+                                        .multi_header = config->multi_header,
+                                        .memo = port->fabric->surveys };
     port->credits = (struct credits){ 0 };
     FOR_EACH_CHANNEL (channel, inbound)
         port->credits.owed[channel] = (uint32_t)config->credits;

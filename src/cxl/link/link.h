@@ -16,6 +16,7 @@ struct fabric {
     struct pool parcels;
     struct pool io_parcels;
     struct planner planner;
+    struct survey_memo *surveys;
     struct journey no_journey; /* for a message that serves no access */
 };
 

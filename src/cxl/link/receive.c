@@ -107,7 +107,17 @@ static void take_unpacked(void *context, const struct message *message)
         unpacking->invented = true;
         return;
     }
-    queue->delivered[earlier].parcel->message = *message;
+
+    /* By members, since a wider load would stall on what the unpacker has just written. */
+    struct message *taken = &queue->delivered[earlier].parcel->message;
+
+    taken->bits[0] = message->bits[0];
+    taken->transfer = message->transfer;
+    taken->bits[1] = message->bits[1];
+    if (flitsim_carries_data(message->channel)) {
+        taken->byte_enables = message->byte_enables;
+        memcpy(taken->data, message->data, LINE_BYTES);
+    }
     unpacking->finished += TALLY_ONE(message->channel);
 }
 

@@ -1,18 +1,33 @@
 /* A flit is first surveyed and held to the rules, and only then are its messages passed on. */
 #include "cxl/wire/unpacker.h"
 
-/* Inlined, the steps keep their survey in registers. */
 #define STEP static inline __attribute__((always_inline))
 
+#define FLIT_WORDS (FLIT_PAYLOAD_BYTES / 8U)
+#define MEMO_BITS 10U
+
 struct found {
-    const struct place *place;
-    const uint8_t *slot;
+    struct place place;
+    uint8_t slot;
 };
 
-/* The valid messages of a flit, from the lowest bit up. */
+/* The valid messages of a legal flit, from the lowest bit up, and its data. */
 struct finds {
+    uint8_t plain_count;
+    uint8_t header_count;
+    uint8_t owed;                                 /* chunks, after it */
+    uint8_t data_slots;                           /* a bit for each slot that holds a chunk */
     struct found plain[FLIT_SLOTS * MOST_PLACES]; /* without data */
     struct found headers[MOST_PLACES];            /* all from one slot */
+};
+
+struct survey_memo {
+    uint64_t valid_bits[DIRECTION_COUNT][2][SLOT_FORMATS][2]; /* as flitsim_slot_formats */
+    struct memory_of_flit {
+        uint64_t context; /* all else that the survey goes by; 0 in an empty one */
+        uint64_t valid[FLIT_WORDS];
+        struct finds finds;
+    } flits[1U << MEMO_BITS];
 };
 
 /* What a protocol flit holds, as far as it has been read. */
@@ -56,9 +71,10 @@ STEP const char *open_transfer(struct survey *survey, enum channel channel, bool
     return NULL;
 }
 
-STEP const char *survey_slot(struct survey *survey, struct finds *finds, const uint8_t *slot,
-                             const struct slot_format *format, bool multi_header)
+STEP const char *survey_slot(struct survey *survey, struct finds *finds, const uint8_t *flit,
+                             uint8_t number, const struct slot_format *format, bool multi_header)
 {
+    const uint8_t *slot = flit + number * CHUNK_BYTES;
     const struct place *end = format->places + format->place_count;
     unsigned earlier_headers = survey->header_count;
     unsigned empty = 0; /* these two have a bit for each channel */
@@ -79,9 +95,9 @@ STEP const char *survey_slot(struct survey *survey, struct finds *finds, const u
                      flitsim_channels[channel].most_per_flit))
             return "more messages of one channel than a flit may hold";
         if (!flitsim_carries_data(channel))
-            finds->plain[survey->plain_count++] = (struct found){ place, slot };
+            finds->plain[survey->plain_count++] = (struct found){ *place, number };
         else if (LIKELY(earlier_headers == 0))
-            finds->headers[survey->header_count++] = (struct found){ place, slot };
+            finds->headers[survey->header_count++] = (struct found){ *place, number };
         else
             return "two data headers outside a multi-header slot";
     }
@@ -90,19 +106,21 @@ STEP const char *survey_slot(struct survey *survey, struct finds *finds, const u
 
     /* Several headers must share a slot, so a single place earlier on was not open to them. */
     if (survey->header_count > earlier_headers + 1)
-        used &= ~(1U << finds->headers[0].place->channel);
+        used &= ~(1U << finds->headers[0].place.channel);
     if (UNLIKELY(used & survey->passed_over))
         return "a message after an empty place of its kind in an earlier slot";
     survey->passed_over |= empty;
     if (survey->header_count == earlier_headers)
         return NULL;
-    return open_transfer(survey, finds->headers[0].place->channel, multi_header);
+    return open_transfer(survey, finds->headers[0].place.channel, multi_header);
 }
 
-STEP const char *survey_flit(struct survey *survey, struct finds *finds,
-                             const struct unpacker *unpacker, const uint8_t *flit)
+NEVER_INLINED static const char *survey_flit(struct finds *finds, const struct unpacker *unpacker,
+                                             const uint8_t *flit)
 {
-    *survey = (struct survey){ .header = flitsim_load_le64(flit), .owed = unpacker->rollover };
+    struct survey state = { .header = flitsim_load_le64(flit), .owed = unpacker->rollover };
+    struct survey *survey = &state;
+
     if (UNLIKELY(flitsim_bits_get(&survey->header, FLIT_TYPE)))
         return "a control flit in the place of a protocol flit";
 
@@ -124,20 +142,87 @@ STEP const char *survey_flit(struct survey *survey, struct finds *finds,
             return "a reserved slot format";
 
         const char *broken =
-            survey_slot(survey, finds, flit + slot * CHUNK_BYTES, format, unpacker->multi_header);
+            survey_slot(survey, finds, flit, (uint8_t)slot, format, unpacker->multi_header);
 
         if (UNLIKELY(broken != NULL))
             return broken;
     }
+    finds->plain_count = (uint8_t)survey->plain_count;
+    finds->header_count = (uint8_t)survey->header_count;
+    finds->owed = (uint8_t)survey->owed;
+    finds->data_slots = (uint8_t)survey->data_slots;
     return NULL;
 }
 
-STEP void read_message(struct found found, unsigned transfer, struct message *message)
-{
-    uint64_t slot[2] = { flitsim_load_le64(found.slot), flitsim_load_le64(found.slot + 8) };
+/* The memo */
 
-    flitsim_slot_get(slot, *found.place, message->bits);
-    message->channel = found.place->channel;
+struct survey_memo *flitsim_survey_memo_new(struct arena *arena)
+{
+    struct survey_memo *memo = ARENA_NEW(arena, struct survey_memo);
+
+    for (unsigned i = 0; memo != NULL && i < DIRECTION_COUNT * 2 * SLOT_FORMATS; i++) {
+        unsigned direction = i / SLOT_FORMATS / 2;
+        unsigned generic = i / SLOT_FORMATS % 2;
+        const struct slot_format *format =
+            &flitsim_slot_formats[direction][generic][i % SLOT_FORMATS];
+
+        for (const struct place *place = format->places;
+             place < format->places + format->place_count; place++)
+            memo->valid_bits[direction][generic][i % SLOT_FORMATS][place->lsb / 64] |=
+                UINT64_C(1) << place->lsb % 64;
+    }
+    return memo;
+}
+
+/* As survey_flit(), but `*finds` is set to where they are. The unpacker has a memo. */
+STEP const char *recall_flit(const struct finds **finds, const struct unpacker *unpacker,
+                             const uint8_t *flit)
+{
+    const uint64_t shape_bits =
+        flitsim_ones(FIELD_LSB(FLIT_SLOT3) + FIELD_WIDTH(FLIT_SLOT3)) & ~(1U << FIELD_LSB(FLIT_AK));
+    uint64_t header = flitsim_load_le64(flit);
+    uint64_t context = (header & shape_bits) << 8 | unpacker->rollover << 3 |
+                       (unsigned)unpacker->direction << 2 | (unsigned)unpacker->multi_header << 1 |
+                       1;
+    uint64_t valid[FLIT_WORDS];
+    uint64_t hash = context;
+    uint64_t differences = 0;
+
+#pragma GCC unroll 8
+    for (unsigned word = 0; word < FLIT_WORDS; word++) {
+        valid[word] = flitsim_load_le64(flit + 8 * word) &
+                      unpacker->memo->valid_bits[unpacker->direction][word >= 2]
+                                                [format_number(header, word / 2)][word % 2];
+        hash = 3 * hash + valid[word];
+    }
+
+    struct memory_of_flit *known =
+        &unpacker->memo->flits[(hash ^ hash >> 32) * GOLDEN_RATIO_64 >> (64 - MEMO_BITS)];
+
+#pragma GCC unroll 8
+    for (unsigned word = 0; word < FLIT_WORDS; word++)
+        differences |= known->valid[word] ^ valid[word];
+    *finds = &known->finds;
+    if (LIKELY((differences | (known->context ^ context)) == 0))
+        return NULL;
+
+    const char *broken = survey_flit(&known->finds, unpacker, flit);
+
+    known->context = broken == NULL ? context : 0;
+    memcpy(known->valid, valid, sizeof(valid));
+    return broken;
+}
+
+/* Passing messages on */
+
+STEP void read_message(const uint8_t *flit, struct found found, unsigned transfer,
+                       struct message *message)
+{
+    const uint8_t *bytes = flit + found.slot * CHUNK_BYTES;
+    uint64_t slot[2] = { flitsim_load_le64(bytes), flitsim_load_le64(bytes + 8) };
+
+    flitsim_slot_get(slot, found.place, message->bits);
+    message->channel = found.place.channel;
     message->transfer = (uint8_t)transfer;
 }
 
@@ -189,22 +274,23 @@ const char *flitsim_unpack(struct unpacker *unpacker, const uint8_t flit[FLIT_PA
         return NULL;
     }
 
-    struct survey survey;
-    struct finds finds;
-    const char *broken = survey_flit(&survey, &finds, unpacker, flit);
+    struct finds own;
+    const struct finds *finds = &own;
+    const char *broken = LIKELY(unpacker->memo != NULL) ? recall_flit(&finds, unpacker, flit)
+                                                        : survey_flit(&own, unpacker, flit);
 
     if (UNLIKELY(broken != NULL))
         return broken;
-    unpacker->rollover = survey.owed;
-    queue_chunks(unpacker, flit, survey.data_slots);
-    for (unsigned i = 0; i < survey.header_count; i++) {
-        read_message(finds.headers[i], transfer_of(survey.header),
+    unpacker->rollover = finds->owed;
+    queue_chunks(unpacker, flit, finds->data_slots);
+    for (unsigned i = 0; i < finds->header_count; i++) {
+        read_message(flit, finds->headers[i], transfer_of(flitsim_load_le64(flit)),
                      &unpacker->headers[unpacker->next_header++ % UNPACKER_RING]);
     }
-    for (unsigned i = 0; i < survey.plain_count; i++) {
+    for (unsigned i = 0; i < finds->plain_count; i++) {
         struct message message;
 
-        read_message(finds.plain[i], TRANSFER_LINE, &message);
+        read_message(flit, finds->plain[i], TRANSFER_LINE, &message);
         unpacked(context, &message);
     }
     pass_on_data(unpacker, unpacked, context);
@@ -216,7 +302,6 @@ const char *flitsim_lone_flit_breaks(enum direction direction,
 {
     struct unpacker unpacker = { .direction = direction, .multi_header = true };
     uint64_t header = flitsim_load_le64(flit);
-    struct survey survey;
     struct finds finds;
 
     if (flitsim_bits_get(&header, FLIT_TYPE))
@@ -224,7 +309,7 @@ const char *flitsim_lone_flit_breaks(enum direction direction,
 
     /* Any number of the leading G0 slots may have rolled over. */
     for (;;) {
-        const char *broken = survey_flit(&survey, &finds, &unpacker, flit);
+        const char *broken = survey_flit(&finds, &unpacker, flit);
 
         if (broken == NULL || ++unpacker.rollover == FLIT_SLOTS ||
             format_number(header, unpacker.rollover) != FORMAT_G0)

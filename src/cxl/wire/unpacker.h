@@ -3,17 +3,26 @@
 #ifndef FLITSIM_CXL_WIRE_UNPACKER_H
 #define FLITSIM_CXL_WIRE_UNPACKER_H
 
+#include "base/arena.h"
 #include "cxl/wire/slot.h"
 
 /* Room for five data headers, one rolled over and four new; and for eight chunks, four that lack
  * their byte enables and a flit more. */
 #define UNPACKER_RING 8U
 
+/* What flits were found to hold, by their formats and Valid bits. Few of those patterns occur, so
+ * most flits need no survey of their own. Any number of unpackers may share one. */
+struct survey_memo;
+
+/* NULL when memory has run out. */
+struct survey_memo *flitsim_survey_memo_new(struct arena *arena);
+
 /* Zeroed, with the first two members set, it is at the start of a stream. */
 struct unpacker {
     enum direction direction;
-    bool multi_header; /* both ends allow multi-header slots */
-    unsigned rollover; /* chunks still owed */
+    bool multi_header;        /* both ends allow multi-header slots */
+    struct survey_memo *memo; /* or NULL */
+    unsigned rollover;        /* chunks still owed */
 
     /* Private: two rings, of the data headers and the chunks of unfinished messages. */
     unsigned oldest_header;
@@ -24,7 +33,7 @@ struct unpacker {
     uint8_t chunks[UNPACKER_RING][CHUNK_BYTES];
 };
 
-/* The message is valid only during the call. */
+/* The message is valid only during the call, which unpacks nothing itself. */
 typedef void unpacked_fn(void *context, const struct message *message);
 
 /* An all-data flit has no header. Only the rollover tells that one is next. */

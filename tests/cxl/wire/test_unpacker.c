@@ -328,6 +328,44 @@ TEST(random_streams_lose_no_message_and_no_byte)
     check_random_stream(UP);
 }
 
+/* Flits come again and again, with other data and with a few bits changed, legal or not. */
+TEST(a_memo_changes_no_verdict_and_no_message)
+{
+    struct arena arena = { 0 };
+    struct survey_memo *memo = flitsim_survey_memo_new(&arena);
+    struct random random = { 1 };
+    unsigned legal = 0;
+
+    for (unsigned i = 0; i < 400000; i++) {
+        struct random shape = { flitsim_random_below(&random, 3000) };
+        struct stream streams[2] = { new_stream((enum direction)flitsim_random_below(&random, 2)) };
+        uint8_t flit[FLIT_PAYLOAD_BYTES] = { 0 };
+
+        flitsim_store_le64(flit, flitsim_random_next(&shape) & 0x1FFF8);
+        for (unsigned k = 0; k < 40; k++) {
+            uint64_t bit = flitsim_random_below(k < 36 ? &shape : &random, 8 * sizeof(flit));
+
+            flit[bit / 8] ^= (uint8_t)(1U << bit % 8);
+        }
+        streams[0].unpacker.rollover = (unsigned)flitsim_random_below(&random, 2);
+        streams[0].unpacker.multi_header = flitsim_random_below(&random, 2);
+        streams[1].unpacker = streams[0].unpacker;
+        streams[1].unpacker.memo = memo;
+
+        const char *broken = flitsim_unpack(&streams[0].unpacker, flit, receive, &streams[0]);
+
+        assert_ptr_equal(flitsim_unpack(&streams[1].unpacker, flit, receive, &streams[1]), broken);
+        assert_int_equal(streams[1].unpacker.rollover, streams[0].unpacker.rollover);
+        assert_int_equal(streams[1].unpacker.next_header, streams[0].unpacker.next_header);
+        assert_int_equal(streams[1].count, streams[0].count);
+        for (size_t k = 0; k < streams[0].count; k++)
+            assert_int_equal(streams[1].received[k].bits[0], streams[0].received[k].bits[0]);
+        legal += broken == NULL && streams[0].count > 0;
+    }
+    assert_true(legal > 1000);
+    flitsim_arena_free(&arena);
+}
+
 TEST(random_bytes_are_safe)
 {
     struct random random = { 3 };
@@ -367,6 +405,7 @@ int main(void)
         cmocka_unit_test(each_rule_is_held),
         cmocka_unit_test(rolled_over_data_comes_first),
         cmocka_unit_test(random_streams_lose_no_message_and_no_byte),
+        cmocka_unit_test(a_memo_changes_no_verdict_and_no_message),
         cmocka_unit_test(random_bytes_are_safe),
     };
 

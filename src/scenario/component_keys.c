@@ -102,6 +102,15 @@ static const struct key component_keys[] = {
             .meaning = "The translations that it keeps for workloads with `ats`, in sets of 16." \
     }
 
+WORDS(trust_levels, "full", "own-memory", "none")
+
+#define TRUST_KEY                                                                  \
+    {                                                                              \
+        "trust", &flitsim_enum_type, COMPONENT(trust_level),                       \
+            .fallback = "full", .words = trust_levels,                             \
+            .meaning = "The CXL.cache requests that its host serves. Others fail." \
+    }
+
 static const struct key host_keys[] = {
     { "capacity", &flitsim_size_type, COMPONENT(host.capacity_bytes), .fallback = "64GiB",
       CAPACITY_LIMITS, .meaning = "Of its own memory." },
@@ -130,7 +139,7 @@ static const struct key host_keys[] = {
 };
 
 static const struct key type1_keys[] = {
-    ACCELERATOR_LATENCY_KEY,      DEVICE_CACHE_KEY, RANDOM_CHOICES_KEY, VERSION_KEY,
+    ACCELERATOR_LATENCY_KEY,      DEVICE_CACHE_KEY, RANDOM_CHOICES_KEY, TRUST_KEY, VERSION_KEY,
     PROTOCOLS_KEY("[io, cache]"), MAX_PAYLOAD_KEY,  MAX_READ_KEY,       DTLB_KEY,
 };
 
@@ -144,6 +153,7 @@ static const struct key type2_keys[] = {
     { "bias", &flitsim_bias_type, COMPONENT(accelerator.device_bias), .fallback = "host",
       .words = biases, .meaning = "Of every page at boot." },
     RANDOM_CHOICES_KEY,
+    TRUST_KEY,
     VERSION_KEY,
     PROTOCOLS_KEY("[io, cache, mem]"),
     MAX_PAYLOAD_KEY,

@@ -76,6 +76,7 @@ struct component_spec {
 
     /* Of a Type 1 or Type 2 device. A PCIe device has only the latency. */
     struct accelerator_config accelerator;
+    unsigned trust_level; /* that its host gives it: 0 to 2, as the security policy has it */
 
     /* Of a Type 3 device. */
     struct type3_config type3;

@@ -138,6 +138,7 @@ static bool add_functions(struct system *system, size_t index, struct slot *slot
         .io_weight = (unsigned)link->config.io_weight,
         .cachemem_weight = (unsigned)link->config.cachemem_weight,
         .aspm = link->config.l1_after_ps > 0,
+        .trust_level = system->scenario->components[link->device].trust_level,
         .region = slot->region,
     };
 

@@ -275,6 +275,19 @@ class Errors(CommandTest):
         self.assertIn("surprise-down", result["components"]["dev"]["ras"]["logged"])
 
 
+class Trust(CommandTest):
+    def test_a_host_serves_only_what_it_trusts_a_device_with_even_after_a_reset(self):
+        load = {"agent": "dev", "requests": 100, "read_share": "50%", "start": "1ms"}
+        workloads = {"own": {**load, "target": "dev"}, "host": {**load, "target": "cpu"}}
+        workloads["dma"] = dma(requests=100, start="1ms")
+        expected = {"full": [0, 0, 0], "own-memory": [0, 100, 0], "none": [100, 100, 0]}
+        for trust, errors in expected.items():
+            for events in {}, {"reset": {"do": "reset", "part": "dev"}}:
+                scenario = system({"kind": "type2", "trust": trust}, workloads, events=events)
+                found = self.simulate(scenario)["workloads"].values()
+                self.assertEqual([workload["errors"] for workload in found], errors, trust)
+
+
 class NearMemory(CommandTest):
     def summing(self, events=(), **device):
         stores = [f"store table+{8 * i} {i}" for i in range(0, 512, 3)]

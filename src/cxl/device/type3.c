@@ -131,6 +131,13 @@ RARELY_RUN static void answer_undecoded(struct type3 *device, struct parcel *par
     respond(device, parcel, flitsim_now(device->sim));
 }
 
+RARELY_RUN static void answer_locked(struct type3 *device, struct parcel *parcel, unsigned effect)
+{
+    if (effect & WRITES_DATA)
+        flitsim_excuse_line(device->sim, flitsim_m2s_address(&parcel->message));
+    answer_undecoded(device, parcel, effect);
+}
+
 RARELY_RUN static void drop(struct type3 *device, struct parcel *parcel, unsigned effect)
 {
     const struct message *request = &parcel->message;
@@ -163,13 +170,17 @@ static inline void admit(struct type3 *device, struct parcel *parcel)
         answer_undecoded(device, parcel, effect);
         return;
     }
+    address = flitsim_decoder_offset(&device->decoder, address);
+    if (UNLIKELY(address >= device->memdev.locked_from)) {
+        answer_locked(device, parcel, effect);
+        return;
+    }
     struct job *job = flitsim_pool_take(&device->jobs);
     if (job == NULL) {
         flitsim_halt_memory(device->sim);
         return;
     }
 
-    address = flitsim_decoder_offset(&device->decoder, address);
     if (effect & WRITES_DATA)
         perform_write(device, message, address);
     else

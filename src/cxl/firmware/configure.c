@@ -135,7 +135,7 @@ static bool configure_cxl(struct firmware *firmware)
     if ((mode & FLEX_MEM) && firmware->setup.region.size_bytes > 0 && !configure_memory(firmware))
         return false;
     if (mode & FLEX_CACHE) {
-        flitsim_field_write(firmware, AT_PORT, SECURITY_TRUST, 0);
+        flitsim_field_write(firmware, AT_PORT, SECURITY_TRUST, firmware->setup.trust_level);
         flitsim_field_write(firmware, AT_DEVICE, CXLDEV_DISABLE_CACHING, 0);
         flitsim_field_write(firmware, AT_DEVICE, CXLDEV_CACHE_ENABLE, 1);
     }

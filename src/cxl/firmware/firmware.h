@@ -48,6 +48,7 @@ struct firmware_setup {
     unsigned io_weight;
     unsigned cachemem_weight;
     bool aspm;
+    unsigned trust_level;
     struct decoder region; /* that the device's memory is a part of; or of size 0 */
 };
 

@@ -31,6 +31,14 @@ enum command_opcode {
     CMD_GET_SCAN_CAPABILITIES = 0x4303,
     CMD_SCAN_MEDIA = 0x4304,
     CMD_GET_SCAN_RESULTS = 0x4305,
+    CMD_SANITIZE = 0x4400,
+    CMD_SECURE_ERASE = 0x4401,
+    CMD_GET_SECURITY_STATE = 0x4500,
+    CMD_SET_PASSPHRASE = 0x4501,
+    CMD_DISABLE_PASSPHRASE = 0x4502,
+    CMD_UNLOCK = 0x4503,
+    CMD_FREEZE_SECURITY = 0x4504,
+    CMD_ERASE_BY_PASSPHRASE = 0x4505,
 
     /* Ours, in the range for vendors. */
     CMD_START_NEAR_MEMORY = 0xC000,
@@ -48,6 +56,8 @@ enum return_code {
     RETURN_INVALID_HANDLE = 0x0E,
     RETURN_INVALID_ADDRESS = 0x0F,
     RETURN_ABORTED = 0x12,
+    RETURN_INVALID_SECURITY_STATE = 0x13,
+    RETURN_INCORRECT_PASSPHRASE = 0x14,
     RETURN_INVALID_LENGTH = 0x16,
 };
 
@@ -208,6 +218,7 @@ enum command_effect {
     CHANGES_DATA = 4,
     CHANGES_POLICY = 8,
     CHANGES_LOG = 0x10,
+    CHANGES_SECURITY = 0x20,
     RUNS_IN_BACKGROUND = 0x40,
 };
 
@@ -349,6 +360,33 @@ enum poison_source {
     POISON_EXTERNAL = 1,
     POISON_INTERNAL = 2,
     POISON_INJECTED = 3,
+};
+
+/* Persistent memory security, section 8.2.9.5.6. The input of Unlock is just a passphrase. */
+enum passphrase_type {
+    MASTER_PASSPHRASE,
+    USER_PASSPHRASE,
+    PASSPHRASE_TYPES,
+};
+
+enum security_payload {
+    SECURITY_STATE = BYTES_AT(0, 4),
+    SECURITY_STATE_BYTES = 4,
+
+    PASSPHRASE_BYTES = 0x20,
+    PASSPHRASE_TYPE = BYTES_AT(0, 1),
+    CURRENT_PASSPHRASE_AT = 0x20,
+    NEW_PASSPHRASE_AT = 0x40, /* only in Set Passphrase; the others end here */
+    SET_PASSPHRASE_BYTES = 0x60,
+};
+
+enum security_state {
+    USER_IS_SET = 1,
+    MASTER_IS_SET = 2,
+    IS_LOCKED = 4,
+    IS_FROZEN = 8,
+    USER_IS_EXHAUSTED = 0x10, /* by wrong attempts */
+    MASTER_IS_EXHAUSTED = 0x20,
 };
 
 /* Near-memory processing, on 64-bit words. docs/mailbox.md describes it. */

@@ -7,4 +7,5 @@ target_sources(flitsim_core PRIVATE
     memdev.c
     near_memory.c
     poison.c
-    scan.c)
+    scan.c
+    security.c)

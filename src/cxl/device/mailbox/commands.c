@@ -65,6 +65,22 @@ static const struct command {
       EXACTLY(SCAN_BYTES),        0,                   RUNS_IN_BACKGROUND },
     { CMD_GET_SCAN_RESULTS,       flitsim_get_scan_results,
       EXACTLY(0),                 MEDIA_ERRORS_AT,     0 },
+    { CMD_SANITIZE,               flitsim_sanitize,
+      EXACTLY(0),                 0,                   CHANGES_DATA | CHANGES_SECURITY },
+    { CMD_SECURE_ERASE,           flitsim_secure_erase,
+      EXACTLY(0),                 0,                   CHANGES_DATA | CHANGES_SECURITY },
+    { CMD_GET_SECURITY_STATE,     flitsim_get_security_state,
+      EXACTLY(0),                 SECURITY_STATE_BYTES, 0 },
+    { CMD_SET_PASSPHRASE,         flitsim_set_passphrase,
+      EXACTLY(SET_PASSPHRASE_BYTES), 0,                CHANGES_SECURITY },
+    { CMD_DISABLE_PASSPHRASE,     flitsim_disable_passphrase,
+      EXACTLY(NEW_PASSPHRASE_AT), 0,                   CHANGES_SECURITY },
+    { CMD_UNLOCK,                 flitsim_unlock,
+      EXACTLY(PASSPHRASE_BYTES),  0,                   CHANGES_SECURITY },
+    { CMD_FREEZE_SECURITY,        flitsim_freeze_security,
+      EXACTLY(0),                 0,                   CHANGES_SECURITY },
+    { CMD_ERASE_BY_PASSPHRASE,    flitsim_erase_by_passphrase,
+      EXACTLY(NEW_PASSPHRASE_AT), 0,                   CHANGES_DATA | CHANGES_SECURITY },
     { CMD_START_NEAR_MEMORY,      flitsim_start_near_memory,
       EXACTLY(NEAR_BYTES),        0,                   RUNS_IN_BACKGROUND | CHANGES_DATA },
     { CMD_GET_NEAR_MEMORY_RESULT, flitsim_get_near_memory_result,
@@ -113,6 +129,21 @@ static const struct command *find(uint16_t opcode)
     return NULL;
 }
 
+/* Whether a lock keeps it out. Labels stay open, since software needs them to find what is locked.
+ */
+static bool needs_media(enum command_opcode opcode)
+{
+    static const enum command_opcode opcodes[] = {
+        CMD_SET_PARTITION_INFO, CMD_INJECT_POISON, CMD_CLEAR_POISON,
+        CMD_SCAN_MEDIA,         CMD_SECURE_ERASE,  CMD_START_NEAR_MEMORY,
+    };
+
+    for (size_t i = 0; i < COUNT_OF(opcodes); i++)
+        if (opcodes[i] == opcode)
+            return true;
+    return false;
+}
+
 uint16_t flitsim_memdev_run(struct mailbox *mailbox, uint16_t opcode,
                             uint8_t payload[MAILBOX_PAYLOAD_BYTES], size_t *size_bytes)
 {
@@ -128,6 +159,8 @@ uint16_t flitsim_memdev_run(struct mailbox *mailbox, uint16_t opcode,
         return RETURN_INVALID_LENGTH;
     if ((command->effects & RUNS_IN_BACKGROUND) && memdev->background.pass != NULL)
         return RETURN_BUSY;
+    if (flitsim_is_locked(memdev) && needs_media(command->opcode))
+        return RETURN_INVALID_SECURITY_STATE;
     call.out_bytes = command->out_bytes;
 
     enum return_code code = command->run(memdev, &call);

@@ -159,6 +159,19 @@ static inline bool flitsim_background_runs(const struct memdev *memdev, enum com
 /* scan.c */
 command_fn flitsim_get_scan_capabilities, flitsim_scan_media, flitsim_get_scan_results;
 
+/* security.c */
+command_fn flitsim_sanitize, flitsim_secure_erase, flitsim_erase_by_passphrase;
+command_fn flitsim_get_security_state, flitsim_set_passphrase, flitsim_disable_passphrase;
+command_fn flitsim_unlock, flitsim_freeze_security;
+
+static inline bool flitsim_is_locked(const struct memdev *memdev)
+{
+    return memdev->locked_from != NOT_LOCKED;
+}
+
+/* For a hot, warm or cold reset. */
+void flitsim_reset_security(struct memdev *memdev, bool cold);
+
 /* near_memory.c */
 command_fn flitsim_start_near_memory, flitsim_get_near_memory_result;
 

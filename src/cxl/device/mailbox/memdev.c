@@ -90,6 +90,8 @@ void flitsim_memdev_reset(struct memdev *memdev, enum memdev_reset reset)
         flitsim_memdev_erase(memdev, 0, memdev->volatile_bytes);
     if (reset == MEMDEV_COLD_RESET)
         lose_power(memdev);
+    if (reset >= MEMDEV_WARM_RESET)
+        flitsim_reset_security(memdev, reset == MEMDEV_COLD_RESET);
 }
 
 static struct mailbox_status get_status(const struct mailbox *mailbox)
@@ -127,6 +129,7 @@ void flitsim_memdev_init(struct memdev *memdev, const struct type3_config *confi
         round_up(config->capacity_bytes - config->persistent_bytes, CAPACITY_UNIT_BYTES);
 
     *memdev = (struct memdev){
+        .locked_from = NOT_LOCKED,
         .mailbox = { .run = flitsim_memdev_run,
                      .status = get_status,
                      .reset = take_reset,

@@ -2,7 +2,7 @@
  * with errors and resets (CXL 2.0 sections 8.2.9, 9.7 and 12). Logs, lists and labels take memory
  * only once they are used. Addresses are the device's own.
  *
- * Not modelled: firmware update, security, QoS telemetry, wear, temperature. */
+ * Not modelled: firmware update, QoS telemetry, wear, temperature. */
 #ifndef FLITSIM_CXL_DEVICE_MAILBOX_MEMDEV_H
 #define FLITSIM_CXL_DEVICE_MAILBOX_MEMDEV_H
 
@@ -91,6 +91,17 @@ struct health {
     bool fatal;
 };
 
+struct security {
+    struct passphrase {
+        uint8_t bytes[PASSPHRASE_BYTES];
+        bool is_set;
+        unsigned wrong_attempts; /* in a row */
+    } passphrases[PASSPHRASE_TYPES];
+    bool frozen;
+};
+
+#define NOT_LOCKED UINT64_MAX
+
 /* No reset clears these. */
 struct memdev_stats {
     uint64_t corrected_errors;
@@ -102,6 +113,7 @@ struct memdev_stats {
 };
 
 struct memdev {
+    uint64_t locked_from; /* where the memory begins that CXL.mem may not reach; or NOT_LOCKED */
     bool viral;
     struct poison_list poison;
 
@@ -123,6 +135,7 @@ struct memdev {
     uint64_t timestamp_set_ps; /* NEVER until the host sets it */
     struct record_log logs[SEVERITY_COUNT];
     struct health health;
+    struct security security;
 
     struct background background;
     struct scan scan;

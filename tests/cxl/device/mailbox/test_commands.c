@@ -33,15 +33,16 @@ TEST(the_effects_log_is_the_specifications)
 {
     struct stand *stand = stand_new();
 
-    assert_answer(stand, 0x0400, "", "0100 (6)" CEL "68000000");
-    assert_answer(stand, 0x0401, CEL "00000000 68000000",
+    assert_answer(stand, 0x0400, "", "0100 (6)" CEL "88000000");
+    assert_answer(stand, 0x0401, CEL "00000000 88000000",
                   "0001 0000  0101 1000  0201 0000  0301 0800  0003 0000  0103 0800"
                   "0004 0000  0104 0000  0040 0000  0041 0000  0141 0700  0241 0000"
                   "0341 0600  0042 0000  0142 0000  0242 0800  0342 0000  0442 0800"
                   "0043 0000  0143 0400  0243 0400  0343 0000  0443 4000  0543 0000"
-                  "00c0 4400  01c0 0000");
+                  "0044 2400  0144 2400  0045 0000  0145 2000  0245 2000  0345 2000"
+                  "0445 2000  0545 2400  00c0 4400  01c0 0000");
     assert_answer(stand, 0x0401, CEL "05000000 02000000", "01 10");
-    assert_int_equal(ask(stand, 0x0401, CEL "01000000 68000000"), 2);
+    assert_int_equal(ask(stand, 0x0401, CEL "01000000 88000000"), 2);
     assert_int_equal(ask(stand, 0x0401, CEL "ffffffff 02000000"), 2);
     assert_int_equal(ask(stand, 0x0401, "5e1819d9 11a9 400c 811f d60719403d86 (8)"), 2);
     stand_free(stand);
@@ -52,7 +53,7 @@ TEST(an_opcode_is_supported_if_the_effects_log_has_it)
     struct stand *stand = stand_new();
     static bool listed[0x10000];
 
-    assert_int_equal(ask(stand, 0x0401, CEL "00000000 68000000"), 0);
+    assert_int_equal(ask(stand, 0x0401, CEL "00000000 88000000"), 0);
     for (size_t at = 0; at < stand->size_bytes; at += 4)
         listed[flitsim_load_le32(stand->payload + at) & 0xFFFF] = true;
     for (unsigned opcode = 0; opcode < COUNT_OF(listed); opcode++) {

@@ -14,4 +14,5 @@ target_sources(flitsim_core PRIVATE
     suggest.c
     text.c
     units.c
-    uuid.c)
+    uuid.c
+    whole_file.c)

@@ -4,6 +4,7 @@ target_sources(flitsim_core PRIVATE
     dram_plan.c
     dram_rank.c
     ideal.c
+    image.c
     local_memory.c
     media.c
     presets.c

@@ -1,5 +1,7 @@
 #include "media/store.h"
 
+#include <stdlib.h>
+
 #include "base/pages.h"
 #include "sim/access.h"
 
@@ -79,6 +81,29 @@ void flitsim_store_find_poison(const struct store *store,
         if (entry->value & MARK_POISON)
             found(context, entry->key << LINE_SHIFT, entry->value & MARKS);
     }
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left;
+    uint64_t b = *(const uint64_t *)right;
+
+    return (a > b) - (a < b);
+}
+
+uint64_t *flitsim_store_list(const struct store *store, size_t *count)
+{
+    const struct map *lines = &store->lines;
+    uint64_t *addresses = calloc(lines->mask + 1, sizeof(*addresses));
+
+    *count = 0;
+    if (addresses == NULL)
+        return NULL;
+    for (uint64_t i = 0; lines->entries != NULL && i <= lines->mask; i++)
+        if (lines->entries[i].value != 0)
+            addresses[(*count)++] = lines->entries[i].key << LINE_SHIFT;
+    qsort(addresses, *count, sizeof(*addresses), compare_addresses);
+    return addresses;
 }
 
 /* A line of zeros, or NULL. */

@@ -41,6 +41,10 @@ void flitsim_store_find_poison(const struct store *store,
                                void (*found)(void *context, uint64_t address, unsigned marks),
                                void *context);
 
+/* The addresses of all lines that were ever changed, in rising order. The caller frees them. NULL
+ * when memory has run out. */
+uint64_t *flitsim_store_list(const struct store *store, size_t *count);
+
 /* Gives the line at `address`, and returns its marks. */
 unsigned flitsim_store_read(const struct store *store, uint64_t address, uint8_t data[LINE_BYTES]);
 

@@ -33,6 +33,7 @@ target_sources(flitsim_core PRIVATE
     system_events.c
     system_faults.c
     system_functions.c
+    system_images.c
     system_io.c
     system_jobs.c
     system_run.c

@@ -178,6 +178,8 @@ static const struct key type3_keys[] = {
                  "`3dxp` and `ssd`, and none of other media." },
     { "poisoned", &flitsim_poisoned_type, COMPONENT(type3), .fallback = "", .multiple_of = "64",
       .meaning = "Device addresses of lines that are poisoned at boot." },
+    { "image", &flitsim_image_type, COMPONENT(image),
+      .meaning = "A [file](images.md) that keeps the persistent partition from run to run." },
     VERSION_KEY,
     PROTOCOLS_KEY("[io, mem]"),
     MAX_PAYLOAD_KEY,

@@ -101,6 +101,24 @@ static enum flitsim_status read_poisoned(struct loader *loader, const struct key
                                   &device->poisoned_count);
 }
 
+/* The persistent capacity has been read. */
+static enum flitsim_status read_image(struct loader *loader, const struct key *key,
+                                      const struct node *value, void *field)
+{
+    struct component_spec *device = CONTAINER_OF(field, struct component_spec, image);
+
+    TRY(flitsim_want_scalar(loader, key->name, value));
+    if (value->text[0] == '\0' || strcmp(value->text, "-") == 0)
+        return REFUSE(loader, value->at, "an image is a file; name one, as pmem.img");
+    if (device->type3.persistent_bytes == 0)
+        return REFUSE(loader, value->at,
+                      "'%s' has no persistent partition to keep in an image; set 'persistent', "
+                      "or choose a media such as 3dxp",
+                      device->entry.name);
+    device->image.at = value->at;
+    return flitsim_path_type.read(loader, key, value, &device->image.path);
+}
+
 static enum flitsim_status read_cache(struct loader *loader, const struct key *key,
                                       const struct node *value, void *field)
 {
@@ -231,6 +249,7 @@ const struct key_type flitsim_persistent_type = { "`auto` or size", read_persist
                                                   QUANTITY_SIZE };
 const struct key_type flitsim_poisoned_type = { "list of addresses", read_poisoned,
                                                 QUANTITY_ADDRESS };
+const struct key_type flitsim_image_type = { .name = "path", .read = read_image };
 const struct key_type flitsim_protocols_type = { .name = "list of words", .read = read_protocols };
 const struct key_type flitsim_cache_type = { .name = "size or map", .read = read_cache };
 const struct key_type flitsim_filter_type = { .name = "`none`, count or map", .read = read_filter };

@@ -62,7 +62,7 @@ static const struct key buffer_keys[] = {
       .meaning = "The host, device or region whose memory holds it." },
     { "size", &flitsim_size_type, BUFFER(size_bytes), .fallback = "4KiB", .least = "64B",
       .most = "4PiB", .multiple_of = "64B",
-      .meaning = "It takes whole pages of 4 KiB, and starts as zeros." },
+      .meaning = "It takes whole pages of 4 KiB, and starts as zeros unless an `image` fills it." },
     PAIRING_KEY,
 };
 

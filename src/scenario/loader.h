@@ -157,6 +157,7 @@ extern const struct key_type flitsim_choice_type;        /* enum choice */
 extern const struct key_type flitsim_enum_type;          /* an enum, in the order of the words */
 extern const struct key_type flitsim_word_type;          /* const char * */
 extern const struct key_type flitsim_line_type;          /* const char * */
+extern const struct key_type flitsim_image_type;         /* struct image_spec */
 extern const struct key_type flitsim_path_type;          /* const char * */
 extern const struct key_type flitsim_map_type;           /* the struct of the key's table */
 

@@ -1,5 +1,7 @@
 #include "scenario/quiesce.h"
 
+#include "scenario/system_images.h"
+
 static bool is_with(const struct system *system, size_t host, size_t component)
 {
     const struct component_spec *specs = system->scenario->components;
@@ -127,6 +129,7 @@ void flitsim_system_forget(struct system *system, size_t host, const struct line
     struct workload *workload;
 
     forget_failed_writes(system, host, lines);
+    flitsim_system_forget_images(system, host, lines);
     for (size_t i = 0; (workload = next_workload(system, host, &i)) != NULL;)
         flitsim_workload_forget(workload, is_lost, &(struct loss){ lines, system->spaces[i - 1] });
     if (domain_of(system, host) != NULL)

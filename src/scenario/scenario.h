@@ -51,6 +51,11 @@ static inline bool flitsim_has_cxl_cache(enum component_kind kind)
 /* As a scenario writes it, such as "genz-memory". NULL after the last. */
 const char *flitsim_component_kind_name(size_t kind);
 
+struct image_spec {
+    const char *path; /* or NULL */
+    struct location at;
+};
+
 struct component_spec {
     struct entry entry;
     enum component_kind kind;
@@ -80,6 +85,7 @@ struct component_spec {
 
     /* Of a Type 3 device. */
     struct type3_config type3;
+    struct image_spec image;
 
     /* Of any CXL or PCIe device. */
     size_t link; /* NO_INDEX if it is not plugged in */

@@ -1,10 +1,11 @@
-/* Builds a system from its description. Only memory can run out here. */
+/* Builds a system from its description. Only memory can run out here, or an image be bad. */
 #include "scenario/system.h"
 
 #include <stdlib.h>
 
 #include "cxl/cache/reorder.h"
 #include "scenario/genz/system.h"
+#include "scenario/system_images.h"
 
 static bool build_component(struct system *system, size_t index)
 {
@@ -99,6 +100,16 @@ static void boot(struct system *system)
     flitsim_system_clear_genz_stats(system);
 }
 
+static bool load_images(struct system *system)
+{
+    flitsim_error *error = NULL;
+    enum flitsim_status status = flitsim_system_load_images(system, &error);
+
+    if (status != FLITSIM_OK)
+        flitsim_halt(&system->sim, status, error);
+    return status == FLITSIM_OK;
+}
+
 static bool build(struct system *system, const struct system_options *options)
 {
     const struct scenario *scenario = system->scenario;
@@ -119,7 +130,7 @@ static bool build(struct system *system, const struct system_options *options)
               flitsim_fabric_init(&system->fabric, &system->sim, options->bytes);
     for (size_t i = 0; ok && i < scenario->component_count; i++)
         ok = build_component(system, i);
-    ok = ok && flitsim_system_add_domains(system);
+    ok = ok && load_images(system) && flitsim_system_add_domains(system);
     for (size_t i = 0; ok && i < scenario->link_count; i++)
         ok = build_link(system, i);
     if (!ok || !flitsim_system_add_genz(system, options->bytes) ||
@@ -130,6 +141,7 @@ static bool build(struct system *system, const struct system_options *options)
         return system->sim.status == FLITSIM_OK;
     flitsim_system_start_events(system, false);
     return flitsim_system_add_workloads(system, options->baseline) &&
+           flitsim_system_expect_images(system, options->baseline) &&
            system->sim.status == FLITSIM_OK;
 }
 
@@ -146,8 +158,14 @@ enum flitsim_status flitsim_system_new(const struct scenario *scenario,
     system->end_ps = NEVER;
     system->sim.seed = scenario->seed;
     if (!build(system, options)) {
+        enum flitsim_status status = system->sim.status;
+
+        if (status == FLITSIM_OK)
+            status = flitsim_fail_memory(err);
+        else
+            flitsim_error_copy(err, system->sim.error);
         flitsim_system_free(system);
-        return flitsim_fail_memory(err);
+        return status;
     }
     *out = system;
     return FLITSIM_OK;

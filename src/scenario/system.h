@@ -93,6 +93,7 @@ struct system {
     struct address_space **spaces; /* of the workloads with `ats` */
     struct scheduled_event *events;
     struct feed_reader *const *readers;
+    struct device_image *images; /* a list */
 
     uint64_t end_ps; /* NEVER until the run is over */
     struct tasks tasks;
@@ -146,7 +147,7 @@ struct locator flitsim_system_locator(const struct system *system,
                                       const struct workload_spec *spec);
 
 /* Has the coherence checker hold each load and atomic in a range to a legal value, in place of a
- * workload's own shadow. Only coherent agents use the range. It starts as zeros. */
+ * workload's own shadow. Only coherent agents use the range. */
 bool flitsim_system_share(struct system *system, const struct region_spec *region, uint64_t base,
                           uint64_t size_bytes);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/resources.h"
+#include "scenario/system_images.h"
 
 /* It also bounds how far one system gets ahead of the other in a trace that they share. */
 #define EVENTS_PER_STEP 16384U
@@ -59,7 +60,7 @@ static enum flitsim_status prepare(struct run *run, const struct run_options *op
         struct system_options system = { options->bytes, i == BASELINE, run->readers[i] };
         TRY(flitsim_system_new(scenario, &system, &run->systems[i], err));
     }
-    return FLITSIM_OK;
+    return flitsim_system_check_images(run->systems[MAIN], err);
 }
 
 enum flitsim_status flitsim_run_open(const struct scenario_source *source,
@@ -129,6 +130,8 @@ enum flitsim_status flitsim_run_step(struct run *run, uint64_t until_ps, flitsim
     enum flitsim_status status =
         flitsim_system_run(run->systems[run->last_turn], until_ps, EVENTS_PER_STEP, err);
     run->cpu_s += flitsim_thread_cpu_s() - started_s;
+    if (status == FLITSIM_OK && !flitsim_run_has_work(run, NEVER))
+        status = flitsim_system_save_images(run->systems[MAIN], err);
     return status;
 }
 

@@ -28,7 +28,8 @@ void flitsim_run_free(struct run *run);
 /* Whether there is more to do by `until_ps`. */
 bool flitsim_run_has_work(const struct run *run, uint64_t until_ps);
 
-/* Does a little of that: a few milliseconds' worth, unless a pipe blocks. An error is final. */
+/* Does a little of that: a few milliseconds' worth, unless a pipe blocks. An error is final.
+ * The step that ends the run also writes the devices' images. */
 enum flitsim_status flitsim_run_step(struct run *run, uint64_t until_ps, flitsim_error **err);
 
 struct run_progress flitsim_run_progress(const struct run *run);

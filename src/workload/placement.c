@@ -101,7 +101,19 @@ uint64_t flitsim_place_page(struct placement *placement, uint64_t page)
         return 0;
     }
     *entry = take_pages(placement, share, 1) + 1;
+    if (placement->placed != NULL)
+        placement->placed(placement->context, page << placement->page_shift, *entry - 1,
+                          UINT64_C(1) << placement->page_shift);
     return *entry;
+}
+
+void flitsim_placement_watch(struct placement *placement, placed_fn *placed, void *context)
+{
+    assert(placement->contiguous || count_pages(placement) == 0);
+    placement->placed = placed;
+    placement->context = context;
+    if (placement->contiguous)
+        placed(context, 0, placement->base, count_pages(placement) << placement->page_shift);
 }
 
 /* A page need not be aligned in physical memory, but it covers the start of just one frame. */

@@ -19,6 +19,9 @@ struct share {
     uint64_t pages; /* placed there so far */
 };
 
+/* A range of the program's addresses has been given physical ones. */
+typedef void placed_fn(void *context, uint64_t address, uint64_t physical, uint64_t size_bytes);
+
 struct placement {
     /* The caller sets these, and zeroes the rest. */
     struct sim *sim;
@@ -33,6 +36,8 @@ struct placement {
     struct map pages;  /* if not: from a page to its physical address, plus one */
     struct map frames; /* the other way, once somebody has asked */
     uint64_t frame_count;
+    placed_fn *placed; /* or NULL */
+    void *context;
 };
 
 #define NO_ADDRESS UINT64_MAX
@@ -46,6 +51,10 @@ void flitsim_place_contiguously(struct placement *placement, uint64_t footprint_
 
 /* Uses memory that has been taken from the only zone already. */
 void flitsim_place_at(struct placement *placement, uint64_t base, uint64_t size_bytes);
+
+/* Calls `placed` for a contiguous footprint now, or else for each page on its first touch, which is
+ * yet to come. */
+void flitsim_placement_watch(struct placement *placement, placed_fn *placed, void *context);
 
 /* The program's address for a physical one, or NO_ADDRESS if it has no page there so far. */
 uint64_t flitsim_translate_back(struct placement *placement, uint64_t physical);

@@ -66,6 +66,17 @@ void flitsim_memdev_erase(struct memdev *memdev, uint64_t from, uint64_t to)
     flitsim_rebuild_poison_list(memdev);
 }
 
+void flitsim_memdev_restore(struct memdev *memdev, const uint8_t *labels, size_t label_bytes)
+{
+    assert(label_bytes <= LABEL_BYTES);
+    flitsim_rebuild_poison_list(memdev);
+    if (label_bytes == 0)
+        return;
+    memdev->labels = flitsim_memdev_need(memdev, memdev->labels, LABEL_BYTES);
+    if (memdev->labels != NULL)
+        memcpy(memdev->labels, labels, label_bytes);
+}
+
 void flitsim_memdev_repartition(struct memdev *memdev)
 {
     if (memdev->partition_pending && memdev->next_volatile_bytes != memdev->volatile_bytes) {

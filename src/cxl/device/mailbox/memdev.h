@@ -155,6 +155,9 @@ struct media_job {
 void flitsim_memdev_init(struct memdev *memdev, const struct type3_config *config,
                          struct media *media, struct store *store);
 
+/* Its store has been filled before the boot: lists the poison there, and takes the first labels. */
+void flitsim_memdev_restore(struct memdev *memdev, const uint8_t *labels, size_t label_bytes);
+
 /* Takes what the media says of a BACKGROUND_JOB. */
 void flitsim_memdev_job_done(struct memdev *memdev, struct media_job *job, uint64_t done_ps);
 

@@ -1,0 +1,22 @@
+/* Regular files that are either wholly new or wholly old, whatever goes wrong. Symbolic links are
+ * followed, even to a file that does not exist yet. Each function returns 0 or an errno value. */
+#ifndef FLITSIM_BASE_WHOLE_FILE_H
+#define FLITSIM_BASE_WHOLE_FILE_H
+
+#include <limits.h>
+
+#include "base/common.h"
+
+/* The absolute path without links, which is the same for all ways to spell it. The folder exists,
+ * or else this fails; the file need not. */
+int flitsim_file_resolve(const char *path, char out[PATH_MAX]);
+
+/* Fails where flitsim_file_replace() can be seen to fail, and touches nothing. */
+int flitsim_file_check(const char *path);
+
+/* Keeps the mode of a file that it replaces. */
+int flitsim_file_replace(const char *path, const void *bytes, size_t size_bytes);
+
+int flitsim_write_all(int descriptor, const void *bytes, size_t size_bytes);
+
+#endif

@@ -19,6 +19,7 @@ build   liblzma-dev     library liblzma
 build   libzstd-dev     library libzstd
 build   libxxhash-dev   library libxxhash
 build   uuid-dev        library uuid
+build   libssl-dev      library libcrypto
 test    libcmocka-dev   library cmocka
 test    python3         program python3
 test    binutils        program nm

@@ -29,6 +29,23 @@ static void add_io(struct json_node node, const struct io_stats *stats)
     flitsim_json_count(node, "credit_stalls", stats->credit_stalls);
 }
 
+static void add_ide(struct json_node node, const struct ide *ide)
+{
+    static const char *const errors[] = {
+        [IDE_MAC_MISMATCH] = "mac-mismatch",         [IDE_MAC_UNEXPECTED] = "mac-unexpected",
+        [IDE_MAC_MISSING] = "mac-missing",           [IDE_TMAC_UNEXPECTED] = "tmac-unexpected",
+        [IDE_EARLY_AFTER_TMAC] = "early-after-tmac", [IDE_EARLY_AFTER_START] = "early-after-start",
+    };
+
+    flitsim_json_string(node, "mode", ide->mode == IDE_SKID ? "skid" : "containment");
+    flitsim_json_count(node, "full_epochs", ide->stats.full_epochs);
+    flitsim_json_count(node, "truncated_epochs", ide->stats.truncated_epochs);
+    flitsim_json_count(node, "idle_flits", ide->stats.idle_flits);
+    flitsim_json_count(node, "key_changes", ide->stats.keys);
+    flitsim_json_count(node, "errors", ide->stats.errors);
+    flitsim_json_string(node, "last_error", errors[ide->stats.last_error]);
+}
+
 static void add_direction(struct json_node node, const struct port *sender, uint64_t l0_slots,
                           struct link_usage usage)
 {
@@ -49,6 +66,8 @@ static void add_direction(struct json_node node, const struct port *sender, uint
     flitsim_json_count(node, "control_flits", stats->control_flits);
     add_messages(flitsim_json_object(node, "messages"), sender);
     add_io(flitsim_json_object(node, "io"), &sender->io->stats);
+    if (sender->ide != NULL)
+        add_ide(flitsim_json_object(node, "ide"), sender->ide);
 }
 
 static void add_mode(struct json_node node, const struct link *link)

@@ -33,6 +33,7 @@ static const char *const ras_errors[ERROR_BITS] = {
     [RAS_POISON_RECEIVED] = "cxl-poison-received",
     [RAS_RECEIVER_OVERFLOW] = "cxl-receiver-overflow",
     [RAS_INTERNAL] = "cxl-internal",
+    [RAS_IDE_RECEIVE] = "cxl-ide-receive",
     [RAS_CACHE_CORRECTED] = "cxl-cache-corrected",
     [RAS_MEM_CORRECTED] = "cxl-mem-corrected",
     [RAS_CRC_THRESHOLD] = "cxl-crc-threshold",

@@ -18,6 +18,7 @@
     X(DO_RETRAIN, "retrain", flitsim_retrain_keys, flitsim_do_retrain)  \
     X(DO_DEGRADE, "degrade", flitsim_degrade_keys, flitsim_do_degrade)  \
     X(DO_CORRUPT, "corrupt", flitsim_corrupt_keys, flitsim_do_corrupt)  \
+    X(DO_REKEY,   "rekey",   flitsim_rekey_keys,   flitsim_do_rekey)    \
     X(DO_RESET,   "reset",   flitsim_reset_keys,   flitsim_do_reset)    \
     X(DO_POISON,  "poison",  flitsim_poison_keys,  flitsim_do_poison)   \
     X(DO_ERROR,   "error",   flitsim_error_keys,   flitsim_do_error)    \

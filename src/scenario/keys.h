@@ -122,6 +122,7 @@ extern const struct key_table flitsim_compute_keys;
 extern const struct key_table flitsim_remap_keys;
 extern const struct key_table flitsim_retrain_keys;
 extern const struct key_table flitsim_degrade_keys;
+extern const struct key_table flitsim_rekey_keys;
 extern const struct key_table flitsim_corrupt_keys;
 extern const struct key_table flitsim_remove_keys;
 extern const struct key_table flitsim_kill_keys;

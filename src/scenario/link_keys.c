@@ -4,6 +4,34 @@
 #define LINK(member) offsetof(struct link_spec, member)
 #define SOCKET_LINK(member) offsetof(struct socket_link_spec, member)
 
+WORDS(ide_modes, [IDE_NONE] = "none", [IDE_CONTAINMENT] = "containment", [IDE_SKID] = "skid")
+
+static enum flitsim_status read_ide(struct loader *loader, const struct key *key,
+                                    const struct node *value, void *field)
+{
+    struct link_spec *link = field;
+    struct link_config *config = &link->config;
+    const size_t ends[] = { link->host, link->device };
+
+    TRY(flitsim_enum_type.read(loader, key, value, &config->ide));
+    if (config->ide == IDE_NONE)
+        return FLITSIM_OK;
+    if (!(config->ends[0].protocols & config->ends[1].protocols & (PROTOCOL_CACHE | PROTOCOL_MEM)))
+        return REFUSE(loader, value->at,
+                      "IDE protects CXL.cache and CXL.mem, and the ends of '%s' share neither; "
+                      "leave out 'ide'",
+                      link->entry.name);
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
+        if (config->ends[i].version == CXL_1_1)
+            return REFUSE(loader, value->at,
+                          "'%s' is of CXL 1.1, which has no IDE; give it version 2.0, "
+                          "or leave out 'ide'",
+                          loader->scenario->components[ends[i]].entry.name);
+    return FLITSIM_OK;
+}
+
+static const struct key_type ide_type = { .name = "word", .read = read_ide };
+
 static const struct key link_keys[] = {
     { "ends", &flitsim_ends_type, READ_FIRST, .required = true, .repeats = OVER_PARTS,
       .meaning = "A host, then a device. A device has one link, and a host any number. "
@@ -16,6 +44,9 @@ static const struct key link_keys[] = {
       .fallback = "false", .meaning = "Leaves out the sync headers of the 128b/130b encoding." },
     { "multi_header", &flitsim_flag_type, LINK(config.multi_header), .fallback = "true",
       .meaning = "Allows slots with several data headers." },
+    { "ide", &ide_type, WHOLE, .fallback = "none", .words = ide_modes,
+      .meaning = "Encrypts and authenticates CXL.cache and CXL.mem. With `containment`, messages "
+                 "wait for their MAC." },
     BIT_ERROR_RATE_KEY(LINK(config.bit_error_rate)),
     PORT_LATENCY_KEY(LINK(config.port_latency_ps)),
     FLIGHT_TIME_KEY(LINK(config.flight_time_ps)),

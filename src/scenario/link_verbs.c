@@ -42,6 +42,22 @@ static enum flitsim_status read_cxl_link(struct loader *loader, const struct key
     return FLITSIM_OK;
 }
 
+static enum flitsim_status want_ide(struct loader *loader, const struct event_spec *event,
+                                    const struct node *value)
+{
+    if (config_of(loader, event)->ide != IDE_NONE)
+        return FLITSIM_OK;
+    return REFUSE(loader, value->at, "'%s' has no IDE; give it 'ide: containment' or 'ide: skid'",
+                  loader->scenario->links[event->link].entry.name);
+}
+
+static enum flitsim_status read_ide_link(struct loader *loader, const struct key *key,
+                                         const struct node *value, void *field)
+{
+    TRY(read_cxl_link(loader, key, value, field));
+    return want_ide(loader, field, value);
+}
+
 static enum flitsim_status read_lanes(struct loader *loader, const struct key *key,
                                       const struct node *value, void *field)
 {
@@ -68,7 +84,8 @@ static enum flitsim_status read_rate(struct loader *loader, const struct key *ke
 }
 
 WORDS(faults, [BAD_CRC] = "crc", [BAD_ID_BYTE] = "id-byte", [BAD_ID] = "id",
-      [UNEXPECTED_ID] = "unexpected-id", [BAD_ALMP] = "almp", [BAD_LCRC] = "lcrc")
+      [UNEXPECTED_ID] = "unexpected-id", [BAD_ALMP] = "almp", [BAD_LCRC] = "lcrc",
+      [ALTERED_FLIT] = "alter", [REPLAYED_FLIT] = "replay", [DROPPED_FLIT] = "drop")
 WORDS(directions, [DOWN] = "down", [UP] = "up")
 
 static enum flitsim_status read_fault(struct loader *loader, const struct key *key,
@@ -82,6 +99,8 @@ static enum flitsim_status read_fault(struct loader *loader, const struct key *k
 
     enum link_fault fault = event->on_link.fault;
 
+    if (fault == ALTERED_FLIT || fault == REPLAYED_FLIT || fault == DROPPED_FLIT)
+        return want_ide(loader, event, value);
     if (shared == 0 && fault != BAD_LCRC)
         return REFUSE(loader, value->at, "the link trains to PCIe, which has no flits; use lcrc");
     if (shared == PROTOCOL_IO && fault == BAD_CRC)
@@ -95,6 +114,7 @@ static enum flitsim_status read_fault(struct loader *loader, const struct key *k
 
 static const struct key_type any_link_type = { .name = "name", .read = read_any_link };
 static const struct key_type cxl_link_type = { .name = "name", .read = read_cxl_link };
+static const struct key_type ide_link_type = { .name = "name", .read = read_ide_link };
 static const struct key_type lanes_type = { "count", read_lanes, QUANTITY_COUNT };
 static const struct key_type rate_type = { "transfer rate", read_rate, QUANTITY_TRANSFER_RATE };
 static const struct key_type fault_type = { .name = "word", .read = read_fault };
@@ -125,13 +145,20 @@ static const struct key corrupt_keys[] = {
     LINK_KEY(cxl_link_type, "The CXL or PCIe link on which the next flits or TLPs go bad."),
     { "what", &fault_type, WHOLE, .required = true, .words = faults,
       .meaning = "A flit's CRC, one byte of its protocol ID or both, the ID of a protocol that the "
-                 "link lacks, an ALMP, or a TLP's LCRC." },
+                 "link lacks, an ALMP, or a TLP's LCRC. With IDE, also a protocol flit that "
+                 "is altered, replayed or dropped under a good CRC." },
     { "direction", &flitsim_enum_type, EVENT(on_link.direction), .fallback = "down",
       .words = directions, .meaning = "In which they travel." },
     { "count", &flitsim_count_type, EVENT(on_link.count), .fallback = "1", .least = "1",
       .most = "1e18", .meaning = "How many." },
 };
 
+static const struct key rekey_keys[] = {
+    LINK_KEY(ide_link_type, "The link with IDE that changes both its keys."),
+};
+
+const struct key_table flitsim_rekey_keys =
+    VERB_TABLE("Event `rekey`", "a 'rekey' event", rekey_keys);
 const struct key_table flitsim_cut_keys =
     VERB_TABLE("Events `cut` and `restore`", "an event on a link", cut_keys);
 const struct key_table flitsim_retrain_keys =

@@ -40,6 +40,11 @@ void flitsim_do_corrupt(struct system *system, const struct event_spec *event)
                         event->on_link.fault, event->on_link.count);
 }
 
+void flitsim_do_rekey(struct system *system, const struct event_spec *event)
+{
+    flitsim_link_rekey(system->links[event->link]);
+}
+
 /* The schedule */
 
 typedef void action_fn(struct system *system, const struct event_spec *event);

@@ -208,6 +208,7 @@ void flitsim_function_log_notice(struct function *function, enum port_notice not
         { NOTICE_CRC_ERROR, 0, RAS_CRC_THRESHOLD },
         { NOTICE_RETRY_THRESHOLD, 0, RAS_RETRY_THRESHOLD },
         { NOTICE_REINIT_THRESHOLD, 0, RAS_REINIT_THRESHOLD },
+        { NOTICE_IDE_ERROR, 0, RAS_IDE_RECEIVE },
         { NOTICE_ILLEGAL_FLIT, 0, RAS_RESERVED_ENCODING },
         { NOTICE_OVERFLOW, 0, RAS_RECEIVER_OVERFLOW },
     };

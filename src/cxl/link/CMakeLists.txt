@@ -3,6 +3,7 @@ target_sources(flitsim_core PRIVATE
     control.c
     credits.c
     faults.c
+    ide.c
     link.c
     packer.c
     phy.c

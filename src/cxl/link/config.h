@@ -4,6 +4,12 @@
 
 #include "cxl/link/abilities.h"
 
+enum ide_mode {
+    IDE_NONE,
+    IDE_CONTAINMENT, /* messages wait for their MAC */
+    IDE_SKID,
+};
+
 struct link_config {
     struct abilities ends[2]; /* of the host, and of the device */
 
@@ -12,6 +18,7 @@ struct link_config {
     bool sync_header_bypass;
     bool multi_header; /* multi-header slots are allowed */
     double bit_error_rate;
+    enum ide_mode ide;
 
     uint64_t port_latency_ps; /* of each of the two ports: in and out together */
     uint64_t flight_time_ps;  /* one way */

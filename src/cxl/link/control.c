@@ -289,6 +289,13 @@ void flitsim_link_retrain(struct link *link)
     flitsim_link_demand(link, TO_RETRAIN);
 }
 
+void flitsim_link_rekey(struct link *link)
+{
+    FOR_EACH_PORT (port, link)
+        port->ide->sender.start_due = true;
+    flitsim_mux_wake(link);
+}
+
 void flitsim_link_degrade(struct link *link, uint64_t lanes, uint64_t transfers_per_s)
 {
     if (transfers_per_s < LEAST_TRANSFERS_PER_S) {

@@ -41,6 +41,7 @@ enum port_notice {
     NOTICE_CRC_ERROR, /* errors of CXL.cache and CXL.mem flits */
     NOTICE_RETRY_THRESHOLD,
     NOTICE_REINIT_THRESHOLD,
+    NOTICE_IDE_ERROR,
     NOTICE_ILLEGAL_FLIT,
     NOTICE_OVERFLOW,
 };
@@ -79,6 +80,9 @@ void flitsim_link_hold(struct link *link, enum link_hold hold, bool set);
 /* Goes through Recovery, which loses the flits on the wires. */
 void flitsim_link_retrain(struct link *link);
 
+/* Both directions of a link with IDE change to new keys. */
+void flitsim_link_rekey(struct link *link);
+
 /* From now on the link can do no better than this, or than it was built. It changes in Recovery.
  * A rate below 8 GT/s is not kept, but sends it back to Detect. */
 void flitsim_link_degrade(struct link *link, uint64_t lanes, uint64_t transfers_per_s);
@@ -94,6 +98,11 @@ enum link_fault {
     UNEXPECTED_ID, /* that of CXL.cache and CXL.mem, on a link that has neither */
     BAD_ALMP,
     BAD_LCRC, /* of a TLP */
+
+    /* Of a protocol flit on a link with IDE. Its CRC is made good. */
+    ALTERED_FLIT,
+    REPLAYED_FLIT,
+    DROPPED_FLIT,
     LINK_FAULTS,
 };
 

@@ -4,6 +4,8 @@
 /* Two bits: the CRC is sure to find them, and they make no other protocol ID. */
 #define DAMAGE 0x03U
 
+#define LAST_BIT 0x80U
+
 static void note_faults(struct port *port)
 {
     port->has_faults = false;
@@ -31,10 +33,41 @@ static void damage_id(struct port *port, uint8_t id[PROTOCOL_ID_BYTES])
     }
 }
 
+/* What an attacker does to a protocol flit. Its Ak and credits stay, and a flit that is dropped
+ * leaves an LLCRD in its place, so that the link layer notices nothing. */
+static void tamper(struct port *port, struct flit_record *flit)
+{
+    static const unsigned kept[] = { FLIT_AK, FLIT_REQ_CRD, FLIT_DATA_CRD, FLIT_RSP_CRD };
+    struct ide *ide = port->ide;
+
+    if (strikes(port, ALTERED_FLIT)) {
+        flit->bytes[FLIT_PAYLOAD_BYTES - 1] ^= LAST_BIT;
+    } else if (strikes(port, DROPPED_FLIT)) {
+        memset(flit->bytes, 0, FLIT_PAYLOAD_BYTES);
+        flit->bytes[0] = 1U << FIELD_LSB(FLIT_TYPE);
+    } else if (ide->has_recording && strikes(port, REPLAYED_FLIT)) {
+        memcpy(flit->bytes, ide->recording, FLIT_PAYLOAD_BYTES);
+    } else if (!flit->all_data) {
+        memcpy(ide->recording, flit->bytes, FLIT_PAYLOAD_BYTES);
+        ide->has_recording = true;
+    }
+
+    uint64_t head[2] = { flitsim_load_le64(flit->bytes) };
+
+    for (size_t i = 0; i < COUNT_OF(kept) && !flit->all_data; i++)
+        flitsim_bits_set(head, kept[i], flitsim_bits_get(flit->head, kept[i]));
+    flitsim_store_le64(flit->bytes, head[0]);
+    flitsim_flit_seal(flit->bytes, port->link->crc16);
+}
+
 void flitsim_faults_apply(struct port *port, enum flit_protocol protocol, struct flit_record *flit,
                           struct flit_label *label)
 {
     label->is_plain = false;
+    if (port->ide != NULL && protocol == FLIT_OF_CACHEMEM &&
+        !flitsim_bits_get(flit->head, FLIT_TYPE) &&
+        flitsim_flit_intact(flit->bytes, port->link->crc16))
+        tamper(port, flit);
     label->bad_crc = protocol == FLIT_OF_CACHEMEM && strikes(port, BAD_CRC);
     if (label->bad_crc)
         flit->bytes[FLIT_PAYLOAD_BYTES] ^= DAMAGE;

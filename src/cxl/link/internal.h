@@ -48,6 +48,12 @@ static inline struct shape flitsim_link_shape(const struct link *link, enum dire
     return (struct shape){ direction, link->shape.channels, link->shape.bytes };
 }
 
+/* IDE needs bytes, so the code for a shape without them has no trace of it. */
+static inline bool flitsim_is_secure(const struct port *port, struct shape shape)
+{
+    return shape.bytes && UNLIKELY(port->ide != NULL);
+}
+
 /* The wire */
 
 static inline struct beat *flitsim_wire_beat(const struct wire *wire, uint32_t nth)

@@ -75,6 +75,21 @@ void flitsim_link_keep_flits(struct link *link)
 
 /* CXL.cache and CXL.mem */
 
+static struct random stream_of(const struct port *port, const char *down, const char *up)
+{
+    return flitsim_random_stream(port->sim->seed, port->link->name,
+                                 port->direction == DOWN ? down : up);
+}
+
+/* No key comes back after the link has been down. */
+static struct random keys_of(const struct port *sender)
+{
+    struct random keys = stream_of(sender, "keys down", "keys up");
+
+    keys.state += flitsim_mix(sender->epoch);
+    return keys;
+}
+
 void flitsim_port_open(struct port *port)
 {
     const struct link *link = port->link;
@@ -93,6 +108,8 @@ void flitsim_port_open(struct port *port)
         port->credits.owed[channel] = (uint32_t)config->credits;
     for (size_t channel = 0; channel < CHANNEL_COUNT; channel++)
         flitsim_queue_open(&port->packer.queues[channel]);
+    if (port->ide != NULL)
+        flitsim_ide_open(port->ide, keys_of(port), keys_of(port->peer));
 
     /* The time-out must outlast a round trip, however long the link is. */
     port->retry =
@@ -145,12 +162,6 @@ static void ignore_error(void *port, enum io_error error, const struct tlp_heade
 
 /* Building */
 
-static struct random stream_of(const struct port *port, const char *down, const char *up)
-{
-    return flitsim_random_stream(port->sim->seed, port->link->name,
-                                 port->direction == DOWN ? down : up);
-}
-
 static void init_io(struct port *port)
 {
     struct link *link = port->link;
@@ -189,7 +200,9 @@ static bool init_port(struct link *link, struct shape shape)
                                   .offers_bypass = config->sync_header_bypass };
     port->io = ARENA_NEW(&sim->arena, struct io_port);
     port->retry_buffer = ARENA_ARRAY(&sim->arena, struct flit_record, config->retry_buffer);
+    port->ide = config->ide != IDE_NONE ? flitsim_ide_new(&sim->arena, config->ide) : NULL;
     return port->io != NULL && port->retry_buffer != NULL &&
+           (port->ide != NULL || config->ide == IDE_NONE) &&
            flitsim_packer_init(&port->packer, &link->fabric->planner, shape, config->multi_header);
 }
 
@@ -205,7 +218,9 @@ struct link *flitsim_link_new(struct fabric *fabric, const char *name,
     link->clock = &fabric->sim->clock;
     link->name = name;
     link->config = *config;
-    link->shape = (struct shape){ DOWN, channels, fabric->bytes || config->bit_error_rate > 0 };
+    link->shape =
+        (struct shape){ DOWN, channels,
+                        fabric->bytes || config->bit_error_rate > 0 || config->ide != IDE_NONE };
     link->crc16 = flitsim_crc16_best();
     link->muxed = true;
     link->transmit = flitsim_timer(flitsim_mux_transmit);
@@ -268,6 +283,8 @@ void flitsim_link_clear_stats(struct link *link)
         link->ports[i].stats = (struct flit_stats){ 0 };
         link->ports[i].packer.stats = (struct packer_stats){ 0 };
         link->ports[i].io->stats = (struct io_stats){ 0 };
+        if (link->ports[i].ide != NULL)
+            link->ports[i].ide->stats = (struct ide_stats){ 0 };
     }
 }
 

@@ -196,7 +196,7 @@ bool flitsim_pack(struct packer *packer, struct shape shape, struct credits *cre
     FOR_EACH_CHANNEL (channel, shape)
         demand |= channel_demand(packer, channel, credits->usable[channel], now_ps)
                   << TALLY_LSB(channel);
-    if (demand == 0)
+    if (demand == 0 && !(shape.bytes && flitsim_bits_get(&packer->fixed_demand, DEMAND_MAC)))
         return false;
     demand |= packer->fixed_demand | (packer->passed_over & IN_EACH_CHANNEL(URGENT_BIT));
     demand |= (uint64_t)data_is_ahead(packer, shape, now_ps) << FIELD_LSB(DEMAND_DATA_AHEAD);

@@ -53,6 +53,12 @@ static inline bool flitsim_packer_owes_all_data(const struct packer *packer)
     return packer->rollover >= FLIT_SLOTS;
 }
 
+/* While this is set, flitsim_pack() always makes a flit, and leaves its slot 0 for a MAC. */
+static inline void flitsim_packer_reserve_mac(struct packer *packer, bool reserved)
+{
+    flitsim_bits_set(&packer->fixed_demand, DEMAND_MAC, reserved);
+}
+
 /* These make the next flit. On bytes they also fill in its slots, but for Ak and credits. */
 void flitsim_pack_all_data(struct packer *packer, struct shape shape, struct flit_record *flit);
 

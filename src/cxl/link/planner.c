@@ -178,8 +178,12 @@ const struct plan *flitsim_planner_search(struct planner *planner, uint64_t dema
         .direction = (enum direction)flitsim_bits_get(&demand, DEMAND_DIRECTION),
     };
     unsigned rollover = (unsigned)flitsim_bits_get(&demand, DEMAND_ROLLOVER);
+    unsigned mac_slots = (unsigned)flitsim_bits_get(&demand, DEMAND_MAC);
+    struct draft draft = { .owed_chunks = rollover, .header_slots = mac_slots };
 
-    try_formats(&search, (struct draft){ .owed_chunks = rollover }, 0);
+    if (mac_slots > 0)
+        flitsim_bits_set(&draft.header, FLIT_SLOT0, FORMAT_H6);
+    try_formats(&search, draft, mac_slots);
     write_plan(&search, &planner->unsaved);
 
     /* Without memory to remember the plan, the search just runs again. */

@@ -21,6 +21,7 @@ enum demand_field {
     DEMAND_MULTI_HEADER = FIELD(42, 1),
     DEMAND_DIRECTION = FIELD(43, 1),
     DEMAND_DATA_AHEAD = FIELD(44, 1), /* the message that has waited longest has no data */
+    DEMAND_MAC = FIELD(45, 1),        /* slot 0 is H6 */
 };
 
 #define MOST_MESSAGES_PER_FLIT 12U
@@ -41,7 +42,7 @@ struct plan {
     uint8_t message_count; /* data headers included */
     uint8_t data_headers;
     bool irregular;       /* the transfer that begins is not TRANSFER_LINE */
-    uint8_t header_slots; /* that hold a message */
+    uint8_t header_slots; /* that hold a message or a MAC */
     uint8_t chunks;       /* slots that hold data */
     uint8_t chunk_slots;  /* which those are, a bit for each */
     uint8_t rollover;     /* after this flit */

@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "cxl/link/arbmux.h"
 #include "cxl/link/control.h"
+#include "cxl/link/ide.h"
 #include "cxl/link/packer.h"
 #include "cxl/link/retry.h"
 #include "cxl/link/training.h"
@@ -103,6 +104,7 @@ struct port {
 
     struct io_port *io;
     struct port_owner owner;
+    struct ide *ide; /* or NULL */
 };
 
 /* Takes over the parcel, and sends it no sooner than `ready_ps`, which is not in the past. The

@@ -187,6 +187,101 @@ static uint64_t take_slots(struct port *port, const struct flit_record *flit)
     return 0;
 }
 
+/* IDE */
+
+/* The link stays down until it is reset. It has done its job, so this is no violation. */
+static void reject_insecure(struct port *port, enum ide_error error)
+{
+    port->peer->ide->stats.errors++;
+    port->peer->ide->stats.last_error = error;
+    flitsim_link_fail(port->link);
+    flitsim_port_notify(port, NOTICE_IDE_ERROR);
+}
+
+/* Acts on what IDE has made of a flit. False if that was the end of the link. */
+static bool release(struct port *port, struct shape shape, enum ide_error error,
+                    struct ide_yield verified)
+{
+    if (error != IDE_NO_ERROR)
+        reject_insecure(port, error);
+    else if (verified.broken != NULL)
+        reject_illegal(port, verified.broken);
+
+    /* Flit by flit, or a snoop would pass the GO before it. */
+    for (size_t i = 0; i < COUNT_OF(verified.held) && !port->link->failed; i++)
+        deliver(port->link, shape, verified.held[i]);
+    return !port->link->failed;
+}
+
+/* Parts cannot act on a message that nobody sent, so only its data may differ. */
+static void take_decrypted(void *context, const struct message *message)
+{
+    struct unpacking *unpacking = context;
+    const struct send_queue *queue = &unpacking->sender->queues[message->channel];
+    uint32_t earlier = TALLY_OF(unpacking->finished, message->channel);
+
+    if (earlier < (size_t)(queue->packed - queue->delivered)) {
+        const struct message *sent = &queue->delivered[earlier].parcel->message;
+
+        unpacking->invented |= sent->transfer != message->transfer ||
+                               memcmp(sent->bits, message->bits, sizeof(sent->bits)) != 0;
+    }
+    if (!unpacking->invented)
+        take_unpacked(context, message);
+}
+
+/* After a flit that makes no sense nothing more is unpacked, and the MAC tells who is to blame. */
+static void unpack_decrypted(struct port *port, struct shape shape, const uint8_t *bytes,
+                             bool all_data)
+{
+    struct ide_yield *open = &port->ide->receiver.open;
+    uint64_t held = flitsim_ide_held(&port->ide->receiver);
+    struct unpacking unpacking = { .sender = &port->peer->packer, .finished = held };
+
+    if (open->broken == NULL && all_data != flitsim_unpacker_expects_all_data(&port->unpacker))
+        open->broken = "an all-data flit out of place";
+    if (open->broken == NULL)
+        open->broken = flitsim_unpack(&port->unpacker, bytes, take_decrypted, &unpacking);
+    if (unpacking.invented)
+        open->broken = "a message that was never sent";
+    if (open->broken != NULL)
+        return;
+    if (port->ide->mode == IDE_SKID)
+        deliver(port->link, shape, unpacking.finished);
+    else
+        open->held[port->ide->receiver.stream.epoch.flits - 1] = unpacking.finished - held;
+}
+
+/* Takes a good flit while retry is in step. False for a control flit that is not of IDE. */
+NEVER_INLINED static bool take_secure_flit(struct port *port, const struct flit_record *flit)
+{
+    struct shape shape = flitsim_link_shape(port->link, port->peer->direction);
+    struct ide_receiver *receiver = &port->ide->receiver;
+    uint64_t header = flit->all_data ? 0 : flitsim_load_le64(flit->bytes);
+    enum control_kind kind = (enum control_kind)flitsim_bits_get(&header, CONTROL_KIND);
+    struct ide_yield verified = { 0 };
+    uint8_t bytes[FLIT_PAYLOAD_BYTES];
+
+    if (flitsim_bits_get(&header, FLIT_TYPE)) {
+        if (kind != IDE_IDLE && kind != IDE_START && kind != IDE_TMAC)
+            return false;
+        (void)flitsim_retry_accept(&port->retry, 0);
+        enum ide_error error = flitsim_ide_take_control(receiver, kind, flit->bytes, &verified);
+        (void)release(port, shape, error, verified);
+    } else if (accept(port, shape, header, 0)) {
+        memcpy(bytes, flit->bytes, sizeof(bytes));
+        enum ide_error error =
+            flitsim_ide_take_protocol(receiver, bytes, flit->all_data, &verified);
+        if (release(port, shape, error, verified)) {
+            unpack_decrypted(port, shape, bytes, flit->all_data);
+            flitsim_ide_end_flit(receiver);
+        }
+    }
+    return true;
+}
+
+/* Any flit */
+
 static void take_flit(struct link *link, struct shape shape, const struct flit_record *flit)
 {
     struct port *port = &link->ports[flitsim_opposite(shape.direction)];
@@ -199,7 +294,10 @@ static void take_flit(struct link *link, struct shape shape, const struct flit_r
             return;
         }
         in_step &= port->retry.state == RETRY_LOCAL_NORMAL;
-        bool all_data = in_step && flitsim_unpacker_expects_all_data(&port->unpacker);
+        bool secure = flitsim_is_secure(port, shape);
+        if (secure && in_step && take_secure_flit(port, flit))
+            return;
+        bool all_data = in_step && !secure && flitsim_unpacker_expects_all_data(&port->unpacker);
         head[0] = all_data ? 0 : flitsim_load_le64(flit->bytes);
         head[1] = flitsim_load_le64(flit->bytes + 8);
     }

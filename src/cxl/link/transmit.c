@@ -72,6 +72,8 @@ static uint64_t work_ps(struct link *link, struct shape shape)
     if (UNLIKELY(port->retry.free_entries < ROOM_FOR_MESSAGES) &&
         !flitsim_packer_owes_all_data(&port->packer))
         return llcrd_ps;
+    if (flitsim_is_secure(port, shape) && flitsim_ide_has_work(&port->ide->sender))
+        return 0;
     return min_u64(llcrd_ps, flitsim_packer_ready_ps(&port->packer, shape, &port->credits));
 }
 
@@ -183,10 +185,53 @@ static void add_repayments(struct port *port, struct shape shape, uint64_t now_p
         flitsim_store_le64(flit->bytes, flitsim_load_le64(flit->bytes) | fields);
 }
 
+/* Before a key changes, only the data that rolls over and the last MAC may go. */
+static bool pack_secure(struct port *port, struct shape shape, uint64_t now_ps,
+                        struct flit_record *flit)
+{
+    const struct ide_sender *sender = &port->ide->sender;
+    struct credits none = { 0 };
+
+    flitsim_packer_reserve_mac(&port->packer, sender->mac_due);
+    return sender->stream.idles_owed == 0 &&
+           flitsim_pack(&port->packer, shape, sender->start_due ? &none : &port->credits, now_ps,
+                        flit);
+}
+
+/* As make_new_flit(), with IDE. An epoch is cut short as soon as there is nothing to add to it. */
+NEVER_INLINED static bool make_secure_flit(struct port *port, uint64_t now_ps,
+                                           struct flit_record *flit)
+{
+    struct shape shape = flitsim_link_shape(port->link, port->direction);
+    bool has_room = port->retry.free_entries >= ROOM_FOR_MESSAGES;
+
+    if (flitsim_packer_owes_all_data(&port->packer)) {
+        flitsim_pack_all_data(&port->packer, shape, flit);
+    } else if (llcrd_forced_ps(port) <= now_ps) {
+        make_llcrd(port, shape, flit);
+    } else if (has_room && pack_secure(port, shape, now_ps, flit)) {
+        add_repayments(port, shape, now_ps, flit);
+    } else {
+        start_llcrd_timer(port, owes_credits(port, shape), now_ps);
+        if (!has_room || !flitsim_ide_make_control(port->ide, flit))
+            return false;
+        seal_control(port, flit);
+    }
+    if (!flitsim_bits_get(flit->head, FLIT_TYPE)) {
+        flitsim_ide_protect(port->ide, flit);
+        flitsim_flit_seal(flit->bytes, port->link->crc16);
+    }
+    flitsim_retry_keep(&port->retry, flit);
+    port->stats.retry_buffer_stalls += port->retry.free_entries < ROOM_FOR_MESSAGES;
+    return true;
+}
+
 /* Returns false if there is nothing to send, or no room to keep it. */
 static bool make_new_flit(struct port *port, struct shape shape, uint64_t now_ps,
                           struct flit_record *flit)
 {
+    if (flitsim_is_secure(port, shape))
+        return make_secure_flit(port, now_ps, flit);
     if (flitsim_packer_owes_all_data(&port->packer)) {
         flitsim_pack_all_data(&port->packer, shape, flit);
     } else if (UNLIKELY(llcrd_forced_ps(port) <= now_ps)) {

@@ -9,6 +9,7 @@ target_sources(flitsim_core PRIVATE
     flit_encode.c
     flit_layout.c
     framing.c
+    mac_epoch.c
     message.c
     slot.c
     tlp.c

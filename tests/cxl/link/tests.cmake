@@ -1,6 +1,6 @@
 foreach(part efficiency flits phy planner retry traffic)
     flitsim_unit_test(cxl/link/test_${part}.c cxl/rig.c)
 endforeach()
-foreach(part arbmux errors training)
+foreach(part arbmux errors ide training)
     flitsim_unit_test(cxl/link/test_${part}.c cxl/link/flex_rig.c cxl/rig.c)
 endforeach()

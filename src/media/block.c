@@ -24,6 +24,13 @@ enum step {
     WRITING,
 };
 
+/* The written lines of a block that has left the cache. */
+struct departure {
+    uint64_t block;
+    uint64_t lines;
+    uint64_t left_ps;
+};
+
 /* A place in the cache. Zeroed, it is empty. */
 struct entry {
     struct fifo_node node; /* among the jobs of a die */
@@ -31,8 +38,9 @@ struct entry {
     uint64_t block;        /* counted from 1 */
     uint64_t lines;        /* a bit for each that is here */
     uint64_t used;         /* larger is more recent */
+    uint64_t dirty;        /* a bit for each line that was written */
     enum job job;
-    bool dirty;
+    struct departure departure; /* of a job that writes */
 };
 
 struct set {
@@ -43,7 +51,8 @@ struct set {
 struct die {
     struct timer timer; /* for the end of the step */
     enum step step;
-    struct fifo jobs; /* the first is under way until its data has moved */
+    struct fifo jobs;           /* the first is under way until its data has moved */
+    struct departure departure; /* while it is writing */
     uint64_t started_ps;
     uint64_t busy_ps;
     uint64_t *channel_free_ps;
@@ -135,7 +144,7 @@ static void serve(struct block_media *media, struct entry *entry, struct media_r
         flitsim_fifo_push(&entry->waiting, &request->node);
     } else if (request->write || (entry->lines & line) != 0) {
         entry->lines |= line;
-        entry->dirty |= request->write;
+        entry->dirty |= request->write ? line : 0;
         finish(media, request);
     } else {
         request->scratch = media->config.read_latency_ps + media->transfer_ps;
@@ -146,6 +155,36 @@ static void serve(struct block_media *media, struct entry *entry, struct media_r
             queue_job(media, entry);
         }
     }
+}
+
+RARELY_RUN static void tell(struct block_media *media, const struct departure *departure,
+                            bool has_arrived)
+{
+    struct media_witness *witness = media->media.witness;
+
+    for (uint64_t lines = departure->lines; lines != 0; lines &= lines - 1) {
+        uint64_t address = (departure->block - 1) * media->config.block_bytes +
+                           (uint64_t)__builtin_ctzll(lines) * LINE_BYTES;
+
+        if (has_arrived)
+            witness->written(witness, address, departure->left_ps);
+        else
+            witness->leaving(witness, address);
+    }
+}
+
+/* The entry is dirty, and has no job. */
+static void write_back(struct block_media *media, struct entry *entry)
+{
+    entry->job = entry->lines == media->all_lines ? WRITE_BACK : MERGE_AND_WRITE;
+    entry->departure =
+        (struct departure){ entry->block, entry->dirty, flitsim_now(media->media.sim) };
+    entry->dirty = 0;
+    media->write_backs++;
+    media->merges += entry->job == MERGE_AND_WRITE;
+    if (media->media.witness != NULL)
+        tell(media, &entry->departure, false);
+    queue_job(media, entry);
 }
 
 /* The entry of a block, which takes over the least recently used one if need be. NULL if none can
@@ -162,15 +201,10 @@ static struct entry *claim(struct block_media *media, struct set *set, uint64_t 
     }
     if (victim == NULL)
         return NULL;
-    if (victim->dirty) {
-        victim->job = victim->lines == media->all_lines ? WRITE_BACK : MERGE_AND_WRITE;
-        media->write_backs++;
-        media->merges += victim->job == MERGE_AND_WRITE;
-        queue_job(media, victim);
-    }
+    if (victim->dirty != 0)
+        write_back(media, victim);
     victim->block = block;
     victim->lines = 0;
-    victim->dirty = false;
     return victim;
 }
 
@@ -213,8 +247,11 @@ static void end_step(struct timer *timer)
         take_step(die, SENDING);
     } else if (die->step == RECEIVING) {
         take_step(die, WRITING);
+        die->departure = FIFO_HEAD(&die->jobs, struct entry)->departure;
         end_job(die->media, FIFO_POP(&die->jobs, struct entry));
     } else if (die->step == WRITING) {
+        if (die->media->media.witness != NULL)
+            tell(die->media, &die->departure, true);
         rest(die);
     } else if (FIFO_HEAD(&die->jobs, struct entry)->job == MERGE_AND_WRITE) {
         take_step(die, RECEIVING);
@@ -237,6 +274,17 @@ static void submit(struct media *base, struct media_request *request)
         flitsim_fifo_push(&set->stalled, &request->node);
     else
         serve(media, entry, request);
+}
+
+static void write_out(struct media *base, uint64_t address)
+{
+    struct block_media *media = CONTAINER_OF(base, struct block_media, media);
+    uint64_t block = address / media->config.block_bytes + 1;
+    struct set *set = set_of(media, block);
+
+    for (struct entry *entry = set->entries; entry < set->entries + media->ways; entry++)
+        if (entry->block == block && entry->dirty != 0 && entry->job == NO_JOB)
+            write_back(media, entry);
 }
 
 static void note_resource(struct media_stats *stats, const char *resource, uint64_t busy_ps)
@@ -286,7 +334,7 @@ struct media *flitsim_block_new(struct arena *arena, const struct media_config *
     if (media == NULL || channel_free_ps == NULL)
         return NULL;
     *media = (struct block_media){
-        .media = { .submit = submit, .stats = get_stats },
+        .media = { .submit = submit, .stats = get_stats, .write_out = write_out },
         .config = *config,
         .all_lines = flitsim_ones((unsigned)(config->block_bytes / LINE_BYTES)),
         .transfer_ps = time_to_move(config->block_bytes, config->channel_bytes_per_s),

@@ -121,6 +121,7 @@ static void buffer_write(struct dram_controller *ctl, struct dram_lane *lane, un
         flitsim_halt_memory(dram->media.sim);
         return;
     }
+    copy->address = request->address;
     copy->scratch = request->scratch;
     enqueue(ctl, lane, bank, copy, now_ps);
     ctl->writes++;
@@ -131,11 +132,22 @@ static void buffer_write(struct dram_controller *ctl, struct dram_lane *lane, un
     finish(dram, request, 0, now_ps);
 }
 
+RARELY_RUN static void tell_of_write(struct dram_controller *ctl, uint64_t address)
+{
+    struct media *media = &ctl->dram->media;
+
+    ctl->emptying &= ctl->writes > 1;
+    media->witness->leaving(media->witness, address);
+    media->witness->written(media->witness, address, flitsim_now(media->sim));
+}
+
 static void release_write(struct dram_controller *ctl, struct media_request *copy)
 {
+    if (UNLIKELY(ctl->dram->media.witness != NULL))
+        tell_of_write(ctl, copy->address);
     flitsim_pool_give(&ctl->spare_writes, copy);
     ctl->writes--;
-    if (4 * ctl->writes <= ctl->dram->config.write_buffer)
+    if (4 * ctl->writes <= ctl->dram->config.write_buffer && !ctl->emptying)
         ctl->allowed_ps[DRAM_WRITE] = NEVER;
 }
 
@@ -306,6 +318,24 @@ static void submit(struct media *media, struct media_request *request)
     set_timer(ctl);
 }
 
+/* All the writes of the line's bus go. */
+static void write_out(struct media *media, uint64_t address)
+{
+    struct dram *dram = CONTAINER_OF(media, struct dram, media);
+    uint64_t now_ps = flitsim_now(media->sim);
+    struct dram_controller *ctl =
+        &dram->controllers[flitsim_deal(address >> LINE_SHIFT, dram->bus_count)];
+
+    ctl->emptying = ctl->writes > 0;
+    if (!ctl->emptying || ctl->allowed_ps[DRAM_WRITE] != NEVER)
+        return;
+    if (ctl->refresh_ps <= now_ps)
+        refresh(ctl, now_ps);
+    ctl->allowed_ps[DRAM_WRITE] = now_ps;
+    flitsim_dram_plan(ctl, now_ps);
+    set_timer(ctl);
+}
+
 static void get_stats(const struct media *media, struct media_stats *stats)
 {
     const struct dram *dram = CONTAINER_OF(media, struct dram, media);
@@ -357,7 +387,7 @@ struct media *flitsim_dram_new(struct arena *arena, const struct media_config *c
     if (dram == NULL)
         return NULL;
     *dram = (struct dram){
-        .media = { .submit = submit, .stats = get_stats },
+        .media = { .submit = submit, .stats = get_stats, .write_out = write_out },
         .config = *config,
         .part = *part,
         .gaps = { flitsim_dram_gaps(part, DRAM_READ), flitsim_dram_gaps(part, DRAM_WRITE) },

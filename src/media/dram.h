@@ -50,6 +50,7 @@ struct dram_controller {
     struct fifo arrivals;  /* those that wait for room */
     uint64_t shared_reads; /* those beyond the places of their bank */
     uint64_t writes;
+    bool emptying; /* none is held back until all have gone */
     struct pool spare_writes;
 
     uint64_t refresh_ps; /* when the next is due */

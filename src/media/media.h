@@ -39,9 +39,20 @@ struct media_stats {
     struct media_counter counters[MAX_MEDIA_COUNTERS];
 };
 
+/* Hears when written lines go from a media's volatile buffer to its cells. It does not submit. */
+struct media_witness {
+    /* The line, as it is now, is on its way there. */
+    void (*leaving)(struct media_witness *witness, uint64_t address);
+    /* What left at that time has arrived. */
+    void (*written)(struct media_witness *witness, uint64_t address, uint64_t left_ps);
+};
+
 struct media {
     void (*submit)(struct media *media, struct media_request *request);
     void (*stats)(const struct media *media, struct media_stats *stats);
+    /* Hastens a line out of the buffer, unless it is busy. NULL for a media without a buffer. */
+    void (*write_out)(struct media *media, uint64_t address);
+    struct media_witness *witness; /* or NULL */
     struct sim *sim;
     media_done_fn *done;
     void *owner;

@@ -106,6 +106,23 @@ static void add_computed(struct json_node node, const struct event_spec *event,
         flitsim_json_count(node, "first_match", result->first_match);
 }
 
+static void add_flushed(struct json_node node, const struct scenario *scenario,
+                        const struct flush_outcome *outcome)
+{
+    if (outcome->count == 0)
+        return;
+    flitsim_json_bool(node, "clean", outcome->unclean == 0);
+    flitsim_json_ns(node, "flush_time_ns", (double)outcome->longest_ps);
+    flitsim_json_count(node, "lost_lines", outcome->lost_lines);
+
+    struct json_node counts = flitsim_json_object(node, "dirty_shutdowns");
+
+    for (size_t i = 0; i < scenario->link_count; i++)
+        if (outcome->dirty_shutdowns[i] != 0)
+            flitsim_json_count(counts, scenario->components[scenario->links[i].device].entry.name,
+                               outcome->dirty_shutdowns[i] - 1);
+}
+
 void flitsim_result_jobs(struct json_node root, const struct system *system)
 {
     const struct scenario *scenario = system->scenario;
@@ -115,7 +132,7 @@ void flitsim_result_jobs(struct json_node root, const struct system *system)
         const struct event_spec *event = &scenario->events[i];
         const struct job_outcome *outcome = &system->events[i].outcome;
 
-        if (event->verb != DO_RESET && event->verb != DO_COMPUTE)
+        if (event->verb != DO_RESET && event->verb != DO_COMPUTE && event->verb != DO_POWER_LOSS)
             continue;
         struct json_node node = flitsim_json_object(events, event->entry.name);
 
@@ -128,5 +145,7 @@ void flitsim_result_jobs(struct json_node root, const struct system *system)
                         flitsim_ratio((double)outcome->total_ps, (double)outcome->done));
         if (event->verb == DO_COMPUTE)
             add_computed(node, event, outcome);
+        if (event->verb == DO_POWER_LOSS)
+            add_flushed(node, scenario, &outcome->flush);
     }
 }

@@ -44,6 +44,11 @@ static void list_outcome(struct text *list, const struct json_object *event)
                             TIME(event, "time_ns"));
     if (AT(event, "value") != NULL)
         flitsim_text_printf(list, ", gives %s", WORDS(event, "value"));
+    if (AT(event, "clean") != NULL)
+        flitsim_text_printf(list, ", with %s flush of %s",
+                            NUMBER(event, "clean") != 0 ? "a clean" : "an UNCLEAN",
+                            TIME(event, "flush_time_ns"));
+    add_item(list, NUMBER(event, "lost_lines"), "lost line", "lost lines");
     add_item(list, NUMBER(event, "poisoned_lines"), "poisoned line", "poisoned lines");
     add_item(list, NUMBER(event, "failed"), "FAILED", "FAILED");
     add_item(list, NUMBER(event, "skipped"), "skipped", "skipped");

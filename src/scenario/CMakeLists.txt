@@ -36,6 +36,7 @@ target_sources(flitsim_core PRIVATE
     system_images.c
     system_io.c
     system_jobs.c
+    system_power.c
     system_run.c
     system_workloads.c
     table.c

@@ -63,6 +63,15 @@ static enum flitsim_status read_device(struct loader *loader, const struct key *
     return take_component(loader, part, DEVICES, "a CXL or PCIe device", value->at, field);
 }
 
+static enum flitsim_status read_host(struct loader *loader, const struct key *key,
+                                     const struct node *value, void *field)
+{
+    struct part *part = NULL;
+
+    TRY(find(loader, key, value, field, &part));
+    return take_component(loader, part, KIND(COMPONENT_HOST), "a host", value->at, field);
+}
+
 static enum flitsim_status read_viral_part(struct loader *loader, const struct key *key,
                                            const struct node *value, void *field)
 {
@@ -284,6 +293,7 @@ static enum flitsim_status read_word(struct loader *loader, const struct key *ke
 }
 
 static const struct key_type device_type = { .name = "name", .read = read_device };
+static const struct key_type host_type = { .name = "name", .read = read_host };
 static const struct key_type viral_part_type = { .name = "name", .read = read_viral_part };
 static const struct key_type memory_type = { .name = "name", .read = read_memory };
 static const struct key_type near_buffer_type = { .name = "name", .read = read_near_buffer };
@@ -313,6 +323,14 @@ static const struct key reset_keys[] = {
       .meaning = "How long the device stays in reset, or asleep." },
     { "clear", &flitsim_flag_type, EVENT(clear), .fallback = "false", .needs = "kind",
       .needs_word = "cxl", .meaning = "It also clears its volatile memory." },
+};
+
+static const struct key power_loss_keys[] = {
+    PART_KEY("part", host_type, "The host that [loses power](persistence.md), with its domain."),
+    { "budget", &flitsim_time_type, EVENT(budget_ps), .fallback = "10ms", .most = "1000s",
+      .meaning = "How long the power holds up for the flush." },
+    { "duration", &flitsim_time_type, EVENT(duration_ps), .fallback = "100us", .least = "1us",
+      .meaning = "How long it then stays off." },
 };
 
 static const struct key poison_keys[] = {
@@ -349,6 +367,8 @@ static const struct key remap_keys[] = {
 
 const struct key_table flitsim_reset_keys =
     VERB_TABLE("Event `reset`", "a 'reset' event", reset_keys);
+const struct key_table flitsim_power_loss_keys =
+    VERB_TABLE("Event `power-loss`", "a 'power-loss' event", power_loss_keys);
 const struct key_table flitsim_poison_keys =
     VERB_TABLE("Event `poison`", "a 'poison' event", poison_keys);
 const struct key_table flitsim_error_keys =

@@ -20,6 +20,7 @@
     X(DO_CORRUPT, "corrupt", flitsim_corrupt_keys, flitsim_do_corrupt)  \
     X(DO_REKEY,   "rekey",   flitsim_rekey_keys,   flitsim_do_rekey)    \
     X(DO_RESET,   "reset",   flitsim_reset_keys,   flitsim_do_reset)    \
+    X(DO_POWER_LOSS, "power-loss", flitsim_power_loss_keys, flitsim_do_power_loss) \
     X(DO_POISON,  "poison",  flitsim_poison_keys,  flitsim_do_poison)   \
     X(DO_ERROR,   "error",   flitsim_error_keys,   flitsim_do_error)    \
     X(DO_VIRAL,   "viral",   flitsim_viral_keys,   flitsim_do_viral)    \
@@ -63,6 +64,7 @@ struct device_event_spec {
     bool warning;
     bool clear;
     uint64_t duration_ps;
+    uint64_t budget_ps;
 
     enum error_severity severity;
     const struct buffer_spec *buffer; /* or NULL */

@@ -115,6 +115,7 @@ extern const struct key_table flitsim_convention_keys;
 extern const struct key_table flitsim_event_keys;
 extern const struct key_table flitsim_cut_keys;
 extern const struct key_table flitsim_reset_keys;
+extern const struct key_table flitsim_power_loss_keys;
 extern const struct key_table flitsim_poison_keys;
 extern const struct key_table flitsim_error_keys;
 extern const struct key_table flitsim_viral_keys;

@@ -59,6 +59,8 @@ bool flitsim_is_user(const struct system *system, const struct users *users, siz
 
     if (users == NULL)
         return true;
+    if (users->whole_domain)
+        return is_with(system, users->device, spec->agent);
     if (spec->agent == users->device)
         return !users->only_on_io || spec->path == PATH_IO || spec->ats;
     if (users->only_on_io &&
@@ -169,4 +171,64 @@ void flitsim_system_note_copy(struct system *system, size_t host, uint64_t to, u
         flitsim_monitor_expects(&domain_of(system, host)->monitor, from, data);
     flitsim_pass_excuse(&system->sim, to, from);
     note_write(system, host, to, data, is_certain);
+}
+
+struct finder {
+    void (*found)(void *context, uint64_t address);
+    void *context;
+};
+
+static bool take_line(void *context, struct map_entry *line)
+{
+    const struct finder *finder = context;
+
+    finder->found(finder->context, line->key);
+    return false;
+}
+
+void flitsim_system_take_failed_writes(struct system *system, size_t host,
+                                       void (*found)(void *context, uint64_t address),
+                                       void *context)
+{
+    struct finder finder = { found, context };
+    struct cache *cache;
+
+    for (size_t i = 0; (cache = next_cache(system, host, &i)) != NULL;)
+        flitsim_map_sweep(&cache->lost, take_line, &finder);
+    if (domain_of(system, host) != NULL)
+        flitsim_map_sweep(&domain_of(system, host)->lost, take_line, &finder);
+}
+
+/* Where placement put the line that is now at `address`. Pages only trade places, so following
+ * their moves leads back to it. */
+static uint64_t placed_at(const struct address_space *space, uint64_t address)
+{
+    uint64_t placed = address;
+
+    while (space != NULL && flitsim_moved_to(space, placed) != address)
+        placed = flitsim_moved_to(space, placed);
+    return placed;
+}
+
+bool flitsim_system_accept_line(struct system *system, size_t host, uint64_t address,
+                                const uint8_t data[LINE_BYTES])
+{
+    struct domain *domain = domain_of(system, host);
+    struct workload *workload;
+    uint8_t expected[LINE_BYTES];
+
+    /* This stays if nobody checks the line. */
+    for (size_t i = 0; i < LINE_BYTES; i++)
+        expected[i] = (uint8_t)~data[i];
+    for (size_t i = 0; (workload = next_workload(system, host, &i)) != NULL;) {
+        uint64_t placed = placed_at(system->spaces[i - 1], address);
+
+        (void)flitsim_workload_expects(workload, placed, expected);
+        flitsim_workload_overwrite(workload, placed, data);
+    }
+    if (domain != NULL) {
+        flitsim_monitor_expects(&domain->monitor, address, expected);
+        flitsim_monitor_overwrite(&domain->monitor, address, data);
+    }
+    return memcmp(expected, data, LINE_BYTES) != 0;
 }

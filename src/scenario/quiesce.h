@@ -10,8 +10,9 @@
 
 /* The workloads that run on a device, or that may use its memory or one of some buffers. */
 struct users {
-    size_t device;   /* or NO_INDEX */
-    bool only_on_io; /* those that cross its link with CXL.io */
+    size_t device;     /* or NO_INDEX */
+    bool only_on_io;   /* those that cross its link with CXL.io */
+    bool whole_domain; /* `device` is a host, and all of its domain's are meant */
     const struct buffer_spec *buffers[2];
 };
 
@@ -38,5 +39,14 @@ void flitsim_system_forget(struct system *system, size_t host, const struct line
 void flitsim_system_note_fill(struct system *system, size_t host, uint64_t address,
                               const uint8_t data[LINE_BYTES]);
 void flitsim_system_note_copy(struct system *system, size_t host, uint64_t to, uint64_t from);
+
+/* Calls `found` for each line whose write-back has failed, and forgets that it has. */
+void flitsim_system_take_failed_writes(struct system *system, size_t host,
+                                       void (*found)(void *context, uint64_t address),
+                                       void *context);
+
+/* The line may have lost writes, and holds this data. Returns false if the checks expected that. */
+bool flitsim_system_accept_line(struct system *system, size_t host, uint64_t address,
+                                const uint8_t data[LINE_BYTES]);
 
 #endif

@@ -58,6 +58,15 @@ struct component {
     struct genz_manager *genz_manager;
 };
 
+/* Of the flushes of a `power-loss`. */
+struct flush_outcome {
+    uint64_t count;
+    uint64_t unclean;
+    uint64_t longest_ps;
+    uint64_t lost_lines;
+    uint64_t *dirty_shutdowns; /* by link: 1 more than the latest count that was read, or 0 */
+};
+
 /* Of an event that takes time. */
 struct job_outcome {
     bool running;
@@ -66,6 +75,7 @@ struct job_outcome {
     uint64_t skipped;          /* since it was still running */
     uint64_t total_ps;         /* of those that were done */
     struct near_result result; /* the latest */
+    struct flush_outcome flush;
 };
 
 /* An entry of `events`, as it runs. */
@@ -126,6 +136,7 @@ bool flitsim_system_plug_accelerator(struct system *system, const struct link_sp
                                      struct link *link);
 bool flitsim_system_add_functions(struct system *system);
 bool flitsim_system_add_drivers(struct system *system);
+bool flitsim_system_add_write_buffers(struct system *system);
 bool flitsim_system_add_workloads(struct system *system, bool baseline);
 
 /* What each verb does. */

@@ -54,7 +54,7 @@ bool flitsim_system_add_drivers(struct system *system)
             system->functions[i][DOWN]->power = device->driver->power;
         }
     }
-    return ok;
+    return ok && flitsim_system_add_write_buffers(system);
 }
 
 void flitsim_do_viral(struct system *system, const struct event_spec *event)

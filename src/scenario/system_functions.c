@@ -139,6 +139,7 @@ static bool add_functions(struct system *system, size_t index, struct slot *slot
         .cachemem_weight = (unsigned)link->config.cachemem_weight,
         .aspm = link->config.l1_after_ps > 0,
         .trust_level = system->scenario->components[link->device].trust_level,
+        .gpf_timeout_ps = host->host.gpf_timeout_ps,
         .region = slot->region,
     };
 

@@ -1,36 +1,23 @@
 /* The events that the host's software carries out over time: resets, and near-memory operations. */
 #include <inttypes.h>
 
-#include "scenario/quiesce.h"
+#include "scenario/job.h"
 
 #define LEAST_POLL_PS (100 * NS)
 #define POLL_SHARE 64U /* of the wait so far */
-
-/* What a task has at hand. */
-struct job {
-    struct task *task;
-    struct system *system;
-    const struct event_spec *event;
-    struct driver *driver;
-    size_t host;
-    struct users users;
-    uint64_t stopped_ps; /* when their accesses were over */
-    struct join join;
-    struct beacon joined;
-};
 
 static void light(void *context)
 {
     flitsim_beacon_light(&((struct job *)context)->joined);
 }
 
-static struct join *begin_join(struct job *job)
+struct join *flitsim_job_begin_join(struct job *job)
 {
     flitsim_join_begin(&job->join, &job->system->sim.clock, light, job);
     return &job->join;
 }
 
-static void await_join(struct job *job)
+void flitsim_job_await_join(struct job *job)
 {
     flitsim_join_close(&job->join);
     (void)flitsim_task_wait(job->task, &job->joined, NEVER);
@@ -53,15 +40,17 @@ static void await_writes(struct job *job, const struct transactor *transactor)
         await_poll(job);
 }
 
-static void stop_users(struct job *job)
+void flitsim_job_stop_users(struct job *job)
 {
     struct system *system = job->system;
     const struct scenario *scenario = system->scenario;
 
-    flitsim_system_pause(system, &job->users, begin_join(job));
-    await_join(job);
+    flitsim_system_pause(system, &job->users, flitsim_job_begin_join(job));
+    flitsim_job_await_join(job);
     job->stopped_ps = flitsim_now(&system->sim);
-    await_writes(job, system->components[job->event->part].controls->function->setup.transactor);
+    if (job->driver != NULL)
+        await_writes(job,
+                     system->components[job->event->part].controls->function->setup.transactor);
     for (size_t i = 0; i < scenario->workload_count; i++) {
         const struct driver *driver = system->components[scenario->workloads[i].agent].driver;
         const struct address_space *space = system->spaces[i];
@@ -74,40 +63,53 @@ static void stop_users(struct job *job)
     }
 }
 
-static void flush(struct job *job, struct line_set lines)
+void flitsim_job_flush(struct job *job, struct line_set lines)
 {
     if (lines.size_bytes == 0)
         return;
-    flitsim_system_flush(job->system, job->host, &lines, begin_join(job));
-    await_join(job);
+    flitsim_system_flush(job->system, job->host, &lines, flitsim_job_begin_join(job));
+    flitsim_job_await_join(job);
+}
+
+void flitsim_job_end(struct scheduled_event *scheduled, bool ok, uint64_t began_ps)
+{
+    struct job_outcome *outcome = &scheduled->outcome;
+
+    outcome->running = false;
+    outcome->done += ok;
+    outcome->failed += !ok;
+    outcome->total_ps += ok ? flitsim_now(&scheduled->system->sim) - began_ps : 0;
 }
 
 /* Resets */
 
-/* Those that the first `device_bytes` of the device's memory hold. */
-static struct line_set lines_of(const struct job *job, uint64_t device_bytes)
+struct line_set flitsim_device_lines(const struct system *system, size_t device)
 {
-    const struct scenario *scenario = job->system->scenario;
-    const struct decoder *region = &job->driver->firmware->setup.region;
+    const struct scenario *scenario = system->scenario;
+    const struct component *part = &system->components[device];
+    const struct decoder *region = &part->driver->firmware->setup.region;
+    uint64_t device_bytes = part->controls->function->setup.memory.capacity_bytes;
     struct line_set lines = { region->base,
                               min_u64(region->size_bytes, device_bytes * region->ways), *region,
                               0 };
 
     for (size_t i = 0; i < scenario->region_count; i++)
         for (unsigned way = 0; way < scenario->regions[i].ways; way++)
-            if (scenario->regions[i].devices[way] == job->event->part)
+            if (scenario->regions[i].devices[way] == device)
                 lines.way = way;
     return lines;
 }
 
 /* A persistent partition follows the volatile one. */
-static uint64_t volatile_bytes(const struct component *device)
+struct line_set flitsim_volatile_lines(const struct system *system, size_t device)
 {
-    const struct memdev *memdev = device->type3 != NULL ? &device->type3->memdev : NULL;
+    const struct type3 *type3 = system->components[device].type3;
+    struct line_set lines = flitsim_device_lines(system, device);
 
-    return memdev != NULL && memdev->volatile_bytes < memdev->capacity_bytes
-               ? memdev->volatile_bytes
-               : device->controls->function->setup.memory.capacity_bytes;
+    if (type3 != NULL)
+        lines.size_bytes =
+            min_u64(lines.size_bytes, type3->memdev.volatile_bytes * lines.interleave.ways);
+    return lines;
 }
 
 /* Without a warning, lines that caches hold outlast the reset, unless their memory does not. */
@@ -115,8 +117,8 @@ static bool reset(struct job *job)
 {
     const struct device_event_spec *spec = &job->event->on_device;
     struct component *device = &job->system->components[job->event->part];
-    struct line_set held = lines_of(job, device->controls->function->setup.memory.capacity_bytes);
-    struct line_set lost = lines_of(job, volatile_bytes(device));
+    struct line_set held = flitsim_device_lines(job->system, job->event->part);
+    struct line_set lost = flitsim_volatile_lines(job->system, job->event->part);
 
     job->users =
         (struct users){ .device = job->event->part, .only_on_io = spec->reset == RESET_FUNCTION };
@@ -124,18 +126,18 @@ static bool reset(struct job *job)
         flitsim_strike_link(job->driver, spec->reset);
     flitsim_firmware_enter(job->driver->firmware, job->task);
     if (spec->warning) {
-        stop_users(job);
+        flitsim_job_stop_users(job);
         if (spec->reset != RESET_FUNCTION)
-            flush(job, held);
+            flitsim_job_flush(job, held);
         flitsim_announce_reset(job->driver, spec->reset);
     }
 
     bool ok = flitsim_assert_reset(job->driver, spec->reset, spec->clear);
 
     if (!spec->warning)
-        stop_users(job);
+        flitsim_job_stop_users(job);
     if (spec->reset == RESET_COLD) {
-        flush(job, lost);
+        flitsim_job_flush(job, lost);
         flitsim_function_reset(device->controls->function, RESETS_POWER);
     }
     if (spec->reset == RESET_COLD || (ok && spec->clear))
@@ -217,10 +219,10 @@ static bool compute(struct job *job, struct near_result *result)
 
     job->users = (struct users){ .device = NO_INDEX, .buffers = { spec->buffer, spec->to } };
     flitsim_firmware_enter(job->driver->firmware, job->task);
-    stop_users(job);
-    flush(job, flitsim_buffer_lines(job->system, spec->buffer));
+    flitsim_job_stop_users(job);
+    flitsim_job_flush(job, flitsim_buffer_lines(job->system, spec->buffer));
     if (spec->to != NULL)
-        flush(job, flitsim_buffer_lines(job->system, spec->to));
+        flitsim_job_flush(job, flitsim_buffer_lines(job->system, spec->to));
 
     bool ok =
         flitsim_run_near_memory(job->driver->firmware, &request, NEVER, result) == RETURN_SUCCESS;
@@ -255,10 +257,7 @@ static void run(struct task *task, void *context)
 
     flitsim_firmware_leave(job.driver->firmware);
     flitsim_system_resume(system, &job.users);
-    outcome->running = false;
-    outcome->done += ok;
-    outcome->failed += !ok;
-    outcome->total_ps += ok ? flitsim_now(&system->sim) - began_ps : 0;
+    flitsim_job_end(scheduled, ok, began_ps);
 }
 
 static void start(struct system *system, const struct event_spec *event)

@@ -2,5 +2,6 @@ target_sources(flitsim_core PRIVATE
     accelerator.c
     controls.c
     type2_memory.c
-    type3.c)
+    type3.c
+    write_buffer.c)
 add_subdirectory(mailbox)

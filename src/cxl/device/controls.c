@@ -52,6 +52,8 @@ static void reset(void *part, enum reset_strength strength)
 {
     struct device_controls *controls = part;
 
+    if (strength >= RESETS_LINK)
+        controls->drain.is_clean = false;
     if (controls->dtlb != NULL)
         flitsim_dtlb_clear(controls->dtlb);
     if (strength == RESETS_POWER && controls->accelerator != NULL)
@@ -86,18 +88,65 @@ static void end_preparing(void *part)
 {
     struct device_controls *controls = part;
 
-    controls->write_backs[FOR_RESETPREP].running = false;
+    controls->write_backs[FOR_MESSAGE].running = false;
+    if (flitsim_pm_get(&controls->request, PM_OPCODE) == PM_GPF)
+        flitsim_pm_set(&controls->request, PM_PHASE1_ERROR, controls->function->viral);
     flitsim_power_answer(controls->power, controls->ticket, controls->request);
+}
+
+static void end_draining(void *part)
+{
+    struct device_controls *controls = part;
+
+    controls->drain.job.running = false;
+    controls->drain.is_clean = controls->drain.ticket == controls->power->ticket &&
+                               !flitsim_pm_get(&controls->drain.request, PM_PHASE1_ERROR);
+    flitsim_power_answer(controls->power, controls->drain.ticket, controls->drain.request);
+}
+
+/* It saves what it can, even after an error. */
+static void drain(struct device_controls *controls, const struct pm_message *request,
+                  uint64_t ticket)
+{
+    struct write_back *job = &controls->drain.job;
+
+    controls->drain.request = *request;
+    controls->drain.ticket = ticket;
+    if (job->running)
+        return;
+    job->running = true;
+    flitsim_join_begin(&job->join, &controls->function->setup.transactor->sim->clock, end_draining,
+                       controls);
+    if (controls->persistent != NULL)
+        flitsim_write_buffer_drain(controls->persistent->buffer, &job->join);
+    flitsim_join_close(&job->join);
+}
+
+/* The reset that follows counts a shutdown state that is dirty. */
+bool flitsim_device_cut_power(struct device_controls *controls)
+{
+    struct type3 *memory = controls->persistent;
+
+    if (memory == NULL)
+        return true;
+    memory->memdev.health.dirty =
+        !controls->drain.is_clean || memory->buffer->line_count > 0 || memory->memdev.viral;
+    flitsim_write_buffer_cut(memory->buffer);
+    return !memory->memdev.health.dirty;
 }
 
 static void hear_request(void *part, const struct pm_message *request, uint64_t ticket)
 {
     struct device_controls *controls = part;
+    bool is_gpf = flitsim_pm_get(request, PM_OPCODE) == PM_GPF;
 
-    if (flitsim_pm_get(request, PM_OPCODE) == PM_RESETPREP) {
+    if (is_gpf && flitsim_pm_get(request, PM_PHASE) == 2) {
+        drain(controls, request, ticket);
+    } else if (is_gpf ? flitsim_pm_get(request, PM_FLUSH_CACHES) != 0
+                      : flitsim_pm_get(request, PM_OPCODE) == PM_RESETPREP) {
         controls->request = *request;
         controls->ticket = ticket;
-        write_back(controls, FOR_RESETPREP, end_preparing);
+        write_back(controls, FOR_MESSAGE, end_preparing);
     } else if (!flitsim_pm_get(request, PM_GO)) {
         flitsim_power_answer(controls->power, ticket, *request);
     }
@@ -149,9 +198,10 @@ struct device_controls *flitsim_device_controls_new(struct function *function,
         .govern_cache = govern_cache,
     };
     govern_cache(controls, false, false);
-    controls->power =
-        flitsim_power_agent_new(transactor, &(struct power_owner){ .part = controls,
-                                                                   .is_in_cxl_mode = is_in_cxl_mode,
-                                                                   .asked = hear_request });
+    controls->power = flitsim_power_agent_new(
+        transactor, &(struct power_owner){ .part = controls,
+                                           .has_gpf = flitsim_function_has_gpf(function),
+                                           .is_in_cxl_mode = is_in_cxl_mode,
+                                           .asked = hear_request });
     return controls->power != NULL ? controls : NULL;
 }

@@ -1,9 +1,10 @@
 /* What a device does when its registers or the host's messages tell it to: it writes its cache
- * back, resets, and goes to sleep (CXL 2.0 sections 9.3 to 9.7). */
+ * back, resets, goes to sleep, and flushes when power fails (CXL 2.0 sections 9.3 to 9.8). */
 #ifndef FLITSIM_CXL_DEVICE_CONTROLS_H
 #define FLITSIM_CXL_DEVICE_CONTROLS_H
 
 #include "cxl/device/accelerator.h"
+#include "cxl/device/type3.h"
 #include "cxl/function/function.h"
 #include "cxl/io/dtlb.h"
 #include "cxl/io/power.h"
@@ -12,7 +13,7 @@
 enum write_back_cause {
     FOR_SOFTWARE,
     FOR_CXL_RESET,
-    FOR_RESETPREP,
+    FOR_MESSAGE, /* RESETPREP, or phase 1 of a GPF */
     WRITE_BACK_CAUSES,
 };
 
@@ -20,6 +21,7 @@ struct device_controls {
     struct function *function;
     struct accelerator *accelerator; /* NULL without a cache */
     struct dtlb *dtlb;               /* NULL until it has one */
+    struct type3 *persistent;        /* NULL without a write buffer */
     struct power_agent *power;
     struct io_service service;
 
@@ -29,11 +31,22 @@ struct device_controls {
     } write_backs[WRITE_BACK_CAUSES];
     bool clears_memory; /* in the CXL Reset that goes on */
     struct pm_message request;
-    uint64_t ticket; /* of that RESETPREP */
+    uint64_t ticket; /* of that message */
+
+    /* Phase 2 of a GPF. */
+    struct {
+        struct write_back job;
+        struct pm_message request;
+        uint64_t ticket;
+        bool is_clean; /* it is over, and no error came before */
+    } drain;
 };
 
 /* Takes over the function's hooks. NULL when memory has run out. */
 struct device_controls *flitsim_device_controls_new(struct function *function,
                                                     struct accelerator *accelerator);
+
+/* Power is gone, and the link is about to go. Returns false if that is a dirty shutdown. */
+bool flitsim_device_cut_power(struct device_controls *controls);
 
 #endif

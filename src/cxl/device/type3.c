@@ -70,6 +70,8 @@ static void perform_write(struct type3 *device, struct message *message, uint64_
         added |= (unsigned)flitsim_message_get(message, M2S_META_VALUE);
     else
         kept |= MARK_META;
+    if (UNLIKELY(device->buffer != NULL) && address >= device->memdev.volatile_bytes)
+        flitsim_write_buffer_note(device->buffer, address);
     if (LIKELY(!((added & MARK_POISON) | flitsim_memdev_watches_writes(&device->memdev))))
         flitsim_store_write(&device->store, address, message->data, mask, kept, added);
     else if (!flitsim_memdev_host_write(&device->memdev, address, message->data, mask, kept, added))

@@ -4,6 +4,7 @@
 #define FLITSIM_CXL_DEVICE_TYPE3_H
 
 #include "cxl/device/mailbox/memdev.h"
+#include "cxl/device/write_buffer.h"
 #include "cxl/link/port.h"
 #include "sim/decoder.h"
 
@@ -29,6 +30,7 @@ struct type3 {
     uint64_t link_life; /* counts up each time that the link goes down */
 
     struct media *media;
+    struct write_buffer *buffer; /* NULL unless it has persistent memory, and power may fail */
     struct store store;
     struct type3_stats stats;
     struct memdev memdev; /* takes faults and resets */

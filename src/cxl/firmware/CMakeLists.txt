@@ -6,6 +6,7 @@ target_sources(flitsim_core PRIVATE
     driver.c
     enumerate.c
     firmware.c
+    flush.c
     listing.c
     memory_driver.c
     reset.c)

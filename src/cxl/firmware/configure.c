@@ -118,6 +118,20 @@ void flitsim_firmware_take_offline(struct firmware *firmware)
         flitsim_field_write(firmware, AT_PORT, HDM_COMMIT, 0);
 }
 
+/* Rounds up to what the registers can hold. */
+static void configure_flush(struct firmware *firmware)
+{
+    uint64_t base = round_up(firmware->setup.gpf_timeout_ps, US) / US;
+    uint64_t scale = 0;
+
+    for (; base > MOST_GPF_BASE; scale++)
+        base = (base + 9) / 10;
+    flitsim_field_write(firmware, AT_PORT, PORTGPF_PHASE1_BASE, base);
+    flitsim_field_write(firmware, AT_PORT, PORTGPF_PHASE1_SCALE, scale);
+    flitsim_field_write(firmware, AT_PORT, PORTGPF_PHASE2_BASE, base);
+    flitsim_field_write(firmware, AT_PORT, PORTGPF_PHASE2_SCALE, scale);
+}
+
 static bool configure_cxl(struct firmware *firmware)
 {
     uint64_t mode = flitsim_has_block(firmware, AT_PORT, REGS_FLEXBUS)
@@ -130,6 +144,8 @@ static bool configure_cxl(struct firmware *firmware)
     flitsim_field_write(firmware, AT_PORT, CXLPORT_UNMASK_DISABLE, 1);
     flitsim_field_write(firmware, AT_PORT, CXLPORT_VIRAL_ENABLE, 1);
     flitsim_field_write(firmware, AT_DEVICE, CXLDEV_VIRAL_ENABLE, 1);
+    if (flitsim_has_block(firmware, AT_PORT, REGS_PORTGPF))
+        configure_flush(firmware);
     write_both(firmware, ARBMUX_IO_WEIGHT, firmware->setup.io_weight);
     write_both(firmware, ARBMUX_CACHEMEM_WEIGHT, firmware->setup.cachemem_weight);
     if ((mode & FLEX_MEM) && firmware->setup.region.size_bytes > 0 && !configure_memory(firmware))

@@ -115,6 +115,9 @@ struct driver *flitsim_driver_new(struct firmware *firmware, bool has_mailbox)
     firmware->handlers.software = &driver->events;
     firmware->handlers.error = hear_error;
     driver->power = flitsim_power_agent_new(
-        transactor, &(struct power_owner){ .part = driver, .is_in_cxl_mode = is_in_cxl_mode });
+        transactor,
+        &(struct power_owner){ .part = driver,
+                               .has_gpf = flitsim_function_has_gpf(firmware->setup.root),
+                               .is_in_cxl_mode = is_in_cxl_mode });
     return driver->power != NULL ? driver : NULL;
 }

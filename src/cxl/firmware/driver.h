@@ -6,6 +6,7 @@
 #include "cxl/firmware/memory_driver.h"
 #include "cxl/firmware/reset_kind.h"
 #include "cxl/io/power.h"
+#include "sim/join.h"
 
 /* What it has learnt of errors, from both ends of the link. */
 struct error_tally {
@@ -16,12 +17,20 @@ struct error_tally {
     uint64_t ras_errors; /* likewise, for each enum ras_error */
 };
 
+/* The latest phase of a Global Persistent Flush. */
+struct flush_phase {
+    struct power_request request;
+    struct join *over;
+    bool failed; /* by the error bit, a time-out, or the loss of the link */
+};
+
 struct driver {
     struct firmware *firmware;
     struct power_agent *power;
     struct io_service service;
     struct event_driver events; /* at work only for a memory device */
     struct error_tally errors;
+    struct flush_phase flush;
     bool is_called; /* a task waits for its turn to read the logs */
     /* The last reading timed out. The next is about that, and must not ask the device again. */
     bool met_silence;
@@ -45,5 +54,15 @@ bool flitsim_assert_reset(struct driver *driver, enum reset_kind kind, bool clea
 
 /* Lets the link train, and configures the device. False if that does not come back. */
 bool flitsim_release_reset(struct driver *driver, enum reset_kind kind);
+
+/* Global Persistent Flush (flush.c) */
+
+/* Starts phase 1 or 2, unless the link is down or one of its ends has no GPF. The root port does
+ * this by itself, whoever is using the firmware. A time-out of zero waits for ever. */
+void flitsim_start_flush_phase(struct driver *driver, unsigned number, bool after_error,
+                               struct join *over);
+
+/* By Get Health Info, for a task that has entered the firmware. False without an answer. */
+bool flitsim_read_dirty_shutdowns(struct driver *driver, uint64_t *count);
 
 #endif

@@ -14,6 +14,10 @@
 #include "cxl/function/function.h"
 #include "sim/task.h"
 
+/* A time in the GPF registers is a base times ten to the power of a scale, in microseconds. */
+#define MOST_GPF_BASE 15U
+#define MOST_GPF_SCALE 7U
+
 /* What the root ports of a domain share. */
 struct platform {
     struct tasks *tasks;
@@ -49,6 +53,7 @@ struct firmware_setup {
     unsigned cachemem_weight;
     bool aspm;
     unsigned trust_level;
+    uint64_t gpf_timeout_ps;
     struct decoder region; /* that the device's memory is a part of; or of size 0 */
 };
 

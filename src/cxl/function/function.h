@@ -140,6 +140,11 @@ struct function *flitsim_function_new(const struct function_setup *setup);
 /* A device does this itself for FLR, and with RESETS_LINK when its link goes down. */
 void flitsim_function_reset(struct function *function, enum reset_strength strength);
 
+static inline bool flitsim_function_has_gpf(const struct function *function)
+{
+    return (function->traits & TRAIT_2_0) != 0;
+}
+
 /* For the part behind it */
 
 void flitsim_function_end_write_back(struct function *function);

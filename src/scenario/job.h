@@ -1,0 +1,36 @@
+/* What the events that take time have in common. Each runs as a task (system_jobs.c). */
+#ifndef FLITSIM_SCENARIO_JOB_H
+#define FLITSIM_SCENARIO_JOB_H
+
+#include "scenario/quiesce.h"
+
+/* What a task has at hand. */
+struct job {
+    struct task *task;
+    struct system *system;
+    const struct event_spec *event;
+    struct driver *driver; /* NULL if the event's part is a host */
+    size_t host;
+    struct users users;
+    uint64_t stopped_ps; /* when their accesses were over */
+    struct join join;
+    struct beacon joined;
+};
+
+/* The task gives the join its jobs, and then waits for them. */
+struct join *flitsim_job_begin_join(struct job *job);
+void flitsim_job_await_join(struct job *job);
+
+/* Pauses them, and waits until all that they have begun has taken effect. */
+void flitsim_job_stop_users(struct job *job);
+
+void flitsim_job_flush(struct job *job, struct line_set lines);
+
+/* Counts the outcome. */
+void flitsim_job_end(struct scheduled_event *scheduled, bool ok, uint64_t began_ps);
+
+/* The lines that a device holds, and those of them that need power. */
+struct line_set flitsim_device_lines(const struct system *system, size_t device);
+struct line_set flitsim_volatile_lines(const struct system *system, size_t device);
+
+#endif

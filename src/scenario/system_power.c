@@ -1,0 +1,310 @@
+/* The loss of a domain's power: the Global Persistent Flush in the time that is left, the cut, and
+ * the next boot. The links of other domains, and Gen-Z parts, go on. */
+#include "scenario/job.h"
+
+struct outage {
+    struct job job;
+    struct flush_outcome *outcome;
+    struct timer budget;
+    struct beacon cut;
+    bool is_cut;
+    bool is_clean;
+    struct map suspects; /* physical addresses of lines that may have lost a write, to 1 */
+};
+
+static bool is_inside(const struct system *system, size_t host, size_t component)
+{
+    const struct component_spec *specs = system->scenario->components;
+
+    return specs[flitsim_host_of(system->scenario, component)].domain == specs[host].domain;
+}
+
+/* Gives the first device of the domain from link `*link` on, and moves past it. */
+static struct component *next_device(const struct outage *outage, size_t *link)
+{
+    const struct system *system = outage->job.system;
+
+    while (*link < system->scenario->link_count) {
+        size_t device = system->scenario->links[(*link)++].device;
+
+        if (is_inside(system, outage->job.host, device))
+            return &system->components[device];
+    }
+    return NULL;
+}
+
+static size_t index_of(const struct outage *outage, const struct component *device)
+{
+    return (size_t)(device - outage->job.system->components);
+}
+
+static struct line_set persistent_lines(const struct outage *outage, const struct component *device)
+{
+    struct line_set lines = flitsim_device_lines(outage->job.system, index_of(outage, device));
+    uint64_t volatile_bytes =
+        flitsim_volatile_lines(outage->job.system, index_of(outage, device)).size_bytes;
+
+    lines.base += volatile_bytes;
+    lines.size_bytes -= volatile_bytes;
+    return lines;
+}
+
+/* While the power holds up */
+
+/* Returns whether it went well on every link. */
+static bool run_phase(struct outage *outage, unsigned number, bool after_error)
+{
+    struct join *over = flitsim_job_begin_join(&outage->job);
+    const struct component *device;
+    bool ok = true;
+
+    for (size_t i = 0; (device = next_device(outage, &i)) != NULL;)
+        flitsim_start_flush_phase(device->driver, number, after_error, over);
+    flitsim_job_await_join(&outage->job);
+    for (size_t i = 0; (device = next_device(outage, &i)) != NULL;)
+        ok &= !device->driver->flush.failed;
+    return ok;
+}
+
+static void write_back_host(struct outage *outage)
+{
+    struct join *flushed = flitsim_job_begin_join(&outage->job);
+    const struct component *device;
+
+    for (size_t i = 0; (device = next_device(outage, &i)) != NULL;) {
+        struct line_set lines = persistent_lines(outage, device);
+
+        if (lines.size_bytes > 0)
+            flitsim_system_flush(outage->job.system, outage->job.host, &lines, flushed);
+    }
+    flitsim_job_await_join(&outage->job);
+}
+
+/* Returns whether it came to its end, without an error. */
+static bool flush_globally(struct outage *outage)
+{
+    flitsim_job_stop_users(&outage->job);
+
+    bool ok = !outage->is_cut && run_phase(outage, 1, false);
+
+    if (!outage->is_cut)
+        write_back_host(outage);
+    return !outage->is_cut && run_phase(outage, 2, !ok) && ok && !outage->is_cut;
+}
+
+static void cut_power(struct timer *timer)
+{
+    struct outage *outage = CONTAINER_OF(timer, struct outage, budget);
+    const struct component *device;
+
+    outage->is_cut = true;
+    for (size_t i = 0; (device = next_device(outage, &i)) != NULL;) {
+        outage->is_clean &= flitsim_device_cut_power(device->controls);
+        flitsim_strike_link(device->driver, RESET_COLD);
+    }
+    flitsim_beacon_light(&outage->cut);
+}
+
+/* What is left */
+
+/* A device's persistent memory, while its lines are gone through. */
+struct survey {
+    struct outage *outage;
+    const struct store *store;
+    struct line_set lines;
+};
+
+static void suspect(void *context, uint64_t address)
+{
+    struct outage *outage = context;
+    uint64_t *entry = flitsim_map_put(&outage->suspects, address);
+
+    if (entry != NULL)
+        *entry = 1;
+    else
+        flitsim_halt_memory(&outage->job.system->sim);
+}
+
+static void suspect_undone(void *context, uint64_t offset)
+{
+    const struct survey *survey = context;
+    const struct decoder *region = &survey->lines.interleave;
+    uint64_t granule = (offset >> region->granule_shift) * region->ways + survey->lines.way;
+
+    suspect(survey->outage, region->base + (granule << region->granule_shift) +
+                                (offset & flitsim_ones(region->granule_shift)));
+}
+
+static bool accept_media(void *context, struct map_entry *line)
+{
+    const struct survey *survey = context;
+    const struct job *job = &survey->outage->job;
+    uint8_t data[LINE_BYTES];
+
+    if (!flitsim_line_set_has(&survey->lines, line->key))
+        return true;
+    (void)flitsim_store_read(survey->store,
+                             flitsim_decoder_offset(&survey->lines.interleave, line->key), data);
+    survey->outage->outcome->lost_lines +=
+        flitsim_system_accept_line(job->system, job->host, line->key, data);
+    return false;
+}
+
+/* The checks go on expecting what they did of every line that no part has seen lose a write. */
+static void empty_device(struct outage *outage, const struct component *device)
+{
+    struct line_set lost = flitsim_volatile_lines(outage->job.system, index_of(outage, device));
+
+    if (device->type3 != NULL && device->type3->buffer != NULL) {
+        struct survey survey = { outage, &device->type3->store, persistent_lines(outage, device) };
+
+        flitsim_write_buffer_undo(device->type3->buffer, suspect_undone, &survey);
+        flitsim_map_sweep(&outage->suspects, accept_media, &survey);
+    }
+    flitsim_function_reset(device->controls->function, RESETS_POWER);
+    if (lost.size_bytes > 0)
+        flitsim_system_forget(outage->job.system, outage->job.host, &lost);
+}
+
+/* With the links down, a flush empties the caches and shows which lines they never wrote back. */
+static void empty_domain(struct outage *outage)
+{
+    struct job *job = &outage->job;
+    struct system *system = job->system;
+    const struct component *device;
+
+    flitsim_job_flush(job, ALL_LINES);
+    flitsim_system_take_failed_writes(system, job->host, suspect, outage);
+    for (size_t i = 0; (device = next_device(outage, &i)) != NULL;)
+        empty_device(outage, device);
+    flitsim_map_free(&outage->suspects);
+    for (size_t i = 0; i < system->scenario->component_count; i++) {
+        struct host *host = system->components[i].host;
+
+        if (host == NULL || !is_inside(system, job->host, i))
+            continue;
+        flitsim_store_clear(&host->local.store);
+        flitsim_system_forget(
+            system, job->host,
+            &(struct line_set){ .base = host->base, .size_bytes = host->config.capacity_bytes });
+    }
+}
+
+/* Off, and on again */
+
+/* Software that was at work may have let a link go since the cut. */
+static void take_over(struct outage *outage)
+{
+    const struct component *device;
+
+    for (size_t i = 0; (device = next_device(outage, &i)) != NULL;) {
+        flitsim_firmware_enter(device->driver->firmware, outage->job.task);
+        (void)flitsim_assert_reset(device->driver, RESET_COLD, false);
+    }
+}
+
+static bool boot(struct outage *outage)
+{
+    struct component *device;
+    bool ok = true;
+
+    for (size_t i = 0; (device = next_device(outage, &i)) != NULL;) {
+        uint64_t count = 0;
+        bool is_back = flitsim_release_reset(device->driver, RESET_COLD);
+
+        if (is_back && device->type3 != NULL && device->type3->buffer != NULL &&
+            flitsim_read_dirty_shutdowns(device->driver, &count))
+            outage->outcome->dirty_shutdowns[i - 1] = count + 1;
+        ok &= is_back;
+    }
+    for (size_t i = 0; (device = next_device(outage, &i)) != NULL;) {
+        flitsim_firmware_leave(device->driver->firmware);
+        device->resets--;
+    }
+    return ok;
+}
+
+static void run(struct task *task, void *context)
+{
+    struct scheduled_event *scheduled = context;
+    struct system *system = scheduled->system;
+    const struct event_spec *event = scheduled->spec;
+    uint64_t began_ps = flitsim_now(&system->sim);
+    uint64_t cut_ps = began_ps + event->on_device.budget_ps;
+    struct outage outage = {
+        .job = { .task = task,
+                 .system = system,
+                 .event = event,
+                 .host = event->part,
+                 .users = { .device = event->part, .whole_domain = true } },
+        .outcome = &scheduled->outcome.flush,
+        .budget = flitsim_timer(cut_power),
+        .is_clean = true,
+    };
+    struct component *device;
+
+    for (size_t i = 0; (device = next_device(&outage, &i)) != NULL;)
+        device->resets++;
+    flitsim_timer_set(&system->sim.clock, &outage.budget, cut_ps);
+
+    bool finished = flush_globally(&outage);
+    uint64_t flush_ps = min_u64(flitsim_now(&system->sim), cut_ps) - began_ps;
+
+    if (!outage.is_cut)
+        (void)flitsim_task_wait(task, &outage.cut, NEVER);
+    take_over(&outage);
+    empty_domain(&outage);
+    outage.outcome->count++;
+    outage.outcome->unclean += !(finished && outage.is_clean);
+    outage.outcome->longest_ps = max_u64(outage.outcome->longest_ps, flush_ps);
+    flitsim_task_sleep(task, event->on_device.duration_ps);
+
+    bool ok = boot(&outage);
+
+    flitsim_system_resume(system, &outage.job.users);
+    flitsim_job_end(scheduled, ok, began_ps);
+}
+
+void flitsim_do_power_loss(struct system *system, const struct event_spec *event)
+{
+    const struct scenario *scenario = system->scenario;
+    struct scheduled_event *scheduled = &system->events[event - scenario->events];
+    struct flush_outcome *outcome = &scheduled->outcome.flush;
+
+    for (size_t i = 0; i < scenario->event_count; i++) {
+        if (scenario->events[i].verb == DO_POWER_LOSS && system->events[i].outcome.running &&
+            is_inside(system, event->part, scenario->events[i].part)) {
+            scheduled->outcome.skipped++;
+            return;
+        }
+    }
+    if (outcome->dirty_shutdowns == NULL)
+        outcome->dirty_shutdowns = ARENA_ARRAY(&system->sim.arena, uint64_t, scenario->link_count);
+    if (outcome->dirty_shutdowns == NULL) {
+        flitsim_halt_memory(&system->sim);
+        return;
+    }
+    scheduled->outcome.running = true;
+    flitsim_task_start(&system->tasks, run, scheduled);
+}
+
+bool flitsim_system_add_write_buffers(struct system *system)
+{
+    const struct scenario *scenario = system->scenario;
+    bool loses_power = false;
+
+    for (size_t i = 0; i < scenario->event_count; i++)
+        loses_power |= scenario->events[i].verb == DO_POWER_LOSS;
+    for (size_t i = 0; loses_power && i < scenario->link_count; i++) {
+        struct component *device = &system->components[scenario->links[i].device];
+        struct type3 *memory = device->type3;
+
+        if (memory == NULL || memory->config.persistent_bytes == 0)
+            continue;
+        memory->buffer = flitsim_write_buffer_new(memory->media, &memory->store);
+        if (memory->buffer == NULL)
+            return false;
+        device->controls->persistent = memory;
+    }
+    return true;
+}

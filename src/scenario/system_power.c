@@ -143,6 +143,7 @@ static bool accept_media(void *context, struct map_entry *line)
 
     if (!flitsim_line_set_has(&survey->lines, line->key))
         return true;
+    assert(survey->lines.interleave.ways > 0);
     (void)flitsim_store_read(survey->store,
                              flitsim_decoder_offset(&survey->lines.interleave, line->key), data);
     survey->outage->outcome->lost_lines +=

@@ -145,6 +145,21 @@ class Shutdowns(CommandTest):
     def test_volatile_memory_has_nothing_to_save(self):
         self.assert_outcome(self.lose_power(device={"media": "ideal"}), True, 0, None)
 
+    def test_it_strikes_every_socket_of_a_domain_and_no_other_host(self):
+        found = {"a": 0, "b": 0, "other": 7}
+        scenario = {
+            "components": {name: {"kind": "host"} for name in found},
+            "links": {"between": {"ends": ["a", "b"]}},
+            "buffers": {f"in-{name}": {"in": name, "size": "64B"} for name in found},
+            "events": {"outage": {"do": "power-loss", "part": "b", "at": "10us", "budget": "1us"}},
+            "workloads": {},
+        }
+        for name, value in found.items():
+            steps = [f"store in-{name} 7", "delay 1ms", f"load in-{name} expect {value}"]
+            scenario["workloads"][f"on-{name}"] = {"agent": f"{name}.core0", "script": steps}
+        workloads = self.simulate(scenario)["workloads"].values()
+        self.assertEqual([workload["reads"] for workload in workloads], [1, 1, 1])
+
     def test_power_cannot_fail_while_it_is_off(self):
         earlier = {"earlier": outage(4900000, 1000000)}
         self.assertEqual(self.lose_power(events=earlier)["skipped"], 1)

@@ -52,6 +52,7 @@ static unsigned traits_of(const struct function_setup *setup, struct abilities a
     return (root ? TRAIT_ROOT : 0) | (is_cxl ? TRAIT_CXL : 0) | (is_2_0 ? TRAIT_2_0 : 0) |
            ((abilities.protocols & PROTOCOL_MEM) && (root || is_2_0) ? TRAIT_DECODER : 0) |
            (is_cxl && setup->mailbox != NULL ? TRAIT_MAILBOX : 0) |
+           (setup->port->ide != NULL ? TRAIT_IDE : 0) |
            (!root && setup->io.dtlb_entries > 0 ? TRAIT_ATS : 0);
 }
 

@@ -10,6 +10,13 @@ enum link_layer_state {
     INIT_DONE = 3,
 };
 
+enum ide_state {
+    IDE_IS_OFF = 0,
+    IDE_CONTAINS = 1,
+    IDE_SKIDS = 2,
+    IDE_HAS_FAILED = 4,
+};
+
 static unsigned retimer_bits(const struct port_status *status)
 {
     return (1U << status->retimers) - 1;
@@ -96,6 +103,22 @@ static void refresh_link_layer(struct function *function)
     set(function, LL_USABLE_CREDITS, pack_credits(port->credits.usable, port->direction));
 }
 
+static void refresh_ide(struct function *function)
+{
+    const struct port *port = function->setup.port;
+    const struct ide *ide = port->ide;
+    enum ide_state active = ide->mode == IDE_SKID ? IDE_SKIDS : IDE_CONTAINS;
+    enum ide_state state = port->closed ? IDE_IS_OFF : active;
+
+    set(function, IDE_RECEIVE_STATE, ide->receiver.error != IDE_NO_ERROR ? IDE_HAS_FAILED : state);
+    set(function, IDE_TRANSMIT_STATE, state);
+    set(function, IDE_RECEIVE_ERROR, ide->receiver.error);
+    set(function, IDE_REFRESH_NEEDED, KEY_REFRESH_FLITS);
+    set(function, IDE_REFRESH_SET, KEY_REFRESH_FLITS);
+    set(function, IDE_TRUNCATION_NEEDED, TRUNCATION_DELAY_FLITS);
+    set(function, IDE_TRUNCATION_SET, TRUNCATION_DELAY_FLITS);
+}
+
 void flitsim_function_refresh(struct function *function, enum reg_block block)
 {
     static void (*const sources[REG_BLOCK_COUNT])(struct function *) = {
@@ -104,6 +127,7 @@ void flitsim_function_refresh(struct function *function, enum reg_block block)
         [REGS_CXLPORT] = refresh_cxl_port,
         [REGS_FLEXBUS] = refresh_flex_bus,
         [REGS_LL] = refresh_link_layer,
+        [REGS_IDE] = refresh_ide,
         [REGS_DEVSTATUS] = flitsim_doorbell_refresh,
         [REGS_MBOX] = flitsim_doorbell_refresh,
         [REGS_MEMDEV] = flitsim_doorbell_refresh,

@@ -38,6 +38,7 @@ void flitsim_ide_open(struct ide *ide, struct random outbound_keys, struct rando
     receiver->stream.idles_owed = 0;
     receiver->open = (struct ide_yield){ 0 };
     receiver->full_count = 0;
+    receiver->error = IDE_NO_ERROR;
 }
 
 /* At both ends */

@@ -49,6 +49,7 @@ struct ide_yield {
 
 struct ide_receiver {
     struct ide_stream stream;
+    enum ide_error error;    /* that has taken the link down */
     enum ide_error if_early; /* for a protocol flit while idles are owed */
     struct ide_yield open;
 

@@ -192,6 +192,7 @@ static uint64_t take_slots(struct port *port, const struct flit_record *flit)
 /* The link stays down until it is reset. It has done its job, so this is no violation. */
 static void reject_insecure(struct port *port, enum ide_error error)
 {
+    port->ide->receiver.error = error;
     port->peer->ide->stats.errors++;
     port->peer->ide->stats.last_error = error;
     flitsim_link_fail(port->link);

@@ -127,6 +127,15 @@
     X(HDM_ERROR,                 HDM,      0x20, 11,  1, RO,     0)                                \
     X(HDM_HOST_ONLY,             HDM,      0x20, 12,  1, RWL,    0)                                \
     X(HDM_TARGETS,               HDM,      0x24,  0, 64, RWL,    0) /* in a device, the DPA skip */ \
+    /* 8.2.5.14, IDE. The scenario sets it up, so software can only look. */                       \
+    X(IDE_CAPABLE,               IDE,      0x00,  0,  3, RO,     7) /* and of both modes */        \
+    X(IDE_RECEIVE_STATE,         IDE,      0x08,  0,  4, RO,     0)                                \
+    X(IDE_TRANSMIT_STATE,        IDE,      0x08,  4,  4, RO,     0)                                \
+    X(IDE_RECEIVE_ERROR,         IDE,      0x0C,  0,  4, RO,     0)                                \
+    X(IDE_REFRESH_NEEDED,        IDE,      0x10,  0, 32, RO,     0)                                \
+    X(IDE_TRUNCATION_NEEDED,     IDE,      0x14,  0,  8, RO,     0)                                \
+    X(IDE_REFRESH_SET,           IDE,      0x18,  0, 32, RO,     0)                                \
+    X(IDE_TRUNCATION_SET,        IDE,      0x1C,  0,  8, RO,     0)                                \
     /* 8.2.6, the ARB/MUX */                                                                       \
     X(ARBMUX_IO_WEIGHT,          ARBMUX,   0x00,  4,  4, RW,     0)                                \
     X(ARBMUX_CACHEMEM_WEIGHT,    ARBMUX,   0x40,  4,  4, RW,     0)                                \

@@ -56,6 +56,7 @@ static const struct placement placements[] = {
     { SPACE_COMPONENT, 0x10F0,        REGS_SECURITY, ROOT,          0, 0 },
     { SPACE_COMPONENT, 0x1100,        REGS_LL,       0,             0, 0 },
     { SPACE_COMPONENT, 0x1180,        REGS_HDM,      TRAIT_DECODER, 0, 0 },
+    { SPACE_COMPONENT, 0x1400,        REGS_IDE,      TRAIT_IDE,     0, 0 },
     { SPACE_COMPONENT, ARBMUX_OFFSET, REGS_ARBMUX,   0,             0, 0 },
 
     { SPACE_BAR0, DEVICE_REGISTERS_OFFSET + 0x0100, REGS_DEVSTATUS, TRAIT_MAILBOX, 0,    0 },

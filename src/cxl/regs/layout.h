@@ -61,6 +61,7 @@ enum trait {
     TRAIT_DECODER = 16,
     TRAIT_MAILBOX = 32,
     TRAIT_ATS = 64,
+    TRAIT_IDE = 128,
 };
 
 /* A DW of a block. */

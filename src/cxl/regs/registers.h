@@ -64,6 +64,7 @@ enum block_list {
     X(SECURITY,  0x04, 1,            RESETS_LINK,     IN_CACHEMEM,     3,      1)        \
     X(LL,        0x38, 1,            RESETS_LINK,     IN_CACHEMEM,     4,      1)        \
     X(HDM,       0x30, 1,            RESETS_CXL,      IN_CACHEMEM,     5,      1)        \
+    X(IDE,       0x20, 1,            RESETS_LINK,     IN_CACHEMEM,     7,      1)        \
     X(ARBMUX,    0x44, 1,            RESETS_LINK,     IN_NO_LIST,      0,      0)        \
     X(DEVSTATUS, 0x08, 1,            RESETS_FUNCTION, IN_DEVICE_ARRAY, 1,      1)        \
     X(MBOX,      0x20, 1,            RESETS_FUNCTION, IN_DEVICE_ARRAY, 2,      1)        \

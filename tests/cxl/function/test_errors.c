@@ -94,6 +94,26 @@ SITE_TEST(a_fatal_error_goes_viral_and_its_logs_last_until_power_goes, DEVICE("t
     assert_int_equal(dw_at(site, AT_DEVICE, REGS_RAS, 0x00), 0);
 }
 
+SITE_TEST(ide_shows_its_mode_and_its_error, PAIR("", "type3", "ide: containment"))
+{
+    uint8_t byte = 0;
+
+    assert_int_equal(dw_at(site, AT_DEVICE, REGS_IDE, 0x00), 7);
+    assert_int_equal(dw_at(site, AT_DEVICE, REGS_IDE, 0x08), 0x11);
+    assert_int_equal(dw_at(site, AT_DEVICE, REGS_IDE, 0x10), 16);
+    assert_int_equal(dw_at(site, AT_DEVICE, REGS_IDE, 0x1C), 2);
+
+    flitsim_port_inject(site->device->setup.port, ALTERED_FLIT, 1);
+    assert_int_equal(touch(site, site->base, false, &byte), ACCESS_UNREACHABLE);
+    assert_int_equal(dw_at(site, AT_PORT, REGS_IDE, 0x08), 0x04);
+    assert_int_equal(dw_at(site, AT_PORT, REGS_IDE, 0x0C), 1);
+    assert_int_equal(dw_at(site, AT_PORT, REGS_RAS, 0x00), 1 << 16);
+
+    bounce_link(site, BRIDGE_BUS_RESET);
+    assert_int_equal(dw_at(site, AT_PORT, REGS_IDE, 0x08), 0x11);
+    assert_int_equal(dw_at(site, AT_PORT, REGS_IDE, 0x0C), 0);
+}
+
 SITE_TEST(viral_needs_its_enable, DEVICE("type3"))
 {
     poke(site, AT_DEVICE, CXLDEV_VIRAL_ENABLE, 0);
@@ -122,6 +142,7 @@ int main(void)
         cmocka_unit_test(a_write_to_nothing_is_reported_once_until_it_is_cleared),
         cmocka_unit_test(poison_is_correctable_unless_software_says_otherwise),
         cmocka_unit_test(a_fatal_error_goes_viral_and_its_logs_last_until_power_goes),
+        cmocka_unit_test(ide_shows_its_mode_and_its_error),
         cmocka_unit_test(viral_needs_its_enable),
         cmocka_unit_test(the_link_reports_its_errors),
     };

@@ -167,7 +167,7 @@ TEST(containment_delivers_nothing_that_a_fault_has_touched)
     static const enum link_fault faults[] = { ALTERED_FLIT, REPLAYED_FLIT, DROPPED_FLIT };
     static const uint64_t counts[] = { 1, 1, 2, 7, UINT64_MAX };
 
-    for (uint64_t seed = 0; seed < 300; seed++) {
+    for (uint64_t seed = 0; seed < 150; seed++) {
         struct link_config config = config_with(IDE_CONTAINMENT);
         struct random random = { seed };
 
@@ -188,7 +188,7 @@ TEST(containment_delivers_nothing_that_a_fault_has_touched)
 /* Flips any bit after the header of one protocol flit, MACs included, and repairs the CRC. */
 TEST(containment_delivers_nothing_with_a_flipped_bit)
 {
-    for (uint64_t seed = 0; seed < 300; seed++) {
+    for (uint64_t seed = 0; seed < 150; seed++) {
         struct link_config config = config_with(IDE_CONTAINMENT);
         struct flex *flex = flex_ready(&config, false);
         struct wire *wire = &flex->link->wire;

@@ -2,7 +2,7 @@
 
 #include "scenario/system_images.h"
 
-static bool is_with(const struct system *system, size_t host, size_t component)
+bool flitsim_shares_domain(const struct system *system, size_t host, size_t component)
 {
     const struct component_spec *specs = system->scenario->components;
     const struct component_spec *its_host = &specs[flitsim_host_of(system->scenario, component)];
@@ -14,7 +14,7 @@ static bool is_with(const struct system *system, size_t host, size_t component)
 static struct workload *next_workload(const struct system *system, size_t host, size_t *index)
 {
     for (; *index < system->scenario->workload_count; ++*index)
-        if (is_with(system, host, system->scenario->workloads[*index].agent))
+        if (flitsim_shares_domain(system, host, system->scenario->workloads[*index].agent))
             return system->workloads[(*index)++];
     return NULL;
 }
@@ -23,7 +23,7 @@ static struct workload *next_workload(const struct system *system, size_t host, 
 static struct cache *next_cache(const struct system *system, size_t host, size_t *index)
 {
     for (; *index < system->scenario->component_count; ++*index)
-        if (system->components[*index].cache != NULL && is_with(system, host, *index))
+        if (system->components[*index].cache != NULL && flitsim_shares_domain(system, host, *index))
             return system->components[(*index)++].cache;
     return NULL;
 }
@@ -60,7 +60,7 @@ bool flitsim_is_user(const struct system *system, const struct users *users, siz
     if (users == NULL)
         return true;
     if (users->whole_domain)
-        return is_with(system, users->device, spec->agent);
+        return flitsim_shares_domain(system, users->device, spec->agent);
     if (spec->agent == users->device)
         return !users->only_on_io || spec->path == PATH_IO || spec->ats;
     if (users->only_on_io &&

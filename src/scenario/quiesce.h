@@ -8,6 +8,9 @@
 
 #include "scenario/system.h"
 
+/* Whether the component is a host of that host's domain, or a device of one. */
+bool flitsim_shares_domain(const struct system *system, size_t host, size_t component);
+
 /* The workloads that run on a device, or that may use its memory or one of some buffers. */
 struct users {
     size_t device;     /* or NO_INDEX */

@@ -126,13 +126,10 @@ static void find_region(const struct system *system, struct device_image *image)
 /* It rises with the index. Lines that the region does not reach have NO_ADDRESS. */
 static uint64_t physical_of(const struct device_image *image, size_t index)
 {
-    const struct decoder *region = &image->region;
-    uint64_t address = image->base + flitsim_image_line(&image->loaded, index).offset;
-    uint64_t granule = address >> region->granule_shift;
-    uint64_t offset = ((granule * region->ways + image->way) << region->granule_shift) +
-                      (address - (granule << region->granule_shift));
+    uint64_t offset = image->base + flitsim_image_line(&image->loaded, index).offset;
+    uint64_t address = flitsim_decoder_address(&image->region, image->way, offset);
 
-    return offset < region->size_bytes ? region->base + offset : NO_ADDRESS;
+    return flitsim_decoder_claims(&image->region, address) ? address : NO_ADDRESS;
 }
 
 static size_t first_line_from(const struct device_image *image, uint64_t physical)

@@ -12,13 +12,6 @@ struct outage {
     struct map suspects; /* physical addresses of lines that may have lost a write, to 1 */
 };
 
-static bool is_inside(const struct system *system, size_t host, size_t component)
-{
-    const struct component_spec *specs = system->scenario->components;
-
-    return specs[flitsim_host_of(system->scenario, component)].domain == specs[host].domain;
-}
-
 /* Gives the first device of the domain from link `*link` on, and moves past it. */
 static struct component *next_device(const struct outage *outage, size_t *link)
 {
@@ -27,7 +20,7 @@ static struct component *next_device(const struct outage *outage, size_t *link)
     while (*link < system->scenario->link_count) {
         size_t device = system->scenario->links[(*link)++].device;
 
-        if (is_inside(system, outage->job.host, device))
+        if (flitsim_shares_domain(system, outage->job.host, device))
             return &system->components[device];
     }
     return NULL;
@@ -128,11 +121,9 @@ static void suspect(void *context, uint64_t address)
 static void suspect_undone(void *context, uint64_t offset)
 {
     const struct survey *survey = context;
-    const struct decoder *region = &survey->lines.interleave;
-    uint64_t granule = (offset >> region->granule_shift) * region->ways + survey->lines.way;
 
-    suspect(survey->outage, region->base + (granule << region->granule_shift) +
-                                (offset & flitsim_ones(region->granule_shift)));
+    suspect(survey->outage,
+            flitsim_decoder_address(&survey->lines.interleave, survey->lines.way, offset));
 }
 
 static bool accept_media(void *context, struct map_entry *line)
@@ -182,7 +173,7 @@ static void empty_domain(struct outage *outage)
     for (size_t i = 0; i < system->scenario->component_count; i++) {
         struct host *host = system->components[i].host;
 
-        if (host == NULL || !is_inside(system, job->host, i))
+        if (host == NULL || !flitsim_shares_domain(system, job->host, i))
             continue;
         flitsim_store_clear(&host->local.store);
         flitsim_system_forget(
@@ -274,7 +265,7 @@ void flitsim_do_power_loss(struct system *system, const struct event_spec *event
 
     for (size_t i = 0; i < scenario->event_count; i++) {
         if (scenario->events[i].verb == DO_POWER_LOSS && system->events[i].outcome.running &&
-            is_inside(system, event->part, scenario->events[i].part)) {
+            flitsim_shares_domain(system, event->part, scenario->events[i].part)) {
             scheduled->outcome.skipped++;
             return;
         }

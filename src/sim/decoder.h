@@ -50,4 +50,14 @@ static inline uint64_t flitsim_decoder_offset(const struct decoder *decoder, uin
            in_granule;
 }
 
+/* The way back, for the device at `way`. Past that device's share, the address is not claimed. */
+static inline uint64_t flitsim_decoder_address(const struct decoder *decoder, unsigned way,
+                                               uint64_t offset)
+{
+    uint64_t granule = (offset >> decoder->granule_shift) * decoder->ways + way;
+    uint64_t in_granule = offset & ((UINT64_C(1) << decoder->granule_shift) - 1);
+
+    return decoder->base + (granule << decoder->granule_shift) + in_granule;
+}
+
 #endif

@@ -51,6 +51,11 @@ static const struct unit transfer_units[] = {
 static const struct unit frequency_units[] = {
     { "Hz", 1 }, { "kHz", KILO }, { "MHz", MEGA }, { "GHz", GIGA }, { 0 },
 };
+static const struct unit power_units[] = { { "mW", 1 }, { "W", KILO }, { "kW", MEGA }, { 0 } };
+static const struct unit energy_units[] = {
+    { "nJ", 1 },    { "uJ", KILO }, { "\u00B5J", KILO }, { "\u03BCJ", KILO },
+    { "mJ", MEGA }, { "J", GIGA },  { "kJ", TERA },      { 0 },
+};
 
 static const struct dimension {
     const struct unit *units;
@@ -73,6 +78,9 @@ static const struct dimension {
                                  "number of transfers a second" },
     [QUANTITY_FREQUENCY] = { frequency_units, true, "3GHz", "use Hz, kHz, MHz or GHz",
                              "number of hertz" },
+    [QUANTITY_POWER] = { power_units, true, "12W", "use mW, W or kW", "number of milliwatts" },
+    [QUANTITY_ENERGY] = { energy_units, true, "50mJ", "use nJ, uJ, mJ, J or kJ",
+                          "number of nanojoules" },
     [QUANTITY_SHARE] = { share_units, true, "67%", "use %", NULL },
     [QUANTITY_NUMBER] = { no_units, false, "0.99 or 2e-6", "write a plain number", NULL },
 };
@@ -235,7 +243,9 @@ static bool scale_real(const struct numeral *numeral, int shift, double *out, st
 
 static const struct unit *find_unit(const struct unit *units, const char *name)
 {
-    if (strchr(name, 'b') != NULL)
+    bool is_mega = name[0] == 'M' && (units == power_units || units == energy_units);
+
+    if (strchr(name, 'b') != NULL || is_mega)
         return NULL;
     for (; units->name != NULL; units++)
         if (flitsim_same_word(units->name, name))

@@ -1,7 +1,8 @@
 /* Quantities as people write them: 80ns, 1.5 GiB, 25GB/s, 67%, 1e6, 1_000_000, 0x1000.
  *
  * Whole quantities are parsed exactly, and never rounded. A unit may be in any letter case, except
- * that bytes are a capital B, since b means bits. A bare 0 needs no unit. */
+ * that bytes are a capital B, since b means bits, and that MW and MJ are not mW and mJ.
+ * A bare 0 needs no unit. */
 #ifndef FLITSIM_BASE_UNITS_H
 #define FLITSIM_BASE_UNITS_H
 
@@ -16,6 +17,8 @@ enum quantity {
     QUANTITY_BANDWIDTH,     /* in bytes a second */
     QUANTITY_TRANSFER_RATE, /* in transfers a second */
     QUANTITY_FREQUENCY,     /* in hertz */
+    QUANTITY_POWER,         /* in milliwatts */
+    QUANTITY_ENERGY,        /* in nanojoules */
 
     /* These are real: the nearest double, where the last digit is within 27 places of the point. */
     QUANTITY_SHARE, /* 100% is 1 */

@@ -84,6 +84,7 @@ struct media_rating {
     uint64_t write_latency_ps;
     uint64_t read_bytes_per_s;
     uint64_t write_bytes_per_s;
+    uint64_t drain_ps; /* the longest that it takes to write out a full buffer */
 };
 
 struct media_rating flitsim_media_rating(const struct media_config *config);

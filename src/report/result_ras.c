@@ -113,6 +113,8 @@ static void add_flushed(struct json_node node, const struct scenario *scenario,
         return;
     flitsim_json_bool(node, "clean", outcome->unclean == 0);
     flitsim_json_ns(node, "flush_time_ns", (double)outcome->longest_ps);
+    if (outcome->most_j > 0)
+        flitsim_json_real(node, "flush_energy_uj", outcome->most_j * 1e6);
     flitsim_json_count(node, "lost_lines", outcome->lost_lines);
 
     struct json_node counts = flitsim_json_object(node, "dirty_shutdowns");

@@ -48,6 +48,8 @@ static void list_outcome(struct text *list, const struct json_object *event)
         flitsim_text_printf(list, ", with %s flush of %s",
                             NUMBER(event, "clean") != 0 ? "a clean" : "an UNCLEAN",
                             TIME(event, "flush_time_ns"));
+    if (AT(event, "flush_energy_uj") != NULL)
+        flitsim_text_printf(list, " on %.4g mJ", NUMBER(event, "flush_energy_uj") / 1000);
     add_item(list, NUMBER(event, "lost_lines"), "lost line", "lost lines");
     add_item(list, NUMBER(event, "poisoned_lines"), "poisoned line", "poisoned lines");
     add_item(list, NUMBER(event, "failed"), "FAILED", "FAILED");

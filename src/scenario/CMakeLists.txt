@@ -10,6 +10,7 @@ target_sources(flitsim_core PRIVATE
     flaws.c
     footprint.c
     groups.c
+    hold_up.c
     keys.c
     link_keys.c
     link_verbs.c

@@ -102,6 +102,13 @@ static const struct key component_keys[] = {
             .meaning = "The translations that it keeps for workloads with `ats`, in sets of 16." \
     }
 
+#define FLUSH_POWER_KEY                                                                            \
+    {                                                                                              \
+        "flush_power", &flitsim_power_type, COMPONENT(flush_power_mw),                             \
+            .fallback = "0W", .most = "100kW",                                                     \
+            .meaning = "What it draws from the [energy](persistence.md#energy) of a `power-loss`." \
+    }
+
 WORDS(trust_levels, "full", "own-memory", "none")
 
 #define TRUST_KEY                                                                  \
@@ -123,6 +130,7 @@ static const struct key host_keys[] = {
     { "gpf_timeout", &flitsim_time_type, COMPONENT(host.gpf_timeout_ps), .fallback = "1s",
       .least = "1us", .most = "150s",
       .meaning = "How long a root port waits in each phase of a [flush](persistence.md)." },
+    FLUSH_POWER_KEY,
     { "page_walk", &flitsim_time_type, COMPONENT(io.page_walk_ps), .fallback = "200ns",
       .most = "1ms", .meaning = "What it takes to look up a translation for a device." },
     { "cache", &flitsim_cache_type, COMPONENT(cache), .fallback = "", .table = &flitsim_cache_keys,
@@ -143,7 +151,7 @@ static const struct key host_keys[] = {
 
 static const struct key type1_keys[] = {
     ACCELERATOR_LATENCY_KEY,      DEVICE_CACHE_KEY, RANDOM_CHOICES_KEY, TRUST_KEY, VERSION_KEY,
-    PROTOCOLS_KEY("[io, cache]"), MAX_PAYLOAD_KEY,  MAX_READ_KEY,       DTLB_KEY,
+    PROTOCOLS_KEY("[io, cache]"), MAX_PAYLOAD_KEY,  MAX_READ_KEY,       DTLB_KEY,  FLUSH_POWER_KEY,
 };
 
 static const struct key type2_keys[] = {
@@ -162,6 +170,7 @@ static const struct key type2_keys[] = {
     MAX_PAYLOAD_KEY,
     MAX_READ_KEY,
     DTLB_KEY,
+    FLUSH_POWER_KEY,
 };
 
 static const struct key type3_keys[] = {
@@ -183,6 +192,7 @@ static const struct key type3_keys[] = {
       .meaning = "Device addresses of lines that are poisoned at boot." },
     { "image", &flitsim_image_type, COMPONENT(image),
       .meaning = "A [file](images.md) that keeps the persistent partition from run to run." },
+    FLUSH_POWER_KEY,
     VERSION_KEY,
     PROTOCOLS_KEY("[io, mem]"),
     MAX_PAYLOAD_KEY,

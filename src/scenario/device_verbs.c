@@ -72,6 +72,22 @@ static enum flitsim_status read_host(struct loader *loader, const struct key *ke
     return take_component(loader, part, KIND(COMPONENT_HOST), "a host", value->at, field);
 }
 
+static enum flitsim_status read_energy(struct loader *loader, const struct key *key,
+                                       const struct node *value, void *field)
+{
+    struct event_spec *event = field;
+    union amount amount;
+
+    TRY(flitsim_read_amount(loader, key, QUANTITY_ENERGY, value, &amount));
+    event->on_device.energy_nj = amount.whole;
+    for (size_t i = 0; i < loader->scenario->component_count; i++)
+        if (loader->scenario->components[i].flush_power_mw > 0)
+            return FLITSIM_OK;
+    return REFUSE(loader, value->at,
+                  "nothing draws on this energy; give a host or a device a 'flush_power', such as "
+                  "10W");
+}
+
 static enum flitsim_status read_viral_part(struct loader *loader, const struct key *key,
                                            const struct node *value, void *field)
 {
@@ -293,6 +309,7 @@ static enum flitsim_status read_word(struct loader *loader, const struct key *ke
 }
 
 static const struct key_type device_type = { .name = "name", .read = read_device };
+static const struct key_type energy_type = { "energy", read_energy, QUANTITY_ENERGY };
 static const struct key_type host_type = { .name = "name", .read = read_host };
 static const struct key_type viral_part_type = { .name = "name", .read = read_viral_part };
 static const struct key_type memory_type = { .name = "name", .read = read_memory };
@@ -328,7 +345,9 @@ static const struct key reset_keys[] = {
 static const struct key power_loss_keys[] = {
     PART_KEY("part", host_type, "The host that [loses power](persistence.md), with its domain."),
     { "budget", &flitsim_time_type, EVENT(budget_ps), .fallback = "10ms", .most = "1000s",
-      .meaning = "How long the power holds up for the flush." },
+      .meaning = "How long the power holds up for the flush, at most." },
+    { "energy", &energy_type, WHOLE, .least = "1nJ", .most = "1000kJ",
+      .meaning = "The power ends sooner if the parts' `flush_power` has used this up." },
     { "duration", &flitsim_time_type, EVENT(duration_ps), .fallback = "100us", .least = "1us",
       .meaning = "How long it then stays off." },
 };

@@ -65,6 +65,7 @@ struct device_event_spec {
     bool clear;
     uint64_t duration_ps;
     uint64_t budget_ps;
+    uint64_t energy_nj; /* 0 for no limit */
 
     enum error_severity severity;
     const struct buffer_spec *buffer; /* or NULL */

@@ -150,6 +150,7 @@ extern const struct key_type flitsim_time_type;          /* uint64_t */
 extern const struct key_type flitsim_bandwidth_type;     /* uint64_t */
 extern const struct key_type flitsim_transfer_rate_type; /* uint64_t */
 extern const struct key_type flitsim_frequency_type;     /* uint64_t */
+extern const struct key_type flitsim_power_type;         /* uint64_t */
 extern const struct key_type flitsim_share_type;         /* double */
 extern const struct key_type flitsim_number_type;        /* double */
 extern const struct key_type flitsim_flag_type;          /* bool */

@@ -78,6 +78,7 @@ struct component_spec {
     /* Of a host, and of any CXL or PCIe device. */
     struct abilities abilities;
     struct io_config io;
+    uint64_t flush_power_mw;
 
     /* Of a Type 1 or Type 2 device. A PCIe device has only the latency. */
     struct accelerator_config accelerator;

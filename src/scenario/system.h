@@ -63,6 +63,7 @@ struct flush_outcome {
     uint64_t count;
     uint64_t unclean;
     uint64_t longest_ps;
+    double most_j;
     uint64_t lost_lines;
     uint64_t *dirty_shutdowns; /* by link: 1 more than the latest count that was read, or 0 */
 };

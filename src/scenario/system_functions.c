@@ -62,6 +62,7 @@ static struct memory_rating rating_of(const struct media_config *media, uint64_t
         .write_latency_ps = latency_ps + rating.write_latency_ps,
         .read_bytes_per_s = min_u64(rating.read_bytes_per_s, link_bytes_per_s),
         .write_bytes_per_s = min_u64(rating.write_bytes_per_s, link_bytes_per_s),
+        .drain_ps = rating.drain_ps,
     };
 }
 
@@ -85,6 +86,7 @@ static struct function_setup device_setup(struct system *system, size_t index)
         .latency_ps =
             spec->kind == COMPONENT_TYPE3 ? spec->type3.latency_ps : spec->accelerator.latency_ps,
         .cache_bytes = flitsim_has_cxl_cache(spec->kind) ? spec->cache.size_bytes : 0,
+        .flush_power_mw = spec->flush_power_mw,
     };
 
     if (spec->kind == COMPONENT_TYPE3) {

@@ -1,11 +1,14 @@
 /* The loss of a domain's power: the Global Persistent Flush in the time that is left, the cut, and
  * the next boot. The links of other domains, and Gen-Z parts, go on. */
+#include <math.h>
+
+#include "scenario/hold_up.h"
 #include "scenario/job.h"
 
 struct outage {
     struct job job;
     struct flush_outcome *outcome;
-    struct timer budget;
+    struct hold_up hold_up;
     struct beacon cut;
     bool is_cut;
     bool is_clean;
@@ -85,9 +88,9 @@ static bool flush_globally(struct outage *outage)
     return !outage->is_cut && run_phase(outage, 2, !ok) && ok && !outage->is_cut;
 }
 
-static void cut_power(struct timer *timer)
+static void cut_power(struct hold_up *hold_up)
 {
-    struct outage *outage = CONTAINER_OF(timer, struct outage, budget);
+    struct outage *outage = CONTAINER_OF(hold_up, struct outage, hold_up);
     const struct component *device;
 
     outage->is_cut = true;
@@ -222,7 +225,6 @@ static void run(struct task *task, void *context)
     struct system *system = scheduled->system;
     const struct event_spec *event = scheduled->spec;
     uint64_t began_ps = flitsim_now(&system->sim);
-    uint64_t cut_ps = began_ps + event->on_device.budget_ps;
     struct outage outage = {
         .job = { .task = task,
                  .system = system,
@@ -230,17 +232,16 @@ static void run(struct task *task, void *context)
                  .host = event->part,
                  .users = { .device = event->part, .whole_domain = true } },
         .outcome = &scheduled->outcome.flush,
-        .budget = flitsim_timer(cut_power),
         .is_clean = true,
     };
     struct component *device;
 
     for (size_t i = 0; (device = next_device(&outage, &i)) != NULL;)
         device->resets++;
-    flitsim_timer_set(&system->sim.clock, &outage.budget, cut_ps);
+    flitsim_hold_up_begin(&outage.hold_up, system, event, cut_power);
 
     bool finished = flush_globally(&outage);
-    uint64_t flush_ps = min_u64(flitsim_now(&system->sim), cut_ps) - began_ps;
+    uint64_t flush_ps = flitsim_hold_up_end_flush(&outage.hold_up);
 
     if (!outage.is_cut)
         (void)flitsim_task_wait(task, &outage.cut, NEVER);
@@ -249,6 +250,7 @@ static void run(struct task *task, void *context)
     outage.outcome->count++;
     outage.outcome->unclean += !(finished && outage.is_clean);
     outage.outcome->longest_ps = max_u64(outage.outcome->longest_ps, flush_ps);
+    outage.outcome->most_j = fmax(outage.outcome->most_j, outage.hold_up.used_j);
     flitsim_task_sleep(task, event->on_device.duration_ps);
 
     bool ok = boot(&outage);

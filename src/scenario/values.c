@@ -272,6 +272,7 @@ const struct key_type flitsim_bandwidth_type = { "bandwidth", read_quantity, QUA
 const struct key_type flitsim_transfer_rate_type = { "transfer rate", read_quantity,
                                                      QUANTITY_TRANSFER_RATE };
 const struct key_type flitsim_frequency_type = { "frequency", read_quantity, QUANTITY_FREQUENCY };
+const struct key_type flitsim_power_type = { "power", read_quantity, QUANTITY_POWER };
 const struct key_type flitsim_share_type = { "share", read_quantity, QUANTITY_SHARE };
 const struct key_type flitsim_number_type = { "number", read_quantity, QUANTITY_NUMBER };
 const struct key_type flitsim_flag_type = { .name = "boolean", .read = read_flag };

@@ -52,6 +52,8 @@ TEST(parses_whole_quantities_exactly)
         { QUANTITY_BANDWIDTH, "1GiB/s", 1073741824 },
         { QUANTITY_TRANSFER_RATE, "32gt/s", 32000000000 },
         { QUANTITY_FREQUENCY, "3GHz", 3000000000 },
+        { QUANTITY_POWER, "12.5W", 12500 },
+        { QUANTITY_ENERGY, "1.5mJ", 1500000 },
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -110,6 +112,8 @@ TEST(says_what_is_wrong)
         { QUANTITY_TIME, "0.5ps", "picoseconds" },
         { QUANTITY_TIME, "-1ns", "negative" },
         { QUANTITY_BANDWIDTH, "25Gb/s", "capital B" },
+        { QUANTITY_POWER, "1MW", "use mW, W or kW" },
+        { QUANTITY_ENERGY, "1MJ", "unknown unit" },
         { QUANTITY_SHARE, "67", "percentage" },
         { QUANTITY_SHARE, "0.67", "percentage" },
         { QUANTITY_COUNT, "1.5", "not a whole number" },

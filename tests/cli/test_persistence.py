@@ -1,6 +1,7 @@
 """Power fails at random moments under load; what a flush saves, and when a shutdown is dirty."""
 
 import random
+import re
 
 from support import SANITIZED, CommandTest, expander
 
@@ -167,3 +168,85 @@ class Shutdowns(CommandTest):
     def test_only_a_host_loses_power(self):
         scenario = expander(events={"outage": {"do": "power-loss", "part": "mem0"}})
         self.refused("run", self.save(scenario), saying="a host")
+
+
+class Energy(CommandTest):
+    """Each device holds one line, which takes its media 100 us or 300 us to write."""
+
+    def scenario(self, host_power="0W", version="2.0", **supply):
+        scenario = {
+            "components": {"cpu": {"kind": "host", "flush_power": host_power}},
+            "links": {},
+            "workloads": {},
+            "events": {"outage": {"do": "power-loss", "part": "cpu", "at": "1ms", **supply}},
+        }
+        for name, latency, power in ("fast", "100us", "10W"), ("slow", "300us", "2W"):
+            media = {"preset": "3dxp", "write_latency": latency}
+            device = {"kind": "type3", "media": media, "flush_power": power, "version": version}
+            scenario["components"][name] = device
+            scenario["links"][f"to-{name}"] = {"ends": ["cpu", name]}
+            scenario["workloads"][f"on-{name}"] = load("cpu", name, read_share="0%", requests=1)
+        scenario["components"]["other"] = {"kind": "host", "flush_power": "1kW"}
+        return scenario
+
+    def lose_power(self, **keys):
+        return self.simulate(self.scenario(**keys))["events"]["outage"]
+
+    def test_each_part_of_the_domain_draws_until_it_is_done(self):
+        self.assert_near(self.lose_power()["flush_energy_uj"], 10 * 100 + 2 * 300, 0.01)
+        self.assert_near(self.lose_power(host_power="50W")["flush_energy_uj"], 16600, 0.01)
+
+    def test_what_a_flush_needs_is_just_enough(self):
+        needed_nj = int(self.lose_power()["flush_energy_uj"] * 1000)
+        enough = self.lose_power(energy=f"{needed_nj + 2}nJ")
+        self.assertEqual((enough["clean"], enough["lost_lines"]), (True, 0))
+        short = self.lose_power(energy=f"{needed_nj - 2}nJ")
+        self.assertEqual((short["clean"], short["lost_lines"]), (False, 1))
+        self.assertEqual(short["dirty_shutdowns"], {"fast": 0, "slow": 1})
+
+    def test_the_power_ends_with_the_energy_or_the_time(self):
+        for supply, time_ns, energy_uj, lost_lines in [
+            ({"energy": "600uJ"}, 50000, 600, 2),
+            ({"energy": "1.4mJ"}, 200000, 1400, 1),
+            ({"energy": "1J", "budget": "50us"}, 50000, 600, 2),
+        ]:
+            with self.subTest(supply):
+                event = self.lose_power(**supply)
+                self.assert_near(event["flush_time_ns"], time_ns, 0.03)
+                self.assert_near(event["flush_energy_uj"], energy_uj, 1e-6)
+                self.assertEqual(event["lost_lines"], lost_lines)
+
+    def test_every_outage_starts_afresh(self):
+        once, twice = self.scenario(), self.scenario(repeat=2, every="50ms")
+        for name in "on-fast", "on-slow":
+            twice["workloads"][name]["start"] = "40ms"
+        used = [self.simulate(s)["events"]["outage"]["flush_energy_uj"] for s in (once, twice)]
+        self.assert_near(used[1], used[0], 0.001)
+
+    def test_a_device_that_is_not_told_draws_until_the_cut(self):
+        event = self.lose_power(version="1.1", budget="1ms")
+        self.assert_near(event["flush_energy_uj"], 12000, 1e-6)
+
+    def test_energy_that_nothing_draws_on_is_refused(self):
+        events = {"outage": {"do": "power-loss", "part": "cpu", "energy": "1J"}}
+        self.refused("run", self.save(expander(events=events)), saying="'flush_power'")
+
+    def stated(self, scenario):
+        """The time in ns and the power in mW of the GPF DVSEC, which is number 5 of vendor 1E98."""
+        lines = self.flitsim("lspci", self.save(scenario)).stdout.splitlines()
+        rows = [line.split(":", 1)[1] for line in lines if re.match("[0-9a-f]+: ", line)]
+        dvsec = bytes.fromhex("".join(rows)).split(bytes.fromhex("981e00010500"))[1]
+        return dvsec[0] * 10 ** dvsec[1] * 1000, int.from_bytes(dvsec[2:6], "little")
+
+    def test_the_dvsec_states_the_power_and_a_time_that_the_worst_flush_keeps(self):
+        self.assertEqual(self.stated(expander(device={"flush_power": "12.5W"})), (0, 12500))
+        one_die = {"preset": "3dxp", "channels": 1, "dies": 1}
+        one_bank = {"preset": "ddr4-3200", "channels": 1, "ranks": 1}
+        for media, stride, at_ns in (one_die, "256B", 9000000), (one_bank, "128KiB", 50000):
+            with self.subTest(media):
+                writes = {"pattern": "stride", "stride": stride, "read_share": "0%"}
+                device = {"media": media, "capacity": "1GiB", "persistent": "1GiB"}
+                scenario = expander({**writes, "requests": 5000, "outstanding": 4}, {}, device)
+                scenario["events"] = {"outage": outage(at_ns, 1000000)}
+                taken_ns = self.simulate(scenario)["events"]["outage"]["flush_time_ns"]
+                self.assertTrue(0.5 < taken_ns / self.stated(scenario)[0] <= 1, taken_ns)

@@ -99,6 +99,7 @@ static void end_draining(void *part)
     struct device_controls *controls = part;
 
     controls->drain.job.running = false;
+    controls->drain.ended_ps = flitsim_now(controls->function->setup.transactor->sim);
     controls->drain.is_clean = controls->drain.ticket == controls->power->ticket &&
                                !flitsim_pm_get(&controls->drain.request, PM_PHASE1_ERROR);
     flitsim_power_answer(controls->power, controls->drain.ticket, controls->drain.request);

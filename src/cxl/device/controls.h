@@ -38,7 +38,8 @@ struct device_controls {
         struct write_back job;
         struct pm_message request;
         uint64_t ticket;
-        bool is_clean; /* it is over, and no error came before */
+        uint64_t ended_ps; /* of the latest, or 0 */
+        bool is_clean;     /* it is over, and no error came before */
     } drain;
 };
 

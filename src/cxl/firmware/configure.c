@@ -118,18 +118,14 @@ void flitsim_firmware_take_offline(struct firmware *firmware)
         flitsim_field_write(firmware, AT_PORT, HDM_COMMIT, 0);
 }
 
-/* Rounds up to what the registers can hold. */
 static void configure_flush(struct firmware *firmware)
 {
-    uint64_t base = round_up(firmware->setup.gpf_timeout_ps, US) / US;
-    uint64_t scale = 0;
+    struct gpf_time timeout = flitsim_gpf_time(firmware->setup.gpf_timeout_ps);
 
-    for (; base > MOST_GPF_BASE; scale++)
-        base = (base + 9) / 10;
-    flitsim_field_write(firmware, AT_PORT, PORTGPF_PHASE1_BASE, base);
-    flitsim_field_write(firmware, AT_PORT, PORTGPF_PHASE1_SCALE, scale);
-    flitsim_field_write(firmware, AT_PORT, PORTGPF_PHASE2_BASE, base);
-    flitsim_field_write(firmware, AT_PORT, PORTGPF_PHASE2_SCALE, scale);
+    flitsim_field_write(firmware, AT_PORT, PORTGPF_PHASE1_BASE, timeout.base);
+    flitsim_field_write(firmware, AT_PORT, PORTGPF_PHASE1_SCALE, timeout.scale);
+    flitsim_field_write(firmware, AT_PORT, PORTGPF_PHASE2_BASE, timeout.base);
+    flitsim_field_write(firmware, AT_PORT, PORTGPF_PHASE2_SCALE, timeout.scale);
 }
 
 static bool configure_cxl(struct firmware *firmware)

@@ -14,10 +14,6 @@
 #include "cxl/function/function.h"
 #include "sim/task.h"
 
-/* A time in the GPF registers is a base times ten to the power of a scale, in microseconds. */
-#define MOST_GPF_BASE 15U
-#define MOST_GPF_SCALE 7U
-
 /* What the root ports of a domain share. */
 struct platform {
     struct tasks *tasks;

@@ -31,6 +31,7 @@ struct memory_rating {
     uint64_t write_latency_ps;
     uint64_t read_bytes_per_s;
     uint64_t write_bytes_per_s;
+    uint64_t drain_ps; /* the longest that its media takes to make every write safe */
 };
 
 struct function_setup {
@@ -43,6 +44,7 @@ struct function_setup {
     uint64_t serial_number;
     uint64_t latency_ps; /* of an access to a register */
     uint64_t cache_bytes;
+    uint64_t flush_power_mw;
     struct memory_rating memory;
     struct mailbox *mailbox; /* or NULL */
 

@@ -147,6 +147,17 @@ static void identify_memory(struct function *function)
     set(function, CXLDEV_SIZE_LOW, (uint32_t)size_bytes / DECODER_ALIGNMENT_BYTES);
 }
 
+static void identify_flush(struct function *function)
+{
+    const struct function_setup *setup = &function->setup;
+    struct gpf_time time =
+        flitsim_gpf_time(setup->memory.persistent_bytes > 0 ? setup->memory.drain_ps : 0);
+
+    set(function, DEVGPF_PHASE2_BASE, time.base);
+    set(function, DEVGPF_PHASE2_SCALE, time.scale);
+    set(function, DEVGPF_PHASE2_POWER, setup->flush_power_mw);
+}
+
 void flitsim_function_identify(struct function *function)
 {
     struct abilities abilities = abilities_of(function);
@@ -161,6 +172,7 @@ void flitsim_function_identify(struct function *function)
         set(function, CXLDEV_HAS_RESET, 1);
         set(function, CXLDEV_REPORTS_PM_INIT, 1);
         set(function, CXLDEV_RESET_TIMEOUT, CXL_RESET_WITHIN_100_S);
+        identify_flush(function);
     }
     if (abilities.protocols & PROTOCOL_CACHE)
         identify_cache(function);

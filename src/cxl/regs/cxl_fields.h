@@ -56,9 +56,9 @@
     X(PORTGPF_PHASE1_SCALE,      PORTGPF,  0x0C,  8,  4, RW,     0)                                \
     X(PORTGPF_PHASE2_BASE,       PORTGPF,  0x0E,  0,  4, RW,     0)                                \
     X(PORTGPF_PHASE2_SCALE,      PORTGPF,  0x0E,  8,  4, RW,     0)                                \
-    X(DEVGPF_PHASE2_BASE,        DEVGPF,   0x0A,  0,  4, RO,     0)                                \
-    X(DEVGPF_PHASE2_SCALE,       DEVGPF,   0x0A,  8,  4, RO,     0)                                \
-    X(DEVGPF_PHASE2_POWER,       DEVGPF,   0x0C,  0, 32, RO,     0)                                \
+    X(DEVGPF_PHASE2_BASE,        DEVGPF,   0x0A,  0,  4, HWINIT, 0)                                \
+    X(DEVGPF_PHASE2_SCALE,       DEVGPF,   0x0A,  8,  4, HWINIT, 0)                                \
+    X(DEVGPF_PHASE2_POWER,       DEVGPF,   0x0C,  0, 32, HWINIT, 0)                                \
     /* 8.2.1.3, the Flex Bus port. Each mode is made of enum flex_bus_mode bits. */                \
     X(FLEXBUS_ABLE,              FLEXBUS,  0x0A,  0,  7, HWINIT, 0)                                \
     X(FLEXBUS_OFFERED,           FLEXBUS,  0x0C,  0,  7, HWINIT, 0)                                \

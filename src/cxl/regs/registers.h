@@ -172,6 +172,26 @@ static inline unsigned flitsim_reg_copy(unsigned field, unsigned copy)
     return field + FIELD(8U * copy * flitsim_reg_blocks[REG_BLOCK(field)].size_bytes, 0);
 }
 
+/* A time in the GPF registers is a base times ten to the power of a scale, in microseconds. */
+#define MOST_GPF_BASE 15U
+#define MOST_GPF_SCALE 7U
+#define MOST_GPF_TIME_PS (150 * SECOND)
+
+struct gpf_time {
+    uint64_t base;
+    uint64_t scale;
+};
+
+/* Rounds up to what the registers can hold, or down to the most. */
+static inline struct gpf_time flitsim_gpf_time(uint64_t time_ps)
+{
+    struct gpf_time time = { round_up(min_u64(time_ps, MOST_GPF_TIME_PS), US) / US, 0 };
+
+    for (; time.base > MOST_GPF_BASE; time.scale++)
+        time.base = (time.base + 9) / 10;
+    return time;
+}
+
 /* Hardware's side, which no rule limits */
 
 /* Gives every field its default. */

@@ -3,6 +3,7 @@ target_sources(flitsim_core PRIVATE
     codec.c
     codec_walk.c
     error.c
+    file_lock.c
     hex.c
     histogram.c
     map.c

@@ -100,10 +100,11 @@ static void boot(struct system *system)
     flitsim_system_clear_genz_stats(system);
 }
 
-static bool load_images(struct system *system)
+static bool load_images(struct system *system, const struct system_options *options)
 {
     flitsim_error *error = NULL;
-    enum flitsim_status status = flitsim_system_load_images(system, &error);
+    bool will_save = options->readers != NULL && !options->baseline;
+    enum flitsim_status status = flitsim_system_load_images(system, will_save, &error);
 
     if (status != FLITSIM_OK)
         flitsim_halt(&system->sim, status, error);
@@ -130,7 +131,7 @@ static bool build(struct system *system, const struct system_options *options)
               flitsim_fabric_init(&system->fabric, &system->sim, options->bytes);
     for (size_t i = 0; ok && i < scenario->component_count; i++)
         ok = build_component(system, i);
-    ok = ok && load_images(system) && flitsim_system_add_domains(system);
+    ok = ok && load_images(system, options) && flitsim_system_add_domains(system);
     for (size_t i = 0; ok && i < scenario->link_count; i++)
         ok = build_link(system, i);
     if (!ok || !flitsim_system_add_genz(system, options->bytes) ||

@@ -2,6 +2,7 @@
  * is loaded to the wrong place is a wrong load like any other. */
 #include "scenario/system_images.h"
 
+#include "base/file_lock.h"
 #include "base/whole_file.h"
 #include "media/image.h"
 
@@ -12,6 +13,7 @@ struct device_image {
     struct device_image *next;
     size_t device; /* in `components` */
     struct image_file file;
+    struct file_lock lock;
     struct image loaded;
     uint64_t base; /* the device's address of its persistent partition */
 
@@ -46,6 +48,19 @@ static enum flitsim_status name_file(struct system *system, struct device_image 
     return FLITSIM_OK;
 }
 
+static enum flitsim_status lock_file(struct system *system, struct device_image *image,
+                                     flitsim_error **err)
+{
+    enum lock_result result = flitsim_file_lock(&image->lock, &system->sim.arena, image->file.path);
+
+    if (result == LOCK_BUSY)
+        return flitsim_fail(err, FLITSIM_ERR_SYSTEM, image->file.at,
+                            "the image '%s' is in use by another run; wait for its end, or give "
+                            "this run a copy",
+                            image->file.name);
+    return result == LOCK_GRANTED ? FLITSIM_OK : flitsim_fail_memory(err);
+}
+
 /* Lines that the scenario poisons at boot stay so. */
 static void fill_store(struct store *store, const struct device_image *image)
 {
@@ -61,13 +76,15 @@ static void fill_store(struct store *store, const struct device_image *image)
     }
 }
 
-static enum flitsim_status load(struct system *system, struct device_image *image,
+static enum flitsim_status load(struct system *system, struct device_image *image, bool will_save,
                                 flitsim_error **err)
 {
     struct type3 *device = system->components[image->device].type3;
     const struct image_state *state = &image->loaded.state;
 
     TRY(name_file(system, image, err));
+    if (will_save)
+        TRY(lock_file(system, image, err));
     TRY(flitsim_image_read(&image->file, &system->sim.arena, &image->loaded, err));
     image->base = device->memdev.volatile_only_bytes;
     fill_store(&device->store, image);
@@ -77,7 +94,8 @@ static enum flitsim_status load(struct system *system, struct device_image *imag
     return system->sim.status == FLITSIM_OK ? FLITSIM_OK : flitsim_fail_memory(err);
 }
 
-enum flitsim_status flitsim_system_load_images(struct system *system, flitsim_error **err)
+enum flitsim_status flitsim_system_load_images(struct system *system, bool will_save,
+                                               flitsim_error **err)
 {
     struct device_image **last = &system->images;
 
@@ -90,7 +108,7 @@ enum flitsim_status flitsim_system_load_images(struct system *system, flitsim_er
         if (image == NULL)
             return flitsim_fail_memory(err);
         image->device = i;
-        TRY(load(system, image, err));
+        TRY(load(system, image, will_save, err));
         *last = image;
         last = &image->next;
     }
@@ -294,9 +312,9 @@ enum flitsim_status flitsim_system_check_images(const struct system *system, fli
     return FLITSIM_OK;
 }
 
-enum flitsim_status flitsim_system_save_images(const struct system *system, flitsim_error **err)
+enum flitsim_status flitsim_system_save_images(struct system *system, flitsim_error **err)
 {
-    for (const struct device_image *image = system->images; image != NULL; image = image->next) {
+    for (struct device_image *image = system->images; image != NULL; image = image->next) {
         const struct memdev *memdev = &system->components[image->device].type3->memdev;
         struct image_source source = {
             .store = memdev->store,
@@ -309,6 +327,7 @@ enum flitsim_status flitsim_system_save_images(const struct system *system, flit
         };
 
         TRY(flitsim_image_write(&image->file, &source, err));
+        flitsim_file_unlock(&image->lock);
     }
     return FLITSIM_OK;
 }

@@ -4,8 +4,9 @@
 
 #include "scenario/system.h"
 
-/* Fills the devices, before the boot. */
-enum flitsim_status flitsim_system_load_images(struct system *system, flitsim_error **err);
+/* Fills the devices, before the boot. A system that will save them locks the files until it has. */
+enum flitsim_status flitsim_system_load_images(struct system *system, bool will_save,
+                                               flitsim_error **err);
 
 /* Has the checks expect what was loaded, once the workloads are built. False when memory has run
  * out. */
@@ -17,6 +18,6 @@ void flitsim_system_forget_images(struct system *system, size_t host, const stru
 /* Fails where flitsim_system_save_images() can be seen to fail, and touches nothing. */
 enum flitsim_status flitsim_system_check_images(const struct system *system, flitsim_error **err);
 
-enum flitsim_status flitsim_system_save_images(const struct system *system, flitsim_error **err);
+enum flitsim_status flitsim_system_save_images(struct system *system, flitsim_error **err);
 
 #endif

@@ -9,6 +9,7 @@ import struct
 import subprocess
 import time
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 
 from support import FLITSIM, ROOT, TIMEOUT_S, CommandTest, expander
 
@@ -178,6 +179,36 @@ class Images(CommandTest):
         self.assertEqual(process.wait(TIMEOUT_S), 130)
         self.assertEqual(self.files(), set())
 
+    def test_a_second_run_is_refused_until_the_first_is_over(self):
+        (self.folder / "link").symlink_to("a.img")
+        first = self.write("first.yaml", json.dumps(pmem({"trace": "-", "cached": False})))
+        second = self.save(pmem({"script": ["load 0 expect 0"]}, {"image": "link"}))
+        for is_killed in False, True:
+            process = self.start(first, stdin=subprocess.PIPE)
+            process.stdin.write(b"0x12340 R\n" * 200000)
+            process.stdin.flush()
+            for _ in range(2):
+                self.refused("run", second, saying="link' is in use by another run", status=3)
+            self.flitsim("lspci", second)
+            if is_killed:
+                process.kill()
+            process.stdin.close()
+            self.assertEqual(process.wait(TIMEOUT_S), -signal.SIGKILL if is_killed else 0)
+            self.flitsim("run", second)
+            self.assertEqual(self.files(), {"a.img", "link", "first.yaml"})
+
+    def test_runs_that_race_lose_no_write(self):
+        scenario = self.save(pmem({"script": ["add 0 1", "flush 0"]}))
+
+        def count(_):
+            command = [FLITSIM, "run", scenario]
+            return subprocess.run(command, capture_output=True, timeout=TIMEOUT_S).returncode
+
+        with ThreadPoolExecutor(4) as pool:
+            statuses = list(pool.map(count, range(40)))
+        self.assertLessEqual(set(statuses), {0, 3})
+        self.assertEqual(int.from_bytes(self.lines()[0], "little"), statuses.count(0))
+
     def test_a_kill_leaves_the_old_image_or_the_new(self):
         scenario = self.save(pmem({**FILL, "footprint": "4MiB", "requests": 65536}))
         self.flitsim("run", scenario)
@@ -191,14 +222,18 @@ class Images(CommandTest):
         chance = random.Random(1)
         image = self.folder / "a.img"
         killed = 0
+
+        def progress():
+            return self.files() - {".flitsim-lock-a.img"}, image.stat().st_mtime_ns
+
         for attempt in range(16):
             image.write_bytes(old)
-            before = self.files(), image.stat().st_mtime_ns
+            before = progress()
             process = self.start(scenario, "--seed", "2")
             if attempt % 2 == 0:
                 time.sleep(chance.uniform(0, 1.2 * run_s))
             else:  # once the writing has begun
-                while process.poll() is None and (self.files(), image.stat().st_mtime_ns) == before:
+                while process.poll() is None and progress() == before:
                     time.sleep(0.0001)
                 time.sleep(chance.uniform(0, 0.004))
             process.kill()

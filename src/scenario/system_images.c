@@ -89,8 +89,8 @@ static enum flitsim_status load(struct system *system, struct device_image *imag
     image->base = device->memdev.volatile_only_bytes;
     fill_store(&device->store, image);
     flitsim_memdev_restore(&device->memdev, state->labels, state->label_bytes);
-    device->memdev.health.dirty_shutdowns = state->dirty_shutdowns;
-    device->memdev.health.dirty = state->dirty;
+    /* To power on is a cold reset, which counts a state that is dirty. */
+    device->memdev.health.dirty_shutdowns = state->dirty_shutdowns + state->dirty;
     return system->sim.status == FLITSIM_OK ? FLITSIM_OK : flitsim_fail_memory(err);
 }
 

@@ -135,8 +135,8 @@ TEST(the_sample_fills_a_device)
     assert_int_equal(memdev->poison.count, 1);
     assert_int_equal(memdev->poison.entries[0], PARTITION_AT + 0x1000 + POISON_INJECTED);
     assert_memory_equal(memdev->labels, "name\0\0\0", 8);
-    assert_int_equal(memdev->health.dirty_shutdowns, 7);
-    assert_true(memdev->health.dirty);
+    assert_int_equal(memdev->health.dirty_shutdowns, 7 + 1);
+    assert_false(memdev->health.dirty);
     flitsim_system_free(system);
 }
 

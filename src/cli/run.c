@@ -2,6 +2,7 @@
 #include "study/run.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/interrupt.h"
 #include "cli/progress.h"
@@ -44,6 +45,17 @@ static enum flitsim_status simulate(struct run *run, const volatile sig_atomic_t
     return status;
 }
 
+static enum flitsim_status spare_images(const struct arguments *arguments, const struct run *run,
+                                        flitsim_error **err)
+{
+    const char *path = arguments->values[OPTION_JSON];
+
+    if (path == NULL || strcmp(path, "-") == 0 || !flitsim_run_has_image(run, path))
+        return FLITSIM_OK;
+    return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                        "--json would overwrite the image '%s'; name another file", path);
+}
+
 static enum flitsim_status run_scenario(const struct arguments *arguments, struct run **run,
                                         struct json_object **result, flitsim_error **err)
 {
@@ -58,6 +70,7 @@ static enum flitsim_status run_scenario(const struct arguments *arguments, struc
         .stop = cli_interrupt_flag(),
     };
     TRY(flitsim_run_open(&source, &options, run, err));
+    TRY(spare_images(arguments, *run, err));
     cli_catch_interrupts();
     TRY(simulate(*run, options.stop, err));
     *result = flitsim_run_result(*run);

@@ -96,6 +96,11 @@ void flitsim_run_free(struct run *run)
     free(run);
 }
 
+bool flitsim_run_has_image(const struct run *run, const char *path)
+{
+    return flitsim_system_has_image(run->systems[MAIN], path);
+}
+
 bool flitsim_run_has_work(const struct run *run, uint64_t until_ps)
 {
     return flitsim_system_has_work(run->systems[MAIN], until_ps) ||

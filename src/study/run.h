@@ -25,6 +25,9 @@ enum flitsim_status flitsim_run_open(const struct scenario_source *source,
 /* Accepts NULL. */
 void flitsim_run_free(struct run *run);
 
+/* Whether that is the file of a device's image, however it is spelled. */
+bool flitsim_run_has_image(const struct run *run, const char *path);
+
 /* Whether there is more to do by `until_ps`. */
 bool flitsim_run_has_work(const struct run *run, uint64_t until_ps);
 

@@ -284,6 +284,12 @@ class Images(CommandTest):
             self.refused("run", self.save(scenario), saying="'m0' and 'm1' both have the image")
         self.assertEqual(self.files(), {"link"})
 
+    def test_the_result_does_not_take_the_place_of_an_image(self):
+        self.simulate(pmem(FILL))
+        old = self.image()
+        self.refused("run", "scenario.yaml", "--json", "./a.img", saying="overwrite the image")
+        self.assertEqual(self.image(), old)
+
     def test_a_missing_folder_is_found_before_the_run(self):
         endless = self.save(pmem({"requests": "1e15"}, {"image": "nowhere/a.img"}))
         self.refused("run", endless, saying="cannot write the image", status=3)

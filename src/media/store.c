@@ -43,10 +43,17 @@ bool flitsim_store_init(struct store *store, struct sim *sim)
     return flitsim_arena_defer(&sim->arena, release, store);
 }
 
+static void tell_erased(const struct store *store, const struct line_set *lines)
+{
+    if (store->witness != NULL)
+        store->witness->erased(store->witness, lines);
+}
+
 void flitsim_store_clear(struct store *store)
 {
     release(store);
-    *store = (struct store){ .sim = store->sim };
+    *store = (struct store){ .sim = store->sim, .witness = store->witness };
+    tell_erased(store, &ALL_LINES);
 }
 
 static bool erase_line(void *lines, struct map_entry *line)
@@ -64,6 +71,7 @@ void flitsim_store_erase_lines(struct store *store, const struct line_set *lines
     struct line_set erased = *lines;
 
     flitsim_map_sweep(&store->lines, erase_line, &erased);
+    tell_erased(store, lines);
 }
 
 void flitsim_store_erase(struct store *store, uint64_t from, uint64_t to)

@@ -16,6 +16,11 @@
 /* How many hints pass between fetching a line's entry and fetching its data. */
 #define STORE_PREFETCH_DISTANCE 8U
 
+/* For one who keeps old contents of the store, which must not outlast an erase. */
+struct store_witness {
+    void (*erased)(struct store_witness *witness, const struct line_set *lines);
+};
+
 struct store {
     struct sim *sim;
     struct map lines; /* to the address of the data, with the marks in its low bits */
@@ -24,6 +29,7 @@ struct store {
     uint8_t *end;
     uint64_t hints[STORE_PREFETCH_DISTANCE];
     unsigned hint_count;
+    struct store_witness *witness; /* or NULL */
 };
 
 /* False when memory has run out. Later, that halts the simulation. */

@@ -131,6 +131,28 @@ static void hear_written(struct media_witness *witness, uint64_t address, uint64
         end_drain(buffer);
 }
 
+/* An erase is safe at once, so no loss of power brings back what was there before it. */
+
+static bool erase_versions(void *lines, struct map_entry *line)
+{
+    if (!flitsim_line_set_has(lines, line->key))
+        return true;
+    for (struct version *version = version_at(line->value); version != NULL;
+         version = version->newer) {
+        version->marks = 0;
+        memset(version->data, 0, LINE_BYTES);
+    }
+    return true;
+}
+
+static void hear_erased(struct store_witness *witness, const struct line_set *lines)
+{
+    struct write_buffer *buffer = CONTAINER_OF(witness, struct write_buffer, store_witness);
+    struct line_set erased = *lines;
+
+    flitsim_map_sweep(&buffer->lines, erase_versions, &erased);
+}
+
 /* Losing power */
 
 void flitsim_write_buffer_cut(struct write_buffer *buffer)
@@ -175,10 +197,12 @@ struct write_buffer *flitsim_write_buffer_new(struct media *media, struct store 
     if (buffer == NULL || !flitsim_arena_defer(arena, flitsim_map_free, &buffer->lines))
         return NULL;
     buffer->witness = (struct media_witness){ hear_leaving, hear_written };
+    buffer->store_witness = (struct store_witness){ hear_erased };
     buffer->media = media;
     buffer->store = store;
     buffer->versions = POOL_OF(struct version, arena);
     buffer->timer = flitsim_timer(write_all_out);
     media->witness = &buffer->witness;
+    store->witness = &buffer->store_witness;
     return buffer;
 }

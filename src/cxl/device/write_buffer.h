@@ -11,6 +11,7 @@
 
 struct write_buffer {
     struct media_witness witness;
+    struct store_witness store_witness;
     struct media *media;
     struct store *store;
     struct map lines; /* from an address to the oldest of its versions */
@@ -22,7 +23,7 @@ struct write_buffer {
     struct timer timer;
 };
 
-/* Becomes the media's witness. NULL when memory has run out. */
+/* Becomes the witness of both. NULL when memory has run out. */
 struct write_buffer *flitsim_write_buffer_new(struct media *media, struct store *store);
 
 /* The store is about to take a write to the line, which then goes to the media. */

@@ -109,6 +109,42 @@ TEST(only_sanitize_takes_the_labels_and_the_records_too)
     }
 }
 
+static void count_line(void *count, uint64_t address)
+{
+    (void)address;
+    ++*(unsigned *)count;
+}
+
+/* 7 is on the media, and 8 in its buffer. Returns what is left after the command and the cut. */
+static uint64_t word_after_power_loss(unsigned opcode, const char *input)
+{
+    struct stand *stand = stand_with(stand_config("3dxp"));
+    struct type3 *device = stand->device;
+    unsigned undone = 0;
+
+    write_word(stand, PERSISTENT_AT, 7);
+    device->buffer = flitsim_write_buffer_new(device->media, &device->store);
+    assert_non_null(device->buffer);
+    write_word(stand, PERSISTENT_AT, 8);
+    assert_int_equal(ask(stand, opcode, input), 0);
+    flitsim_write_buffer_cut(device->buffer);
+    flitsim_write_buffer_undo(device->buffer, count_line, &undone);
+    assert_int_equal(undone, 1);
+
+    uint64_t word = read_word(stand, PERSISTENT_AT);
+
+    stand_free(stand);
+    return word;
+}
+
+TEST(a_loss_of_power_does_not_bring_back_what_was_erased)
+{
+    assert_int_equal(word_after_power_loss(0x4500, ""), 7);
+    assert_int_equal(word_after_power_loss(0x4400, ""), 0);
+    assert_int_equal(word_after_power_loss(0x4401, ""), 0);
+    assert_int_equal(word_after_power_loss(0x4505, USER NONE), 0);
+}
+
 TEST(a_volatile_device_has_no_passphrases)
 {
     struct type3_config config = stand_config("ideal");
@@ -130,6 +166,7 @@ int main(void)
         cmocka_unit_test(three_wrong_attempts_and_a_freeze_last_until_a_cold_reset),
         cmocka_unit_test(the_master_passphrase_erases_what_it_cannot_read),
         cmocka_unit_test(only_sanitize_takes_the_labels_and_the_records_too),
+        cmocka_unit_test(a_loss_of_power_does_not_bring_back_what_was_erased),
         cmocka_unit_test(a_volatile_device_has_no_passphrases),
     };
 

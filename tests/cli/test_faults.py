@@ -31,6 +31,18 @@ class BitErrors(CommandTest):
         self.assertTrue(result["links"]["slot0"]["failed"])
         self.assertEqual([load["errors"] for load in result["workloads"].values()], [1000, 0])
 
+    def test_a_link_that_an_event_has_failed_does_not_blame_its_wire(self):
+        for what, rate, saying in [
+            ("crc", 0, "; the event 'corrupt' spoils"),
+            ("id", 0, "; the event 'corrupt' spoils"),
+            ("crc", 1e-12, "; bit errors and the event 'corrupt'"),
+        ]:
+            with self.subTest(what=what, rate=rate):
+                event = {"do": "corrupt", "link": "slot0", "what": what, "count": "1e18"}
+                scenario = expander({"requests": 10}, {"bit_error_rate": rate}, events={"e": event})
+                [violation] = self.simulate(scenario, status=1)["checks"]["violations"]
+                self.assertIn(saying, violation["message"])
+
 
 class Poison(CommandTest):
     SWEEP = {"pattern": "sequential", "footprint": "4KiB", "requests": 128}

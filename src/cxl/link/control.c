@@ -219,9 +219,9 @@ static void count_repair(struct link *link)
     if (link->futile_repairs < MOST_FUTILE_REPAIRS)
         return;
     flitsim_violation(link->fabric->sim, "link", link->name,
-                      "link failure: nothing got across between %s and %s in %u retrains; the bit "
-                      "error rate is too high for retry to repair",
-                      link->ports[DOWN].user.name, link->ports[UP].user.name, MOST_FUTILE_REPAIRS);
+                      "link failure: nothing got across between %s and %s in %u retrains; %s",
+                      link->ports[DOWN].user.name, link->ports[UP].user.name, MOST_FUTILE_REPAIRS,
+                      flitsim_faults_blame(link));
     flitsim_link_fail(link);
 }
 

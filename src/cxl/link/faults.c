@@ -98,6 +98,20 @@ void flitsim_faults_clear(struct port *port)
     note_faults(port);
 }
 
+static bool has_faults_left(const struct port *port)
+{
+    return port->has_faults || port->io->bad_lcrcs > 0;
+}
+
+const char *flitsim_faults_blame(const struct link *link)
+{
+    if (link->config.bit_error_rate == 0)
+        return "the event 'corrupt' spoils more in a row than retry can repair";
+    if (has_faults_left(&link->ports[DOWN]) || has_faults_left(&link->ports[UP]))
+        return "bit errors and the event 'corrupt' spoil more than retry can repair";
+    return "the bit error rate is too high for retry to repair";
+}
+
 /* The peer asks for a replay of the bad flit, and the RETRY.Ack tells it (CXL 2.0 section 4.2.9).
  */
 void flitsim_port_go_viral(struct port *port)

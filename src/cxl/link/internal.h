@@ -178,4 +178,7 @@ void flitsim_faults_apply(struct port *port, enum flit_protocol protocol, struct
                           struct flit_label *label);
 void flitsim_faults_clear(struct port *port);
 
+/* Why retry gets nowhere, as the end of a message. */
+const char *flitsim_faults_blame(const struct link *link);
+
 #endif

@@ -287,8 +287,9 @@ static void give_up(struct port *port)
         return;
     flitsim_violation(port->sim, "link", port->link->name,
                       "link failure: %s got no replay from %s in %u retrains of %u retries "
-                      "each; the bit error rate is too high for retry to repair",
-                      port->user.name, port->peer->user.name, MAX_NUM_PHY_REINIT, MAX_NUM_RETRY);
+                      "each; %s",
+                      port->user.name, port->peer->user.name, MAX_NUM_PHY_REINIT, MAX_NUM_RETRY,
+                      flitsim_faults_blame(port->link));
     flitsim_link_fail(port->link);
 }
 

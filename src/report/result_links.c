@@ -24,6 +24,7 @@ static void add_io(struct json_node node, const struct io_stats *stats)
     flitsim_json_count(node, "payload_bytes", stats->payload_bytes);
     flitsim_json_count(node, "dllps", stats->dllps);
     flitsim_json_count(node, "crc_errors", stats->crc_errors);
+    flitsim_json_count(node, "retries", stats->retries);
     flitsim_json_count(node, "replayed_tlps", stats->replayed_tlps);
     flitsim_json_count(node, "passes", stats->passes);
     flitsim_json_count(node, "credit_stalls", stats->credit_stalls);

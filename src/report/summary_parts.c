@@ -27,9 +27,14 @@ struct figure flitsim_share_at(const struct json_object *object, const char *key
     return figure;
 }
 
-static double crc_errors(const struct json_object *way)
+/* Of both ways and both link layers. */
+static struct figure link_total(const struct json_object *const ways[2], const char *key)
 {
-    return NUMBER(way, "crc_errors") + NUMBER(AT(way, "io"), "crc_errors");
+    double total = 0;
+
+    for (size_t i = 0; i < 2; i++)
+        total += NUMBER(ways[i], key) + NUMBER(AT(ways[i], "io"), key);
+    return flitsim_figure(total, 0);
 }
 
 static const char *link_remark(const struct json_object *link)
@@ -68,11 +73,8 @@ static void show_links(struct text *out, const struct json_object *links)
             flitsim_text_printf(&rows, "\t%s\t%s",
                                 flitsim_share_at(ways[i], "slot_utilization").text,
                                 flitsim_share_at(ways[i], "data_utilization").text);
-        flitsim_text_printf(
-            &rows, "\t%s\t%s%s\n",
-            flitsim_figure(crc_errors(ways[0]) + crc_errors(ways[1]), 0).text,
-            flitsim_figure(NUMBER(ways[0], "retries") + NUMBER(ways[1], "retries"), 0).text,
-            link_remark(link));
+        flitsim_text_printf(&rows, "\t%s\t%s%s\n", link_total(ways, "crc_errors").text,
+                            link_total(ways, "retries").text, link_remark(link));
     }
     if (count > 0)
         flitsim_end_table(out, &rows, "ll", count - min_u64(count, MOST_ROWS));

@@ -155,6 +155,14 @@ class Events(CommandTest):
         result = self.load({**load, "read_share": "50%"}, device={"kind": "type2"}, events=events)
         self.assertEqual((result["reads"] + result["writes"], result["errors"]), (200, 0))
 
+    def test_the_report_counts_the_replays_of_tlps_as_retries(self):
+        event = {"do": "corrupt", "link": "slot0", "what": "lcrc", "direction": "up"}
+        scenario = slot({"kind": "pcie"}, events={"e": {**event, "repeat": 3, "every": "2us"}})
+        scenario["workloads"] = {"dma": {"agent": "dev", "target": "cpu", "duration": "10us"}}
+        link = self.simulate(scenario)["links"]["slot0"]
+        self.assertEqual([link[way]["io"]["retries"] for way in ("down", "up")], [0, 3])
+        self.assertRegex(self.flitsim("run", self.save(scenario)).stdout, r"\nslot0 .* 3 +3 +PCIe")
+
     def test_events_that_cannot_happen_are_refused(self):
         for device, event, words in [
             ({"kind": "pcie"}, {"do": "corrupt", "what": "id"}, "trains to PCIe"),

@@ -31,6 +31,7 @@ void flitsim_io_restart_replay_timer(struct io_port *port)
 
 void flitsim_io_replay(struct io_port *port)
 {
+    port->stats.retries += port->acknowledged != port->numbered;
     port->next_sent = port->acknowledged;
     flitsim_io_restart_replay_timer(port);
     if (port->acknowledged == port->numbered || ++port->replays <= MOST_REPLAYS) {

@@ -80,6 +80,7 @@ struct io_stats {
     uint64_t tlps[CREDIT_CLASSES];
     uint64_t payload_bytes;
     uint64_t dllps;
+    uint64_t retries; /* how often it went back, for a Nak or a time-out */
     uint64_t replayed_tlps;
     uint64_t crc_errors; /* that the peer found, in TLPs, DLLPs and framing */
     uint64_t passes;     /* TLPs that left before an earlier one */

@@ -67,6 +67,54 @@ TEST(an_observer_sees_data_only_without_ide)
     assert_int_equal(secret_words_on_wire(IDE_SKID), 0);
 }
 
+#define SIGHTINGS 12U
+
+/* The last slot of each protocol flit. */
+struct sightings {
+    size_t count;
+    uint8_t slots[SIGHTINGS][CHUNK_BYTES];
+};
+
+static void note_last_slot(struct rig *rig, enum direction direction, uint8_t flit[FLIT_BYTES])
+{
+    struct sightings *seen = rig->context;
+
+    (void)direction;
+    if (flit[0] & 1U << FIELD_LSB(FLIT_TYPE))
+        return;
+    assert_true(seen->count < COUNT_OF(seen->slots));
+    memcpy(seen->slots[seen->count++], flit + FLIT_PAYLOAD_BYTES - CHUNK_BYTES, CHUNK_BYTES);
+}
+
+/* A lone message leaves that slot empty, so it shows the key stream itself. */
+TEST(no_key_stream_serves_twice_across_epochs_directions_keys_and_resets)
+{
+    struct link_config config = config_with(IDE_CONTAINMENT);
+    struct rig *rig = rig_new(&config, CXL_MEM, true);
+    struct sightings seen = { 0 };
+
+    rig_settle(rig);
+    rig->context = &seen;
+    rig->tap = note_last_slot;
+    for (unsigned i = 1; i <= SIGHTINGS; i++) {
+        rig_send(rig, &(struct message){ .channel = i % 2 ? M2S_REQ : S2M_NDR, .bits = { 1 } });
+        rig_settle(rig);
+        if (i == 4) {
+            flitsim_link_rekey(rig->link);
+        } else if (i == 8) {
+            flitsim_link_hold(rig->link, HOLD_CUT, true);
+            rig_settle(rig);
+            flitsim_link_hold(rig->link, HOLD_CUT, false);
+        }
+        rig_settle(rig);
+    }
+    assert_int_equal(seen.count, SIGHTINGS);
+    for (size_t i = 0; i < seen.count; i++)
+        for (size_t earlier = 0; earlier < i; earlier++)
+            assert_memory_not_equal(seen.slots[i], seen.slots[earlier], CHUNK_BYTES);
+    rig_free(rig);
+}
+
 /* Epochs */
 
 TEST(a_lone_flit_is_followed_by_a_tmac_and_idles)
@@ -299,6 +347,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_observer_sees_data_only_without_ide),
+        cmocka_unit_test(no_key_stream_serves_twice_across_epochs_directions_keys_and_resets),
         cmocka_unit_test(a_lone_flit_is_followed_by_a_tmac_and_idles),
         cmocka_unit_test(the_mac_of_a_full_epoch_opens_another),
         cmocka_unit_test(containment_keeps_a_snoop_behind_its_go),

@@ -70,6 +70,19 @@ void *flitsim_arena_alloc(struct arena *arena, size_t count, size_t size)
     return start;
 }
 
+/* It doubles, so it is full whenever the count is a power of two. */
+void *flitsim_arena_grow(struct arena *arena, void *array, size_t count, size_t size)
+{
+    if (count != 0 && !is_power_of_two(count))
+        return array;
+
+    void *grown = flitsim_arena_alloc(arena, max_u64(2 * count, 1), size);
+
+    if (grown != NULL && count > 0)
+        memcpy(grown, array, count * size);
+    return grown;
+}
+
 char *flitsim_arena_printf(struct arena *arena, const char *format, ...)
 {
     struct text text = { 0 };

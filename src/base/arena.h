@@ -14,6 +14,10 @@ struct arena {
  * Items whose size is a multiple of 64 bytes start on a cache line. */
 NEVER_INLINED void *flitsim_arena_alloc(struct arena *arena, size_t count, size_t size);
 
+/* Makes room for one more after `count` elements, in an array that only this function has ever
+ * made. It may move the array. NULL when memory has run out. */
+void *flitsim_arena_grow(struct arena *arena, void *array, size_t count, size_t size);
+
 #define ARENA_NEW(arena, type) ((type *)flitsim_arena_alloc(arena, 1, sizeof(type)))
 #define ARENA_ARRAY(arena, type, count) ((type *)flitsim_arena_alloc(arena, count, sizeof(type)))
 

@@ -45,15 +45,15 @@ static void scan_buses(struct task *task, void *context)
     struct bus_scan *scan = context;
     const struct scenario *scenario = scan->system->scenario;
 
-    for (size_t i = 0; i < scenario->link_count; i++) {
-        const struct link_spec *link = &scenario->links[i];
+    for (size_t i = 0; i < scenario->slot_count; i++) {
+        const struct slot_spec *slot = &scenario->slots[i];
         const char *names[] = {
-            [AT_PORT] = link->entry.name,
-            [AT_DEVICE] = scenario->components[link->device].entry.name,
+            [AT_PORT] = scenario->links[slot->link].entry.name,
+            [AT_DEVICE] = scenario->components[slot->device].entry.name,
         };
-        struct firmware *firmware = scan->system->firmware[i];
+        struct firmware *firmware = scan->system->slots[i].firmware;
 
-        if (link->host != scan->host)
+        if (slot->host != scan->host)
             continue;
         flitsim_firmware_enter(firmware, task);
         for (enum link_end end = AT_PORT; end <= AT_DEVICE; end++) {

@@ -9,4 +9,5 @@ target_sources(flitsim_core PRIVATE
     media.c
     presets.c
     rating.c
+    slices.c
     store.c)

@@ -12,6 +12,7 @@ struct media_request {
     struct fifo_node node; /* the media's until it is done */
     uint64_t address;      /* of the line, counted from the start of the media */
     bool write;
+    uint8_t slice;      /* for media/slices.h */
     uint64_t waited_ps; /* set by the media: the part of the time spent behind other work */
     uint64_t scratch;   /* the media's */
 };

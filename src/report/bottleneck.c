@@ -93,9 +93,8 @@ static bool io_timeouts(const struct evidence *evidence, struct bottleneck *foun
     bool is_mmio = system->components[spec->agent].host != NULL;
     size_t device =
         is_mmio ? system->scenario->regions[spec->target.shares[0].region].devices[0] : spec->agent;
-    size_t link = system->scenario->components[device].link;
 
-    return system->transactors[link][is_mmio ? DOWN : UP]->timeouts > 0 &&
+    return flitsim_transactor_at(system, device, is_mmio ? DOWN : UP)->timeouts > 0 &&
            flitsim_conclude(found, "timeouts", evidence->agent,
                             "reads of %s on CXL.io that get no completion in time",
                             evidence->agent);
@@ -114,12 +113,12 @@ static bool media_wait(const struct evidence *evidence, struct bottleneck *found
 
 static bool device_wait(const struct evidence *evidence, struct bottleneck *found)
 {
-    const struct type3 *device = evidence->fullest_device;
+    const struct type3_queue *queue = evidence->fullest_queue;
 
-    if (!flitsim_is_long(evidence, evidence->wait_ns[STAGE_DEVICE_WAIT]) || device == NULL)
+    if (!flitsim_is_long(evidence, evidence->wait_ns[STAGE_DEVICE_WAIT]) || queue == NULL)
         return false;
-    flitsim_conclude(found, "device-queue", device->name, "the %" PRIu64 "-request queue of %s",
-                     device->config.queue_depth, device->name);
+    flitsim_conclude(found, "device-queue", queue->port->user.name,
+                     "the %" PRIu64 "-request queue of %s", queue->depth, queue->port->user.name);
     return flitsim_add_wait(evidence, STAGE_DEVICE_WAIT, found);
 }
 
@@ -242,6 +241,17 @@ static const char *place_of_turns(const struct evidence *evidence)
     return evidence->spec->path == PATH_IO ? "the cache that serves CXL.io" : evidence->agent;
 }
 
+static bool throttle(const struct evidence *evidence, struct bottleneck *found)
+{
+    const struct host *host = evidence->system->components[evidence->spec->agent].host;
+
+    return host != NULL && host->throttled > 0 &&
+           flitsim_is_long(evidence, evidence->wait_ns[STAGE_TAG_WAIT]) &&
+           flitsim_conclude(found, "throttle", evidence->agent,
+                            "%s holds back, since its device reports overload", evidence->agent) &&
+           flitsim_add_wait(evidence, STAGE_TAG_WAIT, found);
+}
+
 static bool host_wait(const struct evidence *evidence, struct bottleneck *found)
 {
     const struct component_spec *agent =
@@ -297,6 +307,7 @@ struct bottleneck flitsim_bottleneck(const struct system *system, const struct u
         own_pace,
         flitsim_blame_retransmissions,
         io_timeouts,
+        throttle,
         flitsim_blame_full_link,
         flitsim_blame_socket_link,
         flitsim_blame_retries,

@@ -18,9 +18,12 @@ static void consider_retry(struct evidence *evidence, const struct link *link,
     }
 }
 
-static void consider_link(struct evidence *evidence, const struct link *link,
-                          const struct usage *usage)
+static void consider_link(void *context, size_t index)
 {
+    struct evidence *evidence = context;
+    const struct link *link = evidence->system->links[index];
+    const struct usage *usage = flitsim_link_usage(evidence->system, evidence->usages, index);
+
     for (size_t direction = 0; direction < DIRECTION_COUNT; direction++) {
         consider_retry(evidence, link, &usage->link[direction]);
         if (usage->link[direction].slots >= evidence->slots[direction]) {
@@ -36,8 +39,14 @@ static void consider_link(struct evidence *evidence, const struct link *link,
 
 static void consider_home(struct evidence *evidence, size_t component)
 {
-    size_t host = flitsim_host_of(evidence->system->scenario, component);
-    const struct socket *home = evidence->system->components[host].socket;
+    const struct system *system = evidence->system;
+    size_t host = flitsim_host_of(system->scenario, component);
+
+    if (flitsim_is_behind_a_switch(system->scenario, component) &&
+        system->components[component].accelerator == NULL)
+        host = flitsim_host_of(system->scenario, evidence->spec->agent);
+
+    const struct socket *home = system->components[host].socket;
 
     if (evidence->home == NULL || home->stats.requests > evidence->home->stats.requests)
         evidence->home = home;
@@ -47,18 +56,14 @@ static void consider(void *context, size_t component)
 {
     struct evidence *evidence = context;
     const struct usage *usage = &evidence->usages[component];
-    const struct type3 *device = evidence->system->components[component].type3;
-    const struct link *link = flitsim_link_of(evidence->system, component);
+    const struct type3_queue *queue = flitsim_queue_of(&evidence->system->components[component]);
 
     if (evidence->media == NULL || usage->media_busy > evidence->media->media_busy) {
         evidence->media = usage;
         evidence->media_owner = evidence->system->scenario->components[component].entry.name;
     }
-    if (device != NULL && (evidence->fullest_device == NULL ||
-                           device->stats.most_queued == device->config.queue_depth))
-        evidence->fullest_device = device;
-    if (link != NULL)
-        consider_link(evidence, link, usage);
+    if (queue != NULL && (evidence->fullest_queue == NULL || queue->most_queued == queue->depth))
+        evidence->fullest_queue = queue;
     if (evidence->spec->coherent)
         consider_home(evidence, component);
 }
@@ -87,6 +92,7 @@ struct evidence flitsim_evidence(const struct system *system, const struct usage
             evidence.service_ns += mean_ns;
     }
     flitsim_visit_parts(system, index, consider, &evidence);
+    flitsim_visit_links(system, index, consider_link, &evidence);
     if (system->components[evidence.spec->agent].genz != NULL)
         flitsim_gather_genz_evidence(&evidence, index);
     return evidence;

@@ -33,7 +33,7 @@ struct evidence {
     double slots[DIRECTION_COUNT]; /* for Gen-Z, the share of time */
     const char *media_owner;
     const struct usage *media;
-    const struct type3 *fullest_device;
+    const struct type3_queue *fullest_queue;
     const struct socket *home; /* NULL unless the workload is coherent */
     const struct link *noisiest;
     double retry_share; /* of that link's time, if it matters */

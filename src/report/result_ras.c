@@ -1,4 +1,4 @@
-/* What a result says of errors, resets and near-memory operations. */
+/* What a result says of errors, resets, moves and near-memory operations. */
 #include "report/result.h"
 
 #define ERROR_BITS 64U
@@ -53,13 +53,13 @@ static void add_memdev(struct json_node node, const struct component *device)
 {
     static const char *const logs[SEVERITY_COUNT] = { "information", "warning", "failure",
                                                       "fatal" };
-    const struct event_driver *driver = &device->driver->events;
+    const struct event_driver *driver = &device->slot->driver->events;
     const struct memdev_stats *stats = &device->type3->memdev.stats;
     struct json_node records = flitsim_json_object(node, "event_records");
     uint64_t interrupts = 0;
 
     for (size_t i = 0; i < MSIX_VECTORS; i++)
-        interrupts += device->driver->firmware->interrupts[i];
+        interrupts += device->slot->driver->firmware->interrupts[i];
     for (size_t i = 0; i < SEVERITY_COUNT; i++)
         flitsim_json_count(records, logs[i], driver->records[i]);
     flitsim_json_count(records, "lost", driver->lost_records);
@@ -70,9 +70,9 @@ static void add_memdev(struct json_node node, const struct component *device)
 
 void flitsim_result_ras(struct json_node parent, const struct component *device)
 {
-    if (device->driver == NULL)
+    if (device->slot == NULL || device->controls == NULL)
         return;
-    const struct error_tally *errors = &device->driver->errors;
+    const struct error_tally *errors = &device->slot->driver->errors;
     struct json_node node = flitsim_json_object(parent, "ras");
 
     flitsim_json_count(node, "correctable", errors->correctable);
@@ -119,9 +119,9 @@ static void add_flushed(struct json_node node, const struct scenario *scenario,
 
     struct json_node counts = flitsim_json_object(node, "dirty_shutdowns");
 
-    for (size_t i = 0; i < scenario->link_count; i++)
+    for (size_t i = 0; i < scenario->slot_count; i++)
         if (outcome->dirty_shutdowns[i] != 0)
-            flitsim_json_count(counts, scenario->components[scenario->links[i].device].entry.name,
+            flitsim_json_count(counts, scenario->components[scenario->slots[i].device].entry.name,
                                outcome->dirty_shutdowns[i] - 1);
 }
 
@@ -133,18 +133,28 @@ void flitsim_result_jobs(struct json_node root, const struct system *system)
     for (size_t i = 0; i < scenario->event_count; i++) {
         const struct event_spec *event = &scenario->events[i];
         const struct job_outcome *outcome = &system->events[i].outcome;
+        bool moves = event->binding.count > 0;
 
-        if (event->verb != DO_RESET && event->verb != DO_COMPUTE && event->verb != DO_POWER_LOSS)
+        if (event->verb != DO_RESET && event->verb != DO_COMPUTE && event->verb != DO_POWER_LOSS &&
+            !moves)
             continue;
         struct json_node node = flitsim_json_object(events, event->entry.name);
 
         flitsim_json_string(node, "do", flitsim_event_verb_name(event->verb));
-        flitsim_json_string(node, "part", scenario->components[event->part].entry.name);
+        flitsim_json_string(node, "part",
+                            moves ? event->binding.name
+                                  : scenario->components[event->part].entry.name);
         flitsim_json_count(node, "done", outcome->done);
         flitsim_json_count(node, "failed", outcome->failed);
         flitsim_json_count(node, "skipped", outcome->skipped);
         flitsim_json_ns(node, "time_ns",
                         flitsim_ratio((double)outcome->total_ps, (double)outcome->done));
+        if (outcome->failure != NULL)
+            flitsim_json_string(node, "reason", outcome->failure);
+        if (event->verb == DO_BIND) {
+            flitsim_json_string(node, "to", scenario->components[event->part].entry.name);
+            flitsim_json_count(node, "cleared", outcome->cleared);
+        }
         if (event->verb == DO_COMPUTE)
             add_computed(node, event, outcome);
         if (event->verb == DO_POWER_LOSS)

@@ -1,4 +1,4 @@
-/* What the terminal's report says of links, caches, Home agents and Type 2 memories. */
+/* What the terminal's report says of links, switches, caches, Home agents and Type 2 memories. */
 #include <stdio.h>
 #include <string.h>
 
@@ -119,6 +119,15 @@ static const struct part_kind {
         { "snoops", "snoop", "snoops" },
         { "needless_snoops", "needless", "needless" },
         { "back_invalidations", "back-invalidation", "back-invalidations" } } },
+    { NULL,
+      "SWITCH",
+      "Traffic",
+      "switches",
+      false,
+      { { "messages", "message", "messages" },
+        { "blocked", "blocked", "blocked" },
+        { "tlps", "TLP", "TLPs" },
+        { "unreachable", "unreachable", "unreachable" } } },
     { NULL,
       "TYPE 2 MEMORY",
       "Memory",

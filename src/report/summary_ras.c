@@ -37,6 +37,8 @@ static void list_outcome(struct text *list, const struct json_object *event)
 
     flitsim_text_printf(list, "%s %s %s", WORDS(event, "do"),
                         AT(event, "device_time_ns") != NULL ? "in" : "of", WORDS(event, "part"));
+    if (AT(event, "to") != NULL)
+        flitsim_text_printf(list, " to %s", WORDS(event, "to"));
     if (done == 1)
         flitsim_text_printf(list, ", in %s", TIME(event, "time_ns"));
     else if (done > 1)
@@ -53,6 +55,8 @@ static void list_outcome(struct text *list, const struct json_object *event)
     add_item(list, NUMBER(event, "lost_lines"), "lost line", "lost lines");
     add_item(list, NUMBER(event, "poisoned_lines"), "poisoned line", "poisoned lines");
     add_item(list, NUMBER(event, "failed"), "FAILED", "FAILED");
+    if (AT(event, "reason") != NULL)
+        flitsim_text_printf(list, " (%s)", WORDS(event, "reason"));
     add_item(list, NUMBER(event, "skipped"), "skipped", "skipped");
     if (done + NUMBER(event, "failed") == 0)
         flitsim_text_printf(list, ", not over");

@@ -9,24 +9,59 @@ uint64_t flitsim_reached_ps(const struct system *system)
     return system->end_ps != NEVER ? system->end_ps : flitsim_now(&system->sim);
 }
 
+/* NULL for a share that holds no page. */
+static const struct region_spec *region_of(const struct system *system, const struct share *share)
+{
+    return share->pages > 0 ? &system->scenario->regions[share->zone - system->zones] : NULL;
+}
+
+static size_t whole_of(const struct scenario *scenario, size_t device)
+{
+    return scenario->components[device].whole != NO_INDEX ? scenario->components[device].whole
+                                                          : device;
+}
+
 void flitsim_visit_parts(const struct system *system, size_t workload,
                          void (*visit)(void *context, size_t component), void *context)
 {
+    const struct scenario *scenario = system->scenario;
     const struct placement *placement = system->workloads[workload]->setup.placement;
-    size_t agent = system->scenario->workloads[workload].agent;
+    size_t agent = scenario->workloads[workload].agent;
 
-    if (flitsim_is_device(system->scenario->components[agent].kind))
+    if (flitsim_is_device(scenario->components[agent].kind))
         visit(context, agent);
     for (size_t i = 0; i < placement->share_count; i++) {
-        const struct region_spec *region =
-            &system->scenario->regions[placement->shares[i].zone - system->zones];
+        const struct region_spec *region = region_of(system, &placement->shares[i]);
 
-        if (placement->shares[i].pages == 0)
-            continue;
-        if (region->ways == 0)
+        if (region != NULL && region->ways == 0)
             visit(context, region->host);
+        for (size_t way = 0; region != NULL && way < region->ways; way++)
+            visit(context, whole_of(scenario, region->devices[way]));
+    }
+}
+
+static void visit_way_up(const struct scenario *scenario, size_t slot,
+                         void (*visit)(void *context, size_t link), void *context)
+{
+    for (; slot != NO_INDEX; slot = scenario->slots[slot].parent)
+        visit(context, scenario->slots[slot].link);
+}
+
+void flitsim_visit_links(const struct system *system, size_t workload,
+                         void (*visit)(void *context, size_t link), void *context)
+{
+    const struct scenario *scenario = system->scenario;
+    const struct placement *placement = system->workloads[workload]->setup.placement;
+
+    visit_way_up(scenario, scenario->components[scenario->workloads[workload].agent].slot, visit,
+                 context);
+    for (size_t i = 0; i < placement->share_count; i++) {
+        const struct region_spec *region = region_of(system, &placement->shares[i]);
+
+        if (region == NULL || flitsim_is_genz_region(scenario, region))
+            continue;
         for (size_t way = 0; way < region->ways; way++)
-            visit(context, region->devices[way]);
+            visit_way_up(scenario, region->slots[way], visit, context);
     }
 }
 
@@ -41,11 +76,11 @@ static void widen(struct span *span, struct span by)
     span->to_ps = max_u64(span->to_ps, by.to_ps);
 }
 
-static void widen_span(void *context, size_t component)
+static void widen_span(void *context, size_t index)
 {
     const struct workload_span *workload = context;
 
-    widen(&workload->usages[component].span, workload->span);
+    widen(&workload->usages[index].span, workload->span);
 }
 
 static void widen_traffic(void *context, const struct genz_interface *hop, enum direction direction)
@@ -96,6 +131,8 @@ static const struct media *media_of(const struct component *part)
         return part->accelerator->memory->media;
     if (part->type3 != NULL)
         return part->type3->media;
+    if (part->mld != NULL)
+        return part->mld->media->whole;
     if (part->genz_memory != NULL)
         return part->genz_memory->media;
     if (part->genz_requester != NULL && part->genz_requester->local != NULL)
@@ -103,24 +140,22 @@ static const struct media *media_of(const struct component *part)
     return part->host != NULL ? part->host->local.media : NULL;
 }
 
-const struct link *flitsim_link_of(const struct system *system, size_t component)
+const struct type3_queue *flitsim_queue_of(const struct component *part)
 {
-    const struct component_spec *spec = &system->scenario->components[component];
-
-    return spec->kind == COMPONENT_HOST || spec->link == NO_INDEX ? NULL
-                                                                  : system->links[spec->link];
+    if (part->mld != NULL)
+        return &part->mld->queue;
+    return part->type3 != NULL ? part->type3->queue : NULL;
 }
 
-static void measure(struct usage *usage, const struct system *system, size_t component)
+static void measure_media(struct usage *usage, const struct media *media)
 {
-    const struct media *media = media_of(&system->components[component]);
-    const struct link *link = flitsim_link_of(system, component);
-
     if (media != NULL)
         media->stats(media, &usage->media);
     usage->media_busy = share_of_span(usage->span, (double)usage->media.busy_ps);
-    if (link == NULL)
-        return;
+}
+
+static void measure_link(struct usage *usage, const struct link *link)
+{
     for (size_t i = 0; i < DIRECTION_COUNT; i++)
         usage->link[i] = link_usage(usage, &link->ports[i]);
     usage->recovery =
@@ -161,7 +196,8 @@ double flitsim_port_usage(const struct system *system, const struct usage *usage
 struct usage *flitsim_usage(const struct system *system)
 {
     const struct scenario *scenario = system->scenario;
-    struct usage *usages = calloc(scenario->component_count + 1, sizeof(*usages));
+    struct usage *usages =
+        calloc(scenario->component_count + scenario->link_count, sizeof(*usages));
 
     for (size_t i = 0; usages != NULL && i < scenario->workload_count; i++) {
         const struct workload *workload = system->workloads[i];
@@ -173,8 +209,12 @@ struct usage *flitsim_usage(const struct system *system)
 
         flitsim_visit_parts(system, i, widen_span, &span);
         flitsim_visit_hops(system, i, widen_traffic, &span);
+        span.usages += scenario->component_count;
+        flitsim_visit_links(system, i, widen_span, &span);
     }
     for (size_t i = 0; usages != NULL && i < scenario->component_count; i++)
-        measure(&usages[i], system, i);
+        measure_media(&usages[i], media_of(&system->components[i]));
+    for (size_t i = 0; usages != NULL && i < scenario->link_count; i++)
+        measure_link(&usages[scenario->component_count + i], system->links[i]);
     return usages;
 }

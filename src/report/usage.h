@@ -19,7 +19,7 @@ struct span {
     uint64_t to_ps;
 };
 
-/* Of a component's media, and of its link if it is a device. */
+/* Of a component's media, or of a CXL link. */
 struct usage {
     struct span span;
     struct span traffic; /* of the workloads whose Gen-Z packets pass it */
@@ -29,16 +29,27 @@ struct usage {
     double recovery; /* the link's share of time in that, to retrain or to leave L1 */
 };
 
-/* One for each component, or NULL when memory has run out. The caller frees them. */
+/* One for each component and then each CXL link, or NULL when memory has run out. The caller frees
+ * them. */
 struct usage *flitsim_usage(const struct system *system);
 
 /* Calls `visit` with each component that holds pages of the workload, and with its agent if
- * that is a device. */
+ * that is a device. A logical device counts as its whole. */
 void flitsim_visit_parts(const struct system *system, size_t workload,
                          void (*visit)(void *context, size_t component), void *context);
 
-/* NULL for a host, and for a device that is not plugged in. */
-const struct link *flitsim_link_of(const struct system *system, size_t component);
+/* The same with each CXL link that is on the way to those. */
+void flitsim_visit_links(const struct system *system, size_t workload,
+                         void (*visit)(void *context, size_t link), void *context);
+
+static inline const struct usage *flitsim_link_usage(const struct system *system,
+                                                     const struct usage *usages, size_t link)
+{
+    return &usages[system->scenario->component_count + link];
+}
+
+/* NULL unless it is a Type 3 device. */
+const struct type3_queue *flitsim_queue_of(const struct component *part);
 
 /* The way of a socket link from its first host (0) or its second (1), and how busy that was over
  * the whole run. */

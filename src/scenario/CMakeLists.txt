@@ -1,5 +1,6 @@
 target_sources(flitsim_core PRIVATE
     agents.c
+    bind_verbs.c
     buffers.c
     component_keys.c
     components.c
@@ -10,17 +11,20 @@ target_sources(flitsim_core PRIVATE
     flaws.c
     footprint.c
     groups.c
+    hierarchies.c
     hold_up.c
     keys.c
     link_keys.c
     link_verbs.c
     links.c
+    logical_devices.c
     manual.c
     names.c
     overrides.c
     parse.c
     parts.c
     paths.c
+    pools.c
     quiesce.c
     regions.c
     scenario.c
@@ -28,8 +32,12 @@ target_sources(flitsim_core PRIVATE
     script_values.c
     scripts.c
     sharing.c
+    slots.c
+    switch_links.c
     syntax.c
     system.c
+    system_addresses.c
+    system_binds.c
     system_domains.c
     system_events.c
     system_faults.c
@@ -37,8 +45,10 @@ target_sources(flitsim_core PRIVATE
     system_images.c
     system_io.c
     system_jobs.c
+    system_links.c
     system_power.c
     system_run.c
+    system_slots.c
     system_workloads.c
     table.c
     tree.c

@@ -4,7 +4,7 @@
 
 #include "cxl/coherence/home_protocol.h"
 #include "cxl/host/page_table.h"
-#include "scenario/loader.h"
+#include "scenario/topology.h"
 
 #define CACHING_DEVICES (KIND(COMPONENT_TYPE1) | KIND(COMPONENT_TYPE2))
 #define DEVICES (CACHING_DEVICES | KIND(COMPONENT_TYPE3) | KIND(COMPONENT_PCIE))
@@ -85,12 +85,12 @@ static enum flitsim_status read_agent(struct loader *loader, const struct key *k
                            "a host, a core, a device, or a genz-requester as the agent",
                            value->at));
 
-    const struct component_spec *agent = &loader->scenario->components[workload->agent];
+    size_t slot = NO_INDEX;
 
-    if ((KIND(agent->kind) & DEVICES) != 0 && agent->link == NO_INDEX)
-        return REFUSE(loader, value->at, "'%s' is not plugged in; add a link with ends: [HOST, %s]",
-                      part->name, part->name);
-    return FLITSIM_OK;
+    if (!flitsim_is_device(loader->scenario->components[workload->agent].kind))
+        return FLITSIM_OK;
+    TRY(flitsim_want_single_device(loader, workload->agent, value->at));
+    return flitsim_slot_for(loader, workload->agent, ANY_HOST, value->at, &slot);
 }
 
 /* Whether an agent's plain path serves all of a target. A Gen-Z requester has no other. */
@@ -195,8 +195,8 @@ enum flitsim_status flitsim_count_agents(struct loader *loader, const struct mem
     for (size_t i = 0; i < scenario->link_count; i++) {
         const struct link_spec *link = &scenario->links[i];
 
-        if (flitsim_has_cxl_cache(scenario->components[link->device].kind))
-            TRY(enrol(loader, rosters, (struct seat){ link->device, 0 }, link->entry.name,
+        if (flitsim_has_cxl_cache(scenario->components[link->lower].kind))
+            TRY(enrol(loader, rosters, (struct seat){ link->lower, 0 }, link->entry.name,
                       link->entry.at));
     }
     for (size_t i = 0; i < scenario->workload_count; i++)

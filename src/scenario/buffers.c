@@ -1,9 +1,10 @@
 /* Reads the buffers: memory that workloads share. */
-#include "scenario/loader.h"
+#include "scenario/topology.h"
 
 static enum flitsim_status read_home(struct loader *loader, const struct key *key,
                                      const struct node *value, void *field)
 {
+    size_t *region = field;
     struct part *part = NULL;
 
     TRY(flitsim_want_scalar(loader, key->name, value));
@@ -11,13 +12,12 @@ static enum flitsim_status read_home(struct loader *loader, const struct key *ke
     if (part->is_buffer)
         return REFUSE(loader, value->at, "'%s' is a buffer; name a host, a device or a region",
                       part->name);
-    TRY(flitsim_want_memory(loader, part, "HOST", value->at));
-    if (flitsim_is_genz_region(loader->scenario, &loader->scenario->regions[part->region]))
+    TRY(flitsim_region_for(loader, part, ANY_HOST, value->at, region));
+    if (flitsim_is_genz_region(loader->scenario, &loader->scenario->regions[*region]))
         return REFUSE(loader, value->at,
                       "'%s' is Gen-Z memory, and a buffer needs coherence; name a host or a CXL "
                       "device, or make '%s' the workloads' target",
                       part->name, part->name);
-    *(size_t *)field = part->region;
     return FLITSIM_OK;
 }
 
@@ -51,10 +51,14 @@ static enum flitsim_status read_buffers(struct loader *loader, const struct key 
                                         const struct node *value, void *field)
 {
     struct scenario *scenario = field;
-    uint64_t *taken_bytes = ARENA_ARRAY(loader->arena, uint64_t, scenario->region_count);
     struct members members;
 
     TRY(flitsim_expand(loader, key, value, &members));
+
+    /* A buffer may be the first use of a region. */
+    uint64_t *taken_bytes =
+        ARENA_ARRAY(loader->arena, uint64_t, scenario->region_count + members.count);
+
     scenario->buffers = ARENA_ARRAY(loader->arena, struct buffer_spec, members.count);
     TRY(GOT(loader, scenario->buffers != NULL && taken_bytes != NULL));
     for (size_t i = 0; i < members.count; i++)

@@ -15,6 +15,7 @@ const char *flitsim_component_kind_name(size_t kind)
         [COMPONENT_TYPE2] = "type2",
         [COMPONENT_TYPE3] = "type3",
         [COMPONENT_PCIE] = "pcie",
+        [COMPONENT_SWITCH] = "switch",
         [COMPONENT_GENZ_REQUESTER] = "genz-requester",
         [COMPONENT_GENZ_MEMORY] = "genz-memory",
         [COMPONENT_GENZ_SWITCH] = "genz-switch",
@@ -127,6 +128,8 @@ static const struct key host_keys[] = {
       .meaning = "From the core to a memory controller or root port, and back." },
     { "tags", &flitsim_count_type, COMPONENT(host.tags), .fallback = "1024", .least = "1",
       .most = "65536", .meaning = "Requests in flight on each root port." },
+    { "throttle", &flitsim_flag_type, COMPONENT(host.throttles), .fallback = "true",
+      .meaning = "Holds requests back from a device with `qos` that reports overload." },
     { "gpf_timeout", &flitsim_time_type, COMPONENT(host.gpf_timeout_ps), .fallback = "1s",
       .least = "1us", .most = "150s",
       .meaning = "How long a root port waits in each phase of a [flush](persistence.md)." },
@@ -195,6 +198,13 @@ static const struct key type3_keys[] = {
     FLUSH_POWER_KEY,
     VERSION_KEY,
     PROTOCOLS_KEY("[io, mem]"),
+    { "logical_devices", &flitsim_logical_devices_type, WHOLE, .fallback = "1", .least = "1",
+      .most = "16",
+      .meaning =
+          "Divides it into `ld0`, `ld1` and so on, which a switch binds to a host each. Sizes "
+          "are multiples of 256 MiB." },
+    { "qos", &flitsim_qos_type, WHOLE, .fallback = "false", .table = &flitsim_qos_keys,
+      .meaning = "It [reports its load](pooling.md#quality-of-service) with each response." },
     MAX_PAYLOAD_KEY,
     MAX_READ_KEY,
     DTLB_KEY,
@@ -205,6 +215,33 @@ static const struct key pcie_keys[] = {
     MAX_PAYLOAD_KEY,
     MAX_READ_KEY,
     DTLB_KEY,
+};
+
+static enum flitsim_status read_switch_version(struct loader *loader, const struct key *key,
+                                               const struct node *value, void *field)
+{
+    struct abilities *abilities = field;
+
+    abilities->protocols = PROTOCOL_IO | PROTOCOL_CACHE | PROTOCOL_MEM;
+    TRY(flitsim_enum_type.read(loader, key, value, &abilities->version));
+    if (abilities->version == CXL_1_1)
+        return REFUSE(loader, value->at, "CXL 1.1 has no switches; use version 2.0");
+    return FLITSIM_OK;
+}
+
+static const struct key_type switch_version_type = { .name = "word", .read = read_switch_version };
+
+static const struct key switch_keys[] = {
+    { "latency", &flitsim_time_type, COMPONENT(cxl_switch.latency_ps), .fallback = "20ns",
+      .most = "1ms",
+      .meaning = "Between its ports, down and up together. Their own is the links'." },
+    { "buffers", &flitsim_count_type, COMPONENT(cxl_switch.buffers), .fallback = "64", .least = "1",
+      .most = "65536",
+      .meaning = "CXL.mem messages of each channel that can wait for a port's link." },
+    { "ports", &flitsim_count_type, COMPONENT(port_count), .least = "2", .most = "255",
+      .meaning = "`port0`, `port1` and so on. Without it, as many as its links take." },
+    { "version", &switch_version_type, COMPONENT(abilities), .fallback = "2.0", .words = versions,
+      .meaning = "Of CXL, which has switches from 2.0 on." },
 };
 
 static const struct key cache_keys[] = {
@@ -308,6 +345,8 @@ const struct key_table flitsim_type3_keys = { "Type 3 device", "a type3 device",
                                               .common = &flitsim_component_keys };
 const struct key_table flitsim_pcie_keys = { "PCIe device", "a pcie device", KEYS(pcie_keys),
                                              .common = &flitsim_component_keys };
+const struct key_table flitsim_switch_keys = { "Switch", "a switch", KEYS(switch_keys),
+                                               .common = &flitsim_component_keys };
 const struct key_table flitsim_cache_keys = { "Cache", "a cache", KEYS(cache_keys),
                                               .shorthand = "size" };
 const struct key_table flitsim_device_cache_keys = { "Device cache", "a device's cache",
@@ -332,6 +371,7 @@ const struct key_table *flitsim_component_kind_keys(size_t kind)
         [COMPONENT_TYPE2] = &flitsim_type2_keys,
         [COMPONENT_TYPE3] = &flitsim_type3_keys,
         [COMPONENT_PCIE] = &flitsim_pcie_keys,
+        [COMPONENT_SWITCH] = &flitsim_switch_keys,
         [COMPONENT_GENZ_REQUESTER] = &flitsim_genz_requester_keys,
         [COMPONENT_GENZ_MEMORY] = &flitsim_genz_memory_keys,
         [COMPONENT_GENZ_SWITCH] = &flitsim_genz_switch_keys,

@@ -4,6 +4,7 @@
 
 #include "cxl/wire/commands.h"
 #include "scenario/genz/loader.h"
+#include "scenario/topology.h"
 
 static enum flitsim_status read_flaws(struct loader *loader, const struct key *key,
                                       const struct node *value, void *field)
@@ -229,7 +230,7 @@ static enum flitsim_status read_components(struct loader *loader, const struct k
         struct member *member = &members.list[i];
 
         component->entry = member->entry;
-        component->link = NO_INDEX;
+        component->link = component->slot = component->whole = NO_INDEX;
         component->domain = i;
         loader->member = member;
         TRY(flitsim_read_key(loader, key->table, "kind", member->body, &component->kind));
@@ -240,7 +241,7 @@ static enum flitsim_status read_components(struct loader *loader, const struct k
                                     component));
         TRY(name_component(loader, member, i));
     }
-    return FLITSIM_OK;
+    return flitsim_add_logical_devices(loader);
 }
 
 const struct key_type flitsim_components_type = { .name = "entries", .read = read_components };

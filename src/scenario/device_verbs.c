@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "scenario/loader.h"
+#include "scenario/topology.h"
 
 #define EVENT(member) offsetof(struct event_spec, on_device.member)
 
@@ -33,9 +33,9 @@ static enum flitsim_status want_boot_over(struct loader *loader, const struct ev
     return FLITSIM_OK;
 }
 
-static enum flitsim_status find(struct loader *loader, const struct key *key,
-                                const struct node *value, const struct event_spec *event,
-                                struct part **out)
+enum flitsim_status flitsim_find_event_part(struct loader *loader, const struct key *key,
+                                            const struct node *value,
+                                            const struct event_spec *event, struct part **out)
 {
     TRY(want_boot_over(loader, event));
     TRY(flitsim_want_scalar(loader, key->name, value));
@@ -46,12 +46,14 @@ static enum flitsim_status take_component(struct loader *loader, const struct pa
                                           unsigned kinds, const char *wanted, struct location at,
                                           struct event_spec *event)
 {
+    size_t slot = NO_INDEX;
+
     TRY(flitsim_want_kinds(loader, part, kinds, wanted, at));
     event->part = part->component;
-    if (flitsim_is_device(spec_of(loader, event)->kind) && spec_of(loader, event)->link == NO_INDEX)
-        return REFUSE(loader, at, "'%s' is not plugged in; add a link with ends: [HOST, %s]",
-                      part->name, part->name);
-    return FLITSIM_OK;
+    if (!flitsim_is_device(spec_of(loader, event)->kind))
+        return FLITSIM_OK;
+    TRY(flitsim_want_single_device(loader, event->part, at));
+    return flitsim_slot_for(loader, event->part, ANY_HOST, at, &slot);
 }
 
 static enum flitsim_status read_device(struct loader *loader, const struct key *key,
@@ -59,7 +61,7 @@ static enum flitsim_status read_device(struct loader *loader, const struct key *
 {
     struct part *part = NULL;
 
-    TRY(find(loader, key, value, field, &part));
+    TRY(flitsim_find_event_part(loader, key, value, field, &part));
     return take_component(loader, part, DEVICES, "a CXL or PCIe device", value->at, field);
 }
 
@@ -68,7 +70,7 @@ static enum flitsim_status read_host(struct loader *loader, const struct key *ke
 {
     struct part *part = NULL;
 
-    TRY(find(loader, key, value, field, &part));
+    TRY(flitsim_find_event_part(loader, key, value, field, &part));
     return take_component(loader, part, KIND(COMPONENT_HOST), "a host", value->at, field);
 }
 
@@ -94,7 +96,7 @@ static enum flitsim_status read_viral_part(struct loader *loader, const struct k
     struct event_spec *event = field;
     struct part *part = NULL;
 
-    TRY(find(loader, key, value, event, &part));
+    TRY(flitsim_find_event_part(loader, key, value, event, &part));
     TRY(take_component(loader, part, CXL_DEVICES | KIND(COMPONENT_HOST), "a host or a CXL device",
                        value->at, event));
     if (spec_of(loader, event)->kind != COMPONENT_HOST &&
@@ -113,7 +115,7 @@ static enum flitsim_status read_memory(struct loader *loader, const struct key *
     struct event_spec *event = field;
     struct part *part = NULL;
 
-    TRY(find(loader, key, value, event, &part));
+    TRY(flitsim_find_event_part(loader, key, value, event, &part));
     if (!part->is_buffer)
         return take_component(loader, part, MEMORIES, "a buffer, a host, or a device with memory",
                               value->at, event);
@@ -131,7 +133,7 @@ static enum flitsim_status read_near_buffer(struct loader *loader, const struct 
     struct event_spec *event = field;
     struct part *part = NULL;
 
-    TRY(find(loader, key, value, event, &part));
+    TRY(flitsim_find_event_part(loader, key, value, event, &part));
 
     const struct region_spec *region = part->is_buffer ? &scenario->regions[part->region] : NULL;
 
@@ -250,6 +252,10 @@ static enum flitsim_status read_reset_kind(struct loader *loader, const struct k
         ((ends[0].protocols & ends[1].protocols) == 0 || ends[1].version == CXL_1_1))
         return REFUSE(loader, value->at,
                       "only a CXL 2.0 device on a CXL link has CXL Reset; use 'kind: hot'");
+    if (event->on_device.reset == RESET_SLEEP &&
+        flitsim_is_behind_a_switch(loader->scenario, event->part))
+        return REFUSE(loader, value->at,
+                      "a device behind a switch cannot be sent to sleep alone; use 'kind: warm'");
     return FLITSIM_OK;
 }
 

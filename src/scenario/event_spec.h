@@ -21,6 +21,8 @@
     X(DO_REKEY,   "rekey",   flitsim_rekey_keys,   flitsim_do_rekey)    \
     X(DO_RESET,   "reset",   flitsim_reset_keys,   flitsim_do_reset)    \
     X(DO_POWER_LOSS, "power-loss", flitsim_power_loss_keys, flitsim_do_power_loss) \
+    X(DO_BIND,    "bind",    flitsim_bind_keys,    flitsim_do_bind)     \
+    X(DO_UNBIND,  "unbind",  flitsim_unbind_keys,  flitsim_do_unbind)   \
     X(DO_POISON,  "poison",  flitsim_poison_keys,  flitsim_do_poison)   \
     X(DO_ERROR,   "error",   flitsim_error_keys,   flitsim_do_error)    \
     X(DO_VIRAL,   "viral",   flitsim_viral_keys,   flitsim_do_viral)    \
@@ -78,6 +80,14 @@ struct device_event_spec {
     size_t workload; /* in `workloads` */
 };
 
+/* Of `bind` and `unbind`. */
+struct binding_spec {
+    const char *name;      /* of what moves */
+    const size_t *devices; /* in `components` */
+    size_t *slots;         /* that `bind` puts each in */
+    size_t count;
+};
+
 /* Something that is done to the system from outside. */
 struct event_spec {
     struct entry entry;
@@ -91,6 +101,7 @@ struct event_spec {
     bool link_is_genz;
     struct link_event_spec on_link;
     struct device_event_spec on_device;
+    struct binding_spec binding;
     struct genz_event_spec genz;
 };
 

@@ -9,7 +9,7 @@ struct job {
     struct task *task;
     struct system *system;
     const struct event_spec *event;
-    struct driver *driver; /* NULL if the event's part is a host */
+    struct driver *driver; /* of the event's part; NULL unless that is a device */
     size_t host;
     struct users users;
     uint64_t stopped_ps; /* when their accesses were over */
@@ -26,11 +26,10 @@ void flitsim_job_stop_users(struct job *job);
 
 void flitsim_job_flush(struct job *job, struct line_set lines);
 
+/* Starts `body` on the event's struct scheduled_event, unless that is still running. */
+void flitsim_job_start(struct system *system, const struct event_spec *event, task_fn *body);
+
 /* Counts the outcome. */
 void flitsim_job_end(struct scheduled_event *scheduled, bool ok, uint64_t began_ps);
-
-/* The lines that a device holds, and those of them that need power. */
-struct line_set flitsim_device_lines(const struct system *system, size_t device);
-struct line_set flitsim_volatile_lines(const struct system *system, size_t device);
 
 #endif

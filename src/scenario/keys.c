@@ -32,11 +32,14 @@ static const struct key scenario_keys[] = {
       .table = &flitsim_convention_keys,
       .meaning = "The choices that the public sources on Gen-Z leave open." },
     { "components", &flitsim_components_type, WHOLE, .required = true,
-      .table = &flitsim_component_keys, .meaning = "The hosts, devices and Gen-Z components." },
+      .table = &flitsim_component_keys,
+      .meaning = "The hosts, switches, devices and Gen-Z components." },
     { "links", &flitsim_links_type, WHOLE, .fallback = "", .table = &flitsim_link_keys,
       .meaning = "What is joined to what." },
     { "regions", &flitsim_regions_type, WHOLE, .fallback = "", .table = &flitsim_region_keys,
       .meaning = "Interleave sets. A device in none is a region of its own." },
+    { "pools", &flitsim_pools_type, WHOLE, .fallback = "", .table = &flitsim_pool_keys,
+      .meaning = "Devices behind switches that are shared out evenly among hosts at boot." },
     { "buffers", &flitsim_buffers_type, WHOLE, .fallback = "", .table = &flitsim_buffer_keys,
       .meaning = "Memory that workloads share." },
     { "workloads", &flitsim_workloads_type, WHOLE, .fallback = "", .table = &flitsim_workload_keys,
@@ -49,12 +52,10 @@ static const struct key scenario_keys[] = {
 
 static const struct key region_keys[] = {
     { "devices", &flitsim_devices_type, WHOLE, .required = true,
-      .meaning =
-          "1, 2, 3, 4, 6, 8, 12 or 16 Type 3 devices of one host, or Gen-Z memories; a group "
-          "stands for its members. Each gives as much as the smallest holds." },
-    { "granularity", &flitsim_size_type, REGION(granularity_bytes), .fallback = "256B",
-      .least = "256B", .most = "16KiB", .power_of_two = true,
-      .meaning = "What one device holds before the next takes its turn." },
+      .meaning = "1, 2, 3, 4, 6, 8, 12 or 16 Type 3 devices or logical devices, or Gen-Z memories; "
+                 "a group "
+                 "stands for its members. Each gives as much as the smallest holds." },
+    GRANULARITY_KEY(REGION(granularity_bytes)),
 };
 
 static const struct key buffer_keys[] = {
@@ -82,7 +83,8 @@ static const struct key workload_keys[] = {
 
     { "target", &flitsim_target_type, WORKLOAD(target), .required = true, .unless = "script",
       .repeats = OVER_PARTS,
-      .meaning = "A component that has memory, a region or a buffer. A map such as "
+      .meaning = "A component that has memory, a region, a buffer, or a pool for the agent's own "
+                 "share. A map such as "
                  "`{mem0: 25%, cpu: rest}` spreads pages as they are first touched." },
     { "baseline", &flitsim_target_type, WORKLOAD(baseline), .repeats = OVER_PARTS,
       .meaning = "Another target. The run is repeated on it, which gives `slowdown`." },
@@ -177,15 +179,36 @@ const struct key_table flitsim_workload_keys = { "Workload", "a workload", KEYS(
 const struct key_table *flitsim_key_table(size_t index)
 {
     static const struct key_table *const tables[] = {
-        &flitsim_scenario_keys,    &flitsim_component_keys,      &flitsim_host_keys,
-        &flitsim_type3_keys,       &flitsim_type1_keys,          &flitsim_type2_keys,
-        &flitsim_pcie_keys,        &flitsim_genz_component_keys, &flitsim_genz_requester_keys,
-        &flitsim_genz_memory_keys, &flitsim_genz_switch_keys,    &flitsim_genz_manager_keys,
-        &flitsim_link_keys,        &flitsim_socket_link_keys,    &flitsim_genz_link_keys,
-        &flitsim_region_keys,      &flitsim_buffer_keys,         &flitsim_workload_keys,
-        &flitsim_convention_keys,  &flitsim_cache_keys,          &flitsim_device_cache_keys,
-        &flitsim_filter_keys,      &flitsim_core_keys,           &flitsim_media_keys,
-        &flitsim_dram_keys,        &flitsim_block_media_keys,    &flitsim_ideal_media_keys,
+        &flitsim_scenario_keys,
+        &flitsim_component_keys,
+        &flitsim_host_keys,
+        &flitsim_type3_keys,
+        &flitsim_type1_keys,
+        &flitsim_type2_keys,
+        &flitsim_pcie_keys,
+        &flitsim_switch_keys,
+        &flitsim_genz_component_keys,
+        &flitsim_genz_requester_keys,
+        &flitsim_genz_memory_keys,
+        &flitsim_genz_switch_keys,
+        &flitsim_genz_manager_keys,
+        &flitsim_link_keys,
+        &flitsim_socket_link_keys,
+        &flitsim_genz_link_keys,
+        &flitsim_region_keys,
+        &flitsim_pool_keys,
+        &flitsim_buffer_keys,
+        &flitsim_workload_keys,
+        &flitsim_convention_keys,
+        &flitsim_cache_keys,
+        &flitsim_device_cache_keys,
+        &flitsim_filter_keys,
+        &flitsim_qos_keys,
+        &flitsim_core_keys,
+        &flitsim_media_keys,
+        &flitsim_dram_keys,
+        &flitsim_block_media_keys,
+        &flitsim_ideal_media_keys,
         &flitsim_event_keys,
     };
 

@@ -11,7 +11,7 @@ static enum flitsim_status read_ide(struct loader *loader, const struct key *key
 {
     struct link_spec *link = field;
     struct link_config *config = &link->config;
-    const size_t ends[] = { link->host, link->device };
+    const size_t ends[] = { link->upper, link->lower };
 
     TRY(flitsim_enum_type.read(loader, key, value, &config->ide));
     if (config->ide == IDE_NONE)
@@ -34,7 +34,8 @@ static const struct key_type ide_type = { .name = "word", .read = read_ide };
 
 static const struct key link_keys[] = {
     { "ends", &flitsim_ends_type, READ_FIRST, .required = true, .repeats = OVER_PARTS,
-      .meaning = "A host, then a device. A device has one link, and a host any number. "
+      .meaning = "A host or a switch, then a device or a switch; `sw.port2` names a port. A device "
+                 "has one link. "
                  "Two hosts make a *Socket link*, and two Gen-Z components a *Gen-Z link*." },
     { "lanes", &flitsim_lanes_type, LINK(config.lanes), .fallback = "16",
       .one_of = "1, 2, 4, 8, 16", .meaning = "The width, as `16` or `x16`." },

@@ -1,9 +1,10 @@
-/* Reads the links: it plugs each device in, and joins hosts into domains. Those between Gen-Z
- * components go to genz/links.c. */
+/* Reads the links: it plugs each device and switch in, and joins hosts into domains. Those between
+ * Gen-Z components go to genz/links.c. */
 #include <stdio.h>
 #include <string.h>
 
 #include "scenario/genz/loader.h"
+#include "scenario/topology.h"
 
 /* The name of a pair of hosts, in either order. */
 struct pair_name {
@@ -28,6 +29,9 @@ static enum flitsim_status read_end(struct loader *loader, const struct node *na
     end->component = part->component;
     if (flitsim_is_genz(loader->scenario->components[end->component].kind))
         return flitsim_read_genz_port(loader, name, end);
+    if (loader->scenario->components[end->component].kind == COMPONENT_SWITCH)
+        return flitsim_read_switch_port(loader, name, &loader->scenario->components[end->component],
+                                        &end->interface);
     if (strchr(name->text, '.') != NULL)
         return REFUSE(loader, name->at,
                       "the ports of '%s' have no names; leave out the dot and what follows",
@@ -58,8 +62,12 @@ static enum flitsim_status read_ends(struct loader *loader, const struct key *ke
                       second->entry.name, flitsim_component_kind_keys(second->kind)->noun);
     if (flitsim_is_genz(first->kind))
         return FLITSIM_OK;
-    return flitsim_want_kinds(loader, flitsim_part(loader, first->entry.name), KIND(COMPONENT_HOST),
-                              "a host as the first end", flitsim_tree_at(value, 0)->at);
+    if (first->kind == COMPONENT_SWITCH && second->kind == COMPONENT_HOST)
+        return REFUSE(loader, value->at, "the host's side comes first; write [%s, %s]",
+                      flitsim_tree_at(value, 1)->text, flitsim_tree_at(value, 0)->text);
+    return flitsim_want_kinds(loader, flitsim_part(loader, first->entry.name),
+                              KIND(COMPONENT_HOST) | KIND(COMPONENT_SWITCH),
+                              "a host or a switch as the first end", flitsim_tree_at(value, 0)->at);
 }
 
 struct location flitsim_locate_end(const struct member *link, size_t side)
@@ -68,22 +76,31 @@ struct location flitsim_locate_end(const struct member *link, size_t side)
 }
 
 static enum flitsim_status add_link(struct loader *loader, struct member *member,
-                                    const size_t ends[2])
+                                    const struct genz_end ends[2])
 {
     struct scenario *scenario = loader->scenario;
     struct link_spec *link = &scenario->links[scenario->link_count];
-    struct component_spec *device = &scenario->components[ends[1]];
+    struct component_spec *lower = &scenario->components[ends[1].component];
 
-    if (device->link != NO_INDEX)
+    if (lower->link != NO_INDEX)
         return REFUSE(loader, flitsim_locate_end(member, 1),
                       "'%s' is on the link '%s' already, and has one port; add a device for '%s'",
-                      device->entry.name, scenario->links[device->link].entry.name,
+                      lower->entry.name, scenario->links[lower->link].entry.name,
                       member->entry.name);
-    *link = (struct link_spec){ .entry = member->entry, .host = ends[0], .device = ends[1] };
-    link->config.ends[0] = scenario->components[ends[0]].abilities;
-    link->config.ends[1] = device->abilities;
-    device->link = scenario->link_count++;
-    return flitsim_read_member(loader, &flitsim_link_keys, member, link);
+    *link = (struct link_spec){ .entry = member->entry,
+                                .upper = ends[0].component,
+                                .lower = ends[1].component,
+                                .ports = { ends[0].interface, ends[1].interface },
+                                .slot = NO_INDEX };
+    link->config.ends[DOWN] = scenario->components[link->upper].abilities;
+    link->config.ends[UP] = lower->abilities;
+    if (lower->kind != COMPONENT_SWITCH)
+        lower->link = scenario->link_count;
+    for (size_t ld = 0; ld < lower->type3.ld_count; ld++)
+        scenario->components[lower->first_ld + ld].link = scenario->link_count;
+    scenario->link_count++;
+    TRY(flitsim_read_member(loader, &flitsim_link_keys, member, link));
+    return flitsim_check_switch_link(loader, member, link);
 }
 
 /* Each host takes the lowest of its neighbours as its domain, which is right if each is linked to
@@ -178,7 +195,7 @@ static enum flitsim_status read_link(struct loader *loader, struct member *membe
     if (kind == COMPONENT_HOST)
         return add_socket_link(loader, member, components, pairs);
     if (is_cxl)
-        return add_link(loader, member, components);
+        return add_link(loader, member, ends);
     genz->list[genz->count++] = *member;
     return flitsim_add_genz_link(loader, member, ends);
 }
@@ -202,6 +219,7 @@ static enum flitsim_status read_links(struct loader *loader, const struct key *k
     for (size_t i = 0; i < members->count; i++)
         TRY(read_link(loader, &members->list[i], &pairs, &genz));
     TRY(check_domains(loader, &pairs));
+    TRY(flitsim_join_switches(loader));
     if (!scenario->has_genz)
         return FLITSIM_OK;
     TRY(flitsim_give_out_ports(loader, &genz));

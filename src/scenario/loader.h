@@ -17,13 +17,23 @@
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
 #define MOST_NAMED_GROUPS 4U /* in one entry */
 
-/* What the name of a component, a region, a buffer, a link or a group stands for. */
+/* Of indices. Zeroed, it is empty. */
+struct component_list {
+    size_t *list;
+    size_t count;
+};
+
+/* What the name of a component, a region, a pool, a buffer, a link or a group stands for. */
 struct part {
     const char *name;
     bool is_group;
     size_t component; /* a group's first; NO_INDEX for an interleave set, a buffer or a link */
     size_t count;     /* of members */
-    size_t region;    /* that holds its memory; NO_INDEX while there is none */
+    size_t region;    /* that holds its memory, unless that is in slots; else NO_INDEX */
+    const struct region_spec *set; /* that it is, or is in; or NULL */
+    bool is_pooled;
+    bool is_pool;
+    struct component_list shares; /* if so: its regions */
     bool is_buffer;
     size_t buffer;    /* if so */
     size_t genz_link; /* of a link: in `genz_links`, or NO_INDEX for a CXL or socket link */
@@ -54,6 +64,8 @@ struct loader {
     struct names parts;
     struct names cores; /* `cpu.core*`, which is no group if the hosts of `cpu` differ in cores */
     struct names links; /* their names are apart from the parts' */
+    const char **memory_names; /* of the interleave sets and pools */
+    size_t memory_name_count;
     struct members components;
     struct members link_members;
     const struct member *member; /* the one being read; or NULL */
@@ -74,6 +86,13 @@ struct loader {
         "pairing", &flitsim_enum_type, READ_FIRST,                                              \
             .meaning = "How the groups that it names are paired: in order, or each with each.", \
             .fallback = "order", .words = flitsim_pairing_word                                  \
+    }
+
+#define GRANULARITY_KEY(offset)                                                         \
+    {                                                                                   \
+        "granularity", &flitsim_size_type, offset,                                      \
+            .fallback = "256B", .least = "256B", .most = "16KiB", .power_of_two = true, \
+            .meaning = "What one device holds before the next takes its turn."          \
     }
 
 #define BIT_ERROR_RATE_KEY(offset)                                                                \
@@ -225,13 +244,21 @@ bool flitsim_is_numbered(const char *name, const char *prefix, uint64_t *number)
 enum flitsim_status flitsim_want_kinds(struct loader *loader, const struct part *part,
                                        unsigned kinds, const char *wanted, struct location at);
 
-/* Refuses a part that is not a whole region, or a buffer. `host` is where it might be plugged in.
- */
-enum flitsim_status flitsim_want_memory(struct loader *loader, const struct part *part,
-                                        const char *host, struct location at);
+enum flitsim_status flitsim_list_add(struct loader *loader, struct component_list *list,
+                                     size_t index);
 
-/* Of CXL.cache or CXL.mem, on a device's link. `need` comes before the device's name. */
-enum flitsim_status flitsim_want_protocol(struct loader *loader, size_t device,
+/* Reads a name, or a list of them, of components of those kinds. A group stands for its members,
+ * and `GROUP.ld0` for that logical device of each. */
+enum flitsim_status flitsim_list_components(struct loader *loader, const struct key *key,
+                                            const struct node *value, unsigned kinds,
+                                            const char *wanted, struct component_list *out);
+
+/* Refuses a device that is not plugged in, or that has logical devices. */
+enum flitsim_status flitsim_want_single_device(struct loader *loader, size_t device,
+                                               struct location at);
+
+/* Of CXL.cache or CXL.mem, on the way to a slot. `need` comes before the device's name. */
+enum flitsim_status flitsim_want_protocol(struct loader *loader, size_t slot,
                                           enum cxl_protocol protocol, const char *need,
                                           struct location at);
 
@@ -239,20 +266,24 @@ enum flitsim_status flitsim_want_protocol(struct loader *loader, size_t device,
  * that the comment names, or else the scenario. */
 
 extern const struct key_type flitsim_components_type;
-extern const struct key_type flitsim_flaws_type;      /* struct component_spec */
-extern const struct key_type flitsim_poisoned_type;   /* struct type3_config */
-extern const struct key_type flitsim_persistent_type; /* struct type3_config */
-extern const struct key_type flitsim_protocols_type;  /* unsigned */
-extern const struct key_type flitsim_cache_type;      /* struct cache_config */
-extern const struct key_type flitsim_filter_type;     /* struct home_config */
-extern const struct key_type flitsim_bias_type;       /* bool */
-extern const struct key_type flitsim_media_type;      /* struct media_config */
+extern const struct key_type flitsim_flaws_type;           /* struct component_spec */
+extern const struct key_type flitsim_poisoned_type;        /* struct type3_config */
+extern const struct key_type flitsim_persistent_type;      /* struct type3_config */
+extern const struct key_type flitsim_protocols_type;       /* unsigned */
+extern const struct key_type flitsim_logical_devices_type; /* struct component_spec */
+extern const struct key_type flitsim_qos_type;             /* likewise */
+extern const struct key_type flitsim_cache_type;           /* struct cache_config */
+extern const struct key_type flitsim_filter_type;          /* struct home_config */
+extern const struct key_type flitsim_bias_type;            /* bool */
+extern const struct key_type flitsim_media_type;           /* struct media_config */
 
 extern const struct key_type flitsim_links_type;
 extern const struct key_type flitsim_ends_type; /* struct genz_end[2] */
 
 extern const struct key_type flitsim_regions_type;
 extern const struct key_type flitsim_devices_type; /* struct region_spec */
+
+extern const struct key_type flitsim_pools_type;
 
 extern const struct key_type flitsim_buffers_type;
 extern const struct key_type flitsim_home_type; /* size_t */
@@ -267,13 +298,19 @@ extern const struct key_type flitsim_warmup_type;  /* struct schedule_config */
 extern const struct key_type flitsim_events_type;
 extern const struct key_type flitsim_expect_type;
 
+/* device_verbs.c: finds what a key of an event names, which needs a system that has booted. */
+enum flitsim_status flitsim_find_event_part(struct loader *loader, const struct key *key,
+                                            const struct node *value,
+                                            const struct event_spec *event, struct part **out);
+
 /* links.c: where a link names its first or second end. */
 struct location flitsim_locate_end(const struct member *link, size_t side);
 
-/* workloads.c: finds a region or a buffer that the agent reaches. The workload being read is the
- * scenario's last, and has its agent. */
+/* workloads.c: finds memory that the agent reaches, and gives a copy of its part with the `region`
+ * that the agent's host has it in. The workload being read is the scenario's last, and has its
+ * agent. */
 enum flitsim_status flitsim_find_memory(struct loader *loader, const char *name, struct location at,
-                                        struct part **out);
+                                        struct part *out);
 
 /* agents.c */
 

@@ -7,15 +7,13 @@
 /* Room for the name of an entry, with a member's number after it. */
 #define NAME_BUFFER_BYTES (MOST_NAME_BYTES + sizeof("18446744073709551615"))
 
-#define MEMORYLESS_KINDS                                                          \
-    (KIND(COMPONENT_TYPE1) | KIND(COMPONENT_PCIE) | KIND(COMPONENT_GENZ_SWITCH) | \
-     KIND(COMPONENT_GENZ_MANAGER))
-
 static const char *noun_of(const struct loader *loader, const struct part *part)
 {
     if (part->component != NO_INDEX)
         return flitsim_component_kind_keys(loader->scenario->components[part->component].kind)
             ->noun;
+    if (part->is_pool)
+        return flitsim_pool_keys.noun;
     return part->is_buffer ? flitsim_buffer_keys.noun : flitsim_region_keys.noun;
 }
 
@@ -35,6 +33,12 @@ static enum flitsim_status add_name(struct loader *loader, struct names *names, 
 
 enum flitsim_status flitsim_add_part(struct loader *loader, struct part part, struct location at)
 {
+    if (part.component == NO_INDEX) {
+        loader->memory_names = flitsim_arena_grow(loader->arena, (void *)loader->memory_names,
+                                                  loader->memory_name_count, sizeof(part.name));
+        TRY(GOT(loader, loader->memory_names != NULL));
+        loader->memory_names[loader->memory_name_count++] = part.name;
+    }
     return add_name(loader, &loader->parts, part, at);
 }
 
@@ -91,9 +95,8 @@ enum flitsim_status flitsim_find_part(struct loader *loader, const char *name, s
 
     for (size_t i = 0; i < scenario->component_count; i++)
         offer_entry(&hint, &scenario->components[i].entry, &group);
-    for (size_t i = 0; i < scenario->region_count; i++)
-        if (flitsim_part(loader, scenario->regions[i].entry.name)->component == NO_INDEX)
-            flitsim_hint_offer(&hint, scenario->regions[i].entry.name);
+    for (size_t i = 0; i < loader->memory_name_count; i++)
+        flitsim_hint_offer(&hint, loader->memory_names[i]);
     for (size_t i = 0; i < scenario->buffer_count; i++)
         flitsim_hint_offer(&hint, scenario->buffers[i].entry.name);
     return REFUSE(loader, at, "no component%s is named '%s'; %s",
@@ -123,21 +126,89 @@ static enum flitsim_status pick_member(struct loader *loader, const struct names
     return FLITSIM_OK;
 }
 
+static enum flitsim_status find_before_dot(struct loader *loader, const char *name,
+                                           struct location at, struct part **out)
+{
+    const char *owner = flitsim_arena_printf(loader->arena, "%.*s", (int)strcspn(name, "."), name);
+
+    TRY(GOT(loader, owner != NULL));
+    return flitsim_find_part(loader, owner, at, out);
+}
+
+/* Replaces a part that is no group by the logical device that follows the dot of `name`, if any. */
+static enum flitsim_status pick_ld(struct loader *loader, const char *name, struct location at,
+                                   struct part **part)
+{
+    const struct component_spec *components = loader->scenario->components;
+    const char *dot = strchr(name, '.');
+    size_t count =
+        (*part)->component != NO_INDEX ? components[(*part)->component].type3.ld_count : 0;
+    uint64_t ld = 0;
+
+    if (dot == NULL)
+        return FLITSIM_OK;
+    if (count == 0)
+        return REFUSE(loader, at, "'%s' has no logical devices; leave out the dot and what follows",
+                      (*part)->name);
+    if (!flitsim_is_numbered(dot + 1, "ld", &ld) || ld >= count)
+        return REFUSE(loader, at, "'%s' has no part '%s'; name one from %s.ld0 to %s.ld%zu",
+                      (*part)->name, dot + 1, (*part)->name, (*part)->name, count - 1);
+    *part =
+        flitsim_part(loader, components[components[(*part)->component].first_ld + ld].entry.name);
+    return FLITSIM_OK;
+}
+
 enum flitsim_status flitsim_find_single(struct loader *loader, const char *name, struct location at,
                                         struct part **out)
 {
-    TRY(flitsim_find_part(loader, name, at, out));
-    return pick_member(loader, &loader->parts, at, out);
+    TRY(find_before_dot(loader, name, at, out));
+    TRY(pick_member(loader, &loader->parts, at, out));
+    return pick_ld(loader, name, at, out);
 }
 
 enum flitsim_status flitsim_find_owner(struct loader *loader, const struct node *name,
                                        struct part **out)
 {
-    const char *owner =
-        flitsim_arena_printf(loader->arena, "%.*s", (int)strcspn(name->text, "."), name->text);
+    TRY(find_before_dot(loader, name->text, name->at, out));
+    return pick_member(loader, &loader->parts, name->at, out);
+}
 
-    TRY(GOT(loader, owner != NULL));
-    return flitsim_find_single(loader, owner, name->at, out);
+enum flitsim_status flitsim_list_add(struct loader *loader, struct component_list *list,
+                                     size_t index)
+{
+    list->list = flitsim_arena_grow(loader->arena, list->list, list->count, sizeof(index));
+    TRY(GOT(loader, list->list != NULL));
+    list->list[list->count++] = index;
+    return FLITSIM_OK;
+}
+
+enum flitsim_status flitsim_list_components(struct loader *loader, const struct key *key,
+                                            const struct node *value, unsigned kinds,
+                                            const char *wanted, struct component_list *out)
+{
+    struct names listed = { 0 };
+
+    TRY(flitsim_want_list(loader, key->name, value));
+    for (size_t i = 0; i < flitsim_tree_length(value); i++) {
+        const struct node *name = flitsim_tree_at(value, i);
+        struct part *named = NULL;
+
+        TRY(find_before_dot(loader, name->text, name->at, &named));
+        TRY(flitsim_want_kinds(loader, named, kinds, wanted, name->at));
+        for (size_t k = 0; k < named->count; k++) {
+            struct part *part =
+                flitsim_part(loader, loader->scenario->components[named->component + k].entry.name);
+
+            TRY(pick_ld(loader, name->text, name->at, &part));
+            if (flitsim_names_get(&listed, part->name) != NULL)
+                return REFUSE(loader, name->at, "'%s' is listed twice; keep one", part->name);
+            TRY(GOT(loader, flitsim_names_put(&listed, loader->arena, part->name, part)));
+            TRY(flitsim_list_add(loader, out, part->component));
+        }
+    }
+    if (out->count == 0)
+        return REFUSE(loader, value->at, "'%s' is empty; name %s", key->name, wanted);
+    return FLITSIM_OK;
 }
 
 enum flitsim_status flitsim_find_link(struct loader *loader, const char *name, struct location at,
@@ -178,50 +249,43 @@ enum flitsim_status flitsim_want_kinds(struct loader *loader, const struct part 
     return REFUSE(loader, at, "'%s' is %s; name %s", part->name, noun_of(loader, part), wanted);
 }
 
-enum flitsim_status flitsim_want_protocol(struct loader *loader, size_t device,
+enum flitsim_status flitsim_want_single_device(struct loader *loader, size_t device,
+                                               struct location at)
+{
+    const struct component_spec *spec = &loader->scenario->components[device];
+    const char *name = spec->entry.name;
+
+    if (spec->link == NO_INDEX)
+        return REFUSE(loader, at, "'%s' is not plugged in; add a link with ends: [%s, %.*s]", name,
+                      spec->whole != NO_INDEX || flitsim_has_lds(spec) ? "SWITCH" : "HOST",
+                      (int)strcspn(name, "."), name);
+    if (flitsim_has_lds(spec))
+        return REFUSE(
+            loader, at,
+            "'%s' is divided into logical devices; name one, as in %s.ld0, or a pool that "
+            "has them",
+            name, name);
+    return FLITSIM_OK;
+}
+
+enum flitsim_status flitsim_want_protocol(struct loader *loader, size_t slot,
                                           enum cxl_protocol protocol, const char *need,
                                           struct location at)
 {
     const struct scenario *scenario = loader->scenario;
-    const struct component_spec *spec = &scenario->components[device];
-    const struct link_spec *link = &scenario->links[spec->link];
-    const struct component_spec *host = &scenario->components[link->host];
+    const struct slot_spec *spec = &scenario->slots[slot];
+    const struct component_spec *device = &scenario->components[spec->device];
+    const struct component_spec *host = &scenario->components[spec->host];
     const char *word = protocol == PROTOCOL_MEM ? "mem" : "cache";
     bool host_has_it = host->abilities.protocols & protocol;
 
-    if (flitsim_shared_protocols(scenario, device) & protocol)
+    if (flitsim_slot_protocols(scenario, slot) & protocol)
         return FLITSIM_OK;
-    return REFUSE(loader, at,
-                  "%s '%s' needs CXL.%s, and the link '%s' trains without it; "
-                  "list io and %s in the 'protocols' of '%s'",
-                  need, spec->entry.name, word, link->entry.name, word,
-                  (host_has_it ? spec : host)->entry.name);
-}
-
-static enum flitsim_status want_mapped(struct loader *loader, const struct region_spec *region,
-                                       struct location at)
-{
-    for (size_t i = 0; i < region->ways && !flitsim_is_genz_region(loader->scenario, region); i++)
-        TRY(flitsim_want_protocol(loader, region->devices[i], PROTOCOL_MEM, "the memory of", at));
-    return FLITSIM_OK;
-}
-
-enum flitsim_status flitsim_want_memory(struct loader *loader, const struct part *part,
-                                        const char *host, struct location at)
-{
-    const struct region_spec *regions = loader->scenario->regions;
-
-    if (part->component == NO_INDEX)
-        return want_mapped(loader, &regions[part->region], at);
-    TRY(flitsim_want_kinds(loader, part, ~MEMORYLESS_KINDS, "a part that has memory", at));
-    if (part->region == NO_INDEX)
-        return REFUSE(loader, at, "'%s' is not plugged in; add a link with ends: [%s, %s]",
-                      part->name, host, part->name);
-
-    const char *region = regions[part->region].entry.name;
-
-    if (strcmp(region, part->name) != 0)
-        return REFUSE(loader, at, "'%s' is interleaved in the region '%s'; name that instead",
-                      part->name, region);
-    return want_mapped(loader, &regions[part->region], at);
+    return REFUSE(
+        loader, at,
+        "%s '%s' needs CXL.%s, and the link '%s' trains without it; "
+        "list io and %s in the 'protocols' of '%s'",
+        need, device->entry.name, word,
+        scenario->links[host_has_it ? spec->link : flitsim_root_link(scenario, slot)].entry.name,
+        word, (host_has_it ? device : host)->entry.name);
 }

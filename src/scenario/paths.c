@@ -38,7 +38,7 @@ static enum flitsim_status check_mmio(struct loader *loader, const struct worklo
 
     /* The device serves it through its cache. */
     if (target->share_count == 1 && is_mmio_target(scenario, workload->agent, region))
-        return flitsim_want_protocol(loader, scenario->regions[region].devices[0], PROTOCOL_CACHE,
+        return flitsim_want_protocol(loader, scenario->regions[region].slots[0], PROTOCOL_CACHE,
                                      "MMIO to", target->at);
     return REFUSE(loader, target->at,
                   "with 'path: io', '%s' reaches only the memory of one of its Type 2 devices; "

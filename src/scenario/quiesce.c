@@ -5,7 +5,8 @@
 bool flitsim_shares_domain(const struct system *system, size_t host, size_t component)
 {
     const struct component_spec *specs = system->scenario->components;
-    const struct component_spec *its_host = &specs[flitsim_host_of(system->scenario, component)];
+    const struct slot *slot = system->components[component].slot;
+    const struct component_spec *its_host = &specs[slot != NULL ? slot->spec->host : component];
 
     return its_host->kind == COMPONENT_HOST && its_host->domain == specs[host].domain;
 }
@@ -36,19 +37,15 @@ static struct domain *domain_of(const struct system *system, size_t host)
     return socket != NULL ? socket->domain : NULL;
 }
 
-static bool is_on_device(const struct scenario *scenario, const struct users *users, size_t region)
+static bool is_on_device(const struct users *users, size_t region)
 {
-    for (size_t way = 0; way < scenario->regions[region].ways; way++)
-        if (scenario->regions[region].devices[way] == users->device)
-            return true;
-    return false;
+    return users->slot != NULL && users->slot->spec->region == region;
 }
 
-static bool is_wanted(const struct scenario *scenario, const struct users *users,
-                      const struct buffer_spec *buffer)
+static bool is_wanted(const struct users *users, const struct buffer_spec *buffer)
 {
     return buffer != NULL && (buffer == users->buffers[0] || buffer == users->buffers[1] ||
-                              is_on_device(scenario, users, buffer->region));
+                              is_on_device(users, buffer->region));
 }
 
 bool flitsim_is_user(const struct system *system, const struct users *users, size_t workload)
@@ -67,14 +64,13 @@ bool flitsim_is_user(const struct system *system, const struct users *users, siz
         (spec->path != PATH_IO || system->components[spec->agent].host == NULL))
         return false;
 
-    bool uses = is_wanted(scenario, users, spec->target.buffer) ||
-                is_wanted(scenario, users, spec->baseline.buffer);
+    bool uses = is_wanted(users, spec->target.buffer) || is_wanted(users, spec->baseline.buffer);
 
     for (size_t i = 0; i < placement->share_count; i++)
-        uses |= is_on_device(scenario, users, (size_t)(placement->shares[i].zone - system->zones));
+        uses |= is_on_device(users, (size_t)(placement->shares[i].zone - system->zones));
     for (size_t i = 0; i < spec->script.step_count; i++)
         uses |= spec->script.steps[i].buffer != OWN_TARGET &&
-                is_wanted(scenario, users, &scenario->buffers[spec->script.steps[i].buffer]);
+                is_wanted(users, &scenario->buffers[spec->script.steps[i].buffer]);
     return uses;
 }
 

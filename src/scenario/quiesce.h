@@ -11,18 +11,20 @@
 /* Whether the component is a host of that host's domain, or a device of one. */
 bool flitsim_shares_domain(const struct system *system, size_t host, size_t component);
 
-/* The workloads that run on a device, or that may use its memory or one of some buffers. */
+/* The workloads that run on a device, or that may use the memory in a slot or one of some buffers.
+ */
 struct users {
-    size_t device;     /* or NO_INDEX */
-    bool only_on_io;   /* those that cross its link with CXL.io */
-    bool whole_domain; /* `device` is a host, and all of its domain's are meant */
+    size_t device;           /* or NO_INDEX */
+    const struct slot *slot; /* whose memory is meant; or NULL */
+    bool only_on_io;         /* those that cross its link with CXL.io */
+    bool whole_domain;       /* `device` is a host, and all of its domain's are meant */
     const struct buffer_spec *buffers[2];
 };
 
 /* NULL stands for all workloads, here and below. */
 bool flitsim_is_user(const struct system *system, const struct users *users, size_t workload);
 
-/* The jobs that `drained` gets end when none of them has a request in flight. */
+/* The jobs that `drained` gets end when none of them has a request in flight. It may be NULL. */
 void flitsim_system_pause(struct system *system, const struct users *users, struct join *drained);
 void flitsim_system_resume(struct system *system, const struct users *users);
 

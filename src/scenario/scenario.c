@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "scenario/loader.h"
+#include "scenario/topology.h"
 
 #define FORMAT_VERSION 1U
 
@@ -110,6 +110,7 @@ read_scenario(struct loader *loader, const struct scenario_source *source, const
 
     scenario->until_ps = UNLIMITED;
     TRY(flitsim_read_map(loader, &flitsim_scenario_keys, &root, scenario));
+    TRY(flitsim_settle_slots(loader));
     if (source->seed != NULL)
         scenario->seed = *source->seed;
     return FLITSIM_OK;

@@ -10,6 +10,9 @@
 #include "cxl/host/config.h"
 #include "cxl/io/config.h"
 #include "cxl/link/config.h"
+#include "cxl/manager/plan.h"
+#include "cxl/regs/route.h"
+#include "cxl/switch/config.h"
 #include "scenario/entry.h"
 #include "scenario/event_spec.h"
 #include "scenario/flaws.h"
@@ -27,6 +30,7 @@ enum component_kind {
     COMPONENT_TYPE1,
     COMPONENT_TYPE2,
     COMPONENT_PCIE,
+    COMPONENT_SWITCH,
     COMPONENT_GENZ_REQUESTER,
     COMPONENT_GENZ_MEMORY,
     COMPONENT_GENZ_SWITCH,
@@ -40,7 +44,7 @@ static inline bool flitsim_is_genz(enum component_kind kind)
 
 static inline bool flitsim_is_device(enum component_kind kind)
 {
-    return kind != COMPONENT_HOST && !flitsim_is_genz(kind);
+    return kind != COMPONENT_HOST && kind != COMPONENT_SWITCH && !flitsim_is_genz(kind);
 }
 
 static inline bool flitsim_has_cxl_cache(enum component_kind kind)
@@ -87,18 +91,73 @@ struct component_spec {
     /* Of a Type 3 device. */
     struct type3_config type3;
     struct image_spec image;
+    struct ld_plan plan;
+    size_t first_ld; /* in `components`, where the logical devices follow all that have entries */
+    size_t whole;    /* of a logical device, likewise; NO_INDEX for any other component */
 
-    /* Of any CXL or PCIe device. */
+    /* Of a switch. A host has the count too. */
+    struct switch_config cxl_switch;
+    uint64_t port_count;
+
+    /* Of any CXL or PCIe device. A switch has the second too. */
     size_t link; /* NO_INDEX if it is not plugged in */
+    size_t slot; /* the first that it has; or NO_INDEX */
 
     struct genz_spec genz;
 };
 
+static inline bool flitsim_has_lds(const struct component_spec *spec)
+{
+    return spec->type3.ld_count > 0;
+}
+
 struct link_spec {
     struct entry entry;
-    size_t host; /* in `components` */
-    size_t device;
+    size_t upper;                  /* in `components`: a host or a switch */
+    size_t lower;                  /* a device or a switch */
+    size_t ports[DIRECTION_COUNT]; /* of the ends that are switches, by the way that they send */
+    size_t slot; /* that the lower end is in for good; NO_INDEX for a device behind a switch */
     struct link_config config;
+};
+
+static inline size_t flitsim_end_of(const struct link_spec *link, enum direction sends)
+{
+    return sends == DOWN ? link->upper : link->lower;
+}
+
+/* How the switch in a slot routes one region, whose addresses are not known yet. */
+struct route_spec {
+    size_t region;
+    struct route route;
+};
+
+/* A place where a host sees a device or a switch: a root port, or a vPPB of a switch. A device that
+ * moves has one in each of its hosts. */
+struct slot_spec {
+    size_t link;
+    size_t device; /* in `components`; a logical device, if it is one of those */
+    size_t host;
+    size_t parent;      /* in `slots`, as are the next two: that of the switch above; or NO_INDEX */
+    size_t top;         /* that of the root port */
+    size_t next;        /* of the same device; or NO_INDEX */
+    size_t number;      /* among the root ports of the host, or the vPPBs below the parent */
+    struct location at; /* of what first needed it */
+
+    unsigned segment;
+    uint8_t bus; /* of the device */
+    uint8_t last_bus;
+
+    size_t region; /* that the device's memory is a part of there; or NO_INDEX */
+    unsigned way;
+    bool is_bound; /* at boot */
+    bool is_share; /* of a pool */
+
+    /* With a switch in it. */
+    size_t slot_count;
+    struct route_spec *routes;
+    size_t route_count;
+
+    size_t caching_device; /* of a root port: in or below it; or NO_INDEX */
 };
 
 /* The hosts of a domain are each linked to each. */
@@ -109,11 +168,14 @@ struct socket_link_spec {
 };
 
 /* Memory that a host or a Gen-Z requester can address: its own, an interleave set, or a plugged-in
- * device that is in no set. The first and the last have the name of their component. */
+ * device that is in no set. The first and the last have the name of their component. Memory that
+ * moves is one region in each of its hosts. */
 struct region_spec {
     struct entry entry;
     size_t host; /* in `components`; NO_INDEX for Gen-Z memories, which any requester may use */
     size_t devices[MOST_DECODER_WAYS]; /* in `components`, in the order of the interleave */
+    size_t slots[MOST_DECODER_WAYS];   /* likewise, unless they are of Gen-Z */
+    size_t next;                       /* of its host's share of a pool; or NO_INDEX */
     size_t ways;                       /* 0 for the host's own memory */
     uint64_t granularity_bytes;
     uint64_t size_bytes;
@@ -134,6 +196,7 @@ static inline uint64_t flitsim_buffer_span_bytes(const struct buffer_spec *buffe
 struct share_spec {
     size_t region;
     double weight; /* above 0; the weights of a target add up to 1 */
+    bool is_of_pool;
 };
 
 struct target_spec {
@@ -224,6 +287,8 @@ struct scenario {
     size_t component_count;
     struct link_spec *links;
     size_t link_count;
+    struct slot_spec *slots; /* a parent before those below it */
+    size_t slot_count;
     struct socket_link_spec *socket_links;
     size_t socket_link_count;
     struct genz_link_spec *genz_links;
@@ -243,20 +308,40 @@ struct scenario {
     struct genz_conventions genz_conventions;
 };
 
-/* The host that a CXL device is plugged into. Any other component stands for itself. */
+/* The first host of a CXL device or switch. Any other component stands for itself. */
 static inline size_t flitsim_host_of(const struct scenario *scenario, size_t component)
 {
-    const struct component_spec *spec = &scenario->components[component];
+    size_t slot = scenario->components[component].slot;
 
-    return spec->link == NO_INDEX ? component : scenario->links[spec->link].host;
+    return slot == NO_INDEX ? component : scenario->slots[slot].host;
 }
 
-/* The protocols that both ends of a device's link have. */
+static inline bool flitsim_is_behind_a_switch(const struct scenario *scenario, size_t device)
+{
+    size_t link = scenario->components[device].link;
+
+    return link != NO_INDEX && scenario->links[link].slot == NO_INDEX;
+}
+
+/* The link of the root port that a slot is in, or is below. */
+static inline size_t flitsim_root_link(const struct scenario *scenario, size_t slot)
+{
+    return scenario->slots[scenario->slots[slot].top].link;
+}
+
+/* The protocols that both a slot's host and its device have. A switch has all. */
+static inline unsigned flitsim_slot_protocols(const struct scenario *scenario, size_t slot)
+{
+    const struct slot_spec *spec = &scenario->slots[slot];
+
+    return scenario->components[spec->host].abilities.protocols &
+           scenario->components[spec->device].abilities.protocols;
+}
+
+/* The same for the first slot of a device. */
 static inline unsigned flitsim_shared_protocols(const struct scenario *scenario, size_t device)
 {
-    const struct abilities *ends = scenario->links[scenario->components[device].link].config.ends;
-
-    return ends[0].protocols & ends[1].protocols;
+    return flitsim_slot_protocols(scenario, scenario->components[device].slot);
 }
 
 static inline bool flitsim_is_genz_region(const struct scenario *scenario,

@@ -177,8 +177,11 @@ static enum flitsim_status find_buffer(const struct phrase *phrase, const char *
             flitsim_hint_offer(&hint, loader->scenario->buffers[i].entry.name);
         return REFUSE_STEP(phrase, "no buffer is named '%s'; %s", name, flitsim_hint_remedy(&hint));
     }
-    TRY(flitsim_find_memory(loader, name, phrase->step->at, &part));
-    phrase->step->buffer = part->buffer;
+
+    struct part reached;
+
+    TRY(flitsim_find_memory(loader, name, phrase->step->at, &reached));
+    phrase->step->buffer = reached.buffer;
     return FLITSIM_OK;
 }
 

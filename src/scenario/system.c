@@ -3,9 +3,25 @@
 
 #include <stdlib.h>
 
-#include "cxl/cache/reorder.h"
 #include "scenario/genz/system.h"
 #include "scenario/system_images.h"
+
+static bool build_mld(struct system *system, size_t index)
+{
+    const struct component_spec *specs = system->scenario->components;
+    const struct component_spec *spec = &specs[index];
+    const char *names[MOST_LDS];
+
+    for (size_t ld = 0; ld < spec->type3.ld_count; ld++)
+        names[ld] = specs[spec->first_ld + ld].entry.name;
+
+    struct mld *mld = flitsim_mld_new(&system->sim, &spec->type3, names);
+
+    system->components[index].mld = mld;
+    for (size_t ld = 0; mld != NULL && ld < spec->type3.ld_count; ld++)
+        system->components[spec->first_ld + ld].type3 = mld->queue.devices[ld];
+    return mld != NULL;
+}
 
 static bool build_component(struct system *system, size_t index)
 {
@@ -13,12 +29,19 @@ static bool build_component(struct system *system, size_t index)
     const struct component_spec *spec = &scenario->components[index];
     struct component *component = &system->components[index];
 
-    if (spec->kind == COMPONENT_TYPE3) {
+    if (flitsim_has_lds(spec))
+        return build_mld(system, index);
+    if (spec->kind == COMPONENT_SWITCH) {
+        component->cxl_switch = flitsim_switch_new(&system->fabric, spec->entry.name,
+                                                   &spec->cxl_switch, spec->port_count, index);
+        return component->cxl_switch != NULL;
+    }
+    if (spec->kind == COMPONENT_TYPE3 && spec->whole == NO_INDEX) {
         component->type3 = flitsim_type3_new(&system->sim, spec->entry.name, &spec->type3);
         return component->type3 != NULL;
     }
     if (spec->kind != COMPONENT_HOST)
-        return true; /* it is built when it is plugged in, or with the rest of Gen-Z */
+        return true; /* it is built when it is plugged in, with its whole, or with Gen-Z */
 
     size_t windows = 0;
     for (size_t i = 0; i < scenario->region_count; i++)
@@ -27,76 +50,31 @@ static bool build_component(struct system *system, size_t index)
     return component->host != NULL;
 }
 
-static bool add_filters(const struct component_spec *spec, struct port *port)
+static void hold_hosts_of_switches(struct system *system, bool held)
 {
-    uint64_t reorder_ps = port->link->config.reorder_ps;
-    unsigned broken_rules = 0;
-
-    for (size_t i = 0; i < spec->flaw_count; i++) {
-        const struct coherence_flaw *flaw = flitsim_as_coherence_flaw(spec->flaws[i]);
-        broken_rules |= flaw != NULL ? flaw->broken_rules : 0;
-        if (!flitsim_flaw_install(spec->flaws[i], port))
-            return false;
-    }
-    return (reorder_ps == 0 && broken_rules == 0) ||
-           flitsim_reorder_install(port, reorder_ps, broken_rules);
-}
-
-static bool plug_type3(struct system *system, size_t index)
-{
-    const struct link_spec *spec = &system->scenario->links[index];
-    struct link *link = system->links[index];
-
-    flitsim_type3_plug(system->components[spec->device].type3, &link->ports[UP]);
-    system->root_ports[index] =
-        flitsim_host_add_root_port(system->components[spec->host].host, &link->ports[DOWN]);
-    return system->root_ports[index] != NULL;
-}
-
-static bool build_link(struct system *system, size_t index)
-{
-    static const unsigned channels[] = {
-        [COMPONENT_TYPE1] = CXL_CACHE,
-        [COMPONENT_TYPE2] = CXL_CACHE | CXL_MEM,
-        [COMPONENT_TYPE3] = CXL_MEM,
-        [COMPONENT_PCIE] = CXL_MEM,
-    };
-    const struct scenario *scenario = system->scenario;
-    const struct link_spec *spec = &scenario->links[index];
-    const struct component_spec *device = &scenario->components[spec->device];
-    struct link *link =
-        flitsim_link_new(&system->fabric, spec->entry.name, &spec->config, channels[device->kind]);
-
-    system->links[index] = link;
-    if (link == NULL)
-        return false;
-    for (size_t end = 0; end < DIRECTION_COUNT; end++) {
-        const char *name = scenario->components[end == DOWN ? spec->host : spec->device].entry.name;
-
-        link->ports[end].user.name = name;
-        system->transactors[index][end] = flitsim_transactor_new(link->ports[end].io, name);
-        if (system->transactors[index][end] == NULL)
-            return false;
-    }
-    return (device->kind == COMPONENT_PCIE ? true
-            : device->kind == COMPONENT_TYPE3
-                ? plug_type3(system, index)
-                : flitsim_system_plug_accelerator(system, spec, link)) &&
-           add_filters(&scenario->components[spec->host], &link->ports[DOWN]) &&
-           add_filters(device, &link->ports[UP]);
+    for (size_t i = 0; i < system->scenario->slot_count; i++)
+        if (system->slots[i].vcs != NULL && system->slots[i].spec->parent == NO_INDEX)
+            flitsim_link_hold(system->links[system->slots[i].spec->link], HOLD_PERST, held);
 }
 
 /* CXL's links train and the firmware configures their devices, and Gen-Z's managers discover their
- * fabrics. Results count from there, but for those of a CXL link that fails. */
+ * fabrics. A switch is set up before its hosts see it. Results count from there, but for those of a
+ * CXL link that fails. */
 static void boot(struct system *system)
 {
     flitsim_system_start_events(system, true);
+    hold_hosts_of_switches(system, true);
+    flitsim_clock_run(&system->sim.clock, NEVER, UINT64_MAX);
+    hold_hosts_of_switches(system, false);
     flitsim_clock_run(&system->sim.clock, NEVER, UINT64_MAX);
     flitsim_tasks_trim(&system->tasks);
     system->sim.zero_ps = flitsim_now(&system->sim);
     for (size_t i = 0; i < system->scenario->link_count; i++)
         if (!system->links[i]->failed)
             flitsim_link_clear_stats(system->links[i]);
+    for (size_t i = 0; i < system->scenario->component_count; i++)
+        if (system->components[i].cxl_switch != NULL)
+            system->components[i].cxl_switch->stats = (struct switch_stats){ 0 };
     flitsim_system_clear_genz_stats(system);
 }
 
@@ -111,7 +89,7 @@ static bool load_images(struct system *system, const struct system_options *opti
     return status == FLITSIM_OK;
 }
 
-static bool build(struct system *system, const struct system_options *options)
+static bool allocate(struct system *system)
 {
     const struct scenario *scenario = system->scenario;
     struct arena *arena = &system->sim.arena;
@@ -121,28 +99,38 @@ static bool build(struct system *system, const struct system_options *options)
     system->root_ports = ARENA_ARRAY(arena, struct root_port *, scenario->link_count);
     system->transactors =
         flitsim_arena_alloc(arena, scenario->link_count, sizeof(*system->transactors));
+    system->slots = ARENA_ARRAY(arena, struct slot, scenario->slot_count);
     system->zones = ARENA_ARRAY(arena, struct zone, scenario->region_count);
     system->workloads = ARENA_ARRAY(arena, struct workload *, scenario->workload_count);
     system->events = ARENA_ARRAY(arena, struct scheduled_event, scenario->event_count);
+    return system->components != NULL && system->links != NULL && system->root_ports != NULL &&
+           system->transactors != NULL && system->slots != NULL && system->zones != NULL &&
+           system->workloads != NULL && system->events != NULL;
+}
 
-    bool ok = system->components != NULL && system->links != NULL && system->root_ports != NULL &&
-              system->transactors != NULL && system->zones != NULL && system->workloads != NULL &&
-              system->events != NULL &&
-              flitsim_fabric_init(&system->fabric, &system->sim, options->bytes);
-    for (size_t i = 0; ok && i < scenario->component_count; i++)
+static bool build(struct system *system, const struct system_options *options)
+{
+    bool ok =
+        allocate(system) && flitsim_fabric_init(&system->fabric, &system->sim, options->bytes);
+
+    if (ok)
+        flitsim_system_init_slots(system);
+    for (size_t i = 0; ok && i < system->scenario->component_count; i++)
         ok = build_component(system, i);
-    ok = ok && load_images(system, options) && flitsim_system_add_domains(system);
-    for (size_t i = 0; ok && i < scenario->link_count; i++)
-        ok = build_link(system, i);
-    if (!ok || !flitsim_system_add_genz(system, options->bytes) ||
-        !flitsim_system_add_functions(system) || !flitsim_system_add_drivers(system))
+    ok = ok && load_images(system, options) && flitsim_system_add_domains(system) &&
+         flitsim_system_add_links(system) && flitsim_system_add_genz(system, options->bytes) &&
+         flitsim_system_add_functions(system) && flitsim_system_add_firmware(system) &&
+         flitsim_system_add_write_buffers(system) && flitsim_system_add_managers(system);
+    if (!ok)
         return false;
     boot(system);
     if (options->readers == NULL)
         return system->sim.status == FLITSIM_OK;
     flitsim_system_start_events(system, false);
-    return flitsim_system_add_workloads(system, options->baseline) &&
-           flitsim_system_expect_images(system, options->baseline) &&
+    if (!flitsim_system_add_workloads(system, options->baseline))
+        return false;
+    flitsim_system_hold_users_of_unbound(system);
+    return flitsim_system_expect_images(system, options->baseline) &&
            system->sim.status == FLITSIM_OK;
 }
 
@@ -158,6 +146,7 @@ enum flitsim_status flitsim_system_new(const struct scenario *scenario,
     system->readers = options->readers;
     system->end_ps = NEVER;
     system->sim.seed = scenario->seed;
+    system->tasks.sim = &system->sim;
     if (!build(system, options)) {
         enum flitsim_status status = system->sim.status;
 

@@ -3,12 +3,13 @@
 #define FLITSIM_SCENARIO_SYSTEM_H
 
 #include "cxl/device/controls.h"
-#include "cxl/device/type3.h"
+#include "cxl/device/mld.h"
 #include "cxl/firmware/driver.h"
 #include "cxl/host/domain.h"
 #include "cxl/host/page_table.h"
 #include "cxl/io/dtlb.h"
 #include "cxl/link/link.h"
+#include "cxl/manager/manager.h"
 #include "genz/endpoint/memory.h"
 #include "genz/endpoint/requester.h"
 #include "genz/manager/manager.h"
@@ -27,6 +28,31 @@ struct system_options {
     struct feed_reader *const *readers;
 };
 
+/* A slot, as it runs. */
+struct slot {
+    struct system *system;
+    const struct slot_spec *spec;
+    struct slot *next_below; /* a list of those under one root port, which heads it */
+    struct function *port;
+    struct firmware *firmware;
+    struct driver *driver;
+    struct vcs *vcs; /* if a switch is in it */
+
+    struct decoder region; /* of size 0 without memory */
+    struct window *window; /* of Type 3 memory */
+    bool is_decoded;
+    bool is_online;
+
+    /* Behind a switch. */
+    bool is_bound;
+    bool is_leaving;
+    bool is_arriving; /* it is bound, and has yet to come online */
+    bool holds_users;
+    bool is_stale;      /* its memory has been cleared, and the host's checks do not know yet */
+    bool is_struck;     /* by a loss of power that goes on */
+    struct beacon news; /* of its link, or that it is online */
+};
+
 /* What a component does not have is NULL. */
 struct component {
     /* Of a host or a Gen-Z requester, if a workload that is not coherent is cached. */
@@ -38,13 +64,20 @@ struct component {
     struct agent **cores;   /* those that run a coherent workload */
     struct agent *io_agent; /* if a device does DMA */
 
-    /* Of any CXL or PCIe device that is plugged in. Its driver and page table are in its host. */
+    /* Of any CXL or PCIe device that is plugged in, and of a logical device. */
     struct device_controls *controls;
-    struct driver *driver;
-    struct page_table *page_table; /* if it has a workload with `ats` */
+    struct slot *slot;             /* the latest that it was bound to, or else its first */
+    struct page_table *page_table; /* in its host, if it has a workload with `ats` */
     uint64_t resets;               /* that are under way, or wait for their turn */
+    bool is_moving;
+    bool has_been_used;   /* by the host of `slot`, since it was last cleared */
+    struct beacon rested; /* a reset or a move is over */
 
     struct type3 *type3;
+    struct mld *mld; /* in its place, if it has logical devices */
+
+    struct cxl_switch *cxl_switch;
+    struct fabric_manager *manager;
 
     /* Of a Type 1 or Type 2 device that is plugged in. */
     struct accelerator *accelerator;
@@ -65,7 +98,7 @@ struct flush_outcome {
     uint64_t longest_ps;
     double most_j;
     uint64_t lost_lines;
-    uint64_t *dirty_shutdowns; /* by link: 1 more than the latest count that was read, or 0 */
+    uint64_t *dirty_shutdowns; /* by slot: 1 more than the latest count that was read, or 0 */
 };
 
 /* Of an event that takes time. */
@@ -77,6 +110,8 @@ struct job_outcome {
     uint64_t total_ps;         /* of those that were done */
     struct near_result result; /* the latest */
     struct flush_outcome flush;
+    uint64_t cleared;    /* devices, on their way to another host */
+    const char *failure; /* the latest reason, if it has any; or NULL */
 };
 
 /* An entry of `events`, as it runs. */
@@ -93,12 +128,12 @@ struct system {
     const struct scenario *scenario;
     struct component *components;
     struct link **links;
-    struct root_port **root_ports;                      /* of the links to Type 3 devices */
-    struct transactor *(*transactors)[DIRECTION_COUNT]; /* of each link's ports */
-    struct function *(*functions)[DIRECTION_COUNT];     /* likewise */
-    struct firmware **firmware;                         /* of each link's root port */
-    struct genz_link **genz_links;                      /* port 0 of each is at its first end */
-    struct zone *zones;                                 /* of the regions */
+    struct root_port **root_ports; /* of a host's links to Type 3 devices and switches */
+    struct transactor *(
+        *transactors)[DIRECTION_COUNT]; /* of each link's ends, unless they have several */
+    struct slot *slots;
+    struct genz_link **genz_links; /* port 0 of each is at its first end */
+    struct zone *zones;            /* of the regions */
     uint64_t *buffer_bases;
     struct workload **workloads;
     struct address_space **spaces; /* of the workloads with `ats` */
@@ -133,10 +168,15 @@ bool flitsim_system_has_work(const struct system *system, uint64_t until_ps);
 /* Steps of flitsim_system_new(). Each gives false or NULL when memory has run out. */
 
 bool flitsim_system_add_domains(struct system *system);
-bool flitsim_system_plug_accelerator(struct system *system, const struct link_spec *spec,
-                                     struct link *link);
+void flitsim_system_init_slots(struct system *system);
+bool flitsim_system_add_links(struct system *system);
+bool flitsim_system_plug_accelerator(struct system *system, size_t index, struct port *port,
+                                     struct port *root_port);
 bool flitsim_system_add_functions(struct system *system);
-bool flitsim_system_add_drivers(struct system *system);
+bool flitsim_system_place_regions(struct system *system, size_t host);
+bool flitsim_system_add_firmware(struct system *system);
+bool flitsim_system_add_managers(struct system *system);
+void flitsim_system_hold_users_of_unbound(struct system *system);
 bool flitsim_system_add_write_buffers(struct system *system);
 bool flitsim_system_add_workloads(struct system *system, bool baseline);
 
@@ -148,8 +188,28 @@ EVENT_VERBS(VERB_ACTION)
 /* Starts the events of the boot, or else the others. */
 void flitsim_system_start_events(struct system *system, bool of_boot);
 
+/* Has all the root ports of a host's domain signal it. */
+void flitsim_system_spread_viral(struct system *system, size_t host);
+
+/* What the host does when a slot's memory has come online, and when its button is pressed. */
+void flitsim_slot_came_online(struct slot *slot);
+void flitsim_slot_give_up(struct slot *slot);
+
+static inline struct component *flitsim_device_in(const struct slot *slot)
+{
+    return &slot->system->components[slot->spec->device];
+}
+
+/* The lines that the device in a slot holds, and those of them that need power. */
+struct line_set flitsim_slot_lines(const struct slot *slot);
+struct line_set flitsim_volatile_lines(const struct slot *slot);
+
 /* The coherent cache of a workload's agent. It takes every enum operation. */
 struct memory *flitsim_system_agent(struct system *system, const struct workload_spec *spec);
+
+/* That of a device, or of the root port above it, by the way that it sends. */
+struct transactor *flitsim_transactor_at(const struct system *system, size_t device,
+                                         enum direction sends);
 
 /* The way of a workload that has `path: io` or `ats`. */
 struct memory *flitsim_system_io_path(struct system *system, size_t workload,

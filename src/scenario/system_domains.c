@@ -46,8 +46,8 @@ bool flitsim_system_add_domains(struct system *system)
         if (scenario->workloads[i].coherent)
             ok = build_domain(system, scenario->workloads[i].agent);
     for (size_t i = 0; ok && i < scenario->link_count; i++)
-        if (flitsim_has_cxl_cache(scenario->components[scenario->links[i].device].kind))
-            ok = build_domain(system, scenario->links[i].host);
+        if (flitsim_has_cxl_cache(scenario->components[scenario->links[i].lower].kind))
+            ok = build_domain(system, scenario->links[i].lower);
     for (size_t i = 0; ok && i < scenario->socket_link_count; i++) {
         const struct socket_link_spec *link = &scenario->socket_links[i];
         ok = build_domain(system, link->hosts[0]);
@@ -58,12 +58,12 @@ bool flitsim_system_add_domains(struct system *system)
     return ok;
 }
 
-bool flitsim_system_plug_accelerator(struct system *system, const struct link_spec *link_spec,
-                                     struct link *link)
+bool flitsim_system_plug_accelerator(struct system *system, size_t index, struct port *port,
+                                     struct port *root_port)
 {
-    const struct component_spec *spec = &system->scenario->components[link_spec->device];
-    struct component *device = &system->components[link_spec->device];
-    struct socket *socket = system->components[link_spec->host].socket;
+    const struct component_spec *spec = &system->scenario->components[index];
+    struct component *device = &system->components[index];
+    struct socket *socket = system->components[flitsim_host_of(system->scenario, index)].socket;
     struct accelerator_setup setup = {
         .name = spec->entry.name,
         .config = spec->accelerator,
@@ -73,11 +73,10 @@ bool flitsim_system_plug_accelerator(struct system *system, const struct link_sp
         .monitor = &socket->domain->monitor,
     };
 
-    device->accelerator = flitsim_accelerator_new(&link->ports[UP], &setup);
+    device->accelerator = flitsim_accelerator_new(port, &setup);
     if (device->accelerator == NULL)
         return false;
-    device->attachment =
-        flitsim_domain_add_device(socket, &link->ports[DOWN], device->accelerator->agent);
+    device->attachment = flitsim_domain_add_device(socket, root_port, device->accelerator->agent);
     return device->attachment != NULL;
 }
 

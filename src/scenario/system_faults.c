@@ -1,68 +1,12 @@
-/* Gives each device its controls and its driver, and does the events that strike at once. */
+/* Does the events that strike devices and memory at once. */
 #include "scenario/system.h"
-
-/* Viral */
-
-/* The root ports of one domain. */
-static void spread_viral(struct system *system, size_t host)
-{
-    const struct scenario *scenario = system->scenario;
-
-    for (size_t i = 0; i < scenario->link_count; i++)
-        if (scenario->components[scenario->links[i].host].domain ==
-            scenario->components[host].domain)
-            flitsim_function_go_viral(system->functions[i][DOWN]);
-}
-
-struct viral_watch {
-    struct system *system;
-    size_t link;
-};
-
-static void hear_viral(void *part)
-{
-    const struct viral_watch *watch = part;
-    struct system *system = watch->system;
-    const struct link_spec *link = &system->scenario->links[watch->link];
-
-    if (system->root_ports[watch->link] != NULL)
-        flitsim_root_port_contain_viral(system->root_ports[watch->link]);
-    if (system->components[link->device].attachment != NULL)
-        flitsim_domain_contain_viral(system->components[link->device].attachment);
-    spread_viral(system, link->host);
-}
-
-bool flitsim_system_add_drivers(struct system *system)
-{
-    const struct scenario *scenario = system->scenario;
-    struct viral_watch *watches =
-        ARENA_ARRAY(&system->sim.arena, struct viral_watch, scenario->link_count);
-    bool ok = watches != NULL;
-
-    for (size_t i = 0; ok && i < scenario->link_count; i++) {
-        struct component *device = &system->components[scenario->links[i].device];
-
-        watches[i] = (struct viral_watch){ system, i };
-        system->functions[i][DOWN]->hooks =
-            (struct function_hooks){ .part = &watches[i], .heard_viral = hear_viral };
-        device->controls =
-            flitsim_device_controls_new(system->functions[i][UP], device->accelerator);
-        device->driver = flitsim_driver_new(system->firmware[i], device->type3 != NULL);
-        ok = device->controls != NULL && device->driver != NULL;
-        if (ok) {
-            system->functions[i][UP]->power = device->controls->power;
-            system->functions[i][DOWN]->power = device->driver->power;
-        }
-    }
-    return ok && flitsim_system_add_write_buffers(system);
-}
 
 void flitsim_do_viral(struct system *system, const struct event_spec *event)
 {
     const struct component *part = &system->components[event->part];
 
     if (part->host != NULL)
-        spread_viral(system, event->part);
+        flitsim_system_spread_viral(system, event->part);
     else
         flitsim_function_go_viral(part->controls->function);
 }
@@ -98,8 +42,7 @@ void flitsim_do_poison(struct system *system, const struct event_spec *event)
         return;
     }
 
-    const struct decoder *decoder =
-        &system->components[region->devices[0]].driver->firmware->setup.region;
+    const struct decoder *decoder = &system->slots[region->slots[0]].region;
 
     poison(&system->components[region->devices[flitsim_decoder_way(decoder, address)]],
            flitsim_decoder_offset(decoder, address));

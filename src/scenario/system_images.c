@@ -124,20 +124,12 @@ static size_t domain_of(const struct scenario *scenario, size_t component)
 
 static void find_region(const struct system *system, struct device_image *image)
 {
-    const struct scenario *scenario = system->scenario;
+    const struct slot *slot = system->components[image->device].slot;
 
-    image->domain = domain_of(scenario, image->device);
-    for (size_t i = 0; i < scenario->region_count; i++) {
-        const struct region_spec *spec = &scenario->regions[i];
-
-        for (unsigned way = 0; way < spec->ways; way++) {
-            if (spec->devices[way] != image->device)
-                continue;
-            image->region =
-                (struct decoder){ system->zones[i].base, spec->size_bytes,
-                                  log2_u64(spec->granularity_bytes), (unsigned)spec->ways };
-            image->way = way;
-        }
+    image->domain = domain_of(system->scenario, image->device);
+    if (slot != NULL) {
+        image->region = slot->region;
+        image->way = slot->spec->way;
     }
 }
 

@@ -8,10 +8,14 @@
  * for more than their credits let in. */
 static const struct cache_config io_cache = { .size_bytes = 256 * KIB, .ways = 16, .misses = 2048 };
 
-static struct transactor *transactor_at(const struct system *system, size_t device,
-                                        enum direction sends)
+struct transactor *flitsim_transactor_at(const struct system *system, size_t device,
+                                         enum direction sends)
 {
-    return system->transactors[system->scenario->components[device].link][sends];
+    const struct component_spec *spec = &system->scenario->components[device];
+
+    return sends == DOWN
+               ? system->transactors[flitsim_root_link(system->scenario, spec->slot)][DOWN]
+               : system->components[device].controls->function->setup.transactor;
 }
 
 static struct memory *io_agent(struct system *system, size_t device)
@@ -53,7 +57,7 @@ static void lose_in_device(void *owner, uint64_t address)
 static struct memory *dma_path(struct system *system, const struct workload_spec *spec)
 {
     struct target_setup target = {
-        .transactor = transactor_at(system, spec->agent, DOWN),
+        .transactor = flitsim_transactor_at(system, spec->agent, DOWN),
         .cache = io_agent(system, spec->agent),
         .lose = lose_in_domain,
         .owner = domain_of(system, spec->agent),
@@ -63,8 +67,8 @@ static struct memory *dma_path(struct system *system, const struct workload_spec
         (target.transactor->memory == NULL && !flitsim_io_add_target(&target)))
         return NULL;
     return flitsim_dma_new(&(struct dma_setup){
-        .transactor = transactor_at(system, spec->agent, UP),
-        .enabled = &transactor_at(system, spec->agent, UP)->settings.bus_master,
+        .transactor = flitsim_transactor_at(system, spec->agent, UP),
+        .enabled = &flitsim_transactor_at(system, spec->agent, UP)->settings.bus_master,
         .latency_ps = latency_of(&system->scenario->components[spec->agent]),
         .translated = spec->ats,
         .requests = spec->requests,
@@ -76,9 +80,9 @@ static struct memory *mmio_path(struct system *system, const struct workload_spe
 {
     const struct scenario *scenario = system->scenario;
     size_t device = scenario->regions[region].devices[0];
-    const struct firmware *firmware = system->components[device].driver->firmware;
+    const struct firmware *firmware = system->components[device].slot->firmware;
     struct target_setup target = {
-        .transactor = transactor_at(system, device, UP),
+        .transactor = flitsim_transactor_at(system, device, UP),
         .cache = &system->components[device].accelerator->agent->memory,
         .base = system->zones[region].base,
         .latency_ps = latency_of(&scenario->components[device]),
@@ -89,7 +93,7 @@ static struct memory *mmio_path(struct system *system, const struct workload_spe
     if (target.transactor->memory == NULL && !flitsim_io_add_target(&target))
         return NULL;
     return flitsim_dma_new(&(struct dma_setup){
-        .transactor = transactor_at(system, device, DOWN),
+        .transactor = flitsim_transactor_at(system, device, DOWN),
         .enabled = &firmware->configured,
         .latency_ps = scenario->components[spec->agent].host.latency_ps,
         .offset = -target.base,
@@ -107,14 +111,17 @@ static bool add_translation(struct system *system, size_t index)
     struct component *device = &system->components[index];
 
     device->page_table = flitsim_page_table_new(&(struct page_table_setup){
-        .transactor = transactor_at(system, index, DOWN),
-        .port = &system->links[spec->link]->ports[DOWN],
+        .transactor = flitsim_transactor_at(system, index, DOWN),
+        .device = device->slot->firmware->ends[AT_DEVICE].id,
+        .name = spec->entry.name,
+        .has_cache = flitsim_has_cxl_cache(spec->kind),
+        .port = &system->links[flitsim_root_link(scenario, spec->slot)]->ports[DOWN],
         .domain = domain_of(system, index),
         .cache = io_agent(system, index),
         .walk_ps = scenario->components[flitsim_host_of(scenario, index)].io.page_walk_ps,
     });
-    device->controls->dtlb =
-        flitsim_dtlb_new(transactor_at(system, index, UP), spec->io.dtlb_entries, latency_of(spec));
+    device->controls->dtlb = flitsim_dtlb_new(flitsim_transactor_at(system, index, UP),
+                                              spec->io.dtlb_entries, latency_of(spec));
     return device->page_table != NULL && device->controls->dtlb != NULL;
 }
 

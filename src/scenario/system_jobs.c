@@ -52,12 +52,12 @@ void flitsim_job_stop_users(struct job *job)
         await_writes(job,
                      system->components[job->event->part].controls->function->setup.transactor);
     for (size_t i = 0; i < scenario->workload_count; i++) {
-        const struct driver *driver = system->components[scenario->workloads[i].agent].driver;
+        const struct slot *slot = system->components[scenario->workloads[i].agent].slot;
         const struct address_space *space = system->spaces[i];
 
-        if (driver == NULL || !flitsim_is_user(system, &job->users, i))
+        if (slot == NULL || !flitsim_is_user(system, &job->users, i))
             continue;
-        await_writes(job, driver->firmware->transactor);
+        await_writes(job, slot->firmware->transactor);
         while (space != NULL && space->table->trade.space == space)
             await_poll(job);
     }
@@ -69,6 +69,18 @@ void flitsim_job_flush(struct job *job, struct line_set lines)
         return;
     flitsim_system_flush(job->system, job->host, &lines, flitsim_job_begin_join(job));
     flitsim_job_await_join(job);
+}
+
+void flitsim_job_start(struct system *system, const struct event_spec *event, task_fn *body)
+{
+    struct scheduled_event *scheduled = &system->events[event - system->scenario->events];
+
+    if (scheduled->outcome.running) {
+        scheduled->outcome.skipped++;
+        return;
+    }
+    scheduled->outcome.running = true;
+    flitsim_task_start(&system->tasks, body, scheduled);
 }
 
 void flitsim_job_end(struct scheduled_event *scheduled, bool ok, uint64_t began_ps)
@@ -83,45 +95,17 @@ void flitsim_job_end(struct scheduled_event *scheduled, bool ok, uint64_t began_
 
 /* Resets */
 
-struct line_set flitsim_device_lines(const struct system *system, size_t device)
-{
-    const struct scenario *scenario = system->scenario;
-    const struct component *part = &system->components[device];
-    const struct decoder *region = &part->driver->firmware->setup.region;
-    uint64_t device_bytes = part->controls->function->setup.memory.capacity_bytes;
-    struct line_set lines = { region->base,
-                              min_u64(region->size_bytes, device_bytes * region->ways), *region,
-                              0 };
-
-    for (size_t i = 0; i < scenario->region_count; i++)
-        for (unsigned way = 0; way < scenario->regions[i].ways; way++)
-            if (scenario->regions[i].devices[way] == device)
-                lines.way = way;
-    return lines;
-}
-
-/* A persistent partition follows the volatile one. */
-struct line_set flitsim_volatile_lines(const struct system *system, size_t device)
-{
-    const struct type3 *type3 = system->components[device].type3;
-    struct line_set lines = flitsim_device_lines(system, device);
-
-    if (type3 != NULL)
-        lines.size_bytes =
-            min_u64(lines.size_bytes, type3->memdev.volatile_bytes * lines.interleave.ways);
-    return lines;
-}
-
 /* Without a warning, lines that caches hold outlast the reset, unless their memory does not. */
 static bool reset(struct job *job)
 {
     const struct device_event_spec *spec = &job->event->on_device;
     struct component *device = &job->system->components[job->event->part];
-    struct line_set held = flitsim_device_lines(job->system, job->event->part);
-    struct line_set lost = flitsim_volatile_lines(job->system, job->event->part);
+    struct line_set held = flitsim_slot_lines(device->slot);
+    struct line_set lost = flitsim_volatile_lines(device->slot);
 
-    job->users =
-        (struct users){ .device = job->event->part, .only_on_io = spec->reset == RESET_FUNCTION };
+    job->users = (struct users){ .device = job->event->part,
+                                 .slot = device->slot,
+                                 .only_on_io = spec->reset == RESET_FUNCTION };
     if (device->resets++ == 0 && !spec->warning && flitsim_takes_link_down(spec->reset))
         flitsim_strike_link(job->driver, spec->reset);
     flitsim_firmware_enter(job->driver->firmware, job->task);
@@ -145,6 +129,7 @@ static bool reset(struct job *job)
     flitsim_task_sleep(job->task, spec->duration_ps);
     ok &= flitsim_release_reset(job->driver, spec->reset);
     device->resets--;
+    flitsim_beacon_light(&device->rested);
     return ok;
 }
 
@@ -245,13 +230,24 @@ static void run(struct task *task, void *context)
     const struct event_spec *event = scheduled->spec;
     struct job_outcome *outcome = &scheduled->outcome;
     uint64_t began_ps = flitsim_now(&system->sim);
-    struct job job = {
-        .task = task,
-        .system = system,
-        .event = event,
-        .driver = system->components[event->part].driver,
-        .host = flitsim_host_of(system->scenario, event->part),
-    };
+    struct component *device = &system->components[event->part];
+
+    while (device->is_moving)
+        (void)flitsim_task_wait(task, &device->rested, NEVER);
+
+    struct job job = { .task = task,
+                       .system = system,
+                       .event = event,
+                       .driver = device->slot->driver,
+                       .host = device->slot->spec->host };
+    const struct buffer_spec *buffer = event->on_device.buffer;
+
+    if (!device->slot->is_bound ||
+        (buffer != NULL && buffer->region != device->slot->spec->region)) {
+        outcome->failure = "the device is not bound to its host";
+        flitsim_job_end(scheduled, false, began_ps);
+        return;
+    }
 
     bool ok = event->verb == DO_RESET ? reset(&job) : compute(&job, &outcome->result);
 
@@ -260,24 +256,12 @@ static void run(struct task *task, void *context)
     flitsim_job_end(scheduled, ok, began_ps);
 }
 
-static void start(struct system *system, const struct event_spec *event)
-{
-    struct scheduled_event *scheduled = &system->events[event - system->scenario->events];
-
-    if (scheduled->outcome.running) {
-        scheduled->outcome.skipped++;
-        return;
-    }
-    scheduled->outcome.running = true;
-    flitsim_task_start(&system->tasks, run, scheduled);
-}
-
 void flitsim_do_reset(struct system *system, const struct event_spec *event)
 {
-    start(system, event);
+    flitsim_job_start(system, event, run);
 }
 
 void flitsim_do_compute(struct system *system, const struct event_spec *event)
 {
-    start(system, event);
+    flitsim_job_start(system, event, run);
 }

@@ -15,30 +15,34 @@ struct outage {
     struct map suspects; /* physical addresses of lines that may have lost a write, to 1 */
 };
 
-/* Gives the first device of the domain from link `*link` on, and moves past it. */
-static struct component *next_device(const struct outage *outage, size_t *link)
+/* Gives the first slot of the domain from `*index` on, and moves past it. */
+static struct slot *next_slot(const struct outage *outage, size_t *index)
 {
     const struct system *system = outage->job.system;
 
-    while (*link < system->scenario->link_count) {
-        size_t device = system->scenario->links[(*link)++].device;
+    while (*index < system->scenario->slot_count) {
+        struct slot *slot = &system->slots[(*index)++];
 
-        if (flitsim_shares_domain(system, outage->job.host, device))
-            return &system->components[device];
+        if (flitsim_shares_domain(system, outage->job.host, slot->spec->host))
+            return slot;
     }
     return NULL;
 }
 
-static size_t index_of(const struct outage *outage, const struct component *device)
+/* The same for those whose devices lose power with it. */
+static struct slot *next_struck(const struct outage *outage, size_t *index)
 {
-    return (size_t)(device - outage->job.system->components);
+    struct slot *slot = next_slot(outage, index);
+
+    while (slot != NULL && !slot->is_struck)
+        slot = next_slot(outage, index);
+    return slot;
 }
 
-static struct line_set persistent_lines(const struct outage *outage, const struct component *device)
+static struct line_set persistent_lines(const struct slot *slot)
 {
-    struct line_set lines = flitsim_device_lines(outage->job.system, index_of(outage, device));
-    uint64_t volatile_bytes =
-        flitsim_volatile_lines(outage->job.system, index_of(outage, device)).size_bytes;
+    struct line_set lines = flitsim_slot_lines(slot);
+    uint64_t volatile_bytes = flitsim_volatile_lines(slot).size_bytes;
 
     lines.base += volatile_bytes;
     lines.size_bytes -= volatile_bytes;
@@ -51,24 +55,24 @@ static struct line_set persistent_lines(const struct outage *outage, const struc
 static bool run_phase(struct outage *outage, unsigned number, bool after_error)
 {
     struct join *over = flitsim_job_begin_join(&outage->job);
-    const struct component *device;
+    const struct slot *slot;
     bool ok = true;
 
-    for (size_t i = 0; (device = next_device(outage, &i)) != NULL;)
-        flitsim_start_flush_phase(device->driver, number, after_error, over);
+    for (size_t i = 0; (slot = next_slot(outage, &i)) != NULL;)
+        flitsim_start_flush_phase(slot->driver, number, after_error, over);
     flitsim_job_await_join(&outage->job);
-    for (size_t i = 0; (device = next_device(outage, &i)) != NULL;)
-        ok &= !device->driver->flush.failed;
+    for (size_t i = 0; (slot = next_slot(outage, &i)) != NULL;)
+        ok &= !slot->driver->flush.failed;
     return ok;
 }
 
 static void write_back_host(struct outage *outage)
 {
     struct join *flushed = flitsim_job_begin_join(&outage->job);
-    const struct component *device;
+    const struct slot *slot;
 
-    for (size_t i = 0; (device = next_device(outage, &i)) != NULL;) {
-        struct line_set lines = persistent_lines(outage, device);
+    for (size_t i = 0; (slot = next_struck(outage, &i)) != NULL;) {
+        struct line_set lines = persistent_lines(slot);
 
         if (lines.size_bytes > 0)
             flitsim_system_flush(outage->job.system, outage->job.host, &lines, flushed);
@@ -91,12 +95,13 @@ static bool flush_globally(struct outage *outage)
 static void cut_power(struct hold_up *hold_up)
 {
     struct outage *outage = CONTAINER_OF(hold_up, struct outage, hold_up);
-    const struct component *device;
+    const struct slot *slot;
 
     outage->is_cut = true;
-    for (size_t i = 0; (device = next_device(outage, &i)) != NULL;) {
-        outage->is_clean &= flitsim_device_cut_power(device->controls);
-        flitsim_strike_link(device->driver, RESET_COLD);
+    for (size_t i = 0; (slot = next_slot(outage, &i)) != NULL;) {
+        if (slot->is_struck)
+            outage->is_clean &= flitsim_device_cut_power(flitsim_device_in(slot)->controls);
+        flitsim_strike_link(slot->driver, RESET_COLD);
     }
     flitsim_beacon_light(&outage->cut);
 }
@@ -146,12 +151,13 @@ static bool accept_media(void *context, struct map_entry *line)
 }
 
 /* The checks go on expecting what they did of every line that no part has seen lose a write. */
-static void empty_device(struct outage *outage, const struct component *device)
+static void empty_device(struct outage *outage, const struct slot *slot)
 {
-    struct line_set lost = flitsim_volatile_lines(outage->job.system, index_of(outage, device));
+    const struct component *device = flitsim_device_in(slot);
+    struct line_set lost = flitsim_volatile_lines(slot);
 
     if (device->type3 != NULL && device->type3->buffer != NULL) {
-        struct survey survey = { outage, &device->type3->store, persistent_lines(outage, device) };
+        struct survey survey = { outage, &device->type3->store, persistent_lines(slot) };
 
         flitsim_write_buffer_undo(device->type3->buffer, suspect_undone, &survey);
         flitsim_map_sweep(&outage->suspects, accept_media, &survey);
@@ -166,12 +172,12 @@ static void empty_domain(struct outage *outage)
 {
     struct job *job = &outage->job;
     struct system *system = job->system;
-    const struct component *device;
+    const struct slot *slot;
 
     flitsim_job_flush(job, ALL_LINES);
     flitsim_system_take_failed_writes(system, job->host, suspect, outage);
-    for (size_t i = 0; (device = next_device(outage, &i)) != NULL;)
-        empty_device(outage, device);
+    for (size_t i = 0; (slot = next_struck(outage, &i)) != NULL;)
+        empty_device(outage, slot);
     flitsim_map_free(&outage->suspects);
     for (size_t i = 0; i < system->scenario->component_count; i++) {
         struct host *host = system->components[i].host;
@@ -187,34 +193,56 @@ static void empty_domain(struct outage *outage)
 
 /* Off, and on again */
 
+/* A switch keeps its power, but what is bound to the domain does not. A device that is moving
+ * belongs to nobody. */
+static void choose_devices(struct outage *outage)
+{
+    struct slot *slot;
+
+    for (size_t i = 0; (slot = next_slot(outage, &i)) != NULL;) {
+        struct component *device = flitsim_device_in(slot);
+
+        slot->is_struck = slot->is_bound && device->controls != NULL && !device->is_moving;
+        device->resets += slot->is_struck;
+    }
+}
+
 /* Software that was at work may have let a link go since the cut. */
 static void take_over(struct outage *outage)
 {
-    const struct component *device;
+    const struct slot *slot;
 
-    for (size_t i = 0; (device = next_device(outage, &i)) != NULL;) {
-        flitsim_firmware_enter(device->driver->firmware, outage->job.task);
-        (void)flitsim_assert_reset(device->driver, RESET_COLD, false);
+    for (size_t i = 0; (slot = next_slot(outage, &i)) != NULL;) {
+        flitsim_firmware_enter(slot->firmware, outage->job.task);
+        if (slot->spec->parent == NO_INDEX)
+            (void)flitsim_assert_reset(slot->driver, RESET_COLD, false);
     }
 }
 
 static bool boot(struct outage *outage)
 {
-    struct component *device;
+    struct slot *slot;
     bool ok = true;
 
-    for (size_t i = 0; (device = next_device(outage, &i)) != NULL;) {
+    for (size_t i = 0; (slot = next_slot(outage, &i)) != NULL;) {
+        const struct type3 *memory = flitsim_device_in(slot)->type3;
         uint64_t count = 0;
-        bool is_back = flitsim_release_reset(device->driver, RESET_COLD);
 
-        if (is_back && device->type3 != NULL && device->type3->buffer != NULL &&
-            flitsim_read_dirty_shutdowns(device->driver, &count))
+        if (!slot->is_struck && slot->vcs == NULL)
+            continue;
+
+        bool is_back = flitsim_release_reset(slot->driver, RESET_COLD);
+
+        if (is_back && memory != NULL && memory->buffer != NULL &&
+            flitsim_read_dirty_shutdowns(slot->driver, &count))
             outage->outcome->dirty_shutdowns[i - 1] = count + 1;
         ok &= is_back;
     }
-    for (size_t i = 0; (device = next_device(outage, &i)) != NULL;) {
-        flitsim_firmware_leave(device->driver->firmware);
-        device->resets--;
+    for (size_t i = 0; (slot = next_slot(outage, &i)) != NULL;) {
+        flitsim_firmware_leave(slot->firmware);
+        flitsim_device_in(slot)->resets -= slot->is_struck;
+        flitsim_beacon_light(&flitsim_device_in(slot)->rested);
+        slot->is_struck = false;
     }
     return ok;
 }
@@ -234,10 +262,8 @@ static void run(struct task *task, void *context)
         .outcome = &scheduled->outcome.flush,
         .is_clean = true,
     };
-    struct component *device;
 
-    for (size_t i = 0; (device = next_device(&outage, &i)) != NULL;)
-        device->resets++;
+    choose_devices(&outage);
     flitsim_hold_up_begin(&outage.hold_up, system, event, cut_power);
 
     bool finished = flush_globally(&outage);
@@ -273,7 +299,7 @@ void flitsim_do_power_loss(struct system *system, const struct event_spec *event
         }
     }
     if (outcome->dirty_shutdowns == NULL)
-        outcome->dirty_shutdowns = ARENA_ARRAY(&system->sim.arena, uint64_t, scenario->link_count);
+        outcome->dirty_shutdowns = ARENA_ARRAY(&system->sim.arena, uint64_t, scenario->slot_count);
     if (outcome->dirty_shutdowns == NULL) {
         flitsim_halt_memory(&system->sim);
         return;
@@ -289,11 +315,11 @@ bool flitsim_system_add_write_buffers(struct system *system)
 
     for (size_t i = 0; i < scenario->event_count; i++)
         loses_power |= scenario->events[i].verb == DO_POWER_LOSS;
-    for (size_t i = 0; loses_power && i < scenario->link_count; i++) {
-        struct component *device = &system->components[scenario->links[i].device];
+    for (size_t i = 0; loses_power && i < scenario->component_count; i++) {
+        struct component *device = &system->components[i];
         struct type3 *memory = device->type3;
 
-        if (memory == NULL || memory->config.persistent_bytes == 0)
+        if (memory == NULL || device->controls == NULL || memory->config.persistent_bytes == 0)
             continue;
         memory->buffer = flitsim_write_buffer_new(memory->media, &memory->store);
         if (memory->buffer == NULL)

@@ -18,6 +18,8 @@ static struct domain *describe_waits(const struct system *system, struct text *w
     }
     for (size_t i = 0; i < system->scenario->component_count; i++) {
         const struct component *part = &system->components[i];
+        if (part->cxl_switch != NULL)
+            flitsim_switch_describe_waits(part->cxl_switch, waits);
         if (part->accelerator != NULL)
             flitsim_agent_describe_waits(part->accelerator->agent, waits);
         if (stuck == NULL && part->socket != NULL &&

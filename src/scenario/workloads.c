@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "scenario/genz/loader.h"
+#include "scenario/topology.h"
 
 /* Shares are decimal, so their sum is off by a few roundings. */
 #define SHARE_TOLERANCE 1e-12
@@ -11,24 +12,31 @@
 #define MOST_SHARES 256U
 
 enum flitsim_status flitsim_find_memory(struct loader *loader, const char *name, struct location at,
-                                        struct part **out)
+                                        struct part *out)
 {
     const struct scenario *scenario = loader->scenario;
     const struct component_spec *components = scenario->components;
     size_t agent = scenario->workloads[scenario->workload_count - 1].agent;
     const struct component_spec *host = &components[flitsim_host_of(scenario, agent)];
+    struct part *part = NULL;
 
-    TRY(flitsim_find_single(loader, name, at, out));
-    TRY(flitsim_want_memory(loader, *out, host->entry.name, at));
+    TRY(flitsim_find_single(loader, name, at, &part));
+    *out = *part;
+    TRY(flitsim_region_for(loader, part,
+                           flitsim_is_genz(host->kind) && part->component != NO_INDEX &&
+                                   components[part->component].link != NO_INDEX
+                               ? ANY_HOST
+                               : (size_t)(host - components),
+                           at, &out->region));
 
-    const struct region_spec *region = &scenario->regions[(*out)->region];
+    const struct region_spec *region = &scenario->regions[out->region];
     bool is_genz = flitsim_is_genz_region(scenario, region);
 
     if (is_genz != flitsim_is_genz(host->kind))
         return REFUSE(loader, at,
                       "'%s' cannot reach '%s', since nothing joins CXL to Gen-Z; "
                       "make %s the agent, or name other memory",
-                      components[agent].entry.name, (*out)->name,
+                      components[agent].entry.name, out->name,
                       is_genz ? "a genz-requester" : "a host");
     if (is_genz)
         return flitsim_want_genz_path(loader, agent, region, at);
@@ -39,8 +47,8 @@ enum flitsim_status flitsim_find_memory(struct loader *loader, const char *name,
         return REFUSE(loader, at,
                       "'%s' cannot reach '%s', which is memory of '%s'; name memory of '%s', "
                       "or add a link with ends: [%s, %s]",
-                      components[agent].entry.name, (*out)->name, owner->entry.name,
-                      host->entry.name, host->entry.name, owner->entry.name);
+                      components[agent].entry.name, out->name, owner->entry.name, host->entry.name,
+                      host->entry.name, owner->entry.name);
     return FLITSIM_OK;
 }
 
@@ -49,14 +57,15 @@ static enum flitsim_status add_share(struct loader *loader, const struct item *i
 {
     const struct key limits = { .name = item->key, .most = "100%" };
     struct share_spec *share = &target->shares[target->share_count++];
-    struct part *part = NULL;
+    struct part part;
     union amount weight;
 
     TRY(flitsim_find_memory(loader, item->key, item->at, &part));
-    if (part->is_buffer)
+    if (part.is_buffer)
         return REFUSE(loader, item->at, "the buffer '%s' cannot be a share; name it alone",
-                      part->name);
-    share->region = part->region;
+                      part.name);
+    share->region = part.region;
+    share->is_of_pool = part.is_pool;
     for (const struct share_spec *earlier = target->shares; earlier != share; earlier++)
         if (earlier->region == share->region)
             return REFUSE(loader, item->at, "'%s' has a share already; keep one",
@@ -100,11 +109,44 @@ static enum flitsim_status read_shares(struct loader *loader, const struct node 
     return FLITSIM_OK;
 }
 
+static size_t next_region(const struct scenario *scenario, const struct share_spec *share,
+                          size_t region)
+{
+    return share->is_of_pool ? scenario->regions[region].next : NO_INDEX;
+}
+
+/* A share of a pool becomes one for each of its regions, weighted by their sizes. */
+static enum flitsim_status spread_over_pools(struct loader *loader, struct target_spec *target)
+{
+    const struct scenario *scenario = loader->scenario;
+    const struct target_spec given = *target;
+
+    target->shares = NULL;
+    target->share_count = 0;
+    for (const struct share_spec *share = given.shares; share < given.shares + given.share_count;
+         share++) {
+        double total_bytes = 0;
+
+        for (size_t i = share->region; i != NO_INDEX; i = next_region(scenario, share, i))
+            total_bytes += (double)scenario->regions[i].size_bytes;
+        for (size_t i = share->region; i != NO_INDEX; i = next_region(scenario, share, i)) {
+            target->shares = flitsim_arena_grow(loader->arena, target->shares, target->share_count,
+                                                sizeof(*share));
+            TRY(GOT(loader, target->shares != NULL));
+            target->shares[target->share_count++] = (struct share_spec){
+                .region = i,
+                .weight = share->weight * ((double)scenario->regions[i].size_bytes / total_bytes)
+            };
+        }
+    }
+    return FLITSIM_OK;
+}
+
 static enum flitsim_status read_target(struct loader *loader, const struct key *key,
                                        const struct node *value, void *field)
 {
     struct target_spec *target = field;
-    struct part *part = NULL;
+    struct part part;
 
     if (value->kind == NODE_LIST)
         return REFUSE(loader, value->at,
@@ -115,15 +157,16 @@ static enum flitsim_status read_target(struct loader *loader, const struct key *
     target->at = value->at;
     target->shares = ARENA_ARRAY(loader->arena, struct share_spec, max_u64(value->count, 1));
     TRY(GOT(loader, target->shares != NULL));
-    if (value->kind == NODE_MAP)
-        return read_shares(loader, value, target);
-
-    TRY(flitsim_want_scalar(loader, key->name, value));
-    TRY(flitsim_find_memory(loader, value->text, value->at, &part));
-    target->share_count = 1;
-    target->shares[0] = (struct share_spec){ .region = part->region, .weight = 1 };
-    target->buffer = part->is_buffer ? &loader->scenario->buffers[part->buffer] : NULL;
-    return FLITSIM_OK;
+    if (value->kind == NODE_MAP) {
+        TRY(read_shares(loader, value, target));
+    } else {
+        TRY(flitsim_want_scalar(loader, key->name, value));
+        TRY(flitsim_find_memory(loader, value->text, value->at, &part));
+        target->share_count = 1;
+        target->shares[0] = (struct share_spec){ part.region, 1, part.is_pool };
+        target->buffer = part.is_buffer ? &loader->scenario->buffers[part.buffer] : NULL;
+    }
+    return spread_over_pools(loader, target);
 }
 
 /* Every unit of time ends in an s, and no number does. */

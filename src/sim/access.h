@@ -28,6 +28,7 @@ struct access {
     bool poisoned;     /* a store's data is ruined; a cache takes this only if it keeps no copy */
 
     /* The memory's, until it completes the access. */
+    uint8_t load; /* that the device reported with its response */
     enum access_result result;
     struct fifo_node node;
     uint64_t due_ps;

@@ -6,6 +6,7 @@
 #include "base/common.h"
 
 #define MOST_DECODER_WAYS 16U
+#define MOST_GRANULE_SHIFT 14U
 
 /* The base of a range is a multiple of this. */
 #define DECODER_ALIGNMENT_BYTES (256 * MIB)

@@ -18,18 +18,20 @@ void flitsim_workload_rest(struct workload *workload)
 
 void flitsim_workload_pause(struct workload *workload, struct join *drained)
 {
-    struct drain *drain = ARENA_NEW(&workload->sim->arena, struct drain);
-
     if (workload->pauses++ == 0)
         workload->paused_at_ps = flitsim_now(workload->sim);
     workload->stop_ps = 0;
-    if (drain == NULL) {
-        flitsim_halt_memory(workload->sim);
-        return;
+    if (drained != NULL && flitsim_workload_in_flight(workload) > 0) {
+        struct drain *drain = ARENA_NEW(&workload->sim->arena, struct drain);
+
+        if (drain == NULL) {
+            flitsim_halt_memory(workload->sim);
+            return;
+        }
+        *drain = (struct drain){ workload->drains, drained };
+        workload->drains = drain;
+        flitsim_join_add_job(drained);
     }
-    *drain = (struct drain){ workload->drains, drained };
-    workload->drains = drain;
-    flitsim_join_add_job(drained);
     flitsim_workload_rest(workload);
 }
 

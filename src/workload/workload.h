@@ -84,8 +84,9 @@ static inline uint64_t flitsim_workload_in_flight(const struct workload *workloa
 
 /* Control from outside (control.c) */
 
-/* It issues nothing until it has been resumed as often as paused. `drained` gets a job that ends
- * when no request is in flight. Its `duration` and its pace run on; a wait's `timeout` does not. */
+/* It issues nothing until it has been resumed as often as paused. `drained`, unless NULL, gets a
+ * job that ends when no request is in flight. Its `duration` and its pace run on; a wait's
+ * `timeout` does not. */
 void flitsim_workload_pause(struct workload *workload, struct join *drained);
 
 /* Only once it has drained. */

@@ -1,6 +1,9 @@
 target_sources(flitsim_core PRIVATE
     accelerator.c
     controls.c
+    management.c
+    mld.c
+    qos.c
     type2_memory.c
     type3.c
     write_buffer.c)

@@ -46,19 +46,6 @@ static bool gives_meta(const struct type3 *device, const struct message *request
     return device->config.metadata && flitsim_message_get(request, M2S_META_FIELD) == META_STATE;
 }
 
-/* Turns a request into its response, leaving the data alone. */
-static void make_response(struct message *message, enum channel channel, unsigned meta_field,
-                          unsigned meta_value)
-{
-    uint64_t tag = flitsim_message_get(message, M2S_TAG);
-
-    flitsim_message_init(message, channel);
-    flitsim_message_set(message, S2M_OPCODE, channel == S2M_DRS ? DRS_MEM_DATA : NDR_CMP);
-    flitsim_message_set(message, S2M_META_FIELD, meta_field);
-    flitsim_message_set(message, S2M_META_VALUE, meta_value);
-    flitsim_message_set(message, S2M_TAG, tag);
-}
-
 /* Only a whole line of good data cures poison. */
 static void perform_write(struct type3 *device, struct message *message, uint64_t address)
 {
@@ -78,7 +65,7 @@ static void perform_write(struct type3 *device, struct message *message, uint64_
         flitsim_excuse_line(device->sim, flitsim_m2s_address(message));
     device->stats.writes++;
     device->stats.partial_writes += mask != WHOLE_LINE;
-    make_response(message, S2M_NDR, META_NO_OP, 0);
+    flitsim_s2m_answer(message, S2M_NDR, META_NO_OP, 0);
 }
 
 /* The response carries the metadata from before the request, unless poison or viral makes it
@@ -99,8 +86,8 @@ static void perform_request(struct type3 *device, struct message *message, uint6
     if (new_meta != old_meta)
         flitsim_store_write(&device->store, address, message->data, 0, POISON_MARKS, new_meta);
 
-    make_response(message, effect & READS_DATA ? S2M_DRS : S2M_NDR,
-                  reports_meta ? META_STATE : META_NO_OP, reports_meta ? old_meta : 0);
+    flitsim_s2m_answer(message, effect & READS_DATA ? S2M_DRS : S2M_NDR,
+                       reports_meta ? META_STATE : META_NO_OP, reports_meta ? old_meta : 0);
     if (effect & READS_DATA) {
         device->stats.reads++;
         if (UNLIKELY(poisoned)) {
@@ -110,13 +97,42 @@ static void perform_request(struct type3 *device, struct message *message, uint6
     }
 }
 
+/* A request holds its place in the queue until its response is in a flit. */
+static uint64_t queued(const struct type3_queue *queue)
+{
+    return queue->in_media + flitsim_port_queued(queue->port);
+}
+
+static bool lacks_credit(const struct port *port, enum channel channel)
+{
+    return flitsim_port_queued_on(port, channel) > 0 && port->credits.usable[channel] == 0;
+}
+
+NEVER_INLINED static void report_load(const struct type3 *device, struct message *response)
+{
+    const struct type3_queue *queue = device->queue;
+    struct qos_moment moment = {
+        .now_ps = flitsim_now(device->sim),
+        .requests = queued(queue) + queue->received_count,
+        .is_blocked = lacks_credit(queue->port, S2M_DRS) || lacks_credit(queue->port, S2M_NDR),
+    };
+
+    flitsim_message_set(response, flitsim_s2m_load_field(response),
+                        flitsim_qos_note_response(queue->qos, device->ld_id, moment));
+}
+
 /* The controller's delay both ways is spent here, where it costs no event. */
 static void respond(struct type3 *device, struct parcel *parcel, uint64_t done_ps)
 {
     uint64_t ready_ps = done_ps + device->config.latency_ps;
 
+    if (UNLIKELY(device->stamps)) {
+        flitsim_s2m_set_ld_id(&parcel->message, device->ld_id);
+        if (device->queue->qos != NULL)
+            report_load(device, &parcel->message);
+    }
     flitsim_journey_mark(parcel->journey, STAGE_DEVICE, ready_ps);
-    flitsim_port_send(device->port, parcel, ready_ps);
+    flitsim_port_send(device->queue->port, parcel, ready_ps);
 }
 
 /* A read gets poisoned ones; anything else is dropped and completed. */
@@ -125,7 +141,7 @@ RARELY_RUN static void answer_undecoded(struct type3 *device, struct parcel *par
 {
     struct message *message = &parcel->message;
 
-    make_response(message, effect & READS_DATA ? S2M_DRS : S2M_NDR, META_NO_OP, 0);
+    flitsim_s2m_answer(message, effect & READS_DATA ? S2M_DRS : S2M_NDR, META_NO_OP, 0);
     if (effect & READS_DATA) {
         memset(message->data, 0xFF, LINE_BYTES);
         flitsim_message_set(message, S2M_DRS_POISON, 1);
@@ -144,8 +160,10 @@ RARELY_RUN static void drop(struct type3 *device, struct parcel *parcel, unsigne
 {
     const struct message *request = &parcel->message;
 
+    if (device->queue->qos != NULL)
+        flitsim_qos_drop_request(device->queue->qos, device->ld_id);
     if (effect != UNANSWERED)
-        flitsim_violation(device->sim, "protocol", device->port->peer->user.name,
+        flitsim_violation(device->sim, "protocol", device->queue->port->peer->user.name,
                           "%s got an %s that is illegal for a Type 3 device: opcode 0x%" PRIx64
                           ", SnpType %" PRIu64 ", tag 0x%04" PRIx64 "%s",
                           device->name, flitsim_channels[request->channel].name,
@@ -153,7 +171,7 @@ RARELY_RUN static void drop(struct type3 *device, struct parcel *parcel, unsigne
                           flitsim_message_get(request, M2S_SNP_TYPE),
                           flitsim_message_get(request, M2S_TAG),
                           request->transfer != TRANSFER_LINE ? ", with byte enables" : "");
-    flitsim_fabric_free_parcel(device->port->fabric, parcel);
+    flitsim_fabric_free_parcel(device->queue->port->fabric, parcel);
 }
 
 /* A request takes effect here, in the order of arrival. The media only says how long it takes. */
@@ -163,7 +181,7 @@ static inline void admit(struct type3 *device, struct parcel *parcel)
     unsigned effect = effects_of(message);
     uint64_t address = flitsim_m2s_address(message);
 
-    flitsim_port_release(device->port, message->channel);
+    flitsim_port_release(device->queue->port, message->channel);
     if (UNLIKELY((effect & ~(unsigned)UNANSWERED) == 0)) {
         drop(device, parcel, effect);
         return;
@@ -177,7 +195,7 @@ static inline void admit(struct type3 *device, struct parcel *parcel)
         answer_locked(device, parcel, effect);
         return;
     }
-    struct job *job = flitsim_pool_take(&device->jobs);
+    struct job *job = flitsim_pool_take(&device->queue->jobs);
     if (job == NULL) {
         flitsim_halt_memory(device->sim);
         return;
@@ -189,9 +207,9 @@ static inline void admit(struct type3 *device, struct parcel *parcel)
         perform_request(device, message, address, effect);
     job->media.request =
         (struct media_request){ .address = address, .write = effect & WRITES_DATA };
-    job->media.link_life = device->link_life;
+    job->media.link_life = device->queue->link_life;
     job->parcel = parcel;
-    device->in_media++;
+    device->queue->in_media++;
     flitsim_media_submit(device->media, &job->media.request);
 }
 
@@ -206,8 +224,8 @@ NEVER_INLINED static void end_unanswered(struct type3 *device, struct media_job 
 
     struct job *job = CONTAINER_OF(media, struct job, media);
 
-    flitsim_fabric_free_parcel(device->port->fabric, job->parcel);
-    flitsim_pool_give(&device->jobs, job);
+    flitsim_fabric_free_parcel(device->queue->port->fabric, job->parcel);
+    flitsim_pool_give(&device->queue->jobs, job);
 }
 
 ALL_INLINED static void media_done(void *owner, struct media_request *request, uint64_t done_ps)
@@ -215,104 +233,193 @@ ALL_INLINED static void media_done(void *owner, struct media_request *request, u
     struct type3 *device = owner;
     struct media_job *media = CONTAINER_OF(request, struct media_job, request);
 
-    if (UNLIKELY(media->link_life != device->link_life)) {
+    if (UNLIKELY(media->link_life != device->queue->link_life)) {
         end_unanswered(device, media, done_ps);
         return;
     }
 
     struct job *job = CONTAINER_OF(media, struct job, media);
 
-    device->in_media--;
+    device->queue->in_media--;
     flitsim_media_mark(job->parcel->journey, request, done_ps);
     respond(device, job->parcel, done_ps);
-    flitsim_pool_give(&device->jobs, job);
+    flitsim_pool_give(&device->queue->jobs, job);
 }
 
-/* A request holds its place in the queue until its response is in a flit. */
-static uint64_t queued(const struct type3 *device)
+/* The queue. That of a whole device without telemetry has functions of its own. */
+
+static unsigned ld_of(const struct type3_queue *queue, const struct message *request)
 {
-    return device->in_media + flitsim_port_queued(device->port);
+    return (unsigned)flitsim_message_get(request, M2S_LD_ID) & queue->ld_mask;
 }
 
 static void admit_waiting(void *part)
 {
-    struct type3 *device = part;
+    struct type3_queue *queue = part;
 
-    while (!flitsim_fifo_empty(&device->received) && queued(device) < device->config.queue_depth) {
-        struct parcel *parcel = FIFO_POP(&device->received, struct parcel);
-        flitsim_journey_mark(parcel->journey, STAGE_DEVICE_WAIT, flitsim_now(device->sim));
-        admit(device, parcel);
+    while (queue->received_count > 0 && queued(queue) < queue->depth) {
+        struct parcel *parcel = FIFO_POP(&queue->received, struct parcel);
+
+        queue->received_count--;
+        flitsim_journey_mark(parcel->journey, STAGE_DEVICE_WAIT, flitsim_now(queue->port->sim));
+        admit(queue->devices[ld_of(queue, &parcel->message)], parcel);
     }
-    device->port->report_sent = !flitsim_fifo_empty(&device->received);
+    queue->port->report_sent = queue->received_count > 0;
+}
+
+static inline void enqueue(struct type3_queue *queue, struct type3 *device, struct parcel *parcel)
+{
+    uint64_t ahead = queued(queue);
+
+    if (UNLIKELY(ahead >= queue->depth || queue->received_count > 0)) {
+        flitsim_fifo_push(&queue->received, &parcel->node);
+        queue->received_count++;
+        queue->port->report_sent = true;
+        return;
+    }
+    queue->most_queued = max_u64(queue->most_queued, ahead + 1);
+    admit(device, parcel);
+}
+
+ALL_INLINED static void receive_plainly(void *part, struct parcel *parcel)
+{
+    struct type3_queue *queue = part;
+
+    enqueue(queue, queue->devices[0], parcel);
+}
+
+RARELY_RUN static void drop_stray(const struct type3_queue *queue, struct parcel *parcel)
+{
+    struct port *port = queue->port;
+
+    flitsim_violation(port->sim, "protocol", port->peer->user.name,
+                      "%s got an %s for logical device %u, which it does not have", port->user.name,
+                      flitsim_channels[parcel->message.channel].name,
+                      ld_of(queue, &parcel->message));
+    flitsim_port_release(port, parcel->message.channel);
+    flitsim_fabric_free_parcel(port->fabric, parcel);
 }
 
 ALL_INLINED static void receive(void *part, struct parcel *parcel)
 {
-    struct type3 *device = part;
-    uint64_t ahead = queued(device);
+    struct type3_queue *queue = part;
+    unsigned ld = ld_of(queue, &parcel->message);
 
-    if (UNLIKELY(ahead >= device->config.queue_depth || !flitsim_fifo_empty(&device->received))) {
-        flitsim_fifo_push(&device->received, &parcel->node);
-        device->port->report_sent = true;
+    if (UNLIKELY(queue->devices[ld] == NULL)) {
+        drop_stray(queue, parcel);
         return;
     }
-    device->stats.most_queued = max_u64(device->stats.most_queued, ahead + 1);
-    admit(device, parcel);
+    if (queue->qos != NULL)
+        flitsim_qos_note_request(queue->qos, ld);
+    enqueue(queue, queue->devices[ld], parcel);
+}
+
+static inline void prefetch(struct type3 *device, const struct message *request)
+{
+    flitsim_store_prefetch(&device->store,
+                           flitsim_decoder_offset(&device->decoder, flitsim_m2s_address(request)));
+}
+
+ALL_INLINED static void foresee_plainly(void *part, const struct message *request)
+{
+    prefetch(((struct type3_queue *)part)->devices[0], request);
 }
 
 ALL_INLINED static void foresee(void *part, const struct message *request)
 {
-    struct type3 *device = part;
+    const struct type3_queue *queue = part;
+    struct type3 *device = queue->devices[ld_of(queue, request)];
 
-    flitsim_store_prefetch(&device->store,
-                           flitsim_decoder_offset(&device->decoder, flitsim_m2s_address(request)));
+    if (device != NULL)
+        prefetch(device, request);
 }
 
 /* The link starts again with all its credits, so none goes back for what was waiting. */
 static void link_changed(void *part, bool up)
 {
-    struct type3 *device = part;
+    struct type3_queue *queue = part;
 
     if (up)
         return;
-    device->link_life++;
-    device->in_media = 0;
-    device->port->report_sent = false;
-    while (!flitsim_fifo_empty(&device->received))
-        flitsim_fabric_free_parcel(device->port->fabric,
-                                   FIFO_POP(&device->received, struct parcel));
+    queue->link_life++;
+    queue->in_media = 0;
+    queue->port->report_sent = false;
+    for (; queue->received_count > 0; queue->received_count--)
+        flitsim_fabric_free_parcel(queue->port->fabric, FIFO_POP(&queue->received, struct parcel));
+    if (queue->qos != NULL)
+        flitsim_qos_forget(queue->qos);
+}
+
+/* Building */
+
+bool flitsim_type3_queue_init(struct type3_queue *queue, struct sim *sim,
+                              const struct type3_config *config)
+{
+    *queue = (struct type3_queue){
+        .depth = config->queue_depth,
+        .jobs = POOL_OF(struct job, &sim->arena),
+        .link_life = BACKGROUND_JOB + 1,
+        .qos = config->qos.enabled ? ARENA_NEW(&sim->arena, struct qos) : NULL,
+        .ld_mask = config->ld_count > 0 ? MOST_LDS - 1 : 0,
+    };
+    if (queue->qos != NULL)
+        flitsim_qos_init(queue->qos, &config->qos, (unsigned)config->ld_count);
+    return queue->qos != NULL || !config->qos.enabled;
+}
+
+static bool is_plain(const struct type3_queue *queue)
+{
+    return queue->ld_mask == 0 && queue->qos == NULL;
+}
+
+bool flitsim_type3_add_ld(struct type3_queue *queue, unsigned ld_id, const char *name,
+                          const struct type3_config *config, struct media *media)
+{
+    struct type3 *device = ARENA_NEW(&media->sim->arena, struct type3);
+
+    if (device == NULL || !flitsim_store_init(&device->store, media->sim))
+        return false;
+    queue->devices[ld_id] = device;
+    device->queue = queue;
+    device->ld_id = ld_id;
+    device->stamps = !is_plain(queue);
+    device->sim = media->sim;
+    device->name = name;
+    device->config = *config;
+    device->decoder.ways = 1;
+    device->mailbox = &device->memdev.mailbox;
+    device->media = media;
+    media->done = media_done;
+    media->owner = device;
+    flitsim_memdev_init(&device->memdev, &device->config, media, &device->store);
+    return true;
+}
+
+void flitsim_type3_queue_plug(struct type3_queue *queue, struct port *port, const char *name)
+{
+    queue->port = port;
+    port->user = (struct port_user){
+        .part = queue,
+        .name = name,
+        .receive = is_plain(queue) ? receive_plainly : receive,
+        .sent = admit_waiting,
+        .link_changed = link_changed,
+        .foresee = is_plain(queue) ? foresee_plainly : foresee,
+    };
 }
 
 struct type3 *flitsim_type3_new(struct sim *sim, const char *name,
                                 const struct type3_config *config)
 {
-    struct type3 *device = ARENA_NEW(&sim->arena, struct type3);
+    struct type3_queue *queue = ARENA_NEW(&sim->arena, struct type3_queue);
+    struct media *media = flitsim_media_new(sim, &config->media, NULL, NULL);
+    bool ok = queue != NULL && media != NULL && flitsim_type3_queue_init(queue, sim, config) &&
+              flitsim_type3_add_ld(queue, 0, name, config, media);
 
-    if (device == NULL)
-        return NULL;
-    device->sim = sim;
-    device->name = name;
-    device->config = *config;
-    device->decoder.ways = 1;
-    device->mailbox = &device->memdev.mailbox;
-    device->link_life = BACKGROUND_JOB + 1;
-    device->jobs = POOL_OF(struct job, &sim->arena);
-    device->media = flitsim_media_new(sim, &device->config.media, media_done, device);
-    if (device->media == NULL || !flitsim_store_init(&device->store, sim))
-        return NULL;
-    flitsim_memdev_init(&device->memdev, &device->config, device->media, &device->store);
-    return device;
+    return ok ? queue->devices[0] : NULL;
 }
 
 void flitsim_type3_plug(struct type3 *device, struct port *port)
 {
-    device->port = port;
-    port->user = (struct port_user){
-        .part = device,
-        .name = device->name,
-        .receive = receive,
-        .sent = admit_waiting,
-        .link_changed = link_changed,
-        .foresee = foresee,
-    };
+    flitsim_type3_queue_plug(device->queue, port, device->name);
 }

@@ -56,27 +56,42 @@ static uint64_t transact(struct firmware *firmware, struct tlp_header header, ui
     if (flitsim_function_claims(root, &header)) {
         flitsim_function_perform(root, &header, data);
     } else {
-        if (flitsim_firmware_is_well(firmware))
-            firmware->result = flitsim_root_forwards(root, &header)
-                                   ? cross_link(firmware, header, data)
-                                   : IO_UNSUPPORTED;
+        if (flitsim_firmware_is_well(firmware)) {
+            enum io_result result = flitsim_bridge_forwards(root, &header)
+                                        ? cross_link(firmware, header, data)
+                                        : IO_UNSUPPORTED;
+
+            if (result != IO_DONE) /* success must not hide that the link has gone meanwhile */
+                firmware->result = result;
+        }
         if (!flitsim_firmware_is_well(firmware))
             return ones;
     }
     return flitsim_load_le64(data) >> shift & ones;
 }
 
+/* Of type 1 for the buses beyond a switch's upstream port. */
+static struct tlp_header config_request(const struct firmware *firmware, enum tlp_opcode type0,
+                                        uint16_t id, unsigned offset, size_t size_bytes)
+{
+    bool is_beyond = id >> 8 > firmware->top->setup.bus;
+
+    return flitsim_tlp_config(type0 + (is_beyond ? TLP_CFG_RD1 - TLP_CFG_RD0 : 0), id, offset,
+                              size_bytes);
+}
+
 uint32_t flitsim_config_read(struct firmware *firmware, uint16_t id, unsigned offset,
                              size_t size_bytes)
 {
-    return (uint32_t)transact(firmware, flitsim_tlp_config(TLP_CFG_RD0, id, offset, size_bytes),
-                              offset, size_bytes, 0);
+    return (uint32_t)transact(firmware,
+                              config_request(firmware, TLP_CFG_RD0, id, offset, size_bytes), offset,
+                              size_bytes, 0);
 }
 
 void flitsim_config_write(struct firmware *firmware, uint16_t id, unsigned offset,
                           size_t size_bytes, uint32_t value)
 {
-    (void)transact(firmware, flitsim_tlp_config(TLP_CFG_WR0, id, offset, size_bytes), offset,
+    (void)transact(firmware, config_request(firmware, TLP_CFG_WR0, id, offset, size_bytes), offset,
                    size_bytes, value);
 }
 
@@ -102,15 +117,37 @@ static bool is_there(struct firmware *firmware, struct block_place place)
     return place.space != BLOCK_ABSENT;
 }
 
+/* These two stand around an access, which then reaches a port even if its device has failed. */
+
+static enum io_result set_failure_aside(struct firmware *firmware, enum link_end end)
+{
+    enum io_result failure = end == AT_PORT ? firmware->result : IO_DONE;
+
+    if (failure != IO_DONE)
+        firmware->result = IO_DONE;
+    return failure;
+}
+
+static void restore_failure(struct firmware *firmware, enum io_result failure)
+{
+    if (failure != IO_DONE)
+        firmware->result = failure;
+}
+
 uint64_t flitsim_place_read(struct firmware *firmware, enum link_end end, struct block_place place,
                             unsigned offset, size_t size_bytes)
 {
     if (!is_there(firmware, place))
         return flitsim_ones(8 * (unsigned)size_bytes);
-    if (place.space == BLOCK_IN_MEMORY)
-        return flitsim_mmio_read(firmware, place.address + offset, size_bytes);
-    return flitsim_config_read(firmware, firmware->ends[end].id, (unsigned)place.address + offset,
-                               size_bytes);
+
+    enum io_result failure = set_failure_aside(firmware, end);
+    uint64_t value = place.space == BLOCK_IN_MEMORY
+                         ? flitsim_mmio_read(firmware, place.address + offset, size_bytes)
+                         : flitsim_config_read(firmware, firmware->ends[end].id,
+                                               (unsigned)place.address + offset, size_bytes);
+
+    restore_failure(firmware, failure);
+    return value;
 }
 
 static void write_at(struct firmware *firmware, enum link_end end, struct block_place place,
@@ -118,11 +155,15 @@ static void write_at(struct firmware *firmware, enum link_end end, struct block_
 {
     if (!is_there(firmware, place))
         return;
+
+    enum io_result failure = set_failure_aside(firmware, end);
+
     if (place.space == BLOCK_IN_MEMORY)
         flitsim_mmio_write(firmware, place.address + offset, size_bytes, value);
     else
         flitsim_config_write(firmware, firmware->ends[end].id, (unsigned)place.address + offset,
                              size_bytes, value);
+    restore_failure(firmware, failure);
 }
 
 /* Fields */
@@ -177,9 +218,12 @@ void flitsim_field_write(struct firmware *firmware, enum link_end end, unsigned 
         unsigned end_byte = (piece.lsb + piece.width + 7) / 8;
         uint64_t dw = 0;
 
-        if (piece.width != 8 * (end_byte - first_byte))
-            dw = flitsim_place_read(firmware, end, place, piece.offset, DW_BYTES) &
-                 ~flitsim_regs_acting_bits(REG_BLOCK(field), piece.offset);
+        if (piece.width != 8 * (end_byte - first_byte)) {
+            dw = flitsim_place_read(firmware, end, place, piece.offset, DW_BYTES);
+            if (dw == UINT32_MAX && !flitsim_firmware_is_well(firmware))
+                return;
+            dw &= ~flitsim_regs_acting_bits(REG_BLOCK(field), piece.offset);
+        }
         dw &= ~(flitsim_ones(piece.width) << piece.lsb);
         dw |= (value >> done & flitsim_ones(piece.width)) << piece.lsb;
         write_at(firmware, end, place, piece.offset + first_byte, end_byte - first_byte,
@@ -196,7 +240,7 @@ bool flitsim_field_poll(struct firmware *firmware, enum link_end end, unsigned f
     for (uint64_t pause_ps = FIRST_POLL_PS;;) {
         bool has_value = flitsim_field_read(firmware, end, field) == value;
 
-        if (end == AT_DEVICE && !flitsim_firmware_is_well(firmware))
+        if (!flitsim_is_local(firmware, end) && !flitsim_firmware_is_well(firmware))
             return false;
         if (has_value || flitsim_now(sim) >= until_ps)
             return has_value;

@@ -1,4 +1,4 @@
-/* How the host's software reaches the registers of a root port and of its device. A task that has
+/* How the host's software reaches the registers of a port and of its device. A task that has
  * entered the firmware calls these, and stands still until each is over. The root port's own
  * registers answer at once. */
 #ifndef FLITSIM_CXL_FIRMWARE_ACCESS_H
@@ -16,6 +16,11 @@ static inline void flitsim_firmware_delay(struct firmware *firmware, uint64_t sp
     flitsim_task_sleep(firmware->task, span_ps);
 }
 
+static inline bool flitsim_is_local(const struct firmware *firmware, enum link_end end)
+{
+    return end == AT_PORT && !flitsim_is_behind_switch(firmware);
+}
+
 /* By address */
 
 /* Of one to four bytes within a DW. */
@@ -29,7 +34,7 @@ uint64_t flitsim_mmio_read(struct firmware *firmware, uint64_t address, size_t s
 void flitsim_mmio_write(struct firmware *firmware, uint64_t address, size_t size_bytes,
                         uint64_t value);
 
-/* Either of those, at an offset from a place. */
+/* Either of those, at an offset from a place. An earlier failure keeps no port out of reach. */
 uint64_t flitsim_place_read(struct firmware *firmware, enum link_end end, struct block_place place,
                             unsigned offset, size_t size_bytes);
 
@@ -39,6 +44,11 @@ static inline bool flitsim_has_block(const struct firmware *firmware, enum link_
                                      enum reg_block block)
 {
     return firmware->ends[end].blocks[block].space != BLOCK_ABSENT;
+}
+
+static inline bool flitsim_holds_switch(const struct firmware *firmware)
+{
+    return flitsim_has_block(firmware, AT_DEVICE, REGS_BRIDGE);
 }
 
 uint64_t flitsim_field_read(struct firmware *firmware, enum link_end end, unsigned field);

@@ -35,7 +35,8 @@ static uint64_t part(uint64_t bits, unsigned field)
 /* What comes after a failure is all ones. */
 static bool may_go_on(const struct walk *walk, unsigned step)
 {
-    return step < MOST_LISTED && (walk->end == AT_PORT || flitsim_firmware_is_well(walk->firmware));
+    return step < MOST_LISTED && (flitsim_is_local(walk->firmware, walk->end) ||
+                                  flitsim_firmware_is_well(walk->firmware));
 }
 
 static void note(const struct walk *walk, enum block_list list, uint64_t id, uint64_t offset)
@@ -111,13 +112,16 @@ static void walk_component(struct firmware *firmware, enum link_end end, uint64_
 {
     struct walk walk = { firmware, end, in_memory(base + CACHEMEM_OFFSET) };
     uint64_t count = part(read_dw(&walk, 0), CACHEMEM_COUNT);
+    struct block_place *blocks = firmware->ends[end].blocks;
 
-    firmware->ends[end].blocks[REGS_ARBMUX] = in_memory(base + ARBMUX_OFFSET);
+    blocks[REGS_ARBMUX] = in_memory(base + ARBMUX_OFFSET);
     for (unsigned i = 1; i <= count && may_go_on(&walk, i); i++) {
         uint64_t entry = read_dw(&walk, i * DW_BYTES);
 
         note(&walk, IN_CACHEMEM, part(entry, LISTED_ID), part(entry, LISTED_OFFSET));
     }
+    blocks[REGS_DECODER] = blocks[REGS_HDM];
+    blocks[REGS_DECODER].address += flitsim_reg_blocks[REGS_HDM].size_bytes;
 }
 
 static void walk_device_array(struct firmware *firmware, enum link_end end, uint64_t base)

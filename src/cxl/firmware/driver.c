@@ -62,7 +62,8 @@ static void read_logs(struct task *task, void *context)
     enum link_end last = firmware->configured && !driver->met_silence ? AT_DEVICE : AT_PORT;
 
     driver->is_called = false;
-    (void)take_status(firmware, AT_PORT, AER_ROOT_STATUS);
+    flitsim_field_write(firmware->top, AT_PORT, AER_ROOT_STATUS,
+                        flitsim_field_read(firmware->top, AT_PORT, AER_ROOT_STATUS));
     for (enum link_end end = AT_PORT; end <= last; end++) {
         driver->errors.io_errors |= empty_log(firmware, end, &aer);
         driver->errors.ras_errors |= empty_log(firmware, end, &ras);
@@ -108,12 +109,14 @@ struct driver *flitsim_driver_new(struct firmware *firmware, bool has_mailbox)
     if (driver == NULL)
         return NULL;
     driver->firmware = firmware;
-    driver->service.take = take_turn_off_ack;
-    flitsim_io_add_service(transactor, &driver->service);
     if (has_mailbox)
         flitsim_event_driver_start(&driver->events, firmware);
     firmware->handlers.software = &driver->events;
     firmware->handlers.error = hear_error;
+    if (flitsim_is_behind_switch(firmware))
+        return driver;
+    driver->service.take = take_turn_off_ack;
+    flitsim_io_add_service(transactor, &driver->service);
     driver->power = flitsim_power_agent_new(
         transactor,
         &(struct power_owner){ .part = driver,

@@ -1,4 +1,4 @@
-/* The host's driver for the device at one root port. It reads and clears the logs when an error is
+/* The host's driver for the device in one slot. It reads and clears the logs when an error is
  * reported, and takes the device through its resets. */
 #ifndef FLITSIM_CXL_FIRMWARE_DRIVER_H
 #define FLITSIM_CXL_FIRMWARE_DRIVER_H
@@ -21,12 +21,12 @@ struct error_tally {
 struct flush_phase {
     struct power_request request;
     struct join *over;
-    bool failed; /* by the error bit, a time-out, or the loss of the link */
+    bool failed;
 };
 
 struct driver {
     struct firmware *firmware;
-    struct power_agent *power;
+    struct power_agent *power; /* NULL behind a switch, which speaks for its devices */
     struct io_service service;
     struct event_driver events; /* at work only for a memory device */
     struct error_tally errors;
@@ -41,8 +41,8 @@ struct driver *flitsim_driver_new(struct firmware *firmware, bool has_mailbox);
 
 /* Resets (reset.c) */
 
-/* Takes the link down at once, whoever is using the firmware. The steps below still follow. They
- * are for a task that has entered it. */
+/* Takes the link of a root port down at once, whoever is using the firmware. The steps below still
+ * follow. They are for a task that has entered it. */
 void flitsim_strike_link(struct driver *driver, enum reset_kind kind);
 
 /* Warns the device, and waits until it has written its cache back. Silence only ends the wait. */

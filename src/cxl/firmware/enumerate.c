@@ -13,43 +13,56 @@ struct platform flitsim_platform(struct tasks *tasks, uint64_t memory_bytes)
                               .next_address = above + WINDOW_UNIT_BYTES };
 }
 
-static uint64_t allocate(struct platform *platform, uint64_t size_bytes, uint64_t alignment_bytes)
+/* Behind a switch, from what is reserved for that. */
+static uint64_t allocate(struct firmware *firmware, uint64_t size_bytes, uint64_t alignment_bytes)
 {
-    uint64_t base = round_up(platform->next_address, alignment_bytes);
+    struct firmware *parent = firmware->setup.parent;
+    uint64_t *next =
+        parent != NULL ? &parent->next_address : &firmware->setup.platform->next_address;
+    uint64_t base = round_up(*next, alignment_bytes);
 
-    platform->next_address = base + size_bytes;
+    *next = base + size_bytes;
+    assert(parent == NULL || *next <= parent->window_base + parent->window_bytes);
     return base;
 }
 
 /* 0 if there is no such BAR. */
 static uint64_t size_bar(struct firmware *firmware, enum link_end end, unsigned bar)
 {
+    if (!flitsim_has_block(firmware, end, REG_BLOCK(bar)))
+        return 0;
     flitsim_field_write(firmware, end, bar, UINT64_MAX);
     return -(flitsim_field_read(firmware, end, bar) & ~BAR_FLAG_BITS);
+}
+
+static void number_buses(struct firmware *firmware, enum link_end end)
+{
+    unsigned secondary = firmware->setup.bus + (end == AT_DEVICE ? 1U : 0U);
+
+    flitsim_field_write(firmware, end, BRIDGE_PRIMARY_BUS, firmware->ends[end].id >> 8);
+    flitsim_field_write(firmware, end, BRIDGE_SECONDARY_BUS, secondary);
+    flitsim_field_write(firmware, end, BRIDGE_SUBORDINATE_BUS, firmware->setup.last_bus);
 }
 
 void flitsim_enumerate_port(struct firmware *firmware)
 {
     struct known_function *port = &firmware->ends[AT_PORT];
-    unsigned bus = port->id >> 8;
 
     flitsim_find_capabilities(firmware, AT_PORT);
-    firmware->ends[AT_DEVICE].id = flitsim_pci_id(bus + 1, 0, 0);
-    flitsim_field_write(firmware, AT_PORT, BRIDGE_PRIMARY_BUS, bus);
-    flitsim_field_write(firmware, AT_PORT, BRIDGE_SECONDARY_BUS, bus + 1);
-    flitsim_field_write(firmware, AT_PORT, BRIDGE_SUBORDINATE_BUS, bus + 1);
+    number_buses(firmware, AT_PORT);
     if (port->bar0 == 0) {
         uint64_t size_bytes = size_bar(firmware, AT_PORT, PCI_BAR0);
 
-        if (size_bytes > 0)
-            port->bar0 = allocate(firmware->setup.platform, size_bytes, size_bytes);
+        if (size_bytes > 0 && flitsim_firmware_is_well(firmware))
+            port->bar0 = allocate(firmware, size_bytes, size_bytes);
     }
     flitsim_field_write(firmware, AT_PORT, PCI_BAR0, port->bar0);
     flitsim_field_write(firmware, AT_PORT, PCI_MEMORY_ENABLE, 1);
     flitsim_find_in_bars(firmware, AT_PORT);
 }
 
-/* The root port's window holds BAR2, BAR0 and a MEMBAR0. Each is no larger than the one before. */
+/* The port's window holds BAR2, BAR0 and a MEMBAR0, each no larger than the one before; and then
+ * what is reserved for the slots of a switch. */
 static void plan_window(struct firmware *firmware)
 {
     struct known_function *device = &firmware->ends[AT_DEVICE];
@@ -59,25 +72,29 @@ static void plan_window(struct firmware *firmware)
 
     if (!flitsim_firmware_is_well(firmware))
         return;
-    firmware->window_bytes =
+
+    uint64_t own_bytes =
         round_up(bar2_span_bytes + bar0_bytes + COMPONENT_SPACE_BYTES, WINDOW_UNIT_BYTES);
+
+    firmware->window_bytes = own_bytes + firmware->setup.reserved_bytes;
     firmware->window_base =
-        allocate(firmware->setup.platform, firmware->window_bytes,
+        allocate(firmware, firmware->window_bytes,
                  max_u64(max_u64(bar2_span_bytes, bar0_bytes), WINDOW_UNIT_BYTES));
+    firmware->next_address = firmware->window_base + own_bytes;
     device->bar2 = bar2_bytes > 0 ? firmware->window_base : 0;
     device->bar0 = firmware->window_base + bar2_span_bytes;
     device->membar0 = device->bar0 + bar0_bytes;
 }
 
-static void open_window(struct firmware *firmware)
+static void open_window(struct firmware *firmware, enum link_end end, uint64_t size_bytes)
 {
-    uint64_t base = firmware->window_base;
-    uint64_t limit = base + firmware->window_bytes - 1;
+    uint64_t limit = firmware->window_base + firmware->window_bytes - 1;
+    uint64_t base = limit + 1 - size_bytes;
 
-    flitsim_field_write(firmware, AT_PORT, BRIDGE_BASE_LOW, (uint32_t)base / WINDOW_UNIT_BYTES);
-    flitsim_field_write(firmware, AT_PORT, BRIDGE_BASE_HIGH, base >> 32);
-    flitsim_field_write(firmware, AT_PORT, BRIDGE_LIMIT_LOW, (uint32_t)limit / WINDOW_UNIT_BYTES);
-    flitsim_field_write(firmware, AT_PORT, BRIDGE_LIMIT_HIGH, limit >> 32);
+    flitsim_field_write(firmware, end, BRIDGE_BASE_LOW, (uint32_t)base / WINDOW_UNIT_BYTES);
+    flitsim_field_write(firmware, end, BRIDGE_BASE_HIGH, base >> 32);
+    flitsim_field_write(firmware, end, BRIDGE_LIMIT_LOW, (uint32_t)limit / WINDOW_UNIT_BYTES);
+    flitsim_field_write(firmware, end, BRIDGE_LIMIT_HIGH, limit >> 32);
 }
 
 /* The first memory read that the device sees is one of its RCRB, from which it learns where that is
@@ -87,8 +104,8 @@ static void map_rcrbs(struct firmware *firmware)
     struct known_function *port = &firmware->ends[AT_PORT];
 
     if (port->rcrb == 0) {
-        port->membar0 = allocate(firmware->setup.platform, COMPONENT_SPACE_BYTES + 2 * RCRB_BYTES,
-                                 COMPONENT_SPACE_BYTES);
+        port->membar0 =
+            allocate(firmware, COMPONENT_SPACE_BYTES + 2 * RCRB_BYTES, COMPONENT_SPACE_BYTES);
         port->rcrb = port->membar0 + COMPONENT_SPACE_BYTES;
         firmware->ends[AT_DEVICE].rcrb = port->rcrb + RCRB_BYTES;
     }
@@ -104,19 +121,31 @@ static void map_rcrbs(struct firmware *firmware)
 
 void flitsim_enumerate_device(struct firmware *firmware)
 {
-    const struct known_function *device = &firmware->ends[AT_DEVICE];
+    struct known_function *device = &firmware->ends[AT_DEVICE];
 
     flitsim_find_capabilities(firmware, AT_DEVICE);
-    firmware->restricted = flitsim_field_read(firmware, AT_DEVICE, PCIE_TYPE) == PCIE_INTEGRATED;
+
+    uint64_t type = flitsim_field_read(firmware, AT_DEVICE, PCIE_TYPE);
+
+    firmware->restricted = type == PCIE_INTEGRATED;
+    if (type == PCIE_UPSTREAM_PORT) {
+        device->blocks[REGS_BRIDGE] = device->blocks[REGS_ENDPOINT];
+        device->blocks[REGS_ENDPOINT].space = BLOCK_ABSENT;
+    }
     if (firmware->window_bytes == 0)
         plan_window(firmware);
     if (!flitsim_firmware_is_well(firmware))
         return;
-    open_window(firmware);
+    open_window(firmware, AT_PORT, firmware->window_bytes);
     if (firmware->restricted)
         map_rcrbs(firmware);
     flitsim_field_write(firmware, AT_DEVICE, PCI_BAR0, device->bar0);
-    flitsim_field_write(firmware, AT_DEVICE, ENDPOINT_BAR2, device->bar2);
+    if (flitsim_holds_switch(firmware)) {
+        number_buses(firmware, AT_DEVICE);
+        open_window(firmware, AT_DEVICE, firmware->setup.reserved_bytes);
+    } else {
+        flitsim_field_write(firmware, AT_DEVICE, ENDPOINT_BAR2, device->bar2);
+    }
     flitsim_field_write(firmware, AT_DEVICE, PCI_MEMORY_ENABLE, 1);
     flitsim_find_in_bars(firmware, AT_DEVICE);
 }

@@ -1,7 +1,7 @@
 /* The firmware's life: whose turn it is, and what it does when news comes. */
 #include "cxl/firmware/internal.h"
 
-/* Root ports that boot at once. More would take more stacks, and fall out of our own caches. */
+/* Slots that boot at once. More would take more stacks, and fall out of our own caches. */
 #define MOST_BOOTING 16U
 
 void flitsim_firmware_enter(struct firmware *firmware, struct task *task)
@@ -23,7 +23,7 @@ bool flitsim_firmware_await_link(struct firmware *firmware, bool active, uint64_
     uint64_t now_ps = flitsim_now(firmware->transactor->sim);
     uint64_t until_ps = timeout_ps == NEVER ? NEVER : now_ps + timeout_ps;
 
-    while (flitsim_io_is_active(firmware->transactor) != active)
+    while (firmware->link_active != active)
         if (!flitsim_task_wait(firmware->task, &firmware->news, until_ps))
             return false;
     return true;
@@ -54,6 +54,8 @@ static void welcome_soon(struct firmware *firmware)
 {
     struct platform *platform = firmware->setup.platform;
 
+    if (firmware->welcoming)
+        return;
     firmware->welcoming = true;
     if (firmware->window_bytes > 0) {
         flitsim_task_start(platform->tasks, welcome_device, firmware);
@@ -66,18 +68,56 @@ static void welcome_soon(struct firmware *firmware)
     }
 }
 
-static void link_changed(struct io_service *service, bool active)
+void flitsim_firmware_welcome_slots(struct firmware *firmware)
 {
-    struct firmware *firmware = CONTAINER_OF(service, struct firmware, service);
+    for (struct firmware *slot = firmware->next; slot != NULL; slot = slot->next)
+        if (slot->setup.parent == firmware)
+            welcome_soon(slot);
+}
 
+static void note_link(struct firmware *firmware, bool active)
+{
+    const struct slot_listener *listener = &firmware->setup.listener;
+
+    firmware->link_active = active;
     firmware->configured = false;
     flitsim_beacon_light(&firmware->news);
     if (!active) {
         firmware->result = IO_NO_LINK;
         flitsim_firmware_take_offline(firmware);
-    } else if (!firmware->welcoming) {
-        welcome_soon(firmware);
     }
+    if (flitsim_is_behind_switch(firmware))
+        listener->link_changed(listener->context, active);
+}
+
+static bool is_below(const struct firmware *slot, const struct firmware *other)
+{
+    while (slot != NULL && slot != other)
+        slot = slot->setup.parent;
+    return slot != NULL;
+}
+
+/* A switch that has lost its link has reset its ports. */
+void flitsim_firmware_link_changed(struct firmware *firmware, bool active)
+{
+    note_link(firmware, active);
+    if (active) {
+        welcome_soon(firmware);
+        return;
+    }
+    for (struct firmware *slot = firmware->next; slot != NULL; slot = slot->next) {
+        if (is_below(slot, firmware)) {
+            slot->port_is_ready = false;
+            note_link(slot, false);
+        }
+    }
+}
+
+/* What the root port hears */
+
+static void link_changed(struct io_service *service, bool active)
+{
+    flitsim_firmware_link_changed(CONTAINER_OF(service, struct firmware, service), active);
 }
 
 static void hear_interrupt(void *software, uint32_t data)
@@ -85,6 +125,12 @@ static void hear_interrupt(void *software, uint32_t data)
     struct firmware *firmware = software;
     unsigned vector = data % MSIX_VECTORS;
 
+    while (firmware->ordinal != data / INTERRUPTS_PER_SLOT && firmware->next != NULL)
+        firmware = firmware->next;
+    if (flitsim_is_behind_switch(firmware) && (data & INTERRUPT_OF_PORT)) {
+        flitsim_hear_slot(firmware);
+        return;
+    }
     firmware->interrupts[vector]++;
     flitsim_beacon_light(&firmware->news);
     if (firmware->handlers.interrupt != NULL)
@@ -95,9 +141,25 @@ static void hear_error(void *software, enum error_class class, uint16_t source)
 {
     struct firmware *firmware = software;
 
+    for (struct firmware *slot = firmware->next; slot != NULL; slot = slot->next)
+        if (source == slot->ends[AT_PORT].id || source == slot->ends[AT_DEVICE].id)
+            firmware = slot;
     flitsim_beacon_light(&firmware->news);
     if (firmware->handlers.error != NULL)
         firmware->handlers.error(firmware->handlers.software, class, source);
+}
+
+/* Building */
+
+static void join_hierarchy(struct firmware *firmware)
+{
+    struct firmware *last = firmware->setup.parent;
+
+    while (last->next != NULL)
+        last = last->next;
+    last->next = firmware;
+    firmware->top = last->top;
+    firmware->ordinal = last->ordinal + 1;
 }
 
 struct firmware *flitsim_firmware_new(const struct firmware_setup *setup)
@@ -109,8 +171,14 @@ struct firmware *flitsim_firmware_new(const struct firmware_setup *setup)
         return NULL;
     firmware->setup = *setup;
     firmware->transactor = transactor;
+    firmware->ends[AT_PORT].id = setup->port_id;
+    firmware->ends[AT_DEVICE].id = flitsim_pci_id(setup->bus, 0, 0);
+    if (flitsim_is_behind_switch(firmware)) {
+        join_hierarchy(firmware);
+        return firmware;
+    }
+    firmware->top = firmware;
     firmware->service.link_changed = link_changed;
-    firmware->ends[AT_PORT].id = setup->root->setup.id;
     flitsim_io_add_service(transactor, &firmware->service);
     setup->root->listener = (struct root_listener){ firmware, hear_interrupt, hear_error };
     flitsim_enumerate_port(firmware);

@@ -1,13 +1,14 @@
-/* The host's firmware for one root port. Whenever the link comes up, it finds the device and
- * configures it by real transactions. Other software of the host uses the same means, in access.h
- * and commands.h, from a task of its own:
+/* The host's firmware for one slot: a root port, or a downstream port of a switch. Whenever the
+ * link comes up, it finds the device and configures it by real transactions. Other software of the
+ * host uses the same means, in access.h and commands.h, from a task of its own:
  *
  *     flitsim_firmware_enter(firmware, task);
  *     flitsim_field_write(firmware, AT_DEVICE, PCIE_START_FLR, 1);
  *     flitsim_firmware_configure(firmware);
  *     flitsim_firmware_leave(firmware);
  *
- * Each root port is a host bridge of its own, with two buses. */
+ * Each root port is a host bridge of its own. The device in a slot may be the upstream port of a
+ * switch, whose slots are then configured in their turn. */
 #ifndef FLITSIM_CXL_FIRMWARE_FIRMWARE_H
 #define FLITSIM_CXL_FIRMWARE_FIRMWARE_H
 
@@ -27,23 +28,31 @@ struct platform {
 /* The addresses of interrupts and BARs lie above the memory. */
 struct platform flitsim_platform(struct tasks *tasks, uint64_t memory_bytes);
 
-/* Where a host's nth root port is. */
-static inline unsigned flitsim_slot_segment(unsigned slot)
-{
-    return slot / 128;
-}
-
-static inline uint16_t flitsim_slot_id(unsigned slot)
-{
-    return flitsim_pci_id(slot % 128 * 2, 0, 0);
-}
+/* What the host's other software hears of a slot behind a switch. They are called from events. */
+struct slot_listener {
+    void *context;
+    void (*link_changed)(void *context, bool up);
+    void (*set_online)(void *context, bool online); /* of its device's memory */
+    /* Its button asks for a removal. flitsim_firmware_eject() ends that. */
+    void (*attention)(void *context);
+};
 
 struct firmware_setup {
     struct platform *platform;
     struct function *root;
     uint64_t latency_ps; /* from the core to the root port, and back */
 
+    /* Where it is. What is behind a switch is reserved at boot, so that devices can come later. */
+    struct firmware *parent; /* the slot of that switch; NULL for a root port */
+    struct slot_listener listener;
+    unsigned segment;
+    uint16_t port_id;
+    uint8_t bus; /* of its device */
+    uint8_t last_bus;
+    uint64_t reserved_bytes; /* of addresses, for the slots of a switch in it */
+
     /* What it is to configure. */
+    uint64_t max_payload_bytes; /* that all below its root port can take */
     uint64_t max_read_bytes;
     unsigned io_weight;
     unsigned cachemem_weight;
@@ -51,7 +60,17 @@ struct firmware_setup {
     unsigned trust_level;
     uint64_t gpf_timeout_ps;
     struct decoder region; /* that the device's memory is a part of; or of size 0 */
+
+    /* All that is decoded below its port, in order of address, and as a switch in it routes. */
+    const struct route *routes;
+    size_t route_count;
 };
+
+/* The ID of the nth downstream port of a switch in a slot. */
+static inline uint16_t flitsim_vppb_id(unsigned slot_bus, unsigned number)
+{
+    return flitsim_pci_id(slot_bus + 1, number % 32, number / 32);
+}
 
 /* The two functions of a link. */
 enum link_end {
@@ -95,12 +114,21 @@ struct firmware {
     struct transactor *transactor;
     struct io_service service;
 
+    struct firmware *top;  /* the slot of its root port */
+    struct firmware *next; /* below that, in the order of making */
+    unsigned ordinal;      /* in that list */
+
     struct known_function ends[DIRECTION_COUNT]; /* by enum link_end */
     uint64_t window_base;
     uint64_t window_bytes;
-    bool restricted; /* the link has trained as CXL 1.1 */
-    bool configured; /* since the link last came up */
-    bool welcoming;  /* a task waits for its turn to do that */
+    uint64_t next_address; /* for the slots of a switch */
+    unsigned mode; /* the enum flex_bus_mode bits of all links from the host to its device */
+    bool link_active;
+    bool port_is_ready;  /* a downstream port has been set up since it was last reset */
+    unsigned slot_calls; /* its interrupts that have yet to be looked into */
+    bool restricted;     /* the link has trained as CXL 1.1 */
+    bool configured;     /* since the link last came up */
+    bool welcoming;      /* a task waits for its turn to do that */
 
     struct task *task; /* that has entered; or NULL */
     /* IO_DONE, or how a transaction or the link has failed. From then on none crosses the link,
@@ -114,22 +142,31 @@ struct firmware {
     struct beacon left;
 };
 
-/* Becomes the root port's listener. NULL when memory has run out. */
+/* That of a root port becomes its listener. A parent is made before its slots. NULL when memory has
+ * run out. */
 struct firmware *flitsim_firmware_new(const struct firmware_setup *setup);
 
-/* One task at a time uses a root port. This waits for its turn. */
+/* One task at a time uses a slot. This waits for its turn. */
 void flitsim_firmware_enter(struct firmware *firmware, struct task *task);
 void flitsim_firmware_leave(struct firmware *firmware);
 
 /* Waits until the data link is active, or until it is not. False if the time runs out. */
 bool flitsim_firmware_await_link(struct firmware *firmware, bool active, uint64_t timeout_ps);
 
-/* Configures the root port and, if the link is active, its device, after whatever reset. It leaves
+/* Configures the port and, if the link is active, its device, after whatever reset. It leaves
  * a decoder alone that is still committed. Returns whether the device is ready. */
 bool flitsim_firmware_configure(struct firmware *firmware);
 
-/* Uncommits the root port's decoder, so that the host sends nothing to the device's memory until it
- * is configured again. This happens by itself when the link goes down. It needs no task. */
+/* Has the host send nothing to the memory in a slot, or below it, until that is configured again.
+ * This happens by itself when the link goes down. It needs no task. */
 void flitsim_firmware_take_offline(struct firmware *firmware);
+
+/* Takes the memory of a slot behind a switch offline, and turns its power off. */
+void flitsim_firmware_eject(struct firmware *firmware);
+
+static inline bool flitsim_is_behind_switch(const struct firmware *firmware)
+{
+    return firmware->setup.parent != NULL;
+}
 
 #endif

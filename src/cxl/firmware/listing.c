@@ -10,7 +10,7 @@
 bool flitsim_is_listed(struct firmware *firmware, enum link_end end)
 {
     if (end == AT_PORT)
-        return !firmware->restricted;
+        return flitsim_is_behind_switch(firmware) ? firmware->port_is_ready : !firmware->restricted;
     return flitsim_config_read(firmware, firmware->ends[end].id, 0, 2) != UINT16_MAX;
 }
 
@@ -31,7 +31,7 @@ static const char *class_name(uint32_t class)
 void flitsim_list_title(struct firmware *firmware, enum link_end end, const char *name,
                         struct text *out)
 {
-    unsigned segment = flitsim_slot_segment(firmware->setup.root->setup.slot);
+    unsigned segment = firmware->setup.segment;
     uint16_t id = firmware->ends[end].id;
 
     if (segment > 0)
@@ -148,23 +148,44 @@ static void list_cxl_device(const struct lister *lister)
         say(lister, "CXL.mem", "on, at 0x%" PRIx64, base);
 }
 
-static void list_decoder(const struct lister *lister)
+static void list_targets(const struct lister *lister, uint64_t targets, unsigned ways)
 {
-    if (!get(lister, HDM_COMMITTED)) {
-        say(lister, "decoder", "not committed");
-        return;
-    }
+    struct text list = { 0 };
 
-    uint64_t base = get(lister, HDM_BASE) * DECODER_ALIGNMENT_BYTES;
-    uint64_t size_bytes = get(lister, HDM_SIZE) * DECODER_ALIGNMENT_BYTES;
-    uint64_t granule_bytes = 256U << get(lister, HDM_GRANULARITY);
-    unsigned ways = flitsim_hdm_ways(get(lister, HDM_WAYS));
+    for (unsigned way = 0; way < ways; way++)
+        flitsim_text_printf(&list, "%s%" PRIu64, way > 0 ? ", " : "",
+                            targets >> 8 * way & UINT8_MAX);
+    say(lister, "", "to port%s %s", ways > 1 ? "s" : "", flitsim_text_string(&list));
+    lister->out->failed |= list.failed;
+    flitsim_text_free(&list);
+}
+
+static void list_decoder(const struct lister *lister, unsigned index)
+{
+    uint64_t base = get(lister, flitsim_reg_copy(HDM_BASE, index)) * DECODER_ALIGNMENT_BYTES;
+    uint64_t size_bytes = get(lister, flitsim_reg_copy(HDM_SIZE, index)) * DECODER_ALIGNMENT_BYTES;
+    uint64_t granule_bytes = 256U << get(lister, flitsim_reg_copy(HDM_GRANULARITY, index));
+    unsigned ways = flitsim_hdm_ways(get(lister, flitsim_reg_copy(HDM_WAYS, index)));
 
     if (ways == 1)
         say(lister, "decoder", "%s at 0x%" PRIx64, SIZE(size_bytes), base);
     else
         say(lister, "decoder", "%s at 0x%" PRIx64 ", over %u ways of %s", SIZE(size_bytes), base,
             ways, SIZE(granule_bytes));
+    if (lister->end == AT_DEVICE && has(lister, REGS_BRIDGE))
+        list_targets(lister, get(lister, flitsim_reg_copy(HDM_TARGETS, index)), ways);
+}
+
+/* The firmware commits them in order. */
+static void list_decoders(const struct lister *lister)
+{
+    unsigned count = flitsim_hdm_count(get(lister, HDM_DECODER_COUNT));
+    unsigned index = 0;
+
+    for (; index < count && get(lister, flitsim_reg_copy(HDM_COMMITTED, index)); index++)
+        list_decoder(lister, index);
+    if (index == 0)
+        say(lister, "decoder", "not committed");
 }
 
 /* The figures of a range follow it, and end with the write bandwidth. */
@@ -203,13 +224,13 @@ void flitsim_list_summary(struct firmware *firmware, enum link_end end, struct t
         return;
     }
     list_link(&lister);
-    if (end == AT_DEVICE)
+    if (has(&lister, REGS_ENDPOINT))
         list_requests(&lister);
     list_addresses(&lister);
     if (has(&lister, REGS_CXLDEV))
         list_cxl_device(&lister);
     if (has(&lister, REGS_HDM))
-        list_decoder(&lister);
+        list_decoders(&lister);
     if (has(&lister, REGS_DOE))
         list_cdat(&lister);
     if (has(&lister, REGS_MBOX))

@@ -1,4 +1,4 @@
-/* What software sees of a root port and its device, read through real transactions. A task that has
+/* What software sees of a port and its device, read through real transactions. A task that has
  * entered the firmware calls these. */
 #ifndef FLITSIM_CXL_FIRMWARE_LISTING_H
 #define FLITSIM_CXL_FIRMWARE_LISTING_H

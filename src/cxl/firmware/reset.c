@@ -27,6 +27,17 @@ static void turn_off(struct firmware *firmware)
     (void)flitsim_firmware_await_link(firmware, false, TURN_OFF_TIMEOUT_PS);
 }
 
+/* A switch would pass RESETPREP on to all of its devices. */
+static void write_back_by_registers(struct firmware *firmware)
+{
+    if (!(firmware->mode & FLEX_CACHE) ||
+        !flitsim_field_read(firmware, AT_DEVICE, CXLDEV_HAS_WRITE_BACK))
+        return;
+    flitsim_field_write(firmware, AT_DEVICE, CXLDEV_DISABLE_CACHING, 1);
+    flitsim_field_write(firmware, AT_DEVICE, CXLDEV_START_WRITE_BACK, 1);
+    (void)flitsim_field_poll(firmware, AT_DEVICE, CXLDEV_CACHE_INVALID, 1, RESETPREP_TIMEOUT_PS);
+}
+
 /* The memory stays online until the answer, since the device's write-backs may go there. */
 void flitsim_announce_reset(struct driver *driver, enum reset_kind kind)
 {
@@ -40,6 +51,10 @@ void flitsim_announce_reset(struct driver *driver, enum reset_kind kind)
 
     if (!flitsim_takes_link_down(kind))
         return;
+    if (flitsim_is_behind_switch(driver->firmware)) {
+        write_back_by_registers(driver->firmware);
+        return;
+    }
     flitsim_power_ask(driver->power, &warning.request);
     (void)flitsim_task_wait(driver->firmware->task, &warning.answered, NEVER);
     if (kind == RESET_SLEEP)
@@ -55,11 +70,13 @@ static bool reset_cxl(struct firmware *firmware, bool clear_memory)
     return flitsim_field_poll(firmware, AT_DEVICE, CXLDEV_RESET_DONE, 1, CXL_RESET_TIMEOUT_PS);
 }
 
-/* PERST# is a pin, and no register. */
+/* A root port's PERST# is a pin, and no register. */
 static void hold_link(struct firmware *firmware, enum reset_kind kind, bool held)
 {
     if (kind == RESET_HOT)
         flitsim_field_write(firmware, AT_PORT, BRIDGE_BUS_RESET, held);
+    else if (flitsim_is_behind_switch(firmware))
+        flitsim_field_write(firmware, AT_PORT, PCIE_POWER_OFF, held);
     else
         flitsim_link_hold(firmware->setup.root->setup.port->link, HOLD_PERST, held);
 }
@@ -67,7 +84,8 @@ static void hold_link(struct firmware *firmware, enum reset_kind kind, bool held
 void flitsim_strike_link(struct driver *driver, enum reset_kind kind)
 {
     assert(flitsim_takes_link_down(kind));
-    hold_link(driver->firmware, kind, true);
+    if (!flitsim_is_behind_switch(driver->firmware))
+        hold_link(driver->firmware, kind, true);
 }
 
 bool flitsim_assert_reset(struct driver *driver, enum reset_kind kind, bool clear_memory)
@@ -89,6 +107,9 @@ bool flitsim_release_reset(struct driver *driver, enum reset_kind kind)
 {
     struct firmware *firmware = driver->firmware;
 
+    if (flitsim_is_behind_switch(firmware) && !firmware->port_is_ready &&
+        flitsim_firmware_configure(firmware))
+        return true; /* the switch has been reset meanwhile */
     if (flitsim_takes_link_down(kind)) {
         hold_link(firmware, kind, false);
         (void)flitsim_firmware_await_link(firmware, true, LINK_TIMEOUT_PS);

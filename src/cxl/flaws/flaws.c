@@ -138,8 +138,9 @@ static bool ignore_io_only(struct io_filter *filter, struct io_parcel *parcel)
     const struct port *port = CONTAINER_OF(filter, struct installed_flaw, io)->port;
     const struct transactor *transactor = port->io->user.part;
     const struct tlp_header *header = &parcel->tlp.header;
-    const struct io_request *request =
-        flitsim_tlp_kind(header) == TLP_CPL_D ? transactor->by_tag[flitsim_tlp_tag(header)] : NULL;
+    const struct io_request *request = flitsim_tlp_kind(header) == TLP_CPL_D && transactor->open > 0
+                                           ? transactor->tags->requests[flitsim_tlp_tag(header)]
+                                           : NULL;
 
     if (request != NULL && flitsim_is_ats_request(&request->header)) {
         struct ats_page frame = flitsim_ats_unpack(parcel->tlp.payload);

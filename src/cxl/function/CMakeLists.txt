@@ -9,4 +9,5 @@ target_sources(flitsim_core PRIVATE
     function.c
     identity.c
     interrupts.c
+    slot.c
     status.c)

@@ -25,7 +25,7 @@ static uint64_t rcrb_base(const struct function *function)
 {
     if (!(function->traits & TRAIT_RESTRICTED))
         return 0;
-    if (!is_root(function))
+    if (!faces_down(function))
         return function->rcrb_base;
     return get(function, CXLPORT_RCRB_ENABLE) * get(function, CXLPORT_RCRB_BASE) * 2 * RCRB_BYTES;
 }
@@ -68,7 +68,9 @@ static bool find_target(const struct function *function, const struct tlp_header
 
     *target = (struct target){ SPACE_CONFIG,
                                (unsigned)flitsim_tlp_get(request, TLP_REGISTER) * DW_BYTES };
-    return is_root(function) ? id == function->setup.id : id % 8 == 0;
+    if (is_root(function))
+        return id == function->setup.id;
+    return faces_down(function) || id % 8 == 0; /* a switch picks among its ports */
 }
 
 bool flitsim_function_claims(const struct function *function, const struct tlp_header *request)
@@ -78,18 +80,40 @@ bool flitsim_function_claims(const struct function *function, const struct tlp_h
     return find_target(function, request, &target);
 }
 
-bool flitsim_root_forwards(const struct function *root, const struct tlp_header *request)
+/* At the far end of a link there is only device 0. */
+static bool forwards_id(const struct function *bridge, uint64_t id)
 {
-    if (flitsim_tlp_form(request) == FORM_CONFIG)
-        return flitsim_tlp_get(request, TLP_TARGET) / 8 == get(root, BRIDGE_SECONDARY_BUS) * 32;
+    if (flitsim_bridge_adjoins(bridge, id))
+        return id >> 8 != 0 && (!faces_down(bridge) || id / 8 % 32 == 0);
+    return id >> 8 > get(bridge, BRIDGE_SECONDARY_BUS) &&
+           id >> 8 <= get(bridge, BRIDGE_SUBORDINATE_BUS);
+}
 
-    uint64_t address = flitsim_tlp_address(request);
-    uint64_t base = get(root, BRIDGE_BASE_HIGH) << 32 | get(root, BRIDGE_BASE_LOW) * MIB;
-    uint64_t limit = get(root, BRIDGE_LIMIT_HIGH) << 32 | get(root, BRIDGE_LIMIT_LOW) * MIB;
+static bool forwards_address(const struct function *bridge, uint64_t address)
+{
+    uint64_t base = get(bridge, BRIDGE_BASE_HIGH) << 32 | get(bridge, BRIDGE_BASE_LOW) * MIB;
+    uint64_t limit = get(bridge, BRIDGE_LIMIT_HIGH) << 32 | get(bridge, BRIDGE_LIMIT_LOW) * MIB;
 
-    if (rcrb_base(root) != 0 && address - rcrb_base(root) - RCRB_BYTES < RCRB_BYTES)
+    if (rcrb_base(bridge) != 0 && address - rcrb_base(bridge) - RCRB_BYTES < RCRB_BYTES)
         return true;
-    return decodes_memory(root) && address >= base && address <= limit + (MIB - 1);
+    return decodes_memory(bridge) && address >= base && address <= limit + (MIB - 1);
+}
+
+bool flitsim_bridge_forwards(const struct function *bridge, const struct tlp_header *header)
+{
+    switch (flitsim_tlp_form(header)) {
+    case FORM_MEMORY:
+        return forwards_address(bridge, flitsim_tlp_address(header));
+    case FORM_CONFIG:
+        return forwards_id(bridge, flitsim_tlp_get(header, TLP_TARGET));
+    case FORM_COMPLETION:
+        return forwards_id(bridge, flitsim_tlp_get(header, CPL_REQUESTER));
+    case FORM_MESSAGE:
+        return flitsim_tlp_routing(header) == ROUTE_BY_ID &&
+               forwards_id(bridge, flitsim_tlp_get(header, TLP_TARGET));
+    default:
+        return false;
+    }
 }
 
 /* Performing */
@@ -101,9 +125,20 @@ static uint8_t *payload_at(const struct function *function, struct reg_spot spot
     return is_payload ? function->payload + (spot.offset - MBOX_PAYLOAD_OFFSET) : NULL;
 }
 
-static uint32_t read_dw(struct function *function, struct target target)
+/* The table has room for more decoders than a function may have. */
+static struct reg_spot spot_of(const struct function *function, struct target target)
 {
     struct reg_spot spot = flitsim_layout_spot(function->traits, target.space, target.offset);
+
+    if (spot.block == REGS_DECODER &&
+        spot.offset / flitsim_reg_blocks[REGS_DECODER].size_bytes >= function->route_count)
+        spot.block = REG_BLOCK_COUNT;
+    return spot;
+}
+
+static uint32_t read_dw(struct function *function, struct target target)
+{
+    struct reg_spot spot = spot_of(function, target);
     uint32_t value = flitsim_layout_list_bits(function->traits, target.space, target.offset);
     const uint8_t *payload = payload_at(function, spot);
 
@@ -118,7 +153,7 @@ static uint32_t read_dw(struct function *function, struct target target)
 static void write_dw(struct function *function, struct target target, const uint8_t *bytes,
                      unsigned enables)
 {
-    struct reg_spot spot = flitsim_layout_spot(function->traits, target.space, target.offset);
+    struct reg_spot spot = spot_of(function, target);
     uint8_t *payload = payload_at(function, spot);
 
     if (spot.block == REG_BLOCK_COUNT || enables == 0)
@@ -176,7 +211,8 @@ static void learn_from(struct function *device, const struct tlp_header *request
 
     if (kind == TLP_CFG_WR0 && flitsim_function_claims(device, request))
         device->setup.transactor->settings.id = (uint16_t)flitsim_tlp_get(request, TLP_TARGET);
-    if (kind == TLP_MRD && (device->traits & TRAIT_RESTRICTED) && device->rcrb_base == 0)
+    if (kind == TLP_MRD && (device->traits & TRAIT_RESTRICTED) && !is_bridge(device) &&
+        device->rcrb_base == 0)
         device->rcrb_base = flitsim_tlp_address(request) / RCRB_BYTES * RCRB_BYTES;
 }
 

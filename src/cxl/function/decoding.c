@@ -1,42 +1,85 @@
-/* Which addresses a function's CXL.mem serves: those of its HDM decoder (CXL 2.0 section 8.2.5.12),
- * or else of its DVSEC's range. */
+/* Which addresses a function's CXL.mem serves: those of its HDM decoders (CXL 2.0
+ * section 8.2.5.12), or else of its DVSEC's range. */
 #include "cxl/function/internal.h"
 
-#define MOST_GRANULARITY_CODE 6U
 #define ADDRESS_SPACE_BYTES (UINT64_C(1) << ADDRESS_BITS)
 
-/* A root port has one target, which is its link. */
-static bool is_legal(const struct function *function, const struct decoder *decoder)
+static struct route route_at(const struct function *function, unsigned index)
 {
-    if (decoder->ways == 0 || get(function, HDM_GRANULARITY) > MOST_GRANULARITY_CODE ||
+    struct route route = { .decoder = {
+                               .base = get(function, flitsim_reg_copy(HDM_BASE, index)) *
+                                       DECODER_ALIGNMENT_BYTES,
+                               .size_bytes = get(function, flitsim_reg_copy(HDM_SIZE, index)) *
+                                             DECODER_ALIGNMENT_BYTES,
+                               .granule_shift =
+                                   8 + (unsigned)get(function,
+                                                     flitsim_reg_copy(HDM_GRANULARITY, index)),
+                               .ways = flitsim_hdm_ways(
+                                   get(function, flitsim_reg_copy(HDM_WAYS, index))),
+                           } };
+
+    route.is_of_type2 = !get(function, flitsim_reg_copy(HDM_HOST_ONLY, index));
+    flitsim_store_le64(route.targets, get(function, flitsim_reg_copy(HDM_TARGETS, index)));
+    return route;
+}
+
+/* A root port has one target, which is its link. */
+static bool is_possible(const struct function *function, const struct route *route)
+{
+    const struct decoder *decoder = &route->decoder;
+
+    if (decoder->ways == 0 || decoder->granule_shift > MOST_GRANULE_SHIFT ||
         decoder->base > ADDRESS_SPACE_BYTES ||
         decoder->size_bytes > ADDRESS_SPACE_BYTES - decoder->base)
         return false;
     if (is_root(function))
-        return decoder->ways == 1 &&
-               (uint8_t)get(function, HDM_TARGETS) == get(function, PCIE_PORT_NUMBER);
-    return get(function, HDM_TARGETS) < DECODER_ALIGNMENT_BYTES;
+        return decoder->ways == 1 && route->targets[0] == get(function, PCIE_PORT_NUMBER);
+    if (is_bridge(function))
+        return is_power_of_two(decoder->ways) && decoder->ways <= MOST_TARGETS;
+    return flitsim_load_le64(route->targets) < DECODER_ALIGNMENT_BYTES;
+}
+
+/* What is checked of a decoder that is to be locked. */
+static bool is_in_order(const struct function *function, unsigned index, const struct route *route)
+{
+    for (unsigned way = 1; is_bridge(function) && way < route->decoder.ways; way++)
+        if (memchr(route->targets, route->targets[way], way) != NULL)
+            return false;
+    if (index == 0)
+        return true;
+
+    const struct decoder *before = &function->routes[index - 1].decoder;
+
+    return get(function, flitsim_reg_copy(HDM_COMMITTED, index - 1)) &&
+           route->decoder.base >= before->base + before->size_bytes;
 }
 
 /* What is written to a committed decoder counts only from the next commit. */
+static void commit(struct function *function, unsigned index)
+{
+    unsigned committed = flitsim_reg_copy(HDM_COMMITTED, index);
+    unsigned error = flitsim_reg_copy(HDM_ERROR, index);
+    bool locks = get(function, flitsim_reg_copy(HDM_LOCK_ON_COMMIT, index));
+
+    if (!get(function, flitsim_reg_copy(HDM_COMMIT, index))) {
+        set(function, committed, 0);
+        set(function, error, 0);
+        function->routes[index] = (struct route){ .decoder.ways = 1 };
+    } else if (!get(function, committed) && !get(function, error)) {
+        struct route route = route_at(function, index);
+        bool ok = is_possible(function, &route) && (!locks || is_in_order(function, index, &route));
+
+        set(function, ok ? committed : error, 1);
+        if (ok)
+            function->routes[index] = route;
+    }
+    flitsim_regs_lock(&function->regs, REGS_DECODER, index, locks && get(function, committed));
+}
+
 void flitsim_function_commit(struct function *function)
 {
-    struct decoder decoder = {
-        .base = get(function, HDM_BASE) * DECODER_ALIGNMENT_BYTES,
-        .size_bytes = get(function, HDM_SIZE) * DECODER_ALIGNMENT_BYTES,
-        .granule_shift = 8 + (unsigned)get(function, HDM_GRANULARITY),
-        .ways = flitsim_hdm_ways(get(function, HDM_WAYS)),
-    };
-
-    if (!get(function, HDM_COMMIT)) {
-        set(function, HDM_COMMITTED, 0);
-        set(function, HDM_ERROR, 0);
-    } else if (!get(function, HDM_COMMITTED) && !get(function, HDM_ERROR)) {
-        set(function, is_legal(function, &decoder) ? HDM_COMMITTED : HDM_ERROR, 1);
-        function->committed = decoder;
-    }
-    flitsim_regs_lock(&function->regs, REGS_HDM,
-                      get(function, HDM_COMMITTED) && get(function, HDM_LOCK_ON_COMMIT));
+    for (unsigned i = 0; i < function->route_count; i++)
+        commit(function, i);
     flitsim_function_decode(function);
 }
 
@@ -54,7 +97,7 @@ static struct decoder device_decoder(const struct function *device)
     bool serves = get(device, CXLDEV_HAS_MEM) && get(device, CXLDEV_MEM_ENABLE);
 
     if (get(device, HDM_ENABLE) && get(device, HDM_COMMITTED)) {
-        decoder = device->committed;
+        decoder = device->routes[0].decoder;
         if (decoder.ways > 1)
             capacity_bytes &= UINT64_MAX << decoder.granule_shift;
         decoder.size_bytes = min_u64(decoder.size_bytes, capacity_bytes * decoder.ways);
@@ -66,12 +109,13 @@ static struct decoder device_decoder(const struct function *device)
 
 void flitsim_function_decode(struct function *function)
 {
-    struct decoder decoder = { .ways = 1 };
+    const struct function_setup *setup = &function->setup;
 
-    if (!is_root(function))
-        decoder = device_decoder(function);
-    else if (get(function, HDM_ENABLE) && get(function, HDM_COMMITTED))
-        decoder = function->committed;
-    if (function->setup.decode != NULL)
-        function->setup.decode(function->setup.router, &decoder);
+    if (setup->decode == NULL)
+        return;
+    if (is_bridge(function))
+        setup->decode(setup->router, function->routes,
+                      get(function, HDM_ENABLE) ? function->route_count : 0);
+    else
+        setup->decode(setup->router, &(struct route){ .decoder = device_decoder(function) }, 1);
 }

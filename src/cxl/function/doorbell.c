@@ -1,9 +1,6 @@
 /* The registers in front of a memory device's mailbox (CXL 2.0 section 8.2.8.4). */
 #include "cxl/function/internal.h"
 
-/* From the doorbell until a command has run. An assumption: the specification allows 2 s. */
-#define COMMAND_PS (1 * US)
-
 static_assert(MAILBOX_PAYLOAD_BYTES == 1U << 11, "as MBOX_PAYLOAD_LOG2 says");
 
 static void interrupt_if(struct function *function, unsigned enable)
@@ -23,7 +20,7 @@ static void run_command(struct timer *timer)
                      &size_bytes));
     set(function, MBOX_LENGTH, size_bytes);
     set(function, MBOX_DOORBELL, 0);
-    flitsim_regs_lock(&function->regs, REGS_MBOX, false);
+    flitsim_regs_lock(&function->regs, REGS_MBOX, 0, false);
     interrupt_if(function, MBOX_DOORBELL_INTERRUPT);
 }
 
@@ -32,9 +29,9 @@ void flitsim_doorbell_obey(struct function *function)
     struct clock *clock = &function->setup.transactor->sim->clock;
     bool rung = get(function, MBOX_DOORBELL);
 
-    flitsim_regs_lock(&function->regs, REGS_MBOX, rung);
+    flitsim_regs_lock(&function->regs, REGS_MBOX, 0, rung);
     if (rung)
-        flitsim_timer_set_by(clock, &function->doorbell, clock->now_ps + COMMAND_PS);
+        flitsim_timer_set_by(clock, &function->doorbell, clock->now_ps + MAILBOX_COMMAND_PS);
     else
         flitsim_timer_cancel(clock, &function->doorbell);
 }

@@ -89,36 +89,51 @@ static void obey_power(struct function *function)
 
 /* The link */
 
-static void hold(struct function *root, enum link_hold why, bool is_set)
+/* Software that knows nothing of CXL must not take a CXL link down (CXL 2.0 section 8.1.5.2). */
+static unsigned holds_of(const struct function *bridge)
 {
-    if (((root->holds & why) != 0) == is_set)
-        return;
-    root->holds ^= why;
-    flitsim_link_hold(root->setup.port->link, why, is_set);
+    bool is_masked = faces_down(bridge) && link_status(bridge).mode.protocols != 0;
+    bool resets =
+        get(bridge, BRIDGE_BUS_RESET) && (!is_masked || get(bridge, CXLPORT_UNMASK_RESET));
+    bool disables =
+        get(bridge, PCIE_LINK_DISABLE) && (!is_masked || get(bridge, CXLPORT_UNMASK_DISABLE));
+
+    return (resets ? HOLD_HOT_RESET : 0) | (disables ? HOLD_DISABLE : 0) |
+           (get(bridge, PCIE_POWER_OFF) ? HOLD_PERST : 0);
 }
 
-/* Software that knows nothing of CXL must not take a CXL link down (CXL 2.0 section 8.1.5.2). */
-static void govern_holds(struct function *root)
+static void govern_holds(struct function *function)
 {
-    bool is_cxl = flitsim_port_status(root->setup.port).mode.protocols != 0;
+    unsigned changed = function->holds ^ holds_of(function);
 
-    hold(root, HOLD_HOT_RESET,
-         get(root, BRIDGE_BUS_RESET) && (!is_cxl || get(root, CXLPORT_UNMASK_RESET)));
-    hold(root, HOLD_DISABLE,
-         get(root, PCIE_LINK_DISABLE) && (!is_cxl || get(root, CXLPORT_UNMASK_DISABLE)));
+    function->holds ^= changed;
+    if (function->hooks.govern_slot != NULL)
+        function->hooks.govern_slot(function->hooks.part);
+    if (!is_root(function))
+        return;
+    for (; changed != 0; changed &= changed - 1) {
+        enum link_hold hold = changed & -changed;
+
+        flitsim_link_hold(function->setup.port->link, hold, (function->holds & hold) != 0);
+    }
 }
 
 static void obey_pcie(struct function *function)
 {
-    bool retrain = take(function, PCIE_RETRAIN) && is_root(function);
+    static const unsigned of_hot_plug[] = { PCIE_WATCH_BUTTON, PCIE_WATCH_PRESENCE, PCIE_WATCH_LINK,
+                                            PCIE_SLOT_INTERRUPTS, PCIE_POWER_OFF };
+    bool retrain = take(function, PCIE_RETRAIN) && faces_down(function);
     bool reset = take(function, PCIE_START_FLR) && get(function, PCIE_HAS_FLR);
 
-    if (!is_root(function))
+    if (!faces_down(function))
         set(function, PCIE_LINK_DISABLE, 0);
-    flitsim_port_allow_l1(function->setup.port, get(function, PCIE_ASPM_L1));
+    for (size_t i = 0; i < COUNT_OF(of_hot_plug) && !get(function, PCIE_HAS_HOT_PLUG); i++)
+        set(function, of_hot_plug[i], 0);
+    if (function->governs_link)
+        flitsim_port_allow_l1(function->setup.port, get(function, PCIE_ASPM_L1));
     govern_holds(function);
     govern_transactor(function);
-    if (retrain)
+    if (retrain && function->governs_link)
         flitsim_link_retrain(function->setup.port->link);
     if (reset)
         flitsim_function_reset(function, RESETS_FUNCTION);
@@ -126,8 +141,17 @@ static void obey_pcie(struct function *function)
 
 static void obey_arbmux(struct function *function)
 {
-    flitsim_port_set_weights(function->setup.port, (unsigned)get(function, ARBMUX_IO_WEIGHT),
-                             (unsigned)get(function, ARBMUX_CACHEMEM_WEIGHT));
+    if (function->governs_link)
+        flitsim_port_set_weights(function->setup.port, (unsigned)get(function, ARBMUX_IO_WEIGHT),
+                                 (unsigned)get(function, ARBMUX_CACHEMEM_WEIGHT));
+}
+
+static void obey_mld(struct function *function)
+{
+    uint16_t lds = (uint16_t)flitsim_reg_take(&function->regs, MLD_HOT_RESET);
+
+    if (lds != 0 && function->hooks.reset_lds != NULL)
+        function->hooks.reset_lds(function->hooks.part, lds);
 }
 
 static void obey_aer(struct function *function)
@@ -184,7 +208,7 @@ static void obey_cxl_device(struct function *function)
     bool write_back = take(function, CXLDEV_START_WRITE_BACK);
     bool reset = take(function, CXLDEV_START_RESET);
 
-    flitsim_regs_lock(&function->regs, REGS_CXLDEV, get(function, CXLDEV_LOCK));
+    flitsim_regs_lock(&function->regs, REGS_CXLDEV, 0, get(function, CXLDEV_LOCK));
     govern_caching(function);
     flitsim_function_decode(function);
     if (write_back && get(function, CXLDEV_HAS_WRITE_BACK))
@@ -209,7 +233,9 @@ void flitsim_function_obey(struct function *function, enum reg_block block)
         [REGS_CXLPORT] = govern_holds,
         [REGS_RCRB] = obey_rcrb,
         [REGS_SECURITY] = obey_security,
-        [REGS_HDM] = flitsim_function_commit,
+        [REGS_HDM] = flitsim_function_decode,
+        [REGS_DECODER] = flitsim_function_commit,
+        [REGS_MLD] = obey_mld,
         [REGS_ARBMUX] = obey_arbmux,
         [REGS_MBOX] = flitsim_doorbell_obey,
     };

@@ -18,9 +18,9 @@ static void raise_bits(struct function *function, unsigned field, uint64_t bits)
 
 static bool catch_viral(struct function *function)
 {
-    if (!get(function, is_root(function) ? CXLPORT_VIRAL_ENABLE : CXLDEV_VIRAL_ENABLE))
+    if (!get(function, is_bridge(function) ? CXLPORT_VIRAL_ENABLE : CXLDEV_VIRAL_ENABLE))
         return false;
-    set(function, is_root(function) ? CXLPORT_VIRAL : CXLDEV_VIRAL, 1);
+    set(function, is_bridge(function) ? CXLPORT_VIRAL : CXLDEV_VIRAL, 1);
     if (!function->viral && function->setup.mailbox != NULL)
         function->setup.mailbox->go_viral(function->setup.mailbox);
     function->viral = true;
@@ -29,8 +29,11 @@ static bool catch_viral(struct function *function)
 
 void flitsim_function_go_viral(struct function *function)
 {
-    if (catch_viral(function))
-        flitsim_port_go_viral(function->setup.port);
+    const struct function_setup *setup = &function->setup;
+    bool is_ld = setup->ld_count > 0 && setup->ld_id != MANAGER_LD_ID;
+
+    if (catch_viral(function) && function->is_bound)
+        flitsim_port_go_viral(setup->port, is_ld ? (uint16_t)(1U << setup->ld_id) : ALL_VIRAL);
 }
 
 /* Messages */
@@ -160,7 +163,7 @@ static void log_uncorrectable(struct function *function, enum io_error error, bo
         return;
     }
     raise_bits(function, PCIE_DETECTED, class);
-    if (unmasked && fatal && !is_root(function))
+    if (unmasked && fatal && !is_bridge(function))
         flitsim_function_go_viral(function);
     if (unmasked && may_report)
         report(function, error, class);

@@ -32,6 +32,8 @@ void flitsim_function_reset(struct function *function, enum reset_strength stren
         function->in_cxl_reset = false;
         function->viral = false;
     }
+    if (strength >= RESETS_LINK && function->is_bound && !function->governs_link)
+        flitsim_port_end_viral(function->setup.port, (uint16_t)(1U << function->setup.ld_id));
     obey_all(function);
     flitsim_io_abandon_requests(function->setup.transactor);
     reset_memory_device(function, resets[strength]);
@@ -57,44 +59,56 @@ void flitsim_function_end_cxl_reset(struct function *function, bool failed)
     set(function, failed ? CXLDEV_RESET_ERROR : CXLDEV_RESET_DONE, 1);
 }
 
-static void hear_notice(void *registers, enum port_notice notice)
+void flitsim_function_notice(struct function *function, enum port_notice notice)
 {
-    struct function *function = registers;
-
     if (notice == NOTICE_UP)
         flitsim_function_follow_mode(function);
     else if (notice == NOTICE_DEGRADED)
-        set(function, PCIE_BANDWIDTH_CHANGED, is_root(function));
+        set(function, PCIE_BANDWIDTH_CHANGED, faces_down(function));
     else if (notice != NOTICE_DOWN && notice != NOTICE_PERST)
         flitsim_function_log_notice(function, notice);
-    else if (is_root(function))
+    else if (faces_down(function))
         function->viral = false;
     else
         flitsim_function_reset(function, RESETS_LINK);
+}
+
+static void hear_notice(void *registers, enum port_notice notice)
+{
+    flitsim_function_notice(registers, notice);
 }
 
 static void link_changed(struct io_service *service, bool active)
 {
     struct function *function = CONTAINER_OF(service, struct function, service);
 
-    (void)active;
-    set(function, PCIE_LINK_CHANGED, is_root(function));
+    if (!is_root(function))
+        return;
+    function->link_active = active;
+    set(function, PCIE_LINK_CHANGED, 1);
 }
 
 struct function *flitsim_function_new(const struct function_setup *setup)
 {
-    struct function *function = ARENA_NEW(&setup->transactor->sim->arena, struct function);
+    struct arena *arena = &setup->transactor->sim->arena;
+    struct function *function = ARENA_NEW(arena, struct function);
 
     if (function == NULL)
         return NULL;
     function->setup = *setup;
-    if (!flitsim_doorbell_init(function))
+    function->is_bound = setup->kind != FUNCTION_DOWNSTREAM_PORT;
+    function->governs_link =
+        function->is_bound && (setup->ld_count == 0 || setup->ld_id == MANAGER_LD_ID);
+    function->route_count = flitsim_hdm_count(flitsim_hdm_count_code(setup->route_count));
+    function->routes = ARENA_ARRAY(arena, struct route, function->route_count);
+    if (function->routes == NULL || !flitsim_doorbell_init(function))
         return NULL;
     function->service = (struct io_service){ flitsim_function_take, link_changed, NULL };
     flitsim_io_add_service(setup->transactor, &function->service);
     setup->transactor->owner = (struct io_owner){ function, flitsim_function_log_io };
     setup->transactor->settings.id = setup->id;
-    setup->port->owner = (struct port_owner){ function, hear_notice };
+    if (function->is_bound && setup->ld_count == 0)
+        setup->port->owner = (struct port_owner){ function, hear_notice };
 
     flitsim_regs_init(&function->regs);
     flitsim_function_identify(function);

@@ -1,7 +1,7 @@
-/* A PCIe function: that of a device, or of a root port. It serves the requests for its registers,
- * and the registers govern the transactor, the link and the decoder beside it.
+/* A PCIe function: that of a device, a root port, or a port of a switch. It serves the requests for
+ * its registers, and the registers govern the transactor, the link and the decoder beside it.
  *
- * Not modelled: more than one function in a device, more than one HDM decoder, a DPA skip, INTx,
+ * Not modelled: more than one function or HDM decoder in a device, a DPA skip, INTx,
  * I/O space, and the alternate windows of a port. */
 #ifndef FLITSIM_CXL_FUNCTION_FUNCTION_H
 #define FLITSIM_CXL_FUNCTION_FUNCTION_H
@@ -21,6 +21,8 @@ enum function_kind {
     FUNCTION_TYPE2,
     FUNCTION_TYPE3,
     FUNCTION_ROOT_PORT,
+    FUNCTION_UPSTREAM_PORT,
+    FUNCTION_DOWNSTREAM_PORT, /* a vPPB, whose link is that of the port that it is bound to */
 };
 
 /* What a device says of its memory, from its pins on. */
@@ -41,6 +43,8 @@ struct function_setup {
     struct io_config io;
 
     /* Of a device. */
+    unsigned ld_count; /* of the multi-logical device that it is a part of; or 0 */
+    unsigned ld_id;    /* in that. Only MANAGER_LD_ID governs the link. */
     uint64_t serial_number;
     uint64_t latency_ps; /* of an access to a register */
     uint64_t cache_bytes;
@@ -48,14 +52,17 @@ struct function_setup {
     struct memory_rating memory;
     struct mailbox *mailbox; /* or NULL */
 
+    /* Of a port. */
+    unsigned slot;
+    size_t route_count; /* the decoders that it has at least */
+
     /* Of a root port. */
     uint16_t id;
-    unsigned slot;
     uint64_t host_memory_bytes; /* from address 0: what devices may reach */
     uint64_t interrupt_address;
 
-    /* Hears which addresses CXL.mem serves. The size is 0 while there are none. May be NULL. */
-    void (*decode)(void *router, const struct decoder *decoder);
+    /* Hears what the decoders make of CXL.mem. A device has one, without targets. May be NULL. */
+    void (*decode)(void *router, const struct route *routes, size_t count);
     /* Of a root port: hears the Device Trust Level, 0 to 2. May be NULL. */
     void (*trust)(void *router, unsigned level);
     void *router;
@@ -78,6 +85,10 @@ struct function_hooks {
     void (*govern_cache)(void *part, bool enabled, bool caching_disabled);
     /* With viral enabled, its partner has signalled that. */
     void (*heard_viral)(void *part);
+    /* Of a switch's port: `holds`, or what its slot registers say, may have changed. */
+    void (*govern_slot)(void *part);
+    /* Of the fabric manager's logical device: a bit for each of the others that is to be reset. */
+    void (*reset_lds)(void *part, uint16_t lds);
 };
 
 /* The software above a root port. Each may be NULL. */
@@ -123,9 +134,13 @@ struct function {
     unsigned traits;
     struct reg_file regs;
 
-    struct decoder committed;
+    struct route *routes; /* one for each decoder */
+    size_t route_count;
+    bool governs_link;  /* otherwise a fabric manager does */
+    bool is_bound;      /* false for a downstream port without a link */
+    bool link_active;   /* of a port that faces down */
     uint64_t rcrb_base; /* of a device: 0 until its first memory read */
-    unsigned holds;     /* enum link_hold bits that a root port has set */
+    unsigned holds;     /* enum link_hold bits that a port has set for what is below it */
     bool in_cxl_reset;
     bool clears_memory; /* in that */
     bool viral;
@@ -136,7 +151,8 @@ struct function {
     struct timer doorbell;
 };
 
-/* Becomes the owner of the port, the transactor and the mailbox. NULL when memory has run out. */
+/* Becomes the owner of the transactor and the mailbox; and of the port, unless it is a logical
+ * device or a downstream port. NULL when memory has run out. */
 struct function *flitsim_function_new(const struct function_setup *setup);
 
 /* A device does this itself for FLR, and with RESETS_LINK when its link goes down. */
@@ -147,7 +163,17 @@ static inline bool flitsim_function_has_gpf(const struct function *function)
     return (function->traits & TRAIT_2_0) != 0;
 }
 
+/* PCIe's generation. */
+unsigned flitsim_speed_code(uint64_t transfers_per_s);
+
 /* For the part behind it */
+
+/* The capacity of a logical device has been changed. */
+void flitsim_function_resize(struct function *function, uint64_t capacity_bytes,
+                             uint64_t persistent_bytes);
+
+/* What the port's owner hears. */
+void flitsim_function_notice(struct function *function, enum port_notice notice);
 
 void flitsim_function_end_write_back(struct function *function);
 void flitsim_function_end_cxl_reset(struct function *function, bool failed);
@@ -163,7 +189,19 @@ void flitsim_function_go_viral(struct function *function);
 /* Sends a device's MSI-X message, or leaves it pending while the vector is masked. */
 void flitsim_function_interrupt(struct function *function, unsigned vector);
 
-/* For the host, which reaches its root ports without a link */
+/* For a switch, about a downstream port (slot.c) */
+
+/* Shows the link of that port from now on, or none for NULL. */
+void flitsim_bridge_bind(struct function *bridge, struct port *port, bool governs_link);
+
+/* These two set the bits of Slot Status, and interrupt as Slot Control says. */
+void flitsim_slot_show(struct function *bridge, bool present, bool link_active);
+void flitsim_slot_press_button(struct function *bridge);
+
+/* Whether software has asked for the interrupts of hot-plug. */
+bool flitsim_slot_is_watched(const struct function *bridge);
+
+/* For the host, which reaches its root ports without a link, and for a switch */
 
 /* Whether a config or memory request is for the function's own registers. */
 bool flitsim_function_claims(const struct function *function, const struct tlp_header *request);
@@ -172,7 +210,16 @@ bool flitsim_function_claims(const struct function *function, const struct tlp_h
 void flitsim_function_perform(struct function *function, const struct tlp_header *request,
                               uint8_t *data);
 
-/* Whether a root port's bus numbers and windows send a request down its link. */
-bool flitsim_root_forwards(const struct function *root, const struct tlp_header *request);
+/* Whether a port's bus numbers and windows send a TLP on downwards. */
+bool flitsim_bridge_forwards(const struct function *bridge, const struct tlp_header *header);
+
+/* How long a port that faces down waits in phase 1 or 2 of a flush; 0 is for ever. */
+uint64_t flitsim_bridge_gpf_timeout_ps(const struct function *bridge, unsigned phase);
+
+/* Whether the bus of that ID is the one right below a port. */
+static inline bool flitsim_bridge_adjoins(const struct function *bridge, uint64_t id)
+{
+    return id >> 8 == flitsim_reg_get(&bridge->regs, BRIDGE_SECONDARY_BUS);
+}
 
 #endif

@@ -19,7 +19,8 @@ unsigned flitsim_flex_bus_mode(struct abilities abilities, bool sync_header_bypa
     return FLEX_IO | (abilities.protocols & PROTOCOL_CACHE ? FLEX_CACHE : 0) |
            (abilities.protocols & PROTOCOL_MEM ? FLEX_MEM : 0) |
            (sync_header_bypass ? FLEX_SYNC_BYPASS : 0) |
-           (abilities.version == CXL_2_0 ? FLEX_CXL_2_0 : 0);
+           (abilities.version == CXL_2_0 ? FLEX_CXL_2_0 : 0) |
+           (abilities.multi_logical ? FLEX_MLD : 0);
 }
 
 unsigned flitsim_speed_code(uint64_t transfers_per_s)
@@ -37,7 +38,7 @@ uint64_t flitsim_function_bar_bytes(const struct function *function, unsigned ba
         return function->setup.kind == FUNCTION_TYPE2
                    ? next_power_of_two(function->setup.memory.capacity_bytes)
                    : 0;
-    if (is_root(function))
+    if (!(function->traits & TRAIT_INTERRUPTS))
         return function->traits & TRAIT_2_0 ? COMPONENT_SPACE_BYTES : 0;
     return 2 * COMPONENT_SPACE_BYTES;
 }
@@ -45,62 +46,112 @@ uint64_t flitsim_function_bar_bytes(const struct function *function, unsigned ba
 /* A 1.1 device decodes by its DVSEC's range. A root port has a decoder whatever its version. */
 static unsigned traits_of(const struct function_setup *setup, struct abilities abilities)
 {
-    bool root = setup->kind == FUNCTION_ROOT_PORT;
+    static const unsigned of_ports[] = {
+        [FUNCTION_ROOT_PORT] = TRAIT_BRIDGE | TRAIT_FACES_DOWN | TRAIT_ROOT,
+        [FUNCTION_UPSTREAM_PORT] = TRAIT_BRIDGE,
+        [FUNCTION_DOWNSTREAM_PORT] = TRAIT_BRIDGE | TRAIT_FACES_DOWN | TRAIT_INTERRUPTS,
+    };
+    bool is_device = of_ports[setup->kind] == 0;
     bool is_cxl = abilities.protocols != 0;
     bool is_2_0 = is_cxl && abilities.version == CXL_2_0;
+    bool is_managers = setup->ld_count > 0 && setup->ld_id == MANAGER_LD_ID;
+    bool decodes = (abilities.protocols & PROTOCOL_MEM) && !is_managers &&
+                   setup->kind != FUNCTION_DOWNSTREAM_PORT &&
+                   (is_2_0 || setup->kind == FUNCTION_ROOT_PORT);
 
-    return (root ? TRAIT_ROOT : 0) | (is_cxl ? TRAIT_CXL : 0) | (is_2_0 ? TRAIT_2_0 : 0) |
-           ((abilities.protocols & PROTOCOL_MEM) && (root || is_2_0) ? TRAIT_DECODER : 0) |
-           (is_cxl && setup->mailbox != NULL ? TRAIT_MAILBOX : 0) |
-           (setup->port->ide != NULL ? TRAIT_IDE : 0) |
-           (!root && setup->io.dtlb_entries > 0 ? TRAIT_ATS : 0);
+    return (is_device ? TRAIT_INTERRUPTS : of_ports[setup->kind]) | (is_cxl ? TRAIT_CXL : 0) |
+           (is_2_0 ? TRAIT_2_0 : 0) | (decodes ? TRAIT_DECODER : 0) |
+           (is_cxl && setup->mailbox != NULL ? TRAIT_MAILBOX : 0) | (is_managers ? TRAIT_MLD : 0) |
+           (is_device && setup->io.dtlb_entries > 0 ? TRAIT_ATS : 0);
+}
+
+static enum pcie_type pcie_type_of(const struct function *function)
+{
+    if (!is_bridge(function))
+        return function->traits & TRAIT_RESTRICTED ? PCIE_INTEGRATED : PCIE_ENDPOINT;
+    if (is_root(function))
+        return PCIE_ROOT_PORT;
+    return faces_down(function) ? PCIE_DOWNSTREAM_PORT : PCIE_UPSTREAM_PORT;
+}
+
+static void set_all(struct function *function, unsigned field)
+{
+    set(function, field, flitsim_ones(FIELD_WIDTH(field)));
+}
+
+static void identify_slot(struct function *bridge)
+{
+    unsigned slot = bridge->setup.slot;
+
+    set(bridge, PCIE_HAS_SLOT, 1);
+    set_all(bridge, PCIE_REPORTS_LINK);
+    set(bridge, PCIE_PORT_NUMBER, slot & flitsim_ones(FIELD_WIDTH(PCIE_PORT_NUMBER)));
+    set(bridge, PCIE_SLOT_NUMBER, slot & flitsim_ones(FIELD_WIDTH(PCIE_SLOT_NUMBER)));
+    if (is_root(bridge))
+        return;
+    set(bridge, PCI_MULTI_FUNCTION, 1);
+    set_all(bridge, PCIE_HAS_BUTTON_AND_POWER);
+    set_all(bridge, PCIE_HAS_HOT_PLUG);
+    set(bridge, PCIE_NO_COMMAND_COMPLETED, 1);
 }
 
 static void identify_pcie(struct function *function)
 {
     static const uint32_t classes[] = {
-        [FUNCTION_PCIE] = CLASS_CODE_ETHERNET,     [FUNCTION_TYPE1] = CLASS_CODE_ACCELERATOR,
-        [FUNCTION_TYPE2] = CLASS_CODE_ACCELERATOR, [FUNCTION_TYPE3] = CLASS_CODE_CXL_MEMORY,
-        [FUNCTION_ROOT_PORT] = CLASS_CODE_BRIDGE,
+        [FUNCTION_PCIE] = CLASS_CODE_ETHERNET,
+        [FUNCTION_TYPE1] = CLASS_CODE_ACCELERATOR,
+        [FUNCTION_TYPE2] = CLASS_CODE_ACCELERATOR,
+        [FUNCTION_TYPE3] = CLASS_CODE_CXL_MEMORY,
     };
     const struct function_setup *setup = &function->setup;
-    const struct link_config *link = &setup->port->link->config;
-    unsigned speed = flitsim_speed_code(link->transfers_per_s);
 
     set(function, PCI_DEVICE, FIRST_DEVICE_ID + setup->kind);
-    set(function, PCI_CLASS, classes[setup->kind]);
+    set(function, PCI_CLASS, is_bridge(function) ? CLASS_CODE_BRIDGE : classes[setup->kind]);
+    set(function, PCI_HEADER_TYPE, is_bridge(function));
+    set(function, PCIE_TYPE, pcie_type_of(function));
     set(function, PCIE_MOST_PAYLOAD, log2_u64(setup->io.max_payload_bytes / 128));
+    set(function, PCIE_ROUTES_ATOMICS, is_bridge(function) && !is_root(function));
+    set(function, SERIAL_NUMBER, setup->serial_number);
+    if (is_root(function) || setup->kind == FUNCTION_TYPE2)
+        set_all(function, PCIE_COMPLETES_ATOMICS);
+    if (faces_down(function))
+        identify_slot(function);
+    if (!is_bridge(function)) {
+        set(function, PCIE_HAS_FLR, 1);
+        set(function, PCIE_TOLERATED_L1_EXIT, ANY_L1_EXIT);
+    }
+}
+
+void flitsim_function_identify_link(struct function *function)
+{
+    const struct port *port = function->setup.port;
+    const struct link_config *link = &port->link->config;
+    struct abilities abilities = abilities_of(function);
+    unsigned speed = flitsim_speed_code(link->transfers_per_s);
+
+    function->traits &= ~(unsigned)TRAIT_IDE;
+    function->traits |= port->ide != NULL ? TRAIT_IDE : 0;
     set(function, PCIE_MOST_SPEED, speed);
     set(function, PCIE_TARGET_SPEED, speed);
     set(function, PCIE_SPEEDS, flitsim_ones(speed));
     set(function, PCIE_MOST_WIDTH, link->lanes);
-    if (is_root(function) || setup->kind == FUNCTION_TYPE2)
-        set(function, PCIE_COMPLETES_ATOMICS, flitsim_ones(FIELD_WIDTH(PCIE_COMPLETES_ATOMICS)));
-    if (is_root(function)) {
-        set(function, PCI_HEADER_TYPE, 1);
-        set(function, PCIE_TYPE, PCIE_ROOT_PORT);
-        set(function, PCIE_HAS_SLOT, 1);
-        set(function, PCIE_REPORTS_LINK, flitsim_ones(FIELD_WIDTH(PCIE_REPORTS_LINK)));
-        set(function, PCIE_PORT_NUMBER, setup->slot & flitsim_ones(FIELD_WIDTH(PCIE_PORT_NUMBER)));
-        set(function, PCIE_SLOT_NUMBER, setup->slot & flitsim_ones(FIELD_WIDTH(PCIE_SLOT_NUMBER)));
-    } else {
-        set(function, PCIE_HAS_FLR, 1);
-        set(function, PCIE_TOLERATED_L1_EXIT, ANY_L1_EXIT);
-        set(function, SERIAL_NUMBER, setup->serial_number);
-    }
-}
-
-static void identify_cxl_port(struct function *function, struct abilities abilities)
-{
-    const struct link_config *link = &function->setup.port->link->config;
-    bool is_2_0 = function->traits & TRAIT_2_0;
-
     set(function, FLEXBUS_ABLE, flitsim_flex_bus_mode(abilities, false));
     set(function, FLEXBUS_OFFERED, flitsim_flex_bus_mode(abilities, link->sync_header_bypass));
-    set(function, RCRB_PCIE_TYPE, is_root(function) ? PCIE_ROOT_PORT : PCIE_UPSTREAM_PORT);
-    set(function, LL_VERSION, is_2_0 ? 2 : 1);
     set(function, LL_NO_MULTI_HEADER, !link->multi_header);
-    set(function, is_root(function) ? HDM_TARGET_COUNT : HDM_MORE_WAYS, is_root(function) ? 1 : 3);
+}
+
+static void identify_cxl_port(struct function *function)
+{
+    bool is_2_0 = function->traits & TRAIT_2_0;
+
+    set(function, RCRB_PCIE_TYPE,
+        faces_down(function) ? pcie_type_of(function) : PCIE_UPSTREAM_PORT);
+    set(function, LL_VERSION, is_2_0 ? 2 : 1);
+    set(function, HDM_DECODER_COUNT, flitsim_hdm_count_code(function->route_count));
+    if (is_bridge(function))
+        set(function, HDM_TARGET_COUNT, is_root(function) ? 1 : MOST_TARGETS);
+    else
+        set_all(function, HDM_MORE_WAYS);
     set(function, LOCATOR_KIND, is_2_0 ? LOCATED_COMPONENT : 0);
     if (function->traits & TRAIT_MAILBOX) {
         set(function, LOCATOR_SECOND_KIND, LOCATED_DEVICE);
@@ -164,10 +215,13 @@ void flitsim_function_identify(struct function *function)
 
     function->traits = traits_of(&function->setup, abilities);
     identify_pcie(function);
+    flitsim_function_identify_link(function);
     if (function->traits & TRAIT_CXL)
-        identify_cxl_port(function, abilities);
-    if (is_root(function))
+        identify_cxl_port(function);
+    if (is_bridge(function))
         return;
+    set(function, CXLDEV_IS_LD, function->setup.ld_count > 0);
+    set(function, MLD_LD_COUNT, function->setup.ld_count);
     if (function->traits & TRAIT_2_0) {
         set(function, CXLDEV_HAS_RESET, 1);
         set(function, CXLDEV_REPORTS_PM_INIT, 1);
@@ -180,15 +234,23 @@ void flitsim_function_identify(struct function *function)
         identify_memory(function);
 }
 
+void flitsim_function_resize(struct function *function, uint64_t capacity_bytes,
+                             uint64_t persistent_bytes)
+{
+    function->setup.memory.capacity_bytes = capacity_bytes;
+    function->setup.memory.persistent_bytes = persistent_bytes;
+    flitsim_function_identify(function);
+}
+
 void flitsim_function_follow_mode(struct function *function)
 {
-    struct abilities mode = flitsim_port_status(function->setup.port).mode;
+    struct abilities mode = link_status(function).mode;
     bool restricted = mode.protocols != 0 && mode.version == CXL_1_1;
 
     function->traits &= ~(unsigned)TRAIT_RESTRICTED;
     function->traits |= restricted ? TRAIT_RESTRICTED : 0;
-    if (!is_root(function)) {
-        set(function, PCIE_TYPE, restricted ? PCIE_INTEGRATED : PCIE_ENDPOINT);
+    if (!is_bridge(function)) {
+        set(function, PCIE_TYPE, pcie_type_of(function));
         set(function, PCIE_TOLERATED_L1_EXIT, restricted ? 0 : ANY_L1_EXIT);
     }
 }

@@ -19,6 +19,22 @@ static inline bool is_root(const struct function *function)
     return function->traits & TRAIT_ROOT;
 }
 
+static inline bool is_bridge(const struct function *function)
+{
+    return function->traits & TRAIT_BRIDGE;
+}
+
+static inline bool faces_down(const struct function *function)
+{
+    return function->traits & TRAIT_FACES_DOWN;
+}
+
+static inline struct port_status link_status(const struct function *function)
+{
+    return function->is_bound ? flitsim_port_status(function->setup.port)
+                              : (struct port_status){ 0 };
+}
+
 static inline uint64_t now_ps(const struct function *function)
 {
     return flitsim_now(function->setup.transactor->sim);
@@ -29,6 +45,9 @@ static inline uint64_t now_ps(const struct function *function)
 /* Sets the traits, and the fields that hardware initialises. */
 void flitsim_function_identify(struct function *function);
 
+/* The part of that which tells what its link can do. */
+void flitsim_function_identify_link(struct function *function);
+
 /* Lays the registers out for the mode in which the link has trained. */
 void flitsim_function_follow_mode(struct function *function);
 
@@ -37,9 +56,6 @@ uint64_t flitsim_function_bar_bytes(const struct function *function, unsigned ba
 
 /* The enum flex_bus_mode bits. */
 unsigned flitsim_flex_bus_mode(struct abilities abilities, bool sync_header_bypass);
-
-/* PCIe's generation. */
-unsigned flitsim_speed_code(uint64_t transfers_per_s);
 
 /* access.c */
 

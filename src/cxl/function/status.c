@@ -25,22 +25,23 @@ static unsigned retimer_bits(const struct port_status *status)
 static void refresh_pcie(struct function *function)
 {
     const struct transactor *transactor = function->setup.transactor;
-    struct port_status status = flitsim_port_status(function->setup.port);
+    struct port_status status = link_status(function);
 
     set(function, PCIE_PENDING, transactor->open > 0);
     set(function, PCIE_SPEED, flitsim_speed_code(status.up ? status.transfers_per_s : 0));
     set(function, PCIE_WIDTH, status.up ? status.lanes : 0);
     set(function, PCIE_RETIMERS, retimer_bits(&status));
-    if (!is_root(function))
+    if (!faces_down(function))
         return;
     set(function, PCIE_TRAINING, status.training);
-    set(function, PCIE_LINK_ACTIVE, flitsim_io_is_active(transactor));
-    set(function, PCIE_PRESENT, status.present);
+    set(function, PCIE_LINK_ACTIVE, function->link_active);
+    if (is_root(function))
+        set(function, PCIE_PRESENT, status.present);
 }
 
 static void refresh_flex_bus(struct function *function)
 {
-    struct port_status status = flitsim_port_status(function->setup.port);
+    struct port_status status = link_status(function);
 
     set(function, FLEXBUS_MODE,
         status.up ? flitsim_flex_bus_mode(status.mode, status.sync_header_bypass) : 0);
@@ -133,6 +134,6 @@ void flitsim_function_refresh(struct function *function, enum reg_block block)
         [REGS_MEMDEV] = flitsim_doorbell_refresh,
     };
 
-    if (sources[block] != NULL)
+    if (sources[block] != NULL && (function->is_bound || (block != REGS_LL && block != REGS_IDE)))
         sources[block](function);
 }

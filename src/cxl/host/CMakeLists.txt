@@ -8,4 +8,6 @@ target_sources(flitsim_core PRIVATE
     page_table.c
     remap.c
     root_port.c
-    snoop_filter.c)
+    shared_port.c
+    snoop_filter.c
+    throttle.c)

@@ -9,6 +9,7 @@ struct host_config {
     struct media_config media;
     uint64_t latency_ps; /* from the core to a memory controller or root port, and back */
     uint64_t tags;       /* requests in flight on each root port, at most 65,536 */
+    bool throttles;      /* on the load that devices report */
     uint64_t gpf_timeout_ps;
 };
 

@@ -106,7 +106,7 @@ static void leave_link_with_care(void *part, struct parcel *parcel)
 void flitsim_domain_follow_state(struct attachment *device)
 {
     device->has_stand_in = device->link_is_down || device->settling;
-    device->port->user.receive =
+    device->user->receive =
         device->is_viral || device->settling ? leave_link_with_care : leave_link;
     while (!device->settling && !flitsim_fifo_empty(&device->held))
         enter_socket(device, FIFO_POP(&device->held, struct parcel));
@@ -199,6 +199,7 @@ struct attachment *flitsim_domain_add_device(struct socket *socket, struct port 
         return NULL;
     attach(socket, attachment, cache);
     attachment->port = port;
+    attachment->user = &port->user;
     port->user = (struct port_user){
         .part = attachment,
         .name = socket->host->name,

@@ -43,7 +43,8 @@ enum trust {
 struct attachment {
     struct socket *socket;
     unsigned number;
-    struct port *port; /* the root port of a device; NULL for a core */
+    struct port *port;      /* the root port of a device; NULL for a core */
+    struct port_user *user; /* that the port's messages come by */
     struct agent *core;
     struct pipe to_core;
     struct pipe from_core; /* of a device: from its stand-in */

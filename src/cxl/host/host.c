@@ -10,6 +10,29 @@ static const struct window *find_window(const struct host *host, uint64_t addres
                                                                                       : NULL;
 }
 
+static void fail(struct host *host, struct access *access)
+{
+    access->result = ACCESS_UNREACHABLE;
+    flitsim_delay_line_add(&host->undecoded, access,
+                           flitsim_now(host->sim) + host->config.latency_ps);
+}
+
+NEVER_INLINED static void route_with_care(struct host *host, const struct window *window,
+                                          unsigned way, struct access *access)
+{
+    struct throttle *throttle = window->throttles[way];
+
+    if ((window->undecoded_ways | window->offline_ways) >> way & 1) {
+        fail(host, access);
+    } else if (flitsim_throttle_has_room(throttle)) {
+        throttle->open++;
+        flitsim_root_port_submit(window->targets[way], access);
+    } else {
+        host->throttled++;
+        flitsim_fifo_push(&throttle->waiting, &access->node);
+    }
+}
+
 static inline void route(struct host *host, struct access *access)
 {
     if (access->address - host->base < host->config.capacity_bytes) {
@@ -17,16 +40,15 @@ static inline void route(struct host *host, struct access *access)
         return;
     }
     const struct window *window = find_window(host, access->address);
-    if (LIKELY(window != NULL)) {
-        unsigned way = flitsim_decoder_way(&window->decoder, access->address);
-        if (LIKELY(!(window->closed_ways >> way & 1))) {
-            flitsim_root_port_submit(window->targets[way], access);
-            return;
-        }
+    if (UNLIKELY(window == NULL)) {
+        fail(host, access);
+        return;
     }
-    access->result = ACCESS_UNREACHABLE;
-    flitsim_delay_line_add(&host->undecoded, access,
-                           flitsim_now(host->sim) + host->config.latency_ps);
+    unsigned way = flitsim_decoder_way(&window->decoder, access->address);
+    if (LIKELY(!(window->unusual_ways >> way & 1)))
+        flitsim_root_port_submit(window->targets[way], access);
+    else
+        route_with_care(host, window, way, access);
 }
 
 ALL_INLINED static void submit(struct memory *memory, struct access *access)
@@ -56,6 +78,26 @@ static void finish(void *owner, struct access *access)
         route(host, next);
     }
     access->complete(access);
+}
+
+/* For a root port that has a throttle on some way. */
+static void finish_throttled(void *owner, struct access *access)
+{
+    struct host *host = owner;
+    const struct window *window = find_window(host, access->address);
+    unsigned way = flitsim_decoder_way(&window->decoder, access->address);
+    struct throttle *throttle = window->throttles[way];
+
+    if (throttle != NULL)
+        flitsim_throttle_note(throttle, access->load);
+    while (throttle != NULL && flitsim_throttle_has_room(throttle) &&
+           !flitsim_fifo_empty(&throttle->waiting)) {
+        struct access *next = FIFO_POP(&throttle->waiting, struct access);
+
+        flitsim_journey_mark(&next->journey, STAGE_TAG_WAIT, flitsim_now(host->sim));
+        route_with_care(host, window, way, next);
+    }
+    finish(host, access);
 }
 
 struct host *flitsim_host_new(struct sim *sim, const char *name, const struct host_config *config,
@@ -107,11 +149,43 @@ struct window *flitsim_host_map(struct host *host, struct window *window)
     return &host->windows[host->window_count++];
 }
 
-void flitsim_window_follow(struct window *window, unsigned way, const struct decoder *decoder)
+static void set_bit(struct window *window, unsigned *ways, unsigned way, bool is_set)
 {
-    bool covers = flitsim_decoder_covers(decoder, &window->decoder);
+    *ways = (*ways & ~(1U << way)) | (unsigned)is_set << way;
+    window->unusual_ways = window->undecoded_ways | window->offline_ways;
+    for (unsigned each = 0; each < window->decoder.ways; each++)
+        window->unusual_ways |= (unsigned)(window->throttles[each] != NULL) << each;
+}
 
-    window->closed_ways = (window->closed_ways & ~(1U << way)) | (unsigned)!covers << way;
+void flitsim_window_set_decoded(struct window *window, unsigned way, bool decoded)
+{
+    set_bit(window, &window->undecoded_ways, way, !decoded);
+}
+
+void flitsim_window_set_online(struct window *window, unsigned way, bool online)
+{
+    const struct decoder *decoder = &window->decoder;
+
+    if (!online && !(window->offline_ways >> way & 1))
+        flitsim_root_port_doom(
+            window->targets[way],
+            &(struct line_set){ decoder->base, decoder->size_bytes, *decoder, way });
+    set_bit(window, &window->offline_ways, way, !online);
+}
+
+bool flitsim_window_add_throttle(struct window *window, unsigned way)
+{
+    struct root_port *root = window->targets[way];
+    const struct host *host = root->host;
+
+    window->throttles[way] = ARENA_NEW(&host->sim->arena, struct throttle);
+    if (window->throttles[way] == NULL)
+        return false;
+    *window->throttles[way] = flitsim_throttle(host->config.tags);
+    window->unusual_ways |= 1U << way;
+    root->finish = root->refused.release = finish_throttled;
+    flitsim_root_port_read_load(root);
+    return true;
 }
 
 const char *flitsim_host_part_at(const void *host, uint64_t address)
@@ -120,5 +194,5 @@ const char *flitsim_host_part_at(const void *host, uint64_t address)
 
     if (window == NULL)
         return ((const struct host *)host)->name;
-    return window->targets[flitsim_decoder_way(&window->decoder, address)]->port->peer->user.name;
+    return window->names[flitsim_decoder_way(&window->decoder, address)];
 }

@@ -5,15 +5,22 @@
 
 #include "cxl/host/config.h"
 #include "cxl/host/root_port.h"
+#include "cxl/host/throttle.h"
 #include "media/local_memory.h"
 #include "sim/decoder.h"
 #include "sim/line_order.h"
 
-/* A range of addresses that goes to root ports. */
+/* A range of addresses that goes to root ports. It has a way for each device, so behind a switch
+ * several ways have one target. Each mask has a bit for each way. */
 struct window {
     struct decoder decoder;
-    unsigned closed_ways; /* a bit for each whose root port does not decode the range */
+    unsigned unusual_ways; /* those in either mask below, or with a throttle */
     struct root_port *targets[MOST_DECODER_WAYS];
+
+    unsigned undecoded_ways; /* whose root port does not decode the range */
+    unsigned offline_ways;   /* whose device is behind a switch, and is not in use */
+    struct throttle *throttles[MOST_DECODER_WAYS];
+    const char *names[MOST_DECODER_WAYS]; /* of the devices */
 };
 
 struct host {
@@ -31,6 +38,7 @@ struct host {
     struct local_memory local;
     struct delay_line undecoded;
     struct line_order order;
+    uint64_t throttled; /* requests that had to wait */
 };
 
 /* `name` outlives it. NULL when memory has run out. */
@@ -54,8 +62,12 @@ void flitsim_host_submit_alone(struct host *host, struct access *access);
  * Returns the host's own copy. */
 struct window *flitsim_host_map(struct host *host, struct window *window);
 
-/* Opens a way if its root port's decoder covers the window, and closes it otherwise. */
-void flitsim_window_follow(struct window *window, unsigned way, const struct decoder *decoder);
+/* A way works while it is both decoded and online. Going offline fails its open accesses too. */
+void flitsim_window_set_decoded(struct window *window, unsigned way, bool decoded);
+void flitsim_window_set_online(struct window *window, unsigned way, bool online);
+
+/* Has the way heed the load of its device. False when memory has run out. */
+bool flitsim_window_add_throttle(struct window *window, unsigned way);
 
 /* The name of the part that holds an address. Takes a `const struct host *`. */
 const char *flitsim_host_part_at(const void *host, uint64_t address);

@@ -92,7 +92,6 @@ static void begin_walk(struct page_table *table, const struct tlp_header *reques
 
     if (parcel == NULL)
         return;
-    table->device = (uint16_t)flitsim_tlp_get(request, TLP_REQUESTER);
     parcel->serial = flitsim_tlp_address(request);
     parcel->ready_ps = flitsim_now(table->sim) + table->setup.walk_ps;
     flitsim_fifo_push(&table->walks, &parcel->node);
@@ -111,6 +110,8 @@ static bool take(struct io_service *service, struct io_parcel *parcel)
     struct page_table *table = CONTAINER_OF(service, struct page_table, service);
     const struct tlp_header *header = &parcel->tlp.header;
 
+    if (flitsim_tlp_get(header, TLP_REQUESTER) != table->setup.device)
+        return false;
     if (flitsim_is_message(header, MSG_INVALIDATED))
         flitsim_trade_confirm(table, (uint32_t)flitsim_tlp_get(header, TLP_DW3));
     else if (flitsim_is_ats_request(header) && flitsim_tlp_length_bytes(header) == ATS_ENTRY_BYTES)
@@ -122,14 +123,18 @@ static bool take(struct io_service *service, struct io_parcel *parcel)
 }
 
 /* Writes that used the old frames may still be on their way to memory, so the pages stay. */
-static void link_changed(struct io_service *service, bool active)
+void flitsim_page_table_lose_device(struct page_table *table)
 {
-    struct page_table *table = CONTAINER_OF(service, struct page_table, service);
-
-    if (!active && table->trade.itags != 0) {
+    if (table->trade.itags != 0) {
         table->trade.itags = 0;
         flitsim_trade_end(table);
     }
+}
+
+static void link_changed(struct io_service *service, bool active)
+{
+    if (!active)
+        flitsim_page_table_lose_device(CONTAINER_OF(service, struct page_table, service));
 }
 
 /* Checking */
@@ -137,7 +142,7 @@ static void link_changed(struct io_service *service, bool active)
 static bool check_request(struct port_filter *filter, struct parcel *parcel)
 {
     struct page_table *table = CONTAINER_OF(filter, struct page_table, guard);
-    const char *device = table->setup.port->peer->user.name;
+    const char *device = table->setup.name;
 
     if (parcel->message.channel != D2H_REQ)
         return true;
@@ -189,7 +194,7 @@ struct address_space *flitsim_page_table_add_space(struct page_table *table, con
         .random = flitsim_random_stream(table->sim->seed, name, "remap"),
     };
     table->spaces = space;
-    if (io_only_share > 0 && table->guard.inbound == NULL) {
+    if (io_only_share > 0 && table->setup.has_cache && table->guard.inbound == NULL) {
         table->guard.inbound = check_request;
         flitsim_port_add_filter(table->setup.port, &table->guard);
     }

@@ -39,6 +39,9 @@ struct trade {
 
 struct page_table_setup {
     struct transactor *transactor; /* of the root port */
+    uint16_t device;               /* its ID */
+    const char *name;              /* likewise */
+    bool has_cache;
     struct port *port;
     struct domain *domain;
     struct memory *cache; /* that pages are copied through */
@@ -51,7 +54,6 @@ struct page_table {
     struct port_filter guard;
     struct sim *sim;
     struct address_space *spaces; /* the latest first */
-    uint16_t device;              /* the ID that asks */
     struct fifo walks;            /* answers that are not due yet */
     struct timer timer;
     struct trade trade;
@@ -62,6 +64,9 @@ struct page_table {
 struct page_table *flitsim_page_table_new(const struct page_table_setup *setup);
 struct address_space *flitsim_page_table_add_space(struct page_table *table, const char *name,
                                                    unsigned page_shift, double io_only_share);
+
+/* The device's link has gone down. Behind a switch the table cannot tell by itself. */
+void flitsim_page_table_lose_device(struct page_table *table);
 
 /* Has two pages that the device has used trade frames: it invalidates both, waits for the device,
  * and moves the data. Nothing happens while an earlier trade goes on (remap.c). */

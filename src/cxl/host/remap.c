@@ -119,7 +119,7 @@ static void invalidate(struct page_table *table, unsigned side)
     struct transactor *transactor = table->setup.transactor;
     struct trade *trade = &table->trade;
     struct io_parcel *parcel =
-        flitsim_io_parcel_new(transactor->port, flitsim_ats_invalidate(table->device, side));
+        flitsim_io_parcel_new(transactor->port, flitsim_ats_invalidate(table->setup.device, side));
 
     if (parcel == NULL)
         return;

@@ -53,6 +53,7 @@ static void refuse(struct root_port *root, struct access *access)
     uint64_t due_ps = flitsim_now(root->port->sim) + root->latency_ps;
 
     access->result = ACCESS_UNREACHABLE;
+    access->load = LOAD_OPTIMAL;
     flitsim_journey_break_off(&access->journey, STAGE_HOST, due_ps);
     flitsim_delay_line_add(&root->refused, access, due_ps);
 }
@@ -95,13 +96,24 @@ static const char *response_fault(const struct message *response, const struct a
     return NULL;
 }
 
-static void receive(void *part, struct parcel *parcel)
+static void choose_receiver(struct root_port *root);
+
+/* The switch may have answered in the device's place, so the journey says nothing. */
+static void end_doomed(struct root_port *root, struct access *access, uint16_t tag)
 {
-    struct root_port *root = part;
+    root->is_doomed[tag] = false;
+    root->doomed_count--;
+    choose_receiver(root);
+    access->result = ACCESS_UNREACHABLE;
+    flitsim_journey_break_off(&access->journey, STAGE_HOST, flitsim_now(root->port->sim));
+}
+
+static inline void take_response(struct root_port *root, struct parcel *parcel, bool with_care)
+{
     struct port *port = root->port;
-    const struct message *response = &parcel->message;
+    struct message *response = &parcel->message;
     uint16_t tag = (uint16_t)flitsim_message_get(response, S2M_TAG);
-    struct access *access = tag < root->tag_count ? root->by_tag[tag] : NULL;
+    struct access *access = tag < root->tag_end ? root->by_tag[tag] : NULL;
     const char *fault = response_fault(response, access);
 
     flitsim_port_release(port, response->channel);
@@ -112,34 +124,82 @@ static void receive(void *part, struct parcel *parcel)
         flitsim_fabric_free_parcel(port->fabric, parcel);
         return;
     }
+    if (with_care && root->is_viral && !access->write) {
+        flitsim_message_set(response, S2M_DRS_POISON, 1);
+        flitsim_line_ruin(response->data);
+    }
     access->result = ACCESS_DONE;
     if (!access->write) {
         memcpy(access->data, response->data, LINE_BYTES);
         if (flitsim_message_get(response, S2M_DRS_POISON))
             access->result = ACCESS_POISONED;
     }
+    if (with_care)
+        access->load = (uint8_t)flitsim_message_get(response, flitsim_s2m_load_field(response));
+    if (with_care && root->is_doomed[tag])
+        end_doomed(root, access, tag);
     flitsim_fabric_free_parcel(port->fabric, parcel);
     free_tag(root, tag);
     root->finish(root->host, access);
 }
 
-static void receive_tainted(void *part, struct parcel *parcel)
+static void receive(void *part, struct parcel *parcel)
 {
-    if (parcel->message.channel == S2M_DRS) {
-        flitsim_message_set(&parcel->message, S2M_DRS_POISON, 1);
-        flitsim_line_ruin(parcel->message.data);
-    }
-    receive(part, parcel);
+    take_response(part, parcel, false);
+}
+
+static void receive_with_care(void *part, struct parcel *parcel)
+{
+    take_response(part, parcel, true);
+}
+
+static void choose_receiver(struct root_port *root)
+{
+    bool is_plain = !root->is_viral && !root->reads_load && root->doomed_count == 0;
+
+    root->user->receive = is_plain ? receive : receive_with_care;
+}
+
+void flitsim_root_port_read_load(struct root_port *root)
+{
+    root->reads_load = true;
+    choose_receiver(root);
 }
 
 void flitsim_root_port_contain_viral(struct root_port *root)
 {
-    root->port->user.receive = receive_tainted;
+    root->is_viral = true;
+    choose_receiver(root);
+}
+
+void flitsim_root_port_doom(struct root_port *root, const struct line_set *lines)
+{
+    struct fifo untagged = root->untagged;
+
+    for (uint32_t tag = root->first_tag; tag < root->tag_end; tag++) {
+        const struct access *access = root->by_tag[tag];
+
+        if (access == NULL || root->is_doomed[tag] || !flitsim_line_set_has(lines, access->address))
+            continue;
+        root->is_doomed[tag] = true;
+        root->doomed_count++;
+    }
+    choose_receiver(root);
+    root->untagged = (struct fifo){ 0 };
+    while (!flitsim_fifo_empty(&untagged)) {
+        struct access *access = FIFO_POP(&untagged, struct access);
+
+        if (flitsim_line_set_has(lines, access->address))
+            refuse(root, access);
+        else
+            flitsim_fifo_push(&root->untagged, &access->node);
+    }
 }
 
 static void free_all_tags(struct root_port *root)
 {
-    for (uint32_t tag = root->tag_count; tag-- > 0;)
+    root->free_count = 0;
+    for (uint32_t tag = root->tag_end; tag-- > root->first_tag;)
         root->free_tags[root->free_count++] = (uint16_t)tag;
 }
 
@@ -152,15 +212,38 @@ static void link_changed(void *part, bool up)
     root->link_is_down = !up;
     if (up)
         return;
-    root->port->user.receive = receive;
-    root->free_count = 0;
-    for (uint32_t tag = 0; tag < root->tag_count; tag++) {
+    root->is_viral = false;
+    root->free_count = root->doomed_count = 0;
+    choose_receiver(root);
+    for (uint32_t tag = root->first_tag; tag < root->tag_end; tag++) {
         if (root->by_tag[tag] != NULL)
             refuse(root, root->by_tag[tag]);
         root->by_tag[tag] = NULL;
+        root->is_doomed[tag] = false;
     }
     while (!flitsim_fifo_empty(&root->untagged))
         refuse(root, FIFO_POP(&root->untagged, struct access));
+}
+
+/* Building */
+
+static bool take_place(struct root_port *root, struct port_user *user, const char *name,
+                       uint32_t first_tag, uint32_t tag_count)
+{
+    struct arena *arena = &root->port->sim->arena;
+
+    root->first_tag = first_tag;
+    root->tag_end = (uint32_t)min_u64(first_tag + tag_count, 1U << FIELD_WIDTH(M2S_TAG));
+    root->by_tag = ARENA_ARRAY(arena, struct access *, root->tag_end);
+    root->is_doomed = ARENA_ARRAY(arena, bool, root->tag_end);
+    root->free_tags = ARENA_ARRAY(arena, uint16_t, tag_count);
+    if (root->by_tag == NULL || root->is_doomed == NULL || root->free_tags == NULL)
+        return false;
+    free_all_tags(root);
+    *user = (struct port_user){ .part = root, .name = name, .link_changed = link_changed };
+    root->user = user;
+    choose_receiver(root);
+    return true;
 }
 
 struct root_port *flitsim_root_port_new(struct port *port, const char *host_name,
@@ -168,38 +251,32 @@ struct root_port *flitsim_root_port_new(struct port *port, const char *host_name
                                         void (*finish)(void *host, struct access *access),
                                         void *host)
 {
-    struct arena *arena = &port->sim->arena;
-    struct root_port *root = ARENA_NEW(arena, struct root_port);
-    struct access **by_tag = ARENA_ARRAY(arena, struct access *, config->tags);
-    uint16_t *free_tags = ARENA_ARRAY(arena, uint16_t, config->tags);
+    struct root_port *root = ARENA_NEW(&port->sim->arena, struct root_port);
 
-    if (root == NULL || by_tag == NULL || free_tags == NULL)
+    if (root == NULL)
         return NULL;
     *root = (struct root_port){
         .port = port,
         .latency_ps = config->latency_ps,
         .finish = finish,
         .host = host,
-        .by_tag = by_tag,
-        .free_tags = free_tags,
-        .tag_count = (uint32_t)config->tags,
     };
-    free_all_tags(root);
     flitsim_delay_line_init(&root->refused, &port->sim->clock, finish, host);
-    port->user = (struct port_user){
-        .part = root,
-        .name = host_name,
-        .receive = receive,
-        .link_changed = link_changed,
-    };
-    return root;
+    return take_place(root, &port->user, host_name, 0, (uint32_t)config->tags) ? root : NULL;
+}
+
+bool flitsim_root_port_move(struct root_port *root, struct port_user *user, uint32_t first_tag)
+{
+    return take_place(root, user, root->port->user.name, first_tag,
+                      root->tag_end - root->first_tag);
 }
 
 void flitsim_root_port_describe_waits(const struct root_port *root, struct text *text)
 {
     const struct port *port = root->port;
-    uint64_t sent = root->tag_count - root->free_count - flitsim_port_queued(port);
+    uint64_t sent = root->tag_end - root->first_tag - root->free_count;
 
+    sent -= min_u64(sent, flitsim_port_queued(port));
     if (!root->link_is_down && sent > 0)
         flitsim_text_printf(text, "; %s waits on %s for %" PRIu64 " responses from %s",
                             port->user.name, port->link->name, sent, port->peer->user.name);

@@ -1,6 +1,7 @@
 target_sources(flitsim_core PRIVATE
     dma.c
     dtlb.c
+    mctp.c
     power.c
     requests.c
     target.c

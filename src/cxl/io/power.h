@@ -26,6 +26,14 @@ struct power_request {
     struct fifo_node node;
 };
 
+/* By the error bit, a time-out, or the loss of the link. */
+static inline bool flitsim_gpf_has_failed(const struct power_request *request)
+{
+    if (request->result == POWER_ANSWERED)
+        return flitsim_pm_get(&request->message, PM_PHASE1_ERROR) != 0;
+    return request->result != POWER_UNSUPPORTED;
+}
+
 struct power_agent;
 
 /* The part that an agent serves. */

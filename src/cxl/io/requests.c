@@ -43,9 +43,9 @@ static unsigned take_tag(struct transactor *transactor, struct io_request *reque
         if (tag < first_tag(settings) || tag >= 1U << settings->tag_bits)
             tag = first_tag(settings);
         transactor->next_tag = tag + 1;
-    } while (transactor->by_tag[tag] != NULL || transactor->is_orphan[tag]);
+    } while (transactor->tags->requests[tag] != NULL || transactor->tags->is_orphan[tag]);
 
-    transactor->by_tag[tag] = request;
+    transactor->tags->requests[tag] = request;
     transactor->open++;
     request->older = transactor->newest;
     request->newer = NULL;
@@ -56,7 +56,7 @@ static unsigned take_tag(struct transactor *transactor, struct io_request *reque
 
 static void free_tag(struct transactor *transactor, struct io_request *request)
 {
-    transactor->by_tag[flitsim_tlp_tag(&request->header)] = NULL;
+    transactor->tags->requests[flitsim_tlp_tag(&request->header)] = NULL;
     transactor->open--;
     *(request->older != NULL ? &request->older->newer : &transactor->oldest) = request->newer;
     *(request->newer != NULL ? &request->newer->older : &transactor->newest) = request->older;
@@ -66,7 +66,7 @@ static void free_tag(struct transactor *transactor, struct io_request *request)
 static void orphan_tag(struct transactor *transactor, struct io_request *request)
 {
     free_tag(transactor, request);
-    transactor->is_orphan[flitsim_tlp_tag(&request->header)] = true;
+    transactor->tags->is_orphan[flitsim_tlp_tag(&request->header)] = true;
     transactor->orphan_count++;
 }
 
@@ -88,6 +88,7 @@ static void send(struct transactor *transactor, struct io_request *request)
         return;
     if (flitsim_tlp_has_data(&request->header))
         memcpy(parcel->tlp.payload, request->data, flitsim_tlp_payload_bytes(&request->header));
+    parcel->tlp.prefix = transactor->prefix;
     parcel->journey = request->journey;
     flitsim_io_send(transactor->port, parcel, ready_ps);
 }
@@ -107,6 +108,12 @@ static void fail(struct transactor *transactor, struct io_request *request, enum
 
 void flitsim_io_request(struct transactor *transactor, struct io_request *request)
 {
+    if (transactor->tags == NULL)
+        transactor->tags = ARENA_NEW(&transactor->sim->arena, struct io_tags);
+    if (transactor->tags == NULL) {
+        flitsim_halt_memory(transactor->sim);
+        return;
+    }
     request->result = IO_DONE;
     request->poisoned_lines = 0;
     request->received_bytes = 0;
@@ -127,8 +134,8 @@ void flitsim_io_abandon_requests(struct transactor *transactor)
         orphan_tag(transactor, request);
         fail(transactor, request, IO_NO_LINK);
     }
-    if (!flitsim_io_is_active(transactor)) {
-        memset(transactor->is_orphan, 0, sizeof(transactor->is_orphan));
+    if (!flitsim_io_is_active(transactor) && transactor->orphan_count > 0) {
+        memset(transactor->tags->is_orphan, 0, sizeof(transactor->tags->is_orphan));
         transactor->orphan_count = 0;
     }
     while (!flitsim_fifo_empty(&transactor->untagged))
@@ -216,23 +223,14 @@ static void take_data(struct transactor *transactor, struct io_request *request,
     request->received_bytes += size_bytes;
 }
 
-/* A Byte Count of 0 stands for the most. */
-static bool is_last_completion(const struct tlp_header *header)
-{
-    size_t left_bytes = (flitsim_tlp_get(header, CPL_BYTE_COUNT) - 1) % TLP_MOST_PAYLOAD_BYTES + 1;
-
-    return !flitsim_tlp_has_data(header) ||
-           flitsim_tlp_get(header, CPL_LOWER_ADDRESS) % DW_BYTES + left_bytes <=
-               flitsim_tlp_payload_bytes(header);
-}
-
 void flitsim_io_drop_completion(struct transactor *transactor, const struct tlp_header *header)
 {
-    bool *is_orphan = &transactor->is_orphan[flitsim_tlp_tag(header)];
+    unsigned tag = flitsim_tlp_tag(header);
 
-    if (!*is_orphan || !is_last_completion(header))
+    if (transactor->orphan_count == 0 || !transactor->tags->is_orphan[tag] ||
+        !flitsim_tlp_is_last_completion(header))
         return;
-    *is_orphan = false;
+    transactor->tags->is_orphan[tag] = false;
     transactor->orphan_count--;
     send_untagged(transactor);
 }
@@ -240,7 +238,8 @@ void flitsim_io_drop_completion(struct transactor *transactor, const struct tlp_
 void flitsim_io_take_completion(struct transactor *transactor, struct io_parcel *parcel)
 {
     const struct tlp_header *header = &parcel->tlp.header;
-    struct io_request *request = transactor->by_tag[flitsim_tlp_tag(header)];
+    struct io_request *request =
+        transactor->open > 0 ? transactor->tags->requests[flitsim_tlp_tag(header)] : NULL;
     uint64_t status = flitsim_tlp_get(header, CPL_STATUS);
     bool is_last = false;
 

@@ -24,6 +24,7 @@ void flitsim_io_error(const struct transactor *transactor, enum io_error error,
 void flitsim_io_post(struct transactor *transactor, struct io_parcel *parcel, uint64_t ready_ps)
 {
     flitsim_tlp_set(&parcel->tlp.header, TLP_REQUESTER, transactor->settings.id);
+    parcel->tlp.prefix = transactor->prefix;
     if (flitsim_io_is_active(transactor))
         flitsim_io_send(transactor->port, parcel, ready_ps);
     else
@@ -139,9 +140,8 @@ static bool may_pass_writes(const struct transactor *transactor, const struct tl
     return flitsim_may_pass(transactor->port->order, header, &write);
 }
 
-static void receive(void *part, struct io_parcel *parcel)
+void flitsim_io_deliver(struct transactor *transactor, struct io_parcel *parcel)
 {
-    struct transactor *transactor = part;
     const struct tlp_header *header = &parcel->tlp.header;
     bool posted = flitsim_tlp_class(header) == POSTED;
 
@@ -169,10 +169,8 @@ static void receive(void *part, struct io_parcel *parcel)
     flitsim_fifo_push(&transactor->held, &parcel->node);
 }
 
-static void link_changed(void *part, bool active)
+void flitsim_io_tell(struct transactor *transactor, bool active)
 {
-    struct transactor *transactor = part;
-
     if (!active)
         flitsim_io_abandon_requests(transactor);
     for (struct io_service *service = transactor->services; service != NULL;
@@ -181,21 +179,42 @@ static void link_changed(void *part, bool active)
             service->link_changed(service, active);
 }
 
+/* Building */
+
+static void receive(void *part, struct io_parcel *parcel)
+{
+    flitsim_io_deliver(part, parcel);
+}
+
+static void link_changed(void *part, bool active)
+{
+    flitsim_io_tell(part, active);
+}
+
 static void pass_error_on(void *part, enum io_error error, const struct tlp_header *header)
 {
     flitsim_io_error(part, error, header);
 }
 
-struct transactor *flitsim_transactor_new(struct io_port *port, const char *name)
+struct transactor *flitsim_transactor_share(struct io_port *port, uint32_t prefix)
 {
     struct transactor *transactor = ARENA_NEW(&port->setup.sim->arena, struct transactor);
 
     if (transactor == NULL)
         return NULL;
     transactor->port = port;
+    transactor->prefix = prefix;
     transactor->sim = port->setup.sim;
     transactor->settings = flitsim_io_defaults;
     transactor->timer = flitsim_timer(flitsim_io_end_requests);
-    port->user = (struct io_user){ transactor, name, receive, link_changed, pass_error_on };
+    return transactor;
+}
+
+struct transactor *flitsim_transactor_new(struct io_port *port, const char *name)
+{
+    struct transactor *transactor = flitsim_transactor_share(port, 0);
+
+    if (transactor != NULL)
+        port->user = (struct io_user){ transactor, name, receive, link_changed, pass_error_on };
     return transactor;
 }

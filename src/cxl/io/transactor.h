@@ -75,8 +75,16 @@ struct io_owner {
     void (*error)(void *registers, enum io_error error, const struct tlp_header *header);
 };
 
+/* Most functions never send a request, so these are made with the first. */
+struct io_tags {
+    struct io_request *requests[IO_TAG_VALUES];
+    /* Its request has ended early. It is free again with the last completion, or a new link. */
+    bool is_orphan[IO_TAG_VALUES];
+};
+
 struct transactor {
     struct io_port *port;
+    uint32_t prefix; /* of all that it sends; or 0 */
     struct sim *sim;
     struct io_settings settings;
     struct io_owner owner;
@@ -85,6 +93,7 @@ struct transactor {
     struct io_service *memory;
 
     /* Requests that it sends. */
+    struct io_tags *tags;
     struct fifo untagged;
     struct fifo failed; /* and not yet completed */
     struct io_request *oldest;
@@ -100,14 +109,16 @@ struct transactor {
     uint64_t held_posted;
     uint64_t writes_arrived;
     uint64_t writes_done;
-
-    struct io_request *by_tag[IO_TAG_VALUES];
-    /* Its request has ended early. It is free again with the last completion, or a new link. */
-    bool is_orphan[IO_TAG_VALUES];
 };
 
 /* Becomes the user of `port`. `name` outlives it. NULL when memory has run out. */
 struct transactor *flitsim_transactor_new(struct io_port *port, const char *name);
+
+/* One of several on a port, whose user hands each its TLPs and news by the next two functions. */
+struct transactor *flitsim_transactor_share(struct io_port *port, uint32_t prefix);
+
+void flitsim_io_deliver(struct transactor *transactor, struct io_parcel *parcel);
+void flitsim_io_tell(struct transactor *transactor, bool active);
 
 /* A later service is asked first. What none takes is an Unsupported Request. */
 static inline void flitsim_io_add_service(struct transactor *transactor, struct io_service *service)

@@ -19,6 +19,7 @@ enum cxl_protocol {
 struct abilities {
     enum cxl_version version;
     unsigned protocols; /* enum cxl_protocol bits */
+    bool multi_logical; /* a multi-logical device, or a port that can serve one */
 };
 
 #endif

@@ -63,8 +63,14 @@ void flitsim_port_allow_l1(struct port *port, bool allowed);
 /* The device's end asks for L2, which only PERST# leaves. */
 void flitsim_port_request_l2(struct port *port);
 
-/* It signals viral ahead of all later messages, until the link goes down. */
-void flitsim_port_go_viral(struct port *port);
+#define ALL_VIRAL UINT16_MAX
+
+/* It signals viral ahead of all later messages, until the link goes down. `lds` has a bit for each
+ * logical device that this is about, or is ALL_VIRAL. */
+void flitsim_port_go_viral(struct port *port, uint16_t lds);
+
+/* These logical devices have been reset, which both ends know. */
+void flitsim_port_end_viral(struct port *port, uint16_t lds);
 
 /* Each of these holds the link down for as long as it is set. It trains again afterwards,
  * even if it had failed. */

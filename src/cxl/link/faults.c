@@ -90,7 +90,7 @@ void flitsim_port_inject(struct port *port, enum link_fault fault, uint64_t coun
 /* A bad CRC that is to signal viral stays. */
 void flitsim_faults_clear(struct port *port)
 {
-    bool signals = port->retry.viral && port->faults[BAD_CRC] > 0;
+    bool signals = port->retry.viral != 0 && port->faults[BAD_CRC] > 0;
 
     memset(port->faults, 0, sizeof(port->faults));
     port->faults[BAD_CRC] = signals;
@@ -114,11 +114,18 @@ const char *flitsim_faults_blame(const struct link *link)
 
 /* The peer asks for a replay of the bad flit, and the RETRY.Ack tells it (CXL 2.0 section 4.2.9).
  */
-void flitsim_port_go_viral(struct port *port)
+void flitsim_port_go_viral(struct port *port, uint16_t lds)
 {
-    if (port->retry.viral || !port->link->trained || !flitsim_link_has_cachemem(port->link))
+    if (!(lds & ~port->retry.viral) || !port->link->trained ||
+        !flitsim_link_has_cachemem(port->link))
         return;
-    port->retry.viral = true;
+    port->retry.viral |= lds;
     port->llcrd_due_ps = flitsim_now(port->sim);
     flitsim_port_inject(port, BAD_CRC, 1);
+}
+
+void flitsim_port_end_viral(struct port *port, uint16_t lds)
+{
+    port->retry.viral &= (uint16_t)~lds;
+    port->retry.peer_viral &= (uint16_t)~lds;
 }

@@ -293,6 +293,16 @@ static const struct port *sender_of(const struct link *link, unsigned channel)
     return &link->ports[channel / CHANNELS_PER_DIRECTION];
 }
 
+void flitsim_link_renew_journeys(struct link *link)
+{
+    for (unsigned channel = 0; channel < CHANNEL_COUNT; channel++) {
+        const struct send_queue *queue = &sender_of(link, channel)->packer.queues[channel];
+
+        for (struct queued_parcel *entry = queue->delivered; entry < queue->added; entry++)
+            entry->journey = entry->parcel->journey;
+    }
+}
+
 void flitsim_link_audit(struct link *link)
 {
     for (unsigned channel = 0; channel < CHANNEL_COUNT && link->trained; channel++) {

@@ -170,6 +170,9 @@ struct link_stats flitsim_link_stats(const struct link *link, uint64_t now_ps);
 /* The mean time of the flits that a port has sent, at whatever widths and rates. */
 double flitsim_port_flit_ps(const struct port *port);
 
+/* Some parcels on it have been given another journey. */
+void flitsim_link_renew_journeys(struct link *link);
+
 /* Once nothing moves any more: reports each credit that is neither usable nor in use. */
 void flitsim_link_audit(struct link *link);
 

@@ -117,6 +117,12 @@ static inline uint64_t flitsim_port_queued(const struct port *port)
     return port->packer.queued;
 }
 
+/* Those of one channel. */
+static inline uint32_t flitsim_port_queued_on(const struct port *port, enum channel channel)
+{
+    return flitsim_queue_unpacked(&port->packer.queues[channel]);
+}
+
 /* Frees the buffer of one received message, so that its credit goes back. */
 void flitsim_port_release(struct port *port, enum channel channel);
 

@@ -152,7 +152,7 @@ RARELY_RUN static void take_out_of_routine(struct port *port, uint64_t first, ui
     uint64_t head[2] = { first, second };
     uint64_t kind = flitsim_bits_get(head, CONTROL_KIND);
     bool control = flitsim_bits_get(head, FLIT_TYPE);
-    bool was_viral = port->retry.peer_viral;
+    unsigned was_viral = port->retry.peer_viral;
     const char *broken = NULL;
 
     if (port->phase == PORT_LISTENING)
@@ -171,7 +171,7 @@ RARELY_RUN static void take_out_of_routine(struct port *port, uint64_t first, ui
         broken = "a control flit of a reserved type";
     if (broken != NULL)
         reject_illegal(port, broken);
-    if (port->retry.peer_viral && !was_viral)
+    if (port->retry.peer_viral & ~was_viral)
         flitsim_port_notify(port, NOTICE_VIRAL);
 }
 

@@ -119,11 +119,21 @@ static const char *take_request(struct retry *retry, const uint64_t head[2])
     return NULL;
 }
 
+/* An empty vector stands for every logical device. */
+static uint16_t viral_of(const uint64_t head[2])
+{
+    uint16_t lds = (uint16_t)flitsim_bits_get(head, RETRY_ACK_VIRAL_LDS);
+
+    if (!flitsim_bits_get(head, RETRY_ACK_VIRAL))
+        return 0;
+    return lds != 0 ? lds : ALL_VIRAL;
+}
+
 static const char *take_answer(struct retry *retry, const uint64_t head[2])
 {
     if (retry->state == RETRY_LOCAL_NORMAL)
         return "a RETRY.Ack that nobody asked for";
-    retry->peer_viral |= flitsim_bits_get(head, RETRY_ACK_VIRAL) != 0;
+    retry->peer_viral = viral_of(head);
     /* NUM_RETRY went up by one when the last request left. */
     if (flitsim_bits_get(head, RETRY_ACK_NUM_RETRY) + 1 == retry->num_retry)
         step(retry, flitsim_bits_get(head, RETRY_ACK_EMPTY) ? EMPTY_ACK_RECEIVED : ACK_RECEIVED);
@@ -161,7 +171,8 @@ static void make_answer(struct retry *retry, struct flit_record *flit)
     retry->replay_left = stored_since(retry, retry->asked_eseq);
     flitsim_control_flit(flit, RETRY_ACK);
     flitsim_bits_set(flit->head, RETRY_ACK_EMPTY, retry->replay_left == 0);
-    flitsim_bits_set(flit->head, RETRY_ACK_VIRAL, retry->viral);
+    flitsim_bits_set(flit->head, RETRY_ACK_VIRAL, retry->viral != 0);
+    flitsim_bits_set(flit->head, RETRY_ACK_VIRAL_LDS, retry->viral != ALL_VIRAL ? retry->viral : 0);
     flitsim_bits_set(flit->head, RETRY_ACK_NUM_RETRY, retry->asked_num_retry);
     flitsim_bits_set(flit->head, RETRY_ACK_WR_PTR, retry->write_index);
     flitsim_bits_set(flit->head, RETRY_ACK_ESEQ, retry->asked_eseq);

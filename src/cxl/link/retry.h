@@ -6,6 +6,7 @@
 #ifndef FLITSIM_CXL_LINK_RETRY_H
 #define FLITSIM_CXL_LINK_RETRY_H
 
+#include "cxl/link/control.h"
 #include "cxl/link/flit_record.h"
 
 /* The specification's suggested least values. */
@@ -36,7 +37,7 @@ struct retry {
     bool ack_due;         /* the remote machine is in LLRACK */
     unsigned asked_eseq;
     unsigned asked_num_retry;
-    bool viral; /* each RETRY.Ack says so */
+    uint16_t viral; /* a bit for each logical device, or ALL_VIRAL; each RETRY.Ack says so */
 
     /* As their receiver. */
     enum retry_state state;
@@ -46,7 +47,7 @@ struct retry {
     unsigned num_retry;
     unsigned num_phy_reinit;
     unsigned frames_received;
-    bool peer_viral;
+    uint16_t peer_viral; /* as of the last RETRY.Ack */
     uint64_t timeout;
     uint64_t timeout_limit;
 

@@ -32,6 +32,7 @@ enum flex_bus_bit {
     FLEX_MEM = 1 << 2,
     FLEX_CACHE = 1 << 3,
     FLEX_CXL_2_0 = 1 << 4,
+    FLEX_MULTI_LOGICAL = 1 << 8,
     FLEX_BYPASS = 1 << 10,
     FLEX_RETIMER_1_AWARE = 1 << 12,
     FLEX_RETIMER_2_AWARE = 1 << 14,
@@ -98,6 +99,7 @@ void flitsim_retimers_mark(struct ordered_set *set, unsigned retimers, bool cxl_
 static uint32_t own_offer(const struct ltssm *ltssm)
 {
     uint32_t offer = FLEX_PCIE | (ltssm->own.version == CXL_2_0 ? FLEX_CXL_2_0 : 0) |
+                     (ltssm->own.multi_logical ? FLEX_MULTI_LOGICAL : 0) |
                      (ltssm->offers_bypass ? FLEX_BYPASS : 0);
 
     for (size_t i = 0; i < COUNT_OF(protocol_bits); i++)
@@ -123,7 +125,8 @@ static uint32_t choice(const struct ltssm *ltssm)
 
 struct abilities flitsim_ltssm_mode(const struct ltssm *ltssm)
 {
-    struct abilities mode = { ltssm->enabled & FLEX_CXL_2_0 ? CXL_2_0 : CXL_1_1, 0 };
+    struct abilities mode = { .version = ltssm->enabled & FLEX_CXL_2_0 ? CXL_2_0 : CXL_1_1,
+                              .multi_logical = (ltssm->enabled & FLEX_MULTI_LOGICAL) != 0 };
 
     for (size_t i = 0; i < COUNT_OF(protocol_bits); i++)
         mode.protocols |= ltssm->enabled & protocol_bits[i].bit ? protocol_bits[i].protocol : 0;

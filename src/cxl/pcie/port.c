@@ -122,7 +122,11 @@ void flitsim_io_settle(struct io_port *port, struct io_parcel *parcel, bool ackn
 {
     if (parcel->settled != NULL)
         parcel->settled(parcel, acknowledged);
-    flitsim_io_parcel_free(port, parcel);
+    parcel->settled = NULL;
+    if (parcel->relayed_from != NULL)
+        flitsim_io_release(parcel->relayed_from, parcel);
+    else
+        flitsim_io_parcel_free(port, parcel);
 }
 
 void flitsim_io_stop(struct io_port *port)
@@ -161,6 +165,7 @@ struct io_parcel *flitsim_io_parcel_new(struct io_port *port, struct tlp_header 
         return NULL;
     }
     parcel->epoch = port->epoch;
+    parcel->relayed_from = NULL;
     parcel->settled = NULL;
     parcel->tlp.header = header;
     parcel->tlp.prefix = 0;
@@ -227,11 +232,20 @@ void flitsim_io_send(struct io_port *port, struct io_parcel *parcel, uint64_t re
     flitsim_io_wake(port);
 }
 
+void flitsim_io_relay(struct io_port *from, struct io_port *to, struct io_parcel *parcel,
+                      uint64_t ready_ps)
+{
+    parcel->relayed_from = from;
+    flitsim_io_send(to, parcel, ready_ps);
+}
+
 void flitsim_io_release(struct io_port *port, struct io_parcel *parcel)
 {
     enum credit_class class = flitsim_tlp_class(&parcel->tlp.header);
     bool counts = !flitsim_io_is_stale(port, parcel);
 
+    if (parcel->settled != NULL)
+        parcel->settled(parcel, false);
     if (counts)
         flitsim_flow_free(&port->flow, &parcel->tlp.header);
     flitsim_io_parcel_free(port, parcel);

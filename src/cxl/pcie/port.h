@@ -26,9 +26,11 @@ struct io_parcel {
     uint64_t serial; /* for whoever holds it */
     uint64_t offset; /* of a memory request that has arrived, in the range that claims it */
     uint32_t epoch;  /* of the port that received it */
+    struct io_port *relayed_from; /* that port, while a switch sends it on; else NULL */
 
     /* If not NULL, it hears when the far port has acknowledged the TLP, or the link has gone down
-     * without that. The parcel is freed afterwards. */
+     * without that. The parcel is freed afterwards. A port that `relays` moves it, with the owner,
+     * to the parcel that it receives, so that it is heard from the end of the TLP's way. */
     void (*settled)(struct io_parcel *parcel, bool acknowledged);
     void *owner;
 
@@ -101,6 +103,7 @@ struct io_port {
     struct io_user user;
     struct io_filter *filters;
     const struct order_table *order;
+    bool relays; /* it is a switch's */
     struct io_stats stats;
 
     enum io_phase phase;
@@ -156,10 +159,16 @@ static inline void flitsim_io_parcel_free(struct io_port *port, struct io_parcel
  * link is active. The part bounds how many it has queued. */
 void flitsim_io_send(struct io_port *port, struct io_parcel *parcel, uint64_t ready_ps);
 
+/* The same for a parcel that another port has received. It keeps its credits there until it is
+ * settled here. */
+void flitsim_io_relay(struct io_port *from, struct io_port *to, struct io_parcel *parcel,
+                      uint64_t ready_ps);
+
 /* Tells the owner of a parcel that was to be sent, and frees it. */
 void flitsim_io_settle(struct io_port *port, struct io_parcel *parcel, bool acknowledged);
 
-/* Gives back the credits of a received parcel, and frees it. */
+/* Gives back the credits of a received parcel, and frees it. If it has an owner, that hears that
+ * it is lost. */
 void flitsim_io_release(struct io_port *port, struct io_parcel *parcel);
 
 /* Whether a received parcel came before the link last went down. */

@@ -105,7 +105,15 @@ static void copy_journey(struct io_port *port, struct io_parcel *parcel, unsigne
 
     if ((sequence - peer->acknowledged) % SEQUENCE_NUMBERS >= peer->numbered - peer->acknowledged)
         return;
-    parcel->journey = (*flitsim_io_kept(peer, sequence))->journey;
+
+    struct io_parcel *sent = *flitsim_io_kept(peer, sequence);
+
+    if (port->relays) {
+        parcel->settled = sent->settled;
+        parcel->owner = sent->owner;
+        sent->settled = NULL;
+    }
+    parcel->journey = sent->journey;
     flitsim_journey_mark(&parcel->journey, peer->setup.direction == DOWN ? STAGE_DOWN : STAGE_UP,
                          flitsim_io_now(port));
 }

@@ -15,6 +15,7 @@
     X(CXLDEV_HAS_RESET,          CXLDEV,   0x0A,  7,  1, HWINIT, 0)                                \
     X(CXLDEV_RESET_TIMEOUT,      CXLDEV,   0x0A,  8,  3, HWINIT, 0) /* 10 ms x 10^n */             \
     X(CXLDEV_CAN_CLEAR,          CXLDEV,   0x0A, 11,  1, HWINIT, 0)                                \
+    X(CXLDEV_IS_LD,              CXLDEV,   0x0A, 13,  1, HWINIT, 0)                                \
     X(CXLDEV_HAS_VIRAL,          CXLDEV,   0x0A, 14,  1, RO,     1)                                \
     X(CXLDEV_REPORTS_PM_INIT,    CXLDEV,   0x0A, 15,  1, HWINIT, 0)                                \
     X(CXLDEV_CACHE_ENABLE,       CXLDEV,   0x0C,  0,  1, RWL,    0)                                \
@@ -76,6 +77,9 @@
     X(LOCATOR_OFFSET,            LOCATOR,  0x0C, 16, 48, HWINIT, 0) /* in 64 KiB */                \
     X(LOCATOR_SECOND_KIND,       LOCATOR,  0x14,  8,  8, HWINIT, 0)                                \
     X(LOCATOR_SECOND_OFFSET,     LOCATOR,  0x14, 16, 48, HWINIT, 0)                                \
+    /* 8.1.10, of the fabric manager's logical device */                                           \
+    X(MLD_LD_COUNT,              MLD,      0x0A,  0, 16, HWINIT, 0)                                \
+    X(MLD_HOT_RESET,             MLD,      0x0C,  0, 16, TRIGGER, 0) /* a bit for each */          \
     /* 8.2.1, the head of a CXL 1.1 port's RCRB */                                                 \
     X(RCRB_VERSION,              RCRB,     0x00, 16,  4, RO,     1) /* of a null capability */     \
     X(RCRB_FIRST_EXTENDED,       RCRB,     0x00, 20, 12, RO,     0x100)                            \
@@ -112,21 +116,22 @@
     X(LL_OWED_CREDITS,           LL,       0x18,  0, 50, RO,     0)                                \
     X(LL_USABLE_CREDITS,         LL,       0x20,  0, 50, RO,     0)                                \
     X(LL_NO_MULTI_HEADER,        LL,       0x30,  0,  1, HWINIT, 0)                                \
-    /* 8.2.5.12, with one HDM decoder */                                                           \
+    /* 8.2.5.12, the head of the HDM decoders, and one of them */                                  \
+    X(HDM_DECODER_COUNT,         HDM,      0x00,  0,  4, HWINIT, 0)                                \
     X(HDM_TARGET_COUNT,          HDM,      0x00,  4,  4, HWINIT, 0)                                \
     X(HDM_INTERLEAVE_BITS,       HDM,      0x00,  8,  2, RO,     3) /* 11:8 and 14:12 */           \
     X(HDM_MORE_WAYS,             HDM,      0x00, 11,  2, HWINIT, 0) /* 3, 6 and 12; 16 */          \
     X(HDM_ENABLE,                HDM,      0x04,  1,  1, RW,     0)                                \
-    X(HDM_BASE,                  HDM,      0x10, 28, 36, RWL,    0)                                \
-    X(HDM_SIZE,                  HDM,      0x18, 28, 36, RWL,    0)                                \
-    X(HDM_GRANULARITY,           HDM,      0x20,  0,  4, RWL,    0) /* 256 << n bytes */           \
-    X(HDM_WAYS,                  HDM,      0x20,  4,  4, RWL,    0)                                \
-    X(HDM_LOCK_ON_COMMIT,        HDM,      0x20,  8,  1, RWL,    0)                                \
-    X(HDM_COMMIT,                HDM,      0x20,  9,  1, RWL,    0)                                \
-    X(HDM_COMMITTED,             HDM,      0x20, 10,  1, RO,     0)                                \
-    X(HDM_ERROR,                 HDM,      0x20, 11,  1, RO,     0)                                \
-    X(HDM_HOST_ONLY,             HDM,      0x20, 12,  1, RWL,    0)                                \
-    X(HDM_TARGETS,               HDM,      0x24,  0, 64, RWL,    0) /* in a device, the DPA skip */ \
+    X(HDM_BASE,                  DECODER,  0x00, 28, 36, RWL,    0)                                \
+    X(HDM_SIZE,                  DECODER,  0x08, 28, 36, RWL,    0)                                \
+    X(HDM_GRANULARITY,           DECODER,  0x10,  0,  4, RWL,    0) /* 256 << n bytes */           \
+    X(HDM_WAYS,                  DECODER,  0x10,  4,  4, RWL,    0)                                \
+    X(HDM_LOCK_ON_COMMIT,        DECODER,  0x10,  8,  1, RWL,    0)                                \
+    X(HDM_COMMIT,                DECODER,  0x10,  9,  1, RWL,    0)                                \
+    X(HDM_COMMITTED,             DECODER,  0x10, 10,  1, RO,     0)                                \
+    X(HDM_ERROR,                 DECODER,  0x10, 11,  1, RO,     0)                                \
+    X(HDM_HOST_ONLY,             DECODER,  0x10, 12,  1, RWL,    0)                                \
+    X(HDM_TARGETS,               DECODER,  0x14,  0, 64, RWL,    0) /* in a device, the DPA skip */ \
     /* 8.2.5.14, IDE. The scenario sets it up, so software can only look. */                       \
     X(IDE_CAPABLE,               IDE,      0x00,  0,  3, RO,     7) /* and of both modes */        \
     X(IDE_RECEIVE_STATE,         IDE,      0x08,  0,  4, RO,     0)                                \

@@ -8,6 +8,8 @@
 #define ADDED_IN_2_0 DW(0x10) /* to both DVSECs that 1.1 has */
 
 #define ROOT TRAIT_ROOT
+#define BRIDGE TRAIT_BRIDGE
+#define DOWNWARD TRAIT_FACES_DOWN
 #define CXL_2 (TRAIT_CXL | TRAIT_2_0)
 #define RESTRICTED TRAIT_RESTRICTED
 
@@ -24,46 +26,48 @@ struct placement {
  * link move to its RCRB (CXL 2.0 section 8.2.1). */
 /* clang-format off */
 static const struct placement placements[] = {
-    { SPACE_CONFIG, 0x000, REGS_PCI,      0,                 0,                 ~COMMON_DWS },
-    { SPACE_CONFIG, 0x000, REGS_ENDPOINT, 0,                 ROOT,              COMMON_DWS },
-    { SPACE_CONFIG, 0x000, REGS_BRIDGE,   ROOT,              0,                 COMMON_DWS },
-    { SPACE_CONFIG, 0x040, REGS_PCIE,     ROOT,              0,                 0 },
-    { SPACE_CONFIG, 0x040, REGS_PCIE,     0,                 ROOT | RESTRICTED, 0 },
-    { SPACE_CONFIG, 0x040, REGS_PCIE,     RESTRICTED,        ROOT,              PCIE_LINK_DWS },
-    { SPACE_CONFIG, 0x080, REGS_POWER,    0,                 0,                 0 },
-    { SPACE_CONFIG, 0x090, REGS_MSIX,     0,                 ROOT,              0 },
-    { SPACE_CONFIG, 0x100, REGS_AER,      ROOT,              0,                 0 },
-    { SPACE_CONFIG, 0x100, REGS_AER,      0,                 ROOT,              AER_ROOT_DWS },
-    { SPACE_CONFIG, 0x150, REGS_SERIAL,   0,                 ROOT,              0 },
-    { SPACE_CONFIG, 0x160, REGS_ATSCAP,   TRAIT_ATS,         0,                 0 },
-    { SPACE_CONFIG, 0x170, REGS_DOE,      CXL_2,             ROOT,              0 },
-    { SPACE_CONFIG, 0x200, REGS_CXLDEV,   CXL_2,             ROOT,              0 },
-    { SPACE_CONFIG, 0x200, REGS_CXLDEV,   TRAIT_CXL,         ROOT | TRAIT_2_0,  ADDED_IN_2_0 },
-    { SPACE_CONFIG, 0x200, REGS_CXLPORT,  ROOT | CXL_2,      0,                 0 },
-    { SPACE_CONFIG, 0x200, REGS_CXLPORT,  ROOT | RESTRICTED, TRAIT_2_0,         0 },
-    { SPACE_CONFIG, 0x240, REGS_FLEXBUS,  CXL_2,             RESTRICTED,        0 },
-    { SPACE_CONFIG, 0x260, REGS_LOCATOR,  CXL_2,             0,                 0 },
-    { SPACE_CONFIG, 0x260, REGS_LOCATOR,  TRAIT_MAILBOX,     TRAIT_2_0,         0 },
-    { SPACE_CONFIG, 0x290, REGS_PORTGPF,  ROOT | CXL_2,      0,                 0 },
-    { SPACE_CONFIG, 0x290, REGS_DEVGPF,   CXL_2,             ROOT,              0 },
+    { SPACE_CONFIG, 0x000, REGS_PCI,      0,                  0,                   ~COMMON_DWS },
+    { SPACE_CONFIG, 0x000, REGS_ENDPOINT, 0,                  BRIDGE,              COMMON_DWS },
+    { SPACE_CONFIG, 0x000, REGS_BRIDGE,   BRIDGE,             0,                   COMMON_DWS },
+    { SPACE_CONFIG, 0x040, REGS_PCIE,     BRIDGE,             0,                   0 },
+    { SPACE_CONFIG, 0x040, REGS_PCIE,     0,                  BRIDGE | RESTRICTED, 0 },
+    { SPACE_CONFIG, 0x040, REGS_PCIE,     RESTRICTED,         BRIDGE,              PCIE_LINK_DWS },
+    { SPACE_CONFIG, 0x080, REGS_POWER,    0,                  0,                   0 },
+    { SPACE_CONFIG, 0x090, REGS_MSIX,     TRAIT_INTERRUPTS,   0,                   0 },
+    { SPACE_CONFIG, 0x100, REGS_AER,      ROOT,               0,                   0 },
+    { SPACE_CONFIG, 0x100, REGS_AER,      0,                  ROOT,                AER_ROOT_DWS },
+    { SPACE_CONFIG, 0x150, REGS_SERIAL,   0,                  DOWNWARD,            0 },
+    { SPACE_CONFIG, 0x160, REGS_ATSCAP,   TRAIT_ATS,          0,                   0 },
+    { SPACE_CONFIG, 0x170, REGS_DOE,      CXL_2,              BRIDGE,              0 },
+    { SPACE_CONFIG, 0x200, REGS_CXLDEV,   CXL_2,              BRIDGE,              0 },
+    { SPACE_CONFIG, 0x200, REGS_CXLDEV,   TRAIT_CXL,          BRIDGE | TRAIT_2_0,  ADDED_IN_2_0 },
+    { SPACE_CONFIG, 0x200, REGS_CXLPORT,  BRIDGE | CXL_2,     0,                   0 },
+    { SPACE_CONFIG, 0x200, REGS_CXLPORT,  ROOT | RESTRICTED,  TRAIT_2_0,           0 },
+    { SPACE_CONFIG, 0x240, REGS_FLEXBUS,  CXL_2,              RESTRICTED,          0 },
+    { SPACE_CONFIG, 0x260, REGS_LOCATOR,  CXL_2,              0,                   0 },
+    { SPACE_CONFIG, 0x260, REGS_LOCATOR,  TRAIT_MAILBOX,      TRAIT_2_0,           0 },
+    { SPACE_CONFIG, 0x290, REGS_PORTGPF,  DOWNWARD | CXL_2,   0,                   0 },
+    { SPACE_CONFIG, 0x290, REGS_DEVGPF,   CXL_2,              BRIDGE,              0 },
+    { SPACE_CONFIG, MLD_DVSEC_OFFSET, REGS_MLD, TRAIT_MLD,    0,                   0 },
 
-    { SPACE_RCRB,   0x000, REGS_RCRB,     0,                 0,                 0 },
-    { SPACE_RCRB,   0x040, REGS_PCIE,     0,                 0,                 ~PCIE_LINK_DWS },
-    { SPACE_RCRB,   0x100, REGS_FLEXBUS,  TRAIT_2_0,         0,                 0 },
-    { SPACE_RCRB,   0x100, REGS_FLEXBUS,  0,                 TRAIT_2_0,         ADDED_IN_2_0 },
+    { SPACE_RCRB,   0x000, REGS_RCRB,     0,                  0,                   0 },
+    { SPACE_RCRB,   0x040, REGS_PCIE,     0,                  0,                   ~PCIE_LINK_DWS },
+    { SPACE_RCRB,   0x100, REGS_FLEXBUS,  TRAIT_2_0,          0,                   0 },
+    { SPACE_RCRB,   0x100, REGS_FLEXBUS,  0,                  TRAIT_2_0,           ADDED_IN_2_0 },
 
     { SPACE_COMPONENT, 0x1080,        REGS_RAS,      0,             0, 0 },
     { SPACE_COMPONENT, 0x10F0,        REGS_SECURITY, ROOT,          0, 0 },
     { SPACE_COMPONENT, 0x1100,        REGS_LL,       0,             0, 0 },
     { SPACE_COMPONENT, 0x1180,        REGS_HDM,      TRAIT_DECODER, 0, 0 },
-    { SPACE_COMPONENT, 0x1400,        REGS_IDE,      TRAIT_IDE,     0, 0 },
+    { SPACE_COMPONENT, 0x1190,        REGS_DECODER,  TRAIT_DECODER, 0, 0 },
+    { SPACE_COMPONENT, 0x1600,        REGS_IDE,      TRAIT_IDE,     0, 0 },
     { SPACE_COMPONENT, ARBMUX_OFFSET, REGS_ARBMUX,   0,             0, 0 },
 
-    { SPACE_BAR0, DEVICE_REGISTERS_OFFSET + 0x0100, REGS_DEVSTATUS, TRAIT_MAILBOX, 0,    0 },
-    { SPACE_BAR0, DEVICE_REGISTERS_OFFSET + 0x1000, REGS_MBOX,      TRAIT_MAILBOX, 0,    0 },
-    { SPACE_BAR0, DEVICE_REGISTERS_OFFSET + 0x0180, REGS_MEMDEV,    TRAIT_MAILBOX, 0,    0 },
-    { SPACE_BAR0, VECTOR_TABLE_OFFSET,              REGS_VECTOR,    0,             ROOT, 0 },
-    { SPACE_BAR0, PENDING_BITS_OFFSET,              REGS_PENDING,   0,             ROOT, 0 },
+    { SPACE_BAR0, DEVICE_REGISTERS_OFFSET + 0x0100, REGS_DEVSTATUS, TRAIT_MAILBOX,    0, 0 },
+    { SPACE_BAR0, DEVICE_REGISTERS_OFFSET + 0x1000, REGS_MBOX,      TRAIT_MAILBOX,    0, 0 },
+    { SPACE_BAR0, DEVICE_REGISTERS_OFFSET + 0x0180, REGS_MEMDEV,    TRAIT_MAILBOX,    0, 0 },
+    { SPACE_BAR0, VECTOR_TABLE_OFFSET,              REGS_VECTOR,    TRAIT_INTERRUPTS, 0, 0 },
+    { SPACE_BAR0, PENDING_BITS_OFFSET,              REGS_PENDING,   TRAIT_INTERRUPTS, 0, 0 },
 };
 /* clang-format on */
 

@@ -10,6 +10,7 @@
 #define FIRST_EXTENDED_OFFSET 0x100U
 #define CACHEMEM_OFFSET 0x1000U   /* in the component registers */
 #define ARBMUX_OFFSET 0xE180U     /* likewise */
+#define MLD_DVSEC_OFFSET 0x2B0U   /* in config space */
 #define MBOX_PAYLOAD_OFFSET 0x20U /* in the mailbox */
 #define DEVICE_ENTRY_BYTES 0x10U  /* of the array that heads the device registers */
 #define LOCATOR_ENTRY_BYTES 8U
@@ -62,6 +63,10 @@ enum trait {
     TRAIT_MAILBOX = 32,
     TRAIT_ATS = 64,
     TRAIT_IDE = 128,
+    TRAIT_BRIDGE = 256,      /* a root port, or a port of a switch */
+    TRAIT_FACES_DOWN = 512,  /* a root port, or a downstream port */
+    TRAIT_INTERRUPTS = 1024, /* a device, or a downstream port */
+    TRAIT_MLD = 2048,        /* the fabric manager's logical device */
 };
 
 /* A DW of a block. */

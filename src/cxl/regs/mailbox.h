@@ -6,6 +6,9 @@
 
 #define MAILBOX_PAYLOAD_BYTES 2048U
 
+/* What a command takes to run. An assumption: the specification allows 2 s. */
+#define MAILBOX_COMMAND_PS (1 * US)
+
 /* The MSI-X vector that event records use. */
 #define MAILBOX_EVENT_VECTOR 1U
 

@@ -19,6 +19,7 @@
     X(PCI_CLASS,                 PCI,      0x09,  0, 24, HWINIT, 0)                                \
     X(PCI_CACHE_LINE,            PCI,      0x0C,  0,  8, RW,     0)                                \
     X(PCI_HEADER_TYPE,           PCI,      0x0E,  0,  7, HWINIT, 0)                                \
+    X(PCI_MULTI_FUNCTION,        PCI,      0x0E,  7,  1, HWINIT, 0)                                \
     X(PCI_BAR0,                  PCI,      0x10,  0, 64, RW,     0)                                \
     X(PCI_FIRST_CAPABILITY,      PCI,      0x34,  0,  8, RO,     0x40)                             \
     /* The rest of a type 0 header, and of a type 1 header */                                      \
@@ -71,11 +72,22 @@
     X(PCIE_TRAINING,             PCIE,     0x12, 11,  1, RO,     0)                                \
     X(PCIE_LINK_ACTIVE,          PCIE,     0x12, 13,  1, RO,     0)                                \
     X(PCIE_BANDWIDTH_CHANGED,    PCIE,     0x12, 14,  1, RW1C,   0)                                \
+    X(PCIE_HAS_BUTTON_AND_POWER, PCIE,     0x14,  0,  2, HWINIT, 0)                                \
+    X(PCIE_HAS_HOT_PLUG,         PCIE,     0x14,  5,  2, HWINIT, 0) /* by surprise too */          \
+    X(PCIE_NO_COMMAND_COMPLETED, PCIE,     0x14, 18,  1, HWINIT, 0)                                \
     X(PCIE_SLOT_NUMBER,          PCIE,     0x14, 19, 13, HWINIT, 0)                                \
-    X(PCIE_PRESENT,              PCIE,     0x1A,  6,  1, RO,     0)                                \
+    X(PCIE_WATCH_BUTTON,         PCIE,     0x18,  0,  1, RW,     0)                                \
+    X(PCIE_WATCH_PRESENCE,       PCIE,     0x18,  3,  1, RW,     0)                                \
+    X(PCIE_SLOT_INTERRUPTS,      PCIE,     0x18,  5,  1, RW,     0)                                \
+    X(PCIE_POWER_OFF,            PCIE,     0x18, 10,  1, RW,     0)                                \
+    X(PCIE_WATCH_LINK,           PCIE,     0x18, 12,  1, RW,     0)                                \
+    X(PCIE_BUTTON_PRESSED,       PCIE,     0x1A,  0,  1, RW1C,   0)                                \
+    X(PCIE_PRESENCE_CHANGED,     PCIE,     0x1A,  3,  1, RW1C,   0)                                \
+    X(PCIE_PRESENT,              PCIE,     0x1A,  6,  1, HWINIT, 0)                                \
     X(PCIE_LINK_CHANGED,         PCIE,     0x1A,  8,  1, RW1C,   0)                                \
     X(PCIE_TIMEOUT_RANGES,       PCIE,     0x24,  0,  4, RO,     0xF)                              \
     X(PCIE_TIMEOUT_IS_OPTIONAL,  PCIE,     0x24,  4,  1, RO,     1)                                \
+    X(PCIE_ROUTES_ATOMICS,       PCIE,     0x24,  6,  1, HWINIT, 0)                                \
     X(PCIE_COMPLETES_ATOMICS,    PCIE,     0x24,  7,  2, HWINIT, 0) /* of 32 and 64 bits */        \
     X(PCIE_ECHOES_10_BIT_TAGS,   PCIE,     0x24, 16,  1, RO,     1)                                \
     X(PCIE_HAS_10_BIT_TAGS,      PCIE,     0x24, 17,  1, RO,     1)                                \

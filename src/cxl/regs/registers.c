@@ -29,7 +29,7 @@ static const struct row rows[] = { PCI_REGISTER_FIELDS(ROW) CXL_REGISTER_FIELDS(
     { #name, __VA_ARGS__, offsetof(struct block_words, name) / sizeof(uint64_t) },
 const struct block_info flitsim_reg_blocks[REG_BLOCK_COUNT] = { REGISTER_BLOCKS(BLOCK_ROW) };
 
-static_assert(REG_BLOCK_COUNT <= 32, "a file has a lock bit for each block");
+static_assert(MOST_DECODERS <= 32, "a file has a lock bit for each copy of a block");
 
 unsigned flitsim_reg_row(size_t index)
 {
@@ -70,34 +70,35 @@ uint64_t flitsim_reg_take(struct reg_file *file, unsigned field)
     return value;
 }
 
-void flitsim_regs_lock(struct reg_file *file, enum reg_block block, bool locked)
+void flitsim_regs_lock(struct reg_file *file, enum reg_block block, unsigned copy, bool locked)
 {
-    file->locked = (file->locked & ~(1U << block)) | (unsigned)locked << block;
+    file->locked[block] = (file->locked[block] & ~(1U << copy)) | (unsigned)locked << copy;
 }
 
-static bool is_frozen(const struct reg_file *file, const struct row *row)
+static bool is_frozen(const struct reg_file *file, const struct row *row, unsigned copy)
 {
-    return (row->rule & LOCKABLE) && (file->locked >> REG_BLOCK(row->field) & 1);
+    return (row->rule & LOCKABLE) && (file->locked[REG_BLOCK(row->field)] >> copy & 1);
 }
 
 /* Resets */
 
-static void restore(struct reg_file *file, const struct row *row)
+static void restore(struct reg_file *file, const struct row *row, bool spares_locked)
 {
     for (unsigned copy = 0; copy < flitsim_reg_blocks[REG_BLOCK(row->field)].copies; copy++)
-        flitsim_reg_set(file, flitsim_reg_copy(row->field, copy), row->initial);
+        if (!spares_locked || !is_frozen(file, row, copy))
+            flitsim_reg_set(file, flitsim_reg_copy(row->field, copy), row->initial);
 }
 
 void flitsim_regs_init(struct reg_file *file)
 {
     *file = (struct reg_file){ 0 };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
-        restore(file, &rows[i]);
+        if (rows[i].initial != 0)
+            restore(file, &rows[i], false);
 }
 
 /* FLR and CXL Reset each leave the other's blocks alone. */
-static bool survives(const struct reg_file *file, const struct row *row,
-                     enum reset_strength strength)
+static bool survives(const struct row *row, enum reset_strength strength)
 {
     if (row->rule & HWINIT)
         return true;
@@ -106,18 +107,18 @@ static bool survives(const struct reg_file *file, const struct row *row,
     if (strength >= RESETS_LINK)
         return false;
     return flitsim_reg_blocks[REG_BLOCK(row->field)].weakest_reset != strength ||
-           (row->rule & OF_LINK) || (strength == RESETS_CXL && is_frozen(file, row));
+           (row->rule & OF_LINK);
 }
 
 void flitsim_regs_reset(struct reg_file *file, enum reset_strength strength)
 {
     for (size_t i = 0; i < COUNT_OF(rows); i++)
-        if (!survives(file, &rows[i], strength))
-            restore(file, &rows[i]);
+        if (!survives(&rows[i], strength))
+            restore(file, &rows[i], strength == RESETS_CXL);
     for (enum reg_block block = 0; block < REG_BLOCK_COUNT; block++)
         if (strength != RESETS_CXL &&
             (strength >= RESETS_LINK || flitsim_reg_blocks[block].weakest_reset == strength))
-            flitsim_regs_lock(file, block, false);
+            file->locked[block] = 0;
 }
 
 /* Software's side */
@@ -150,6 +151,7 @@ void flitsim_regs_write(struct reg_file *file, enum reg_block block, unsigned of
                         uint32_t value, unsigned enables)
 {
     uint32_t dw = flitsim_regs_read(file, block, offset);
+    unsigned copy = offset / flitsim_reg_blocks[block].size_bytes;
     uint32_t enabled = 0;
 
     for (unsigned byte = 0; byte < 4; byte++)
@@ -159,7 +161,7 @@ void flitsim_regs_write(struct reg_file *file, enum reg_block block, unsigned of
 
         if (row->rule & RW1C)
             dw &= ~(value & bits);
-        else if ((row->rule & (RW | TRIGGER)) && !is_frozen(file, row))
+        else if ((row->rule & (RW | TRIGGER)) && !is_frozen(file, row, copy))
             dw = (dw & ~bits) | (value & bits);
     }
     flitsim_reg_set(file, dw_field(block, offset), dw);

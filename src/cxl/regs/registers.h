@@ -13,6 +13,7 @@
 #include "base/bits.h"
 #include "cxl/regs/cxl_fields.h"
 #include "cxl/regs/pci_fields.h"
+#include "cxl/regs/route.h"
 
 #define MSIX_VECTORS 16U
 
@@ -59,11 +60,13 @@ enum block_list {
     X(DEVGPF,    0x10, 1,            RESETS_LINK,     IN_DVSECS,       5,      0)        \
     X(FLEXBUS,   0x14, 1,            RESETS_LINK,     IN_DVSECS,       7,      1)        \
     X(LOCATOR,   0x1C, 1,            RESETS_LINK,     IN_DVSECS,       8,      0)        \
+    X(MLD,       0x10, 1,            RESETS_LINK,     IN_DVSECS,       9,      0)        \
     X(RCRB,      0x44, 1,            RESETS_LINK,     IN_NO_LIST,      0,      0)        \
     X(RAS,       0x58, 1,            RESETS_CXL,      IN_CACHEMEM,     2,      2)        \
     X(SECURITY,  0x04, 1,            RESETS_LINK,     IN_CACHEMEM,     3,      1)        \
     X(LL,        0x38, 1,            RESETS_LINK,     IN_CACHEMEM,     4,      1)        \
-    X(HDM,       0x30, 1,            RESETS_CXL,      IN_CACHEMEM,     5,      1)        \
+    X(HDM,       0x10, 1,            RESETS_CXL,      IN_CACHEMEM,     5,      1)        \
+    X(DECODER,   0x20, MOST_DECODERS, RESETS_CXL,     IN_NO_LIST,      0,      0)        \
     X(IDE,       0x20, 1,            RESETS_LINK,     IN_CACHEMEM,     7,      1)        \
     X(ARBMUX,    0x44, 1,            RESETS_LINK,     IN_NO_LIST,      0,      0)        \
     X(DEVSTATUS, 0x08, 1,            RESETS_FUNCTION, IN_DEVICE_ARRAY, 1,      1)        \
@@ -89,6 +92,8 @@ enum reg_field {
     AER_FATAL = REG(AER, 0x0C, 0, 32),
     AER_CE_MASK = REG(AER, 0x14, 0, 32),
     AER_ROOT_STATUS = REG(AER, 0x30, 0, 32),
+    PCIE_SLOT_CONTROL = REG(PCIE, 0x18, 0, 16),
+    PCIE_SLOT_STATUS = REG(PCIE, 0x1A, 0, 16),
     RAS_UE_MASK = REG(RAS, 0x04, 0, 32),
     RAS_FATAL = REG(RAS, 0x08, 0, 32),
 };
@@ -110,6 +115,7 @@ enum pcie_type {
     PCIE_ENDPOINT = 0,
     PCIE_ROOT_PORT = 4,
     PCIE_UPSTREAM_PORT = 5,
+    PCIE_DOWNSTREAM_PORT = 6,
     PCIE_INTEGRATED = 9,
 };
 
@@ -126,6 +132,14 @@ enum flex_bus_mode {
     FLEX_MEM = 4,
     FLEX_SYNC_BYPASS = 8,
     FLEX_CXL_2_0 = 32,
+    FLEX_MLD = 64,
+};
+
+/* The bits of PCIE_SLOT_STATUS. */
+enum slot_status {
+    SLOT_BUTTON_PRESSED = 1,
+    SLOT_PRESENCE_CHANGED = 8,
+    SLOT_LINK_CHANGED = 0x100,
 };
 
 enum located {
@@ -146,6 +160,22 @@ static inline unsigned flitsim_hdm_ways_code(unsigned ways)
     return ways % 3 == 0 ? 8 + log2_u64(ways / 3) : log2_u64(ways);
 }
 
+/* Of HDM_DECODER_COUNT. */
+static inline unsigned flitsim_hdm_count(uint64_t code)
+{
+    return code == 0 ? 1 : (unsigned)(code <= 8 ? 2 * code : 4 * (code - 4));
+}
+
+/* The code of the least count that is enough. */
+static inline unsigned flitsim_hdm_count_code(size_t needed)
+{
+    unsigned code = 0;
+
+    while (flitsim_hdm_count(code) < needed)
+        code++;
+    return code;
+}
+
 /* Storage */
 
 struct block_info {
@@ -163,7 +193,7 @@ extern const struct block_info flitsim_reg_blocks[REG_BLOCK_COUNT];
 
 struct reg_file {
     uint64_t words[sizeof(struct block_words) / sizeof(uint64_t)];
-    uint32_t locked; /* a bit for each block */
+    uint32_t locked[REG_BLOCK_COUNT]; /* a bit for each copy */
 };
 
 /* The same field in a later copy of its block. */
@@ -192,6 +222,12 @@ static inline struct gpf_time flitsim_gpf_time(uint64_t time_ps)
     return time;
 }
 
+/* The bits of a field in a wider one. */
+static inline uint64_t flitsim_reg_mask(unsigned whole, unsigned field)
+{
+    return flitsim_ones(FIELD_WIDTH(field)) << (REG_BIT(field) - REG_BIT(whole));
+}
+
 /* Hardware's side, which no rule limits */
 
 /* Gives every field its default. */
@@ -207,7 +243,7 @@ void flitsim_reg_raise(struct reg_file *file, unsigned field, uint64_t bits);
 /* Returns what was written to a TRIGGER field, and clears it. */
 uint64_t flitsim_reg_take(struct reg_file *file, unsigned field);
 
-void flitsim_regs_lock(struct reg_file *file, enum reg_block block, bool locked);
+void flitsim_regs_lock(struct reg_file *file, enum reg_block block, unsigned copy, bool locked);
 
 /* Software's side: the DW at an offset in a block */
 

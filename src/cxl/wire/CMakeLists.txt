@@ -8,6 +8,7 @@ target_sources(flitsim_core PRIVATE
     flit_decode.c
     flit_encode.c
     flit_layout.c
+    fm_api.c
     framing.c
     mac_epoch.c
     message.c

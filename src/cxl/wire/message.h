@@ -160,6 +160,13 @@ enum meta_value {
     META_SHARED = 3,
 };
 
+enum dev_load {
+    LOAD_LIGHT,
+    LOAD_OPTIMAL,
+    LOAD_MODERATE, /* overload, as is the next */
+    LOAD_SEVERE,
+};
+
 /* Data travels in 16-byte chunks, one to a slot. */
 #define CHUNK_BYTES 16U
 
@@ -209,6 +216,48 @@ static inline uint64_t flitsim_m2s_address(const struct message *request)
     uint64_t line = flitsim_message_get(request, M2S_REQ_ADDR) >> !has_data;
 
     return (line & flitsim_ones(FIELD_WIDTH(M2S_RWD_ADDR))) << LINE_SHIFT;
+}
+
+/* NDR and DRS have these two fields in different places. */
+
+static inline unsigned flitsim_s2m_ld_id_lsb(const struct message *response)
+{
+    return response->channel == S2M_DRS ? FIELD_LSB(S2M_DRS_LD_ID) : FIELD_LSB(S2M_NDR_LD_ID);
+}
+
+static inline unsigned flitsim_s2m_ld_id(const struct message *response)
+{
+    return (unsigned)(response->bits[0] >> flitsim_s2m_ld_id_lsb(response) &
+                      flitsim_ones(FIELD_WIDTH(M2S_LD_ID)));
+}
+
+static inline void flitsim_s2m_set_ld_id(struct message *response, unsigned ld_id)
+{
+    response->bits[0] ^= (uint64_t)(flitsim_s2m_ld_id(response) ^ ld_id)
+                         << flitsim_s2m_ld_id_lsb(response);
+}
+
+static inline unsigned flitsim_s2m_load_field(const struct message *response)
+{
+    return response->channel == S2M_DRS ? S2M_DRS_DEV_LOAD : S2M_NDR_DEV_LOAD;
+}
+
+static inline bool flitsim_is_mem_channel(enum channel channel)
+{
+    return (1U << M2S_REQ | 1U << M2S_RWD | 1U << S2M_NDR | 1U << S2M_DRS) >> channel & 1;
+}
+
+/* Turns a request into the plain response on a channel, leaving the data alone. */
+static inline void flitsim_s2m_answer(struct message *message, enum channel channel,
+                                      unsigned meta_field, unsigned meta_value)
+{
+    uint64_t tag = flitsim_message_get(message, M2S_TAG);
+
+    flitsim_message_init(message, channel);
+    flitsim_message_set(message, S2M_OPCODE, channel == S2M_DRS ? DRS_MEM_DATA : NDR_CMP);
+    flitsim_message_set(message, S2M_META_FIELD, meta_field);
+    flitsim_message_set(message, S2M_META_VALUE, meta_value);
+    flitsim_message_set(message, S2M_TAG, tag);
 }
 
 struct channel_info {

@@ -88,6 +88,16 @@ static bool is_wide(const struct tlp_header *header)
     return flitsim_tlp_get(header, TLP_OPCODE) & TLP_WIDE;
 }
 
+/* A Byte Count of 0 stands for the most. */
+bool flitsim_tlp_is_last_completion(const struct tlp_header *header)
+{
+    size_t left_bytes = (flitsim_tlp_get(header, CPL_BYTE_COUNT) - 1) % TLP_MOST_PAYLOAD_BYTES + 1;
+
+    return !flitsim_tlp_has_data(header) ||
+           flitsim_tlp_get(header, CPL_LOWER_ADDRESS) % DW_BYTES + left_bytes <=
+               flitsim_tlp_payload_bytes(header);
+}
+
 uint64_t flitsim_tlp_address(const struct tlp_header *header)
 {
     uint64_t address = flitsim_tlp_get(header, TLP_DW2);

@@ -89,6 +89,23 @@ enum tlp_opcode {
 #define TLP_WITH_DATA 0x40U
 #define TLP_PREFIX_FMT 4U
 
+/* On the link of a multi-logical device, each TLP has a prefix with an LD-ID (CXL 2.0 section
+ * 3.1.5). */
+#define LD_ID_PREFIX 0x8EU
+#define MOST_LDS 16U
+#define MANAGER_LD_ID 0xFFFFU
+
+static inline uint32_t flitsim_ld_prefix(unsigned ld_id)
+{
+    return LD_ID_PREFIX << 24 | ld_id << 8;
+}
+
+/* A TLP without that prefix counts as the fabric manager's. */
+static inline unsigned flitsim_prefix_ld_id(uint32_t prefix)
+{
+    return prefix >> 24 == LD_ID_PREFIX ? prefix >> 8 & UINT16_MAX : MANAGER_LD_ID;
+}
+
 /* Which fields a header has. */
 enum tlp_form {
     FORM_RESERVED,
@@ -198,6 +215,19 @@ static inline bool flitsim_is_message(const struct tlp_header *header, enum mess
     return flitsim_tlp_form(header) == FORM_MESSAGE && flitsim_tlp_get(header, TLP_CODE) == code;
 }
 
+static inline bool flitsim_is_error_message(const struct tlp_header *header)
+{
+    return flitsim_is_message(header, MSG_ERR_COR) ||
+           flitsim_is_message(header, MSG_ERR_NONFATAL) ||
+           flitsim_is_message(header, MSG_ERR_FATAL);
+}
+
+/* Of a message. */
+static inline enum message_routing flitsim_tlp_routing(const struct tlp_header *header)
+{
+    return (enum message_routing)(flitsim_tlp_get(header, TLP_TYPE) & 7);
+}
+
 /* What Length says, of the payload or of what is asked for. */
 static inline size_t flitsim_tlp_length_bytes(const struct tlp_header *header)
 {
@@ -212,6 +242,9 @@ static inline size_t flitsim_tlp_payload_bytes(const struct tlp_header *header)
 /* All ten bits, of a request or of a completion. */
 unsigned flitsim_tlp_tag(const struct tlp_header *header);
 void flitsim_tlp_set_tag(struct tlp_header *header, unsigned tag);
+
+/* Whether no other completion follows for its request. */
+bool flitsim_tlp_is_last_completion(const struct tlp_header *header);
 
 /* Of the first DW of a memory or I/O request. */
 uint64_t flitsim_tlp_address(const struct tlp_header *header);

@@ -8,7 +8,6 @@
 #define SEQUENCE_BYTES 2U
 #define SEQUENCE_BITS 12U
 #define LEAST_TLP_BYTES (3 * DW_BYTES)
-#define LD_ID_PREFIX 0x8EU
 
 #define REFUSE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
 
@@ -66,7 +65,7 @@ static void walk_prefix(struct walk *walk, struct tlp *tlp)
     if (tlp->prefix != 0 && tlp->prefix >> FIELD_LSB(TLP_FMT) != TLP_PREFIX_FMT)
         flitsim_walk_refuse(walk, "a Prefix has Fmt 4; give one from 0x80000000 to 0x9fffffff");
     if (tlp->prefix >> 24 == LD_ID_PREFIX)
-        flitsim_walk_mean(walk, "LD-ID %u", tlp->prefix >> 8 & UINT16_MAX);
+        flitsim_walk_mean(walk, "LD-ID %u", flitsim_prefix_ld_id(tlp->prefix));
 }
 
 static void walk_payload(struct walk *walk, struct parts *parts)

@@ -122,12 +122,25 @@ static void take_viral(struct mailbox *mailbox)
     flitsim_memdev_go_viral(CONTAINER_OF(mailbox, struct memdev, mailbox));
 }
 
+static void take_capacity(struct memdev *memdev)
+{
+    const struct type3_config *config = memdev->config;
+
+    memdev->capacity_bytes = round_up(config->capacity_bytes, CAPACITY_UNIT_BYTES);
+    memdev->volatile_bytes = memdev->volatile_only_bytes =
+        round_up(config->capacity_bytes - config->persistent_bytes, CAPACITY_UNIT_BYTES);
+    memdev->partition_pending = false;
+}
+
+void flitsim_memdev_resize(struct memdev *memdev)
+{
+    flitsim_memdev_erase(memdev, 0, memdev->capacity_bytes);
+    take_capacity(memdev);
+}
+
 void flitsim_memdev_init(struct memdev *memdev, const struct type3_config *config,
                          struct media *media, struct store *store)
 {
-    uint64_t volatile_bytes =
-        round_up(config->capacity_bytes - config->persistent_bytes, CAPACITY_UNIT_BYTES);
-
     *memdev = (struct memdev){
         .locked_from = NOT_LOCKED,
         .mailbox = { .run = flitsim_memdev_run,
@@ -138,11 +151,9 @@ void flitsim_memdev_init(struct memdev *memdev, const struct type3_config *confi
         .config = config,
         .media = media,
         .store = store,
-        .capacity_bytes = round_up(config->capacity_bytes, CAPACITY_UNIT_BYTES),
-        .volatile_only_bytes = volatile_bytes,
-        .volatile_bytes = volatile_bytes,
         .timestamp_set_ps = NEVER,
     };
+    take_capacity(memdev);
     flitsim_background_init(memdev);
     flitsim_poison_at_boot(memdev);
 }

@@ -2,7 +2,7 @@
  * with errors and resets (CXL 2.0 sections 8.2.9, 9.7 and 12). Logs, lists and labels take memory
  * only once they are used. Addresses are the device's own.
  *
- * Not modelled: firmware update, QoS telemetry, wear, temperature. */
+ * Not modelled: firmware update, the commands for QoS telemetry, wear, temperature. */
 #ifndef FLITSIM_CXL_DEVICE_MAILBOX_MEMDEV_H
 #define FLITSIM_CXL_DEVICE_MAILBOX_MEMDEV_H
 
@@ -154,6 +154,9 @@ struct media_job {
 /* Poisons the lines that the configuration names. All that it is given outlives it. */
 void flitsim_memdev_init(struct memdev *memdev, const struct type3_config *config,
                          struct media *media, struct store *store);
+
+/* Its configuration has another capacity. All that it held is cleared. */
+void flitsim_memdev_resize(struct memdev *memdev);
 
 /* Its store has been filled before the boot: lists the poison there, and takes the first labels. */
 void flitsim_memdev_restore(struct memdev *memdev, const uint8_t *labels, size_t label_bytes);

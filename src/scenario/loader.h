@@ -21,6 +21,7 @@
 struct component_list {
     size_t *list;
     size_t count;
+    struct location *places; /* of their names, if flitsim_list_components() made it */
 };
 
 /* What the name of a component, a region, a pool, a buffer, a link or a group stands for. */

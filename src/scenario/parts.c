@@ -203,6 +203,10 @@ enum flitsim_status flitsim_list_components(struct loader *loader, const struct 
             if (flitsim_names_get(&listed, part->name) != NULL)
                 return REFUSE(loader, name->at, "'%s' is listed twice; keep one", part->name);
             TRY(GOT(loader, flitsim_names_put(&listed, loader->arena, part->name, part)));
+            out->places =
+                flitsim_arena_grow(loader->arena, out->places, out->count, sizeof(name->at));
+            TRY(GOT(loader, out->places != NULL));
+            out->places[out->count] = name->at;
             TRY(flitsim_list_add(loader, out, part->component));
         }
     }

@@ -106,7 +106,7 @@ static enum flitsim_status read_devices(struct loader *loader, const struct key 
                       "a region cannot have %zu devices; use 1, 2, 3, 4, 6, 8, 12 or 16",
                       devices.count);
     for (size_t i = 0; i < devices.count; i++)
-        TRY(add_way(loader, field, devices.list[i], value->at));
+        TRY(add_way(loader, field, devices.list[i], devices.places[i]));
     return FLITSIM_OK;
 }
 

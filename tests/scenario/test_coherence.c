@@ -159,7 +159,7 @@ TEST(mistakes_are_refused)
         { RUN("agent: loose, target: a"), "6:8", "not plugged in" },
         { RUN("agent: buf, target: a"), "6:8", "is a buffer" },
         { RUN("target: nic, agent: a"), "6:9", "a part that has memory" },
-        { RUN("target: a.core*, agent: a"), "6:9", "is named 'a.core*'" },
+        { RUN("target: a.core*, agent: a"), "6:9", "leave out the dot" },
         { RUN("target: buf, agent: b"), "6:9", "cannot reach 'buf'" },
         { RUN("target: bfu, agent: a"), "6:9", "did you mean 'buf'?" },
         { RUN("target: {buf: 100%}, agent: a"), "6:10", "name it alone" },

@@ -23,8 +23,8 @@ TEST(pairs_the_larger_group_in_blocks)
     assert_int_equal(scenario->link_count, 4);
     assert_int_equal(scenario->workload_count, 4);
     for (size_t i = 0; i < 4; i++) {
-        assert_int_equal(scenario->links[i].host, i / 2);
-        assert_int_equal(scenario->links[i].device, 2 + i);
+        assert_int_equal(scenario->links[i].upper, i / 2);
+        assert_int_equal(scenario->links[i].lower, 2 + i);
         assert_int_equal(scenario->workloads[i].agent, i / 2);
     }
     assert_string_equal(scenario->workloads[2].entry.name, "w2");

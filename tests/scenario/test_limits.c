@@ -205,8 +205,8 @@ static void mutate(struct text *text, struct random *random)
 static void check_sound(const struct scenario *scenario)
 {
     for (size_t i = 0; i < scenario->link_count; i++) {
-        assert_int_equal(scenario->components[scenario->links[i].host].kind, COMPONENT_HOST);
-        assert_int_equal(scenario->components[scenario->links[i].device].link, i);
+        assert_int_equal(scenario->components[scenario->links[i].upper].kind, COMPONENT_HOST);
+        assert_int_equal(scenario->components[scenario->links[i].lower].link, i);
     }
     for (size_t i = 0; i < 2 * scenario->genz_link_count; i++) {
         const struct genz_end *end = &scenario->genz_links[i / 2].ends[i % 2];

@@ -362,7 +362,7 @@ TEST(a_full_queue_holds_back_credits_and_then_drains_in_order)
     assert_int_equal(rig->received_total, 20);
     for (uint64_t tag = 0; tag < 20; tag++)
         assert_int_equal(flitsim_message_get(&rig->inbox[tag], S2M_TAG), tag);
-    assert_int_equal(device->stats.most_queued, 5);
+    assert_int_equal(device->queue->most_queued, 5);
     unplug(rig);
 }
 

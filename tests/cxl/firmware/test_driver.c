@@ -21,7 +21,7 @@ TEST(a_device_that_answers_nothing_is_asked_once)
 
     assert_int_equal(flitsim_clock_next_ps(&system->sim.clock), NEVER);
     assert_int_equal(system->transactors[0][DOWN]->timeouts, 1);
-    assert_int_equal(system->components[1].driver->errors.io_errors,
+    assert_int_equal(system->slots[0].driver->errors.io_errors,
                      1U << IO_POISONED_TLP | 1U << IO_COMPLETION_TIMEOUT);
     flitsim_system_free(system);
 }

@@ -28,7 +28,7 @@ static void boot(struct machine *machine)
     assert_int_equal(
         flitsim_system_new(LOAD(SYSTEM), &(struct system_options){ 0 }, &machine->system, NULL),
         FLITSIM_OK);
-    machine->firmware = machine->system->firmware[0];
+    machine->firmware = machine->system->slots[0].firmware;
     machine->firmware->handlers = (struct firmware_handlers){ 0 }; /* the tests bring a driver */
     machine->memdev = &machine->system->components[1].type3->memdev;
 }

@@ -28,9 +28,10 @@ void run_on_site(const char *scenario, void (*body)(struct site *site))
     assert_int_equal(flitsim_system_new(loaded, &(struct system_options){ 0 }, &system, NULL),
                      FLITSIM_OK);
 
-    struct firmware *firmware = system->firmware[0];
+    struct firmware *firmware = system->slots[0].firmware;
     struct visit visit = {
-        .site = { system, firmware, system->functions[0][DOWN], system->functions[0][UP],
+        .site = { system, firmware, system->slots[0].port,
+                  flitsim_device_in(&system->slots[0])->controls->function,
                   firmware->setup.region.base },
         .body = body,
     };

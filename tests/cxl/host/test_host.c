@@ -308,7 +308,7 @@ TEST(an_interleaved_window_deals_granules_to_its_root_ports)
     for (size_t way = 0; way < COUNT_OF(names); way++) {
         links[way] = flitsim_link_new(&rig->fabric, names[way], &config, CXL_MEM);
         assert_non_null(links[way]);
-        links[way]->ports[UP].user.name = names[way];
+        links[way]->ports[UP].user.name = window.names[way] = names[way];
         window.targets[way] = flitsim_host_add_root_port(host, &links[way]->ports[DOWN]);
     }
     flitsim_host_map(host, &window);

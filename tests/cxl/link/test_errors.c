@@ -131,7 +131,7 @@ TEST(viral_arrives_once_ahead_of_all_later_messages_until_the_link_goes_down)
         flex_send_messages(flex, S2M_DRS, i % 50);
         flitsim_port_inject(flex->ends[UP].port, BAD_CRC, i % 3 == 0);
         flex_run_for(flex, i * NS);
-        flitsim_port_go_viral(flex->ends[UP].port);
+        flitsim_port_go_viral(flex->ends[UP].port, ALL_VIRAL);
         flex_send_messages(flex, S2M_DRS, i % 5);
         flex_finish(flex);
         flitsim_link_retrain(flex->link);

@@ -62,10 +62,10 @@ TEST(every_pairing_trains_to_its_mode_and_carries_just_those_protocols)
     config.sync_header_bypass = true;
     for (unsigned host = 0; host < 2 * COUNT_OF(offers); host++) {
         for (unsigned device = 0; device < 2 * COUNT_OF(offers); device++) {
-            config.ends[0] = (struct abilities){ host % 2, offers[host / 2] };
-            config.ends[1] = (struct abilities){ device % 2, offers[device / 2] };
+            config.ends[0] = (struct abilities){ host % 2, offers[host / 2], false };
+            config.ends[1] = (struct abilities){ device % 2, offers[device / 2], false };
             check_pairing(&config, (struct abilities){ versions[host % 2][device % 2],
-                                                       modes[host / 2][device / 2] });
+                                                       modes[host / 2][device / 2], false });
         }
     }
 }
@@ -101,7 +101,7 @@ TEST(the_offers_and_the_choice_have_the_known_symbols)
     };
     struct link_config config = rig_config();
 
-    config.ends[1] = (struct abilities){ CXL_1_1, IM };
+    config.ends[1] = (struct abilities){ CXL_1_1, IM, false };
     config.sync_header_bypass = true;
 
     struct flex *flex = slow_flex(config);

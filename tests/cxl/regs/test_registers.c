@@ -23,7 +23,7 @@ TEST(no_two_fields_share_a_bit)
         flitsim_reg_set(&file, field, flitsim_ones(FIELD_WIDTH(field)));
     }
     assert_true(count > 200);
-    assert_true(sizeof(file) < 1536);
+    assert_true(sizeof(file) < 2560);
 }
 
 TEST(each_register_has_its_default_and_takes_only_its_writable_bits)
@@ -51,9 +51,9 @@ TEST(each_register_has_its_default_and_takes_only_its_writable_bits)
         { REGS_RAS, 0x08, 0x0001CFFF, 0x0001CFFF, 0 },
         { REGS_RAS, 0x10, 0x0000007F, 0x0000007F, 0 },
         { REGS_RAS, 0x14, 0x00002000, 0x00002000, 0 },
-        { REGS_HDM, 0x10, 0, 0xF0000000, 0 },
-        { REGS_HDM, 0x1C, 0, 0xFFFFFFFF, 0 },
-        { REGS_HDM, 0x20, 0, 0x000013FF, 0 },
+        { REGS_DECODER, 0x00, 0, 0xF0000000, 0 },
+        { REGS_DECODER, 0x0C, 0, 0xFFFFFFFF, 0 },
+        { REGS_DECODER, 0x10, 0, 0x000013FF, 0 },
         { REGS_MBOX, 0x00, 0x0000006B, 0x0000006B, 0x0000006B },
         { REGS_MBOX, 0x0C, 0, 0x0000001F, 0 },
     };
@@ -87,13 +87,13 @@ TEST(a_lock_freezes_only_the_lockable_fields)
 {
     struct reg_file file = fresh();
 
-    flitsim_regs_lock(&file, REGS_CXLDEV, true);
+    flitsim_regs_lock(&file, REGS_CXLDEV, 0, true);
     flitsim_regs_write(&file, REGS_CXLDEV, 0x0C, 0x4005, ALL_BYTES);
     flitsim_regs_write(&file, REGS_CXLDEV, 0x10, 1, ALL_BYTES);
-    flitsim_regs_write(&file, REGS_HDM, 0x14, 7, ALL_BYTES);
+    flitsim_regs_write(&file, REGS_DECODER, 0x04, 7, ALL_BYTES);
     assert_int_equal(flitsim_regs_read(&file, REGS_CXLDEV, 0x0C), 2);
     assert_int_equal(flitsim_regs_read(&file, REGS_CXLDEV, 0x10), 1);
-    assert_int_equal(flitsim_regs_read(&file, REGS_HDM, 0x14), 7);
+    assert_int_equal(flitsim_regs_read(&file, REGS_DECODER, 0x04), 7);
 }
 
 TEST(each_reset_keeps_what_it_must)
@@ -116,11 +116,11 @@ TEST(each_reset_keeps_what_it_must)
 
         for (size_t i = 0; i < COUNT_OF(rows); i++)
             flitsim_reg_set(&file, rows[i].field, 1);
-        flitsim_regs_lock(&file, REGS_CXLDEV, true);
+        flitsim_regs_lock(&file, REGS_CXLDEV, 0, true);
         flitsim_regs_reset(&file, strength);
         for (size_t i = 0; i < COUNT_OF(rows); i++)
             assert_int_equal(flitsim_reg_get(&file, rows[i].field), rows[i].kept[strength] == 'k');
-        assert_int_equal(file.locked != 0, strength < RESETS_LINK);
+        assert_int_equal(file.locked[REGS_CXLDEV] != 0, strength < RESETS_LINK);
     }
 }
 

@@ -36,7 +36,7 @@ static uint64_t run(struct stand *stand, unsigned operation, uint64_t address, u
 TEST(fill_and_copy_change_their_lines_and_no_others_and_send_no_flit)
 {
     struct stand *stand = stand_with(stand_config("ddr5-4800"));
-    const struct flit_stats *sent = &stand->device->port->stats;
+    const struct flit_stats *sent = &stand->device->queue->port->stats;
 
     (void)run(stand, FILL, 64, 1000, 0x1122334455667788);
     for (uint64_t line = 1; line <= 1000; line += 37)

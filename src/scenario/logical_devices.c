@@ -12,8 +12,8 @@
 static enum flitsim_status read_sizes(struct loader *loader, const struct node *list,
                                       struct component_spec *device)
 {
-    static const struct key size = { "logical_devices", .least = "256MiB", .most = "4PiB",
-                                     .multiple_of = "256MiB" };
+    static const struct key size = { "logical_devices", &flitsim_size_type, .least = "256MiB",
+                                     .most = "4PiB", .multiple_of = "256MiB" };
     uint64_t total_bytes = 0;
 
     if (list->count < 2 || list->count > MOST_LDS)

@@ -107,8 +107,10 @@ static enum return_code set_control(void *part, struct fm_call *call)
 
 static enum return_code get_status(void *part, struct fm_call *call)
 {
+    const struct type3_queue *queue = &((const struct mld *)part)->queue;
+
     flitsim_payload_set(call->out, QOS_BACKPRESSURE_PERCENT,
-                        ((const struct mld *)part)->queue.qos->blocked_percent);
+                        flitsim_qos_backpressure(queue->qos, flitsim_type3_moment(queue)));
     call->out_bytes = QOS_STATUS_BYTES;
     return RETURN_SUCCESS;
 }
@@ -169,9 +171,13 @@ static void run_in_mailbox(struct mailbox *mailbox, struct fm_message *message)
 static void tunnel(const struct mld *mld, const struct fm_message *request,
                    struct fm_message *response)
 {
-    if (!flitsim_fm_unwrap(response, request) ||
-        flitsim_payload_get(request->payload, TUNNEL_TARGET) >= flitsim_mld_count(mld)) {
-        flitsim_fm_answer(response, request->header, RETURN_INVALID_INPUT, 0);
+    enum return_code code = flitsim_fm_open_tunnel(response, request);
+
+    if (code == RETURN_SUCCESS &&
+        flitsim_payload_get(request->payload, TUNNEL_TARGET) >= flitsim_mld_count(mld))
+        code = RETURN_INVALID_INPUT;
+    if (code != RETURN_SUCCESS) {
+        flitsim_fm_answer(response, request->header, (uint16_t)code, 0);
         return;
     }
     run_in_mailbox(
@@ -186,7 +192,7 @@ static void serve(struct mctp_end *end, struct fm_message *request)
     struct mld *mld = management->mld;
     struct fm_message response;
 
-    if (flitsim_fm_get(request, FM_CATEGORY) != FM_REQUEST)
+    if (!flitsim_fm_wants_answer(request))
         return;
     if (mld == NULL)
         run_in_mailbox(management->device->mailbox, request);

@@ -69,7 +69,7 @@ enum return_code flitsim_mld_allocate(struct mld *mld, const uint64_t sizes_byte
                    << ld;
     }
     if (changed != 0 && is_busy(mld))
-        return RETURN_BUSY;
+        return RETURN_RETRY;
     for (; changed != 0; changed &= changed - 1) {
         unsigned ld = (unsigned)__builtin_ctz(changed);
         struct type3 *device = mld->queue.devices[ld];

@@ -32,13 +32,13 @@ static enum dev_load internal_load(const struct qos_config *config, uint64_t req
     return requests >= config->optimal_requests ? LOAD_OPTIMAL : LOAD_LIGHT;
 }
 
-/* The samples since the last response all take the state that holds now. */
-static enum dev_load egress_load(struct qos *qos, struct qos_moment moment)
+/* The samples since it was last asked all take the state that holds now. */
+unsigned flitsim_qos_backpressure(struct qos *qos, struct qos_moment moment)
 {
     const struct qos_control *control = &qos->control;
 
     if (!control->watches_egress || control->sample_ns == 0)
-        return LOAD_LIGHT;
+        return 0;
 
     uint64_t sample = moment.now_ps / (control->sample_ns * NS);
 
@@ -49,9 +49,16 @@ static enum dev_load egress_load(struct qos *qos, struct qos_moment moment)
         *was_blocked = moment.is_blocked;
     }
     qos->sample = sample;
-    if (qos->blocked_percent >= control->severe_percent)
+    return qos->blocked_percent;
+}
+
+static enum dev_load egress_load(struct qos *qos, struct qos_moment moment)
+{
+    unsigned percent = flitsim_qos_backpressure(qos, moment);
+
+    if (percent >= qos->control.severe_percent)
         return LOAD_SEVERE;
-    return qos->blocked_percent >= control->moderate_percent ? LOAD_MODERATE : LOAD_LIGHT;
+    return percent >= qos->control.moderate_percent ? LOAD_MODERATE : LOAD_LIGHT;
 }
 
 /* Its logical devices */

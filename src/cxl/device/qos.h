@@ -40,7 +40,7 @@ struct qos {
     uint64_t reported[LOAD_SEVERE + 1];
 };
 
-/* What the device looks like as it responds. */
+/* What the device looks like as it responds, or is asked. */
 struct qos_moment {
     uint64_t now_ps;
     uint64_t requests; /* that it holds */
@@ -62,6 +62,9 @@ static inline void flitsim_qos_drop_request(struct qos *qos, unsigned ld)
 
 /* Nor does any other that is open. */
 void flitsim_qos_forget(struct qos *qos);
+
+/* In how many of the latest EGRESS_SAMPLES it was blocked. */
+unsigned flitsim_qos_backpressure(struct qos *qos, struct qos_moment moment);
 
 enum dev_load flitsim_qos_note_response(struct qos *qos, unsigned ld, struct qos_moment moment);
 

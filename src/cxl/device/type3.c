@@ -108,14 +108,19 @@ static bool lacks_credit(const struct port *port, enum channel channel)
     return flitsim_port_queued_on(port, channel) > 0 && port->credits.usable[channel] == 0;
 }
 
-NEVER_INLINED static void report_load(const struct type3 *device, struct message *response)
+struct qos_moment flitsim_type3_moment(const struct type3_queue *queue)
 {
-    const struct type3_queue *queue = device->queue;
-    struct qos_moment moment = {
-        .now_ps = flitsim_now(device->sim),
+    return (struct qos_moment){
+        .now_ps = flitsim_now(queue->port->sim),
         .requests = queued(queue) + queue->received_count,
         .is_blocked = lacks_credit(queue->port, S2M_DRS) || lacks_credit(queue->port, S2M_NDR),
     };
+}
+
+NEVER_INLINED static void report_load(const struct type3 *device, struct message *response)
+{
+    const struct type3_queue *queue = device->queue;
+    struct qos_moment moment = flitsim_type3_moment(queue);
 
     flitsim_message_set(response, flitsim_s2m_load_field(response),
                         flitsim_qos_note_response(queue->qos, device->ld_id, moment));

@@ -69,4 +69,7 @@ bool flitsim_type3_add_ld(struct type3_queue *queue, unsigned ld_id, const char 
 
 void flitsim_type3_queue_plug(struct type3_queue *queue, struct port *port, const char *name);
 
+/* What the telemetry of a queue that is plugged in sees now. */
+struct qos_moment flitsim_type3_moment(const struct type3_queue *queue);
+
 #endif

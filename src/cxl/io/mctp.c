@@ -47,7 +47,7 @@ void flitsim_mctp_send(struct mctp_end *end, const struct fm_message *message, u
         flitsim_tlp_set(&header, MCTP_IS_FIRST, at == 0);
         flitsim_tlp_set(&header, MCTP_IS_LAST, at + size_bytes == body_bytes);
         flitsim_tlp_set(&header, MCTP_SEQUENCE, at / PACKET_BYTES % 4);
-        flitsim_tlp_set(&header, MCTP_OWNS_TAG, flitsim_fm_get(message, FM_CATEGORY) == FM_REQUEST);
+        flitsim_tlp_set(&header, MCTP_OWNS_TAG, flitsim_fm_is(message, FM_REQUEST));
 
         struct io_parcel *parcel = flitsim_io_parcel_new(port, header);
 

@@ -7,7 +7,7 @@ static void receive(void *part, const struct fm_message *message)
 {
     struct fm_channel *channel = part;
 
-    if (flitsim_fm_get(message, FM_CATEGORY) == FM_EVENT) {
+    if (flitsim_fm_is(message, FM_EVENT)) {
         channel->hear_event(channel, message->payload + NOTIFICATION_RECORD_AT);
     } else if (channel->awaited != NULL &&
                flitsim_fm_get(message, FM_TAG) == flitsim_fm_get(channel->awaited, FM_TAG)) {

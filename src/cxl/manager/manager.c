@@ -180,6 +180,7 @@ static bool knows_switch(struct fabric_manager *manager)
     return manager->knows_switch;
 }
 
+/* The switch has bound it by the time that it responds. */
 const char *flitsim_manager_bind(struct fabric_manager *manager, struct task *task,
                                  struct binding binding)
 {
@@ -198,7 +199,7 @@ const char *flitsim_manager_bind(struct fabric_manager *manager, struct task *ta
     flitsim_fm_leave(&manager->channel);
     if (code == RETURN_UNSUPPORTED)
         return "a CXL 1.1 device cannot be hot-added";
-    return code == RETURN_SUCCESS ? NULL : "the switch refused the binding";
+    return code == RETURN_STARTED ? NULL : "the switch refused the binding";
 }
 
 /* A switch does one thing at a time in the background, so the channel stays taken. */
@@ -219,7 +220,7 @@ const char *flitsim_manager_unbind(struct fabric_manager *manager, struct task *
     while (code == RETURN_STARTED && manager->unbinds == unbinds)
         (void)flitsim_task_wait(task, &manager->news, NEVER);
     flitsim_fm_leave(&manager->channel);
-    return code == RETURN_STARTED || code == RETURN_SUCCESS ? NULL : "the switch refused to unbind";
+    return code == RETURN_STARTED ? NULL : "the switch refused to unbind";
 }
 
 /* To unbind a whole device has reset its link. */

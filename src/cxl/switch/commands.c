@@ -204,7 +204,8 @@ static struct vppb *vppb_of(const struct cxl_switch *sw, const struct fm_call *c
                                                                    : NULL;
 }
 
-/* A CXL 1.1 device cannot be added to a host that is running (CXL 2.0 section 9.9). */
+/* This and the next are background commands, even if their notification comes at once.
+ * A CXL 1.1 device cannot be added to a host that is running (CXL 2.0 section 9.9). */
 static enum return_code bind(void *part, struct fm_call *call)
 {
     const struct cxl_switch *sw = part;
@@ -225,29 +226,29 @@ static enum return_code bind(void *part, struct fm_call *call)
     if (mode.protocols != 0 && mode.version == CXL_1_1 && flitsim_slot_is_watched(vppb->function))
         return RETURN_UNSUPPORTED;
     flitsim_vppb_bind(vppb, outlet);
-    return RETURN_SUCCESS;
+    return RETURN_STARTED;
 }
 
 static enum return_code unbind(void *part, struct fm_call *call)
 {
     const struct cxl_switch *sw = part;
     struct vppb *vppb = vppb_of(sw, call);
-    uint64_t option = flitsim_payload_get(call->in, UNBIND_OPTION);
+    uint64_t option = flitsim_payload_get(call->in, UNBIND_OPTION) & FM_LOW_BITS;
 
     if (sw->unbinding.vppb != NULL)
         return RETURN_BUSY;
     if (vppb == NULL || vppb->outlet == NULL || option > UNBIND_BY_SURPRISE)
         return RETURN_INVALID_INPUT;
     flitsim_vppb_start_unbinding(vppb, (enum unbind_option)option);
-    return sw->unbinding.vppb != NULL ? RETURN_STARTED : RETURN_SUCCESS;
+    return RETURN_STARTED;
 }
 
 /* clang-format off */
 static const struct fm_command commands[] = {
     { FM_IDENTIFY_SWITCH, identify,       0,                  0 },
-    { FM_GET_PORT_STATE,  get_port_state, FM_LIST_IDS_AT,        FM_MOST_PAYLOAD_BYTES },
+    { FM_GET_PORT_STATE,  get_port_state, FM_LIST_IDS_AT,     FM_MOST_PAYLOAD_BYTES },
     { FM_CONTROL_PORT,    control_port,   CONTROL_PORT_BYTES, CONTROL_PORT_BYTES },
-    { FM_GET_VCS_INFO,    get_vcs_info,   FM_LIST_IDS_AT,        FM_MOST_PAYLOAD_BYTES },
+    { FM_GET_VCS_INFO,    get_vcs_info,   FM_LIST_IDS_AT,     FM_MOST_PAYLOAD_BYTES },
     { FM_BIND,            bind,           BIND_BYTES,         BIND_BYTES },
     { FM_UNBIND,          unbind,         UNBIND_BYTES,       UNBIND_BYTES },
     { 0 },
@@ -256,18 +257,27 @@ static const struct fm_command commands[] = {
 
 /* Tunnels. A new one takes the place of one that the manager has given up on. */
 
+/* What looks like a PCIe device may be a Type 3 device whose link has trained without CXL.mem. */
+static bool may_answer(const struct switch_port *port)
+{
+    enum fm_device_type type = device_type(port, flitsim_port_status(port->port).mode);
+
+    return type != FOUND_TYPE1 && type != FOUND_TYPE2 && type != FOUND_SWITCH;
+}
+
 /* Returns RETURN_STARTED if the device is to respond. */
 static enum return_code start_tunnel(struct cxl_switch *sw, const struct fm_message *request)
 {
     struct fm_message inner;
+    enum return_code code = flitsim_fm_open_tunnel(&inner, request);
 
-    if (!flitsim_fm_unwrap(&inner, request))
-        return RETURN_INVALID_LENGTH;
+    if (code != RETURN_SUCCESS)
+        return code;
 
     struct switch_port *port =
         downstream_port(sw, flitsim_payload_get(request->payload, TUNNEL_TARGET));
 
-    if (port == NULL)
+    if (port == NULL || !may_answer(port))
         return RETURN_INVALID_INPUT;
     if (!flitsim_io_is_active(port->manager))
         return RETURN_RETRY;
@@ -296,7 +306,7 @@ void flitsim_switch_command(struct cxl_switch *sw, const struct fm_message *requ
 {
     struct fm_message response;
 
-    if (flitsim_fm_get(request, FM_CATEGORY) != FM_REQUEST)
+    if (!flitsim_fm_wants_answer(request))
         return;
     if (flitsim_fm_get(request, FM_OPCODE) == FM_TUNNEL) {
         enum return_code code = start_tunnel(sw, request);

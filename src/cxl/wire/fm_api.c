@@ -72,7 +72,7 @@ bool flitsim_fm_unwrap(struct fm_message *inner, const struct fm_message *outer)
     if (flitsim_fm_payload_bytes(outer) < TUNNEL_BYTES)
         return false;
 
-    bool is_request = flitsim_fm_get(outer, FM_CATEGORY) == FM_REQUEST;
+    bool is_request = flitsim_fm_is(outer, FM_REQUEST);
     size_t size_bytes = flitsim_payload_get(outer->payload, is_request ? TUNNEL_REQUEST_SIZE
                                                                        : TUNNEL_RESPONSE_SIZE);
 
@@ -81,6 +81,13 @@ bool flitsim_fm_unwrap(struct fm_message *inner, const struct fm_message *outer)
 }
 
 /* Serving */
+
+enum return_code flitsim_fm_open_tunnel(struct fm_message *inner, const struct fm_message *outer)
+{
+    if (!flitsim_fm_unwrap(inner, outer))
+        return RETURN_INVALID_LENGTH;
+    return flitsim_fm_wants_answer(inner) ? RETURN_SUCCESS : RETURN_INVALID_INPUT;
+}
 
 void flitsim_fm_serve(const struct fm_command *commands, void *part,
                       const struct fm_message *request, struct fm_message *response)

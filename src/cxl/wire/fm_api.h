@@ -34,7 +34,7 @@ enum fm_category {
 
 /* Table 84 */
 enum {
-    FM_CATEGORY = BYTES_AT(0, 1),
+    FM_CATEGORY = BYTES_AT(0, 1), /* in FM_LOW_BITS */
     FM_TAG = BYTES_AT(1, 1),
     FM_OPCODE = BYTES_AT(3, 2),
     FM_LENGTH = BYTES_AT(5, 3), /* with FM_IN_BACKGROUND */
@@ -45,8 +45,7 @@ enum {
 #define FM_API_VERSION 1U
 #define FM_IN_BACKGROUND (1U << 23)
 #define FM_MOST_PAYLOAD_BYTES 4096U
-
-/* Port numbers have 8 bits, and so has their count. */
+#define FM_LOW_BITS 0xFU /* of a byte whose others are reserved */
 
 /* Table 87 */
 enum {
@@ -167,7 +166,7 @@ enum {
     BIND_LD = BYTES_AT(4, 2), /* NO_LD for a whole device */
     BIND_BYTES = 6,
 
-    UNBIND_OPTION = BYTES_AT(2, 1),
+    UNBIND_OPTION = BYTES_AT(2, 1), /* in FM_LOW_BITS */
     UNBIND_BYTES = 3,
 };
 
@@ -242,6 +241,18 @@ static inline uint64_t flitsim_fm_get(const struct fm_message *message, unsigned
     return flitsim_payload_get(message->header, field);
 }
 
+static inline bool flitsim_fm_is(const struct fm_message *message, enum fm_category category)
+{
+    return (flitsim_fm_get(message, FM_CATEGORY) & FM_LOW_BITS) == category;
+}
+
+/* Any other message is dropped, as is a notification that calls itself a request. */
+static inline bool flitsim_fm_wants_answer(const struct fm_message *message)
+{
+    return flitsim_fm_is(message, FM_REQUEST) &&
+           flitsim_fm_get(message, FM_OPCODE) != FM_EVENT_NOTIFICATION;
+}
+
 static inline size_t flitsim_fm_payload_bytes(const struct fm_message *message)
 {
     return flitsim_fm_get(message, FM_LENGTH) & flitsim_ones(21);
@@ -271,6 +282,9 @@ void flitsim_fm_wrap_response(struct fm_message *message, const uint8_t request[
 bool flitsim_fm_unwrap(struct fm_message *inner, const struct fm_message *outer);
 
 /* Serving */
+
+/* Takes the request out of a tunnel's, and returns success or the code with which to refuse. */
+enum return_code flitsim_fm_open_tunnel(struct fm_message *inner, const struct fm_message *outer);
 
 /* One run of a command. The size of its input is within the limits of its row. */
 struct fm_call {

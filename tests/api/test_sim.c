@@ -153,9 +153,8 @@ TEST(null_pointers_are_refused)
     flitsim_sim_free(NULL);
 }
 
-TEST(any_allocation_may_fail)
+static void fail_each_allocation(const char *text)
 {
-    static const char text[] = SYSTEM LOAD "requests: 200, cached: true}}\nexpect: [seed == 1]\n";
     struct file file = save(text);
     uint64_t digest = digest_of(text, 1);
     unsigned failures = 0;
@@ -183,6 +182,19 @@ TEST(any_allocation_may_fail)
     }
     assert_true(failures > 10);
     unlink(file.path);
+}
+
+TEST(any_allocation_may_fail)
+{
+    fail_each_allocation(SYSTEM LOAD "requests: 200, cached: true}}\nexpect: [seed == 1]\n");
+    fail_each_allocation(
+        "components: {h: {kind: host, count: 2}, sw: {kind: switch},\n"
+        "  m: {kind: type3, media: ideal, logical_devices: 3, qos: true}}\n"
+        "links: {up: {ends: [h, sw]}, down: {ends: [sw, m]}}\n"
+        "pools: {p: {hosts: h, devices: [m.ld0, m.ld1]}}\n"
+        "workloads: {v: {agent: h0, target: {p: 50%, m.ld2: rest}, requests: 20},\n"
+        "  w: {agent: h1, target: m.ld2, requests: 20}}\n"
+        "events: {move: {at: 5us, do: bind, part: m.ld2, to: h1}}\n");
 }
 
 int main(void)

@@ -63,6 +63,31 @@ static const char rich_genz[] =
     "  y: {do: raise, part: m, event: 0xF9, interface: 0, culprit: r}\n"
     "  z: {do: send, part: h, packet: 00000000 00000000 00000000 00000000}\n";
 
+static const char rich_switches[] =
+    "components:\n"
+    "  h: {kind: host, count: 2}\n"
+    "  s: {kind: switch, count: 2, ports: 12}\n"
+    "  m: {kind: type3, count: 2, logical_devices: 4, qos: true}\n"
+    "  n: {kind: type3, logical_devices: [1GiB, 2GiB], qos: {shares: [9%, 0], limits: [none, "
+    "1GB/s]}}\n"
+    "  r: {kind: type3, count: 2}\n"
+    "  g: {kind: type1}\n"
+    "links:\n"
+    "  u: {ends: [h, s0]}\n"
+    "  t: {ends: [s0.port9, s1]}\n"
+    "  d: {ends: [s0, m]}\n"
+    "  e: {ends: [s0, n]}\n"
+    "  f: {ends: [s1, r]}\n"
+    "  j: {ends: [s0, g]}\n"
+    "regions: {set: {devices: r}, both: {devices: [n.ld0, n.ld1]}}\n"
+    "pools: {p: {hosts: h, devices: [m, g], ways: 2}}\n"
+    "workloads:\n"
+    "  v: {agent: h, target: {p: 9%, h: rest}}\n"
+    "  w: {agent: h0, target: set, baseline: both}\n"
+    "events:\n"
+    "  x: {do: bind, part: both, to: h1, at: 9us}\n"
+    "  y: {do: unbind, part: m.ld0, at: 9us, warning: false}\n";
+
 /* The linker sends the library's calls of calloc here. The arenas use it for all their memory. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 void *__real_calloc(size_t count, size_t size);
@@ -205,8 +230,11 @@ static void mutate(struct text *text, struct random *random)
 static void check_sound(const struct scenario *scenario)
 {
     for (size_t i = 0; i < scenario->link_count; i++) {
-        assert_int_equal(scenario->components[scenario->links[i].upper].kind, COMPONENT_HOST);
-        assert_int_equal(scenario->components[scenario->links[i].lower].link, i);
+        const struct component_spec *upper = &scenario->components[scenario->links[i].upper];
+        const struct component_spec *lower = &scenario->components[scenario->links[i].lower];
+
+        assert_true(upper->kind == COMPONENT_HOST || upper->kind == COMPONENT_SWITCH);
+        assert_true(lower->link == i || lower->kind == COMPONENT_SWITCH);
     }
     for (size_t i = 0; i < 2 * scenario->genz_link_count; i++) {
         const struct genz_end *end = &scenario->genz_links[i / 2].ends[i % 2];
@@ -268,6 +296,7 @@ TEST(loads_or_locates_any_mutation)
 {
     check_mutations((struct scenario_source){ "s.yaml", rich, NULL, rich_settings, 2, NULL }, 50);
     check_mutations((struct scenario_source){ .path = "s.yaml", .text = rich_genz }, 25);
+    check_mutations((struct scenario_source){ .path = "s.yaml", .text = rich_switches }, 25);
 }
 
 /* Under AddressSanitizer each object of an arena is an allocation of its own. */
@@ -277,6 +306,7 @@ TEST(survives_each_failed_allocation)
         { "s.yaml", rich, NULL, rich_settings, 2, NULL },
         { .path = "s.yaml", .text = WORKLOAD(""), .trace = "t" },
         { .path = "s.yaml", .text = rich_genz },
+        { .path = "s.yaml", .text = rich_switches },
     };
 
     for (size_t i = 0; i < COUNT_OF(sources); i++) {

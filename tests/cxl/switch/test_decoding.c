@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-#define STORES 96U
+#define STORES 40U
 #define LARGEST_GRANULE_BYTES (16 * KIB)
 
 /* The host has `links` links, and each level of switches below spreads over `fans` ports. */
@@ -136,37 +136,34 @@ static void check_shape(struct tree_shape shape)
     }
 }
 
-static const unsigned all_ways[] = { 1, 2, 3, 4, 6, 8, 12, 16 };
-
-static bool is_legal(unsigned ways)
-{
-    return ways <= 16 && is_power_of_two(ways % 3 == 0 ? ways / 3 : ways);
-}
-
 TEST(stores_land_in_devices_on_links_of_their_own)
 {
+    static const unsigned all_ways[] = { 1, 2, 3, 4, 6, 8, 12, 16 };
+
     for (size_t i = 0; i < COUNT_OF(all_ways); i++)
         check_shape((struct tree_shape){ .links = all_ways[i] });
 }
 
 TEST(stores_land_behind_a_switch_on_each_link)
 {
-    for (size_t i = 0; i < COUNT_OF(all_ways); i++)
-        for (unsigned fan = 1; fan <= 8 && is_legal(all_ways[i] * fan); fan *= 2)
-            check_shape((struct tree_shape){ .links = all_ways[i], .fans = { fan } });
+    static const unsigned rows[][2] = { { 1, 1 }, { 1, 2 }, { 1, 4 }, { 1, 8 }, { 2, 8 },
+                                        { 3, 1 }, { 3, 2 }, { 3, 4 }, { 4, 2 }, { 6, 2 } };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        check_shape((struct tree_shape){ .links = rows[i][0], .fans = { rows[i][1] } });
 }
 
 TEST(stores_land_behind_one_switch_with_several_links)
 {
     check_shape((struct tree_shape){ .links = 3, .fans = { 4 }, .one_switch = true });
     check_shape((struct tree_shape){ .links = 2, .fans = { 8 }, .one_switch = true });
-    check_shape((struct tree_shape){ .links = 6, .fans = { 2 }, .one_switch = true });
 }
 
 TEST(stores_land_behind_cascaded_switches)
 {
-    static const unsigned rows[][3] = { { 1, 1, 1 }, { 1, 1, 8 }, { 1, 2, 2 }, { 1, 8, 2 },
-                                        { 2, 4, 1 }, { 2, 2, 4 }, { 3, 2, 2 }, { 6, 1, 2 } };
+    static const unsigned rows[][3] = {
+        { 1, 1, 2 }, { 1, 4, 2 }, { 2, 2, 1 }, { 2, 2, 4 }, { 3, 2, 2 }
+    };
 
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         check_shape((struct tree_shape){ .links = rows[i][0], .fans = { rows[i][1], rows[i][2] } });

@@ -67,6 +67,7 @@ static void boot(struct system *system)
     flitsim_clock_run(&system->sim.clock, NEVER, UINT64_MAX);
     hold_hosts_of_switches(system, false);
     flitsim_clock_run(&system->sim.clock, NEVER, UINT64_MAX);
+    system->boot.is_over = true;
     flitsim_tasks_trim(&system->tasks);
     system->sim.zero_ps = flitsim_now(&system->sim);
     for (size_t i = 0; i < system->scenario->link_count; i++)

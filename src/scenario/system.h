@@ -143,6 +143,7 @@ struct system {
 
     uint64_t end_ps; /* NEVER until the run is over */
     struct tasks tasks;
+    struct boot_queue boot;
     struct fabric fabric;
     struct genz_fabric genz_fabric;
     struct genz_event_log genz_log;

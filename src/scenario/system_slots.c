@@ -268,7 +268,7 @@ bool flitsim_system_add_firmware(struct system *system)
             continue;
         ok = flitsim_system_place_regions(system, i);
         platforms[scenario->components[i].domain] =
-            flitsim_platform(&system->tasks, system->components[i].host->end);
+            flitsim_platform(&system->tasks, &system->boot, system->components[i].host->end);
     }
     for (size_t i = 0; ok && i < scenario->slot_count; i++)
         ok = add_firmware(&system->slots[i],

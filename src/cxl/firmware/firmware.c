@@ -1,7 +1,6 @@
 /* The firmware's life: whose turn it is, and what it does when news comes. */
 #include "cxl/firmware/internal.h"
 
-/* Slots that boot at once. More would take more stacks, and fall out of our own caches. */
 #define MOST_BOOTING 16U
 
 void flitsim_firmware_enter(struct firmware *firmware, struct task *task)
@@ -43,11 +42,11 @@ static void welcome_device(struct task *task, void *context)
 
 static void boot_devices(struct task *task, void *context)
 {
-    struct platform *platform = context;
+    struct boot_queue *boot = context;
 
-    while (!flitsim_fifo_empty(&platform->unbooted))
-        welcome_device(task, FIFO_POP(&platform->unbooted, struct firmware));
-    platform->booting--;
+    while (!flitsim_fifo_empty(&boot->waiting))
+        welcome_device(task, FIFO_POP(&boot->waiting, struct firmware));
+    boot->tasks--;
 }
 
 static void welcome_soon(struct firmware *firmware)
@@ -57,14 +56,14 @@ static void welcome_soon(struct firmware *firmware)
     if (firmware->welcoming)
         return;
     firmware->welcoming = true;
-    if (firmware->window_bytes > 0) {
+    if (platform->boot->is_over) {
         flitsim_task_start(platform->tasks, welcome_device, firmware);
         return;
     }
-    flitsim_fifo_push(&platform->unbooted, &firmware->node);
-    if (platform->booting < MOST_BOOTING) {
-        platform->booting++;
-        flitsim_task_start(platform->tasks, boot_devices, platform);
+    flitsim_fifo_push(&platform->boot->waiting, &firmware->node);
+    if (platform->boot->tasks < MOST_BOOTING) {
+        platform->boot->tasks++;
+        flitsim_task_start(platform->tasks, boot_devices, platform->boot);
     }
 }
 

@@ -15,18 +15,25 @@
 #include "cxl/function/function.h"
 #include "sim/task.h"
 
+/* At power-on, the slots of all hosts take turns. That comes before time zero, so no result shows
+ * it, and a few at a time stay in our own caches. */
+struct boot_queue {
+    struct fifo waiting; /* of firmware */
+    unsigned tasks;
+    bool is_over;
+};
+
 /* What the root ports of a domain share. */
 struct platform {
     struct tasks *tasks;
+    struct boot_queue *boot;
     uint64_t memory_bytes; /* from address 0 */
     uint64_t interrupt_address;
     uint64_t next_address; /* for a BAR */
-    unsigned booting;      /* tasks */
-    struct fifo unbooted;  /* of firmware whose link has come up for the first time */
 };
 
 /* The addresses of interrupts and BARs lie above the memory. */
-struct platform flitsim_platform(struct tasks *tasks, uint64_t memory_bytes);
+struct platform flitsim_platform(struct tasks *tasks, struct boot_queue *boot, uint64_t memory_bytes);
 
 /* What the host's other software hears of a slot behind a switch. They are called from events. */
 struct slot_listener {

@@ -82,6 +82,8 @@ static inline const struct beat *flitsim_link_land(struct link *link)
     wire->head = (wire->head + 1) & wire->mask;
     if (--wire->length > 0)
         flitsim_timer_set(link->clock, &wire->arrival, wire->beats[wire->head].arrival_ps);
+    else
+        wire->head = 0; /* so a quiet link keeps to the few beats that are in our own caches */
     return beat;
 }
 

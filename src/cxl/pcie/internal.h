@@ -25,6 +25,9 @@ static inline void flitsim_io_report(const struct io_port *port, enum io_error e
     port->user.error(port->user.part, error, header);
 }
 
+/* Follows each change of its queues, its credits or what is acknowledged. */
+void flitsim_io_find_turn(struct io_port *port);
+
 /* Has an UpdateFC of each class with finite credits go by then. */
 void flitsim_io_refresh_credits(struct io_port *port, uint64_t due_ps);
 

@@ -76,7 +76,7 @@ static void clear(struct io_port *port)
 {
     port->phase = IO_DOWN;
     port->flow = flitsim_flow_control(port->setup.header_credits, port->setup.direction == UP);
-    port->ack_due_ps = NEVER;
+    port->ack_due_ps = port->turn_ps = NEVER;
     for (unsigned class = 0; class < CREDIT_CLASSES; class ++)
         port->flow_due_ps[class] = NEVER;
     port->nak_due = port->nak_sent = false;
@@ -229,6 +229,7 @@ void flitsim_io_send(struct io_port *port, struct io_parcel *parcel, uint64_t re
                                  !flitsim_flow_allows(&port->flow, &parcel->tlp.header);
     if (class != POSTED || !jump_queue(port, parcel))
         flitsim_fifo_push(&port->queues[class], &parcel->node);
+    flitsim_io_find_turn(port);
     flitsim_io_wake(port);
 }
 

@@ -118,6 +118,7 @@ struct io_port {
     bool nak_due;
 
     /* TLPs to send. The counts run on; their low bits are sequence numbers. */
+    uint64_t turn_ps; /* from when one of the queues can send, as things stand; or NEVER */
     struct fifo queues[CREDIT_CLASSES];
     uint64_t queued;
     uint64_t acknowledged;

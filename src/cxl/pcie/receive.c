@@ -35,6 +35,7 @@ static void take_flow_packet(struct io_port *port, uint64_t dllp)
         return;
     if (!flitsim_flow_take(&port->flow, dllp))
         flitsim_io_report(port, IO_FLOW_CONTROL, NULL);
+    flitsim_io_find_turn(port);
     if (!had_all && port->flow.known_classes == ALL_CLASSES)
         enter_phase(port, IO_INIT2);
     else if (flitsim_bits_get(&dllp, DLLP_FLOW) != INIT_FC1)
@@ -57,6 +58,7 @@ static void take_ack(struct io_port *port, uint64_t dllp)
             flitsim_fifo_push(&settled, &(*flitsim_io_kept(port, port->acknowledged++))->node);
         port->next_sent = max_u64(port->next_sent, port->acknowledged);
         port->replays = 0;
+        flitsim_io_find_turn(port);
         flitsim_io_restart_replay_timer(port);
         while (!flitsim_fifo_empty(&settled))
             flitsim_io_settle(port, FIFO_POP(&settled, struct io_parcel), true);

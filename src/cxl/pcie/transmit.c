@@ -74,26 +74,35 @@ static bool passes_all_of(const struct io_port *port, const struct io_parcel *la
     return true;
 }
 
-/* From when the first of a queue can go, as things stand; or NEVER. */
+/* From when the first of a queue can go, as things stand; or NEVER. The queue is not empty. */
 static uint64_t turn_ps(const struct io_port *port, unsigned class)
 {
     const struct io_parcel *first = first_of(port, class);
 
-    if (first == NULL || port->numbered - port->acknowledged == MOST_UNACKNOWLEDGED ||
+    if (port->numbered - port->acknowledged == MOST_UNACKNOWLEDGED ||
         !flitsim_flow_allows(&port->flow, &first->tlp.header))
         return NEVER;
     for (unsigned other = 0; other < CREDIT_CLASSES; other++)
-        if (other != class && !passes_all_of(port, first, other))
+        if (other != class && !flitsim_fifo_empty(&port->queues[other]) && !passes_all_of(port, first, other))
             return NEVER;
     return first->ready_ps;
 }
 
+void flitsim_io_find_turn(struct io_port *port)
+{
+    port->turn_ps = NEVER;
+    for (unsigned class = 0; class < CREDIT_CLASSES; class ++)
+        if (!flitsim_fifo_empty(&port->queues[class]))
+            port->turn_ps = min_u64(port->turn_ps, turn_ps(port, class));
+}
+
+/* One has its turn. */
 static unsigned choose_class(const struct io_port *port, uint64_t now_ps)
 {
     unsigned chosen = NO_CLASS;
 
     for (unsigned class = 0; class < CREDIT_CLASSES; class ++)
-        if (turn_ps(port, class) <= now_ps &&
+        if (!flitsim_fifo_empty(&port->queues[class]) && turn_ps(port, class) <= now_ps &&
             (chosen == NO_CLASS || first_of(port, class)->serial < first_of(port, chosen)->serial))
             chosen = class;
     return chosen;
@@ -116,11 +125,10 @@ static void count_tlp(struct io_port *port, const struct io_parcel *parcel, unsi
 /* Gives a new TLP its credits and its number. False if none may go. */
 static bool number_tlp(struct io_port *port, uint64_t now_ps)
 {
-    unsigned class = choose_class(port, now_ps);
-
-    if (class == NO_CLASS)
+    if (port->turn_ps > now_ps)
         return false;
 
+    unsigned class = choose_class(port, now_ps);
     struct io_parcel *parcel = FIFO_POP(&port->queues[class], struct io_parcel);
 
     flitsim_flow_consume(&port->flow, &parcel->tlp.header);
@@ -128,6 +136,7 @@ static bool number_tlp(struct io_port *port, uint64_t now_ps)
                          port->setup.direction == DOWN ? STAGE_DOWN_WAIT : STAGE_UP_WAIT, now_ps);
     count_tlp(port, parcel, class);
     *flitsim_io_kept(port, port->numbered++) = parcel;
+    flitsim_io_find_turn(port);
     if (port->numbered == port->acknowledged + 1)
         flitsim_io_restart_replay_timer(port);
     return true;
@@ -163,12 +172,7 @@ uint64_t flitsim_io_ready_ps(const struct io_port *port)
     if (port->sent_bytes < port->packet_bytes || port->ends_on_tlp ||
         port->next_sent < port->numbered)
         return 0;
-
-    uint64_t ready_ps = dllp_due_ps(port);
-
-    for (unsigned class = 0; class < CREDIT_CLASSES; class ++)
-        ready_ps = min_u64(ready_ps, turn_ps(port, class));
-    return ready_ps;
+    return min_u64(dllp_due_ps(port), port->turn_ps);
 }
 
 void flitsim_io_fill(struct io_port *port, uint8_t piece[IO_PIECE_BYTES])
@@ -185,8 +189,10 @@ void flitsim_io_fill(struct io_port *port, uint8_t piece[IO_PIECE_BYTES])
                 dllp_from = next_row;
         }
         if (port->packet_bytes == 0) {
-            memset(piece + at, 0, next_row - at);
-            at = next_row;
+            size_t idle_end = at >= dllp_from ? IO_PIECE_BYTES : next_row;
+
+            memset(piece + at, 0, idle_end - at);
+            at = idle_end;
             continue;
         }
 

@@ -38,23 +38,9 @@ unsigned flitsim_reg_row(size_t index)
 
 /* Hardware's side */
 
-/* A field's place among all the words. */
-static unsigned stored(unsigned field)
-{
-    const struct block_info *block = &flitsim_reg_blocks[REG_BLOCK(field)];
-
-    assert(REG_BIT(field) + FIELD_WIDTH(field) <= 8U * block->size_bytes * block->copies);
-    return FIELD(64U * block->first_word + REG_BIT(field), FIELD_WIDTH(field));
-}
-
-uint64_t flitsim_reg_get(const struct reg_file *file, unsigned field)
-{
-    return flitsim_bits_get(file->words, stored(field));
-}
-
 void flitsim_reg_set(struct reg_file *file, unsigned field, uint64_t value)
 {
-    flitsim_bits_set(file->words, stored(field), value);
+    flitsim_bits_set(file->words, flitsim_reg_place(field), value);
 }
 
 void flitsim_reg_raise(struct reg_file *file, unsigned field, uint64_t bits)
@@ -129,13 +115,25 @@ static unsigned dw_field(enum reg_block block, unsigned offset)
     return (unsigned)block << 24 | FIELD(8 * offset, 32U);
 }
 
-/* The bits of a DW that belong to a row. */
-static uint32_t bits_of(const struct row *row, enum reg_block block, unsigned offset)
+/* Rows stand in the order of their blocks. */
+static const struct row *first_row(enum reg_block block)
 {
-    if (REG_BLOCK(row->field) != block)
-        return 0;
+    const struct row *first = rows;
 
-    uint64_t dw_bit = 8 * (offset % flitsim_reg_blocks[block].size_bytes);
+    for (size_t count = COUNT_OF(rows); count > 1; count -= count / 2)
+        first += REG_BLOCK(first[count / 2 - 1].field) < block ? count / 2 : 0;
+    return first;
+}
+
+static bool is_row_of(const struct row *row, enum reg_block block)
+{
+    return row != rows + COUNT_OF(rows) && REG_BLOCK(row->field) == block;
+}
+
+/* The bits of a DW of one copy that belong to a row. */
+static uint32_t bits_of(const struct row *row, unsigned offset)
+{
+    uint64_t dw_bit = UINT64_C(8) * offset;
     uint64_t from = max_u64(REG_BIT(row->field), dw_bit);
     uint64_t to = min_u64(REG_BIT(row->field) + FIELD_WIDTH(row->field), dw_bit + 32);
 
@@ -156,8 +154,8 @@ void flitsim_regs_write(struct reg_file *file, enum reg_block block, unsigned of
 
     for (unsigned byte = 0; byte < 4; byte++)
         enabled |= (enables >> byte & 1) * 0xFFU << 8 * byte;
-    for (const struct row *row = rows; row != rows + COUNT_OF(rows); row++) {
-        uint32_t bits = bits_of(row, block, offset) & enabled;
+    for (const struct row *row = first_row(block); is_row_of(row, block); row++) {
+        uint32_t bits = bits_of(row, offset % flitsim_reg_blocks[block].size_bytes) & enabled;
 
         if (row->rule & RW1C)
             dw &= ~(value & bits);
@@ -171,8 +169,8 @@ uint32_t flitsim_regs_acting_bits(enum reg_block block, unsigned offset)
 {
     uint32_t bits = 0;
 
-    for (const struct row *row = rows; row != rows + COUNT_OF(rows); row++)
+    for (const struct row *row = first_row(block); is_row_of(row, block); row++)
         if (row->rule & (RW1C | TRIGGER))
-            bits |= bits_of(row, block, offset);
+            bits |= bits_of(row, offset % flitsim_reg_blocks[block].size_bytes);
     return bits;
 }

@@ -234,7 +234,20 @@ static inline uint64_t flitsim_reg_mask(unsigned whole, unsigned field)
 void flitsim_regs_init(struct reg_file *file);
 void flitsim_regs_reset(struct reg_file *file, enum reset_strength strength);
 
-uint64_t flitsim_reg_get(const struct reg_file *file, unsigned field);
+/* A field's place among all the words. */
+static inline unsigned flitsim_reg_place(unsigned field)
+{
+    const struct block_info *block = &flitsim_reg_blocks[REG_BLOCK(field)];
+
+    assert(REG_BIT(field) + FIELD_WIDTH(field) <= 8U * block->size_bytes * block->copies);
+    return FIELD(64U * block->first_word + REG_BIT(field), FIELD_WIDTH(field));
+}
+
+static inline uint64_t flitsim_reg_get(const struct reg_file *file, unsigned field)
+{
+    return flitsim_bits_get(file->words, flitsim_reg_place(field));
+}
+
 void flitsim_reg_set(struct reg_file *file, unsigned field, uint64_t value);
 
 /* Sets some bits of a field, and leaves the others. */

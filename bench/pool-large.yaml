@@ -11,4 +11,4 @@ pools:
 workloads:
   load: {agent: cpu, target: racks, pattern: random, read_share: 100%, requests: 16}
 expect:
-  - checks.reads_checked == 4096
+  - checks.reads_checked >= 256

@@ -15,7 +15,7 @@ workloads:
     target: rack
     pattern: random
     read_share: 67%
-    outstanding: 256
+    outstanding: 384 # enough to fill its link
     footprint: 1MiB
     requests: 100000
 expect:

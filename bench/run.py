@@ -46,6 +46,13 @@ OTHER_CASES = [
         --set 'links.down={ends: [sw, mem]}' --set workloads.load.outstanding=512
     """, "genz.yaml"),
 ]
+# The first goes against the direct link too, and the second against the first. `requests` are each
+# host's.
+POOL_CASES = [
+    Case("8 hosts, 8 devices", 0.4, 250_000, scenario="pool.yaml"),
+    Case("64 hosts, 64 devices", 0.6, 50_000,
+         "--set components.cpu.count=64 --set components.mem.count=64", "pool.yaml"),
+]
 BASELINE_TRANSACTIONS = 1_500_000
 
 SHORT = replace(CASES[0], name="1 MiB footprint", requests=500_000)
@@ -57,6 +64,10 @@ IDLE_DEVICE = replace(SHORT, name="with an untouched 1 TiB device", options="""
 LARGE_FABRICS = {"one subnet": "genz-large.yaml", "four subnets": "genz-large-subnets.yaml"}
 LARGE_GOAL_S = 60
 LARGE_GOAL_BYTES = 2 << 30
+
+LARGE_POOLS = Case("256 hosts, 1,024 devices of 1 TiB", None, 16, scenario="pool-large.yaml")
+START_GOAL_S = 2
+START_GOAL_BYTES = 500 << 20
 
 # One device and one core, so there is no symmetry for either checker to use.
 SEARCH = ["verify", "--devices", "1"]
@@ -181,6 +192,13 @@ def fabric_table(program: str) -> list[list[str]]:
     return rows
 
 
+def start_table(sample: Sample) -> list[list[str]]:
+    met = sample.cpu_s < START_GOAL_S and sample.peak_rss_bytes < START_GOAL_BYTES
+    return [["Start", "CPU-s", "Peak MiB", ""],
+            [LARGE_POOLS.name, f"{sample.cpu_s:.2f}", f"{sample.peak_rss_bytes / 2**20:,.0f}",
+             "met" if met else "NOT MET"]]
+
+
 def search_table(rumur: Sample, ours: Sample) -> list[list[str]]:
     if ours.requests != rumur.requests:
         sys.exit(f"flitsim found {ours.requests} states, but rumur {rumur.requests}")
@@ -202,14 +220,16 @@ def main() -> None:
 
     print(f"Rounds: {rounds}. Each figure is the median.", flush=True)
     flitsim = partial(run_case, arguments.flitsim, scale)
-    runs = (partial(flitsim, case) for case in CASES + OTHER_CASES)
+    runs = (partial(flitsim, case) for case in CASES + OTHER_CASES + POOL_CASES)
     baseline, *samples = medians([partial(run_baseline, arguments.baseline, scale), *runs], rounds)
     print_table(speed_table("SystemC TLM-2.0 baseline", baseline, CASES, samples))
-    print_table(speed_table(f"CXL.mem, {CASES[0].name}", samples[0], OTHER_CASES,
+    print_table(speed_table(f"CXL.mem, {CASES[0].name}", samples[0], OTHER_CASES + POOL_CASES[:1],
                             samples[len(CASES):]))
+    print_table(speed_table(POOL_CASES[0].name, samples[-2], POOL_CASES[1:], samples[-1:]))
 
     cases = [SHORT, LONG, IDLE_DEVICE]
     print_table(scaling_table(cases, medians([partial(flitsim, case) for case in cases], rounds)))
+    print_table(start_table(*medians([partial(flitsim, LARGE_POOLS)], rounds)))
     print_table(fabric_table(arguments.flitsim))
 
     with tempfile.TemporaryDirectory() as folder:

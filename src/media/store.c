@@ -172,6 +172,16 @@ void flitsim_store_poison(struct store *store, uint64_t address)
     flitsim_store_write(store, address, NULL, 0, MARK_META, MARK_POISON);
 }
 
+void flitsim_store_prefetch_entry(const struct store *store, uint64_t address)
+{
+    flitsim_map_prefetch(&store->lines, address >> LINE_SHIFT);
+}
+
+void flitsim_store_prefetch_data(const struct store *store, uint64_t address)
+{
+    __builtin_prefetch(data_of(flitsim_map_get(&store->lines, address >> LINE_SHIFT)));
+}
+
 void flitsim_store_prefetch(struct store *store, uint64_t address)
 {
     uint64_t *hint = &store->hints[store->hint_count++ % STORE_PREFETCH_DISTANCE];

@@ -76,4 +76,8 @@ void flitsim_store_poison(struct store *store, uint64_t address);
 /* A hint that the line will soon be used. It changes no result. */
 void flitsim_store_prefetch(struct store *store, uint64_t address);
 
+/* The same in its two steps, for one who can time them. */
+void flitsim_store_prefetch_entry(const struct store *store, uint64_t address);
+void flitsim_store_prefetch_data(const struct store *store, uint64_t address);
+
 #endif

@@ -36,7 +36,11 @@ static inline unsigned flitsim_decoder_way(const struct decoder *decoder, uint64
 {
     if (decoder->ways == 1)
         return 0;
-    return (unsigned)(((address - decoder->base) >> decoder->granule_shift) % decoder->ways);
+
+    uint64_t granule = (address - decoder->base) >> decoder->granule_shift;
+
+    return (unsigned)(is_power_of_two(decoder->ways) ? granule & (decoder->ways - 1)
+                                                     : granule % decoder->ways);
 }
 
 /* Where in that device it is. */
@@ -47,8 +51,12 @@ static inline uint64_t flitsim_decoder_offset(const struct decoder *decoder, uin
 
     if (decoder->ways == 1)
         return offset;
-    return (offset >> decoder->granule_shift) / decoder->ways << decoder->granule_shift |
-           in_granule;
+
+    uint64_t granule = offset >> decoder->granule_shift;
+
+    granule = is_power_of_two(decoder->ways) ? granule >> __builtin_ctz(decoder->ways)
+                                             : granule / decoder->ways;
+    return granule << decoder->granule_shift | in_granule;
 }
 
 /* The way back, for the device at `way`. Past that device's share, the address is not claimed. */

@@ -11,7 +11,8 @@
 
 /* A line that has accesses in flight. */
 struct line_claim {
-    struct line_claim *next; /* in its bucket */
+    struct line_claim *next;  /* in its bucket */
+    struct line_claim **link; /* that points to it */
     uint64_t address;
     uint32_t in_flight;
     bool writing;
@@ -54,7 +55,9 @@ static inline bool flitsim_line_order_enter(struct line_order *order, struct acc
             flitsim_halt_memory(order->sim);
             return false;
         }
-        *claim = (struct line_claim){ .address = access->address, .writing = access->write };
+        *claim = (struct line_claim){ .link = link,
+                                      .address = access->address,
+                                      .writing = access->write };
         *link = claim;
     } else if (access->write || claim->writing || !flitsim_fifo_empty(&claim->waiting)) {
         flitsim_fifo_push(&claim->waiting, &access->node);
@@ -97,7 +100,9 @@ static inline struct fifo flitsim_line_order_leave(struct line_order *order,
     if (--claim->in_flight > 0)
         return freed;
     if (LIKELY(flitsim_fifo_empty(&claim->waiting))) {
-        *flitsim_line_order_find(order, claim->address) = claim->next;
+        *claim->link = claim->next;
+        if (claim->next != NULL)
+            claim->next->link = claim->link;
         flitsim_pool_give(&order->claims, claim);
         return freed;
     }

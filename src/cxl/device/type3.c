@@ -339,6 +339,23 @@ ALL_INLINED static void foresee(void *part, const struct message *request)
         prefetch(device, request);
 }
 
+ALL_INLINED static void await(void *part, const struct parcel *parcel, bool is_near)
+{
+    const struct type3_queue *queue = part;
+    const struct type3 *device = queue->devices[ld_of(queue, &parcel->message)];
+
+    if (device == NULL)
+        return;
+
+    uint64_t address =
+        flitsim_decoder_offset(&device->decoder, flitsim_m2s_address(&parcel->message));
+
+    if (is_near)
+        flitsim_store_prefetch_data(&device->store, address);
+    else
+        flitsim_store_prefetch_entry(&device->store, address);
+}
+
 /* The link starts again with all its credits, so none goes back for what was waiting. */
 static void link_changed(void *part, bool up)
 {
@@ -410,6 +427,7 @@ void flitsim_type3_queue_plug(struct type3_queue *queue, struct port *port, cons
         .sent = admit_waiting,
         .link_changed = link_changed,
         .foresee = is_plain(queue) ? foresee_plainly : foresee,
+        .await = await,
     };
 }
 

@@ -3,11 +3,13 @@
 
 #define WINDOW_UNIT_BYTES MIB
 
-struct platform flitsim_platform(struct tasks *tasks, struct boot_queue *boot, uint64_t memory_bytes)
+struct platform flitsim_platform(struct tasks *tasks, struct boot_queue *boot,
+                                 uint64_t memory_bytes)
 {
     uint64_t above = round_up(memory_bytes, TIB);
 
-    return (struct platform){ .tasks = tasks, .boot = boot,
+    return (struct platform){ .tasks = tasks,
+                              .boot = boot,
                               .memory_bytes = memory_bytes,
                               .interrupt_address = above,
                               .next_address = above + WINDOW_UNIT_BYTES };

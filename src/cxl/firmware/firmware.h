@@ -33,7 +33,8 @@ struct platform {
 };
 
 /* The addresses of interrupts and BARs lie above the memory. */
-struct platform flitsim_platform(struct tasks *tasks, struct boot_queue *boot, uint64_t memory_bytes);
+struct platform flitsim_platform(struct tasks *tasks, struct boot_queue *boot,
+                                 uint64_t memory_bytes);
 
 /* What the host's other software hears of a slot behind a switch. They are called from events. */
 struct slot_listener {

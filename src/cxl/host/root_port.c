@@ -153,6 +153,23 @@ static void receive_with_care(void *part, struct parcel *parcel)
     take_response(part, parcel, true);
 }
 
+static void await(void *part, const struct parcel *parcel, bool is_near)
+{
+    const struct root_port *root = part;
+    size_t tag = flitsim_message_get(&parcel->message, S2M_TAG);
+    const struct access *access = tag < root->tag_end ? root->by_tag[tag] : NULL;
+
+    if (access == NULL)
+        return;
+    if (is_near) {
+        __builtin_prefetch(access->claim);
+        return;
+    }
+    __builtin_prefetch(access);
+    __builtin_prefetch(access->data);
+    __builtin_prefetch(access + 1); /* what its issuer keeps with it */
+}
+
 static void choose_receiver(struct root_port *root)
 {
     bool is_plain = !root->is_viral && !root->reads_load && root->doomed_count == 0;
@@ -240,7 +257,9 @@ static bool take_place(struct root_port *root, struct port_user *user, const cha
     if (root->by_tag == NULL || root->is_doomed == NULL || root->free_tags == NULL)
         return false;
     free_all_tags(root);
-    *user = (struct port_user){ .part = root, .name = name, .link_changed = link_changed };
+    *user = (struct port_user){
+        .part = root, .name = name, .link_changed = link_changed, .await = await
+    };
     root->user = user;
     choose_receiver(root);
     return true;

@@ -5,6 +5,7 @@ target_sources(flitsim_core PRIVATE
     faults.c
     ide.c
     link.c
+    lookahead.c
     packer.c
     phy.c
     planner.c

@@ -12,7 +12,7 @@ typedef void timer_fn(struct timer *timer);
 
 /* The functions for the two timers of a link with this shape. */
 timer_fn *flitsim_transmit_for(struct shape shape);
-timer_fn *flitsim_receive_for(struct shape shape);
+timer_fn *flitsim_receive_for(const struct link *link);
 
 /* Defines `chooser`, which gives a timer function that calls `body(link, its shape)`. The timer is
  * the link's `member`. There is a copy of `body` for each common shape, and one for the rest. */
@@ -34,7 +34,7 @@ timer_fn *flitsim_receive_for(struct shape shape);
         struct link *link = CONTAINER_OF(timer, struct link, member);                             \
         body(link, (struct shape){ DOWN, link->shape.channels, link->shape.bytes });              \
     }                                                                                             \
-    timer_fn *chooser(struct shape shape)                                                         \
+    static timer_fn *chooser(struct shape shape)                                                  \
     {                                                                                             \
         if (shape.channels == CXL_CACHE && !shape.bytes)                                          \
             return on_cache;                                                                      \

@@ -215,6 +215,8 @@ struct link *flitsim_link_new(struct fabric *fabric, const char *name,
     if (link == NULL)
         return NULL;
     link->fabric = fabric;
+    link->follower = link;
+    fabric->link_count++;
     link->clock = &fabric->sim->clock;
     link->name = name;
     link->config = *config;

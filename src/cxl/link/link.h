@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cxl/link/config.h"
+#include "cxl/link/lookahead.h"
 #include "cxl/link/phy.h"
 #include "cxl/link/port.h"
 #include "cxl/wire/crc16.h"
@@ -18,6 +19,8 @@ struct fabric {
     struct planner planner;
     struct survey_memo *surveys;
     struct journey no_journey; /* for a message that serves no access */
+    size_t link_count;
+    struct lookahead lookahead;
 };
 
 /* What the ARB/MUX and the physical layer add to a flit. */
@@ -82,6 +85,7 @@ struct link {
     struct grid_slot booked;     /* what `transmit` is set for */
     uint64_t rebook_before_ps;   /* work that is ready before this could have an earlier slot */
     struct wire wire;
+    struct link *follower; /* by LOOKAHEAD_TURNS, the last time; at first itself */
 
     /* As long as only CXL.cache and CXL.mem have anything to do, the two timers above go straight
      * to them, and the ARB/MUX costs nothing. */
@@ -111,6 +115,12 @@ struct link {
     struct power power;
     struct link_stats stats;
 };
+
+/* Whether so many links are busy that flitsim_look_ahead() does the prefetching. */
+static inline bool flitsim_link_is_in_crowd(const struct link *link)
+{
+    return link->follower != link;
+}
 
 /* Both ends are in the same one, but while they train. */
 static inline enum ltssm_state flitsim_link_state(const struct link *link)

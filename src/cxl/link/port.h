@@ -29,6 +29,8 @@ struct port_user {
     void (*link_changed)(void *part, bool up);
     /* The peer has queued this message. Only for prefetching: it must change no result. */
     void (*foresee)(void *part, const struct message *message);
+    /* Likewise, twice for a parcel that is about to arrive. It may hold anything by now. */
+    void (*await)(void *part, const struct parcel *parcel, bool is_near);
 };
 
 /* Stands between a port and its part, and may change or swallow what passes. Each function may be

@@ -55,7 +55,7 @@ static void deliver_next(struct port *port, struct send_queue *queue, enum direc
     struct parcel *parcel = entry->parcel;
 
     /* Parcels and journeys have left the processor's first cache by the time that they arrive. */
-    if (entry + PREFETCH_DISTANCE < queue->added) {
+    if (!flitsim_link_is_in_crowd(port->link) && entry + PREFETCH_DISTANCE < queue->added) {
         const struct queued_parcel *later = entry + PREFETCH_DISTANCE;
 
         __builtin_prefetch(later->parcel);
@@ -343,4 +343,17 @@ static void receive(struct link *link, struct shape down)
     flitsim_link_wake(link, down);
 }
 
-SPECIALIZED_TIMERS(flitsim_receive_for, receive, wire.arrival)
+SPECIALIZED_TIMERS(receive_for, receive, wire.arrival)
+
+static void on_mem_in_crowd(struct timer *timer)
+{
+    flitsim_look_ahead(CONTAINER_OF(timer, struct link, wire.arrival));
+    on_mem(timer);
+}
+
+timer_fn *flitsim_receive_for(const struct link *link)
+{
+    timer_fn *fire = receive_for(link->shape);
+
+    return fire == on_mem && link->fabric->link_count > LOOKAHEAD_TURNS ? on_mem_in_crowd : fire;
+}

@@ -101,7 +101,7 @@ static inline void enqueue(struct port *port, struct parcel *parcel, uint64_t re
     flitsim_packer_add(&port->packer, parcel, ready_ps);
     if (ready_ps < port->link->rebook_before_ps)
         book(port->link, ready_ps);
-    if (receiver->foresee != NULL)
+    if (receiver->foresee != NULL && !flitsim_link_is_in_crowd(port->link))
         receiver->foresee(receiver->part, &parcel->message);
 }
 
@@ -418,4 +418,9 @@ static void transmit(struct link *link, struct shape down)
             link->ports[i].user.sent(link->ports[i].user.part);
 }
 
-SPECIALIZED_TIMERS(flitsim_transmit_for, transmit, transmit)
+SPECIALIZED_TIMERS(transmit_for, transmit, transmit)
+
+timer_fn *flitsim_transmit_for(struct shape shape)
+{
+    return transmit_for(shape);
+}

@@ -83,7 +83,8 @@ static uint64_t turn_ps(const struct io_port *port, unsigned class)
         !flitsim_flow_allows(&port->flow, &first->tlp.header))
         return NEVER;
     for (unsigned other = 0; other < CREDIT_CLASSES; other++)
-        if (other != class && !flitsim_fifo_empty(&port->queues[other]) && !passes_all_of(port, first, other))
+        if (other != class && !flitsim_fifo_empty(&port->queues[other]) &&
+            !passes_all_of(port, first, other))
             return NEVER;
     return first->ready_ps;
 }

@@ -321,6 +321,8 @@ TEST(viral_does_not_move_with_a_logical_device)
     ASK(console, BIND, "00 00 02 00 0000", STARTED, "");
     flitsim_function_go_viral(part_named(system, "m.ld0")->controls->function);
     yard_settle(system);
+    assert_true(part_named(system, "m.ld0")->type3->memdev.viral);
+    assert_false(part_named(system, "m.ld1")->type3->memdev.viral);
     assert_int_equal(word_at(slot_of(system, "m.ld1", "b"), 0), 0);
     console_close(console);
 }

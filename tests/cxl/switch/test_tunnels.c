@@ -129,6 +129,7 @@ TEST(allocations_change_and_only_a_resized_device_is_cleared)
     uint8_t line[LINE_BYTES];
 
     ASK_THROUGH(console, MANY, GET_ALLOCATIONS, "", SUCCESS, AT_BOOT);
+    assert_int_equal(mld->media->slices[2].base, 768 * MIB);
     assert_int_equal(yard_store(first, 0, 1), ACCESS_DONE);
     assert_int_equal(yard_store(second, 0, 2), ACCESS_DONE);
 

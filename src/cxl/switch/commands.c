@@ -313,7 +313,7 @@ void flitsim_switch_command(struct cxl_switch *sw, const struct fm_message *requ
 
         if (code == RETURN_STARTED)
             return;
-        flitsim_fm_answer(&response, request->header, code, 0);
+        flitsim_fm_answer(&response, request->header, (uint16_t)code, 0);
     } else {
         flitsim_fm_serve(commands, sw, request, &response);
     }

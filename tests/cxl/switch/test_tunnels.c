@@ -291,10 +291,13 @@ static void start_tap(struct tap *tap, struct system *system, const char *link,
     flitsim_io_add_filter(link_named(system, link)->ports[direction].io, &tap->filter);
 }
 
-/* After the prefix: MsgD, the padding, code 7Fh, the DMTF's ID, and MCTP's header (DSP0238). */
+/* After the prefix: MsgD, the padding, code 7Fh, the DMTF's ID, and MCTP's header. The bits are
+ * where Linux's MCTP drivers have them. */
 TEST(a_message_goes_in_mctp_packets_of_64_bytes)
 {
-    static struct tap down, up, whole;
+    static struct tap down;
+    static struct tap up;
+    static struct tap whole;
     struct console *console = console_open(rack);
 
     start_tap(&down, console->system, "to-many", UP);

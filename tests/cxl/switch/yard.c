@@ -2,10 +2,11 @@
 
 #define MOST_STEPS 10000000U
 
+static struct scenario *loaded;
+
 struct system *yard_boot(const char *scenario)
 {
     struct scenario_source source = { .path = "yard.yaml", .text = scenario };
-    struct scenario *loaded = NULL;
     struct system *system = NULL;
     flitsim_error *error = NULL;
 
@@ -20,12 +21,10 @@ struct system *yard_boot(const char *scenario)
 
 void yard_free(struct system *system)
 {
-    struct scenario *scenario = (struct scenario *)(uintptr_t)system->scenario;
-
     if (system->sim.violation_count > 0)
         fail_msg("%s", system->sim.violations[0].message);
     flitsim_system_free(system);
-    flitsim_scenario_free(scenario);
+    flitsim_scenario_free(loaded);
 }
 
 void yard_settle(struct system *system)

@@ -7,7 +7,7 @@
 
 #include "scenario/system.h"
 
-/* Fails unless the scenario loads. */
+/* Fails unless the scenario loads. There is one at a time. */
 struct system *yard_boot(const char *scenario);
 
 /* Fails if anything has broken a rule. */

@@ -27,4 +27,5 @@ expect:
   - events.move.cleared == 1
   - components.spare.ld0.host == host7
   - components.spare.ld1.host == host3
+  - workloads.borrower.pages.spare.ld0 == 16
   - components.mem0.ld5.host == host5

@@ -36,15 +36,28 @@ PRINTF_LIKE(3, 4) static void note(struct judge *judge, bool met, const char *fo
     va_end(args);
 }
 
-/* Copies the first key of a path, and returns the rest. */
-static const char *split_key(const char *path, char key[LONGEST_KEY + 1])
+/* Copies the start of a path, and returns what comes after the next dot. */
+static const char *cut(const char *path, size_t length, char key[LONGEST_KEY + 1])
 {
-    size_t length = strcspn(path, ".");
     size_t kept = min_u64(length, LONGEST_KEY);
 
     memcpy(key, path, kept);
     key[kept] = '\0';
     return path + length + (path[length] == '.');
+}
+
+/* Takes the first key of a path from a node. The name of a logical device has a dot in it. */
+static const char *split_key(struct json_object *node, const char *path, char key[LONGEST_KEY + 1])
+{
+    size_t length = strcspn(path, ".");
+
+    if (path[length] == '.') {
+        const char *rest = cut(path, length + 1 + strcspn(path + length + 1, "."), key);
+
+        if (json_object_object_get_ex(node, key, NULL))
+            return rest;
+    }
+    return cut(path, length, key);
 }
 
 /* An array's items go by number. Returns false, having noted the miss, if there is none such. */
@@ -135,7 +148,7 @@ static bool value_is_path(const struct judge *judge)
 {
     char key[LONGEST_KEY + 1];
 
-    (void)split_key(judge->expectation->value, key);
+    (void)split_key(judge->root, judge->expectation->value, key);
     return json_object_object_get_ex(judge->root, key, NULL);
 }
 
@@ -156,7 +169,7 @@ static void compare(struct judge *judge, struct json_object *found)
     size_t stars = 0;
     for (const char *rest = expectation->value; *rest != '\0';) {
         char key[LONGEST_KEY + 1];
-        rest = split_key(rest, key);
+        rest = split_key(node, rest, key);
         bool bound = strcmp(key, "*") == 0 && stars < judge->star_count;
         if (!descend(judge, &node, bound ? judge->stars[stars++] : key, expectation->value))
             return;
@@ -186,7 +199,7 @@ static void follow(struct judge *judge, struct json_object *node, const char *re
         compare(judge, node);
         return;
     }
-    rest = split_key(rest, key);
+    rest = split_key(node, rest, key);
     if (strcmp(key, "*") != 0 || !json_object_is_type(node, json_type_object)) {
         if (descend(judge, &node, key, judge->expectation->path))
             step_into(judge, node, key, rest);

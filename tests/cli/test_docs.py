@@ -18,6 +18,11 @@ PAGES = {
     path.name: path.read_text(encoding="utf-8")
     for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
 }
+FIELDS = {
+    name
+    for page in ("results.md", "ras.md", "switches.md", "pooling.md")
+    for name in re.findall(r"`(\w+)`", PAGES[page])
+}
 
 
 def blocks(page, language):
@@ -91,17 +96,23 @@ class Manual(CommandTest):
         scenario = expander({"trace": "trace", "baseline": "cpu"}, {}, device, expect="seed == 1")
         names = {"cpu", "mem0", "mem00", "slot00", "load", "load0"}
         fields = keys_in(self.simulate(scenario, status=1)) | keys_in(self.load({"requests": 1}))
-        described = set(re.findall(r"`(\w+)`", PAGES["results.md"] + PAGES["ras.md"]))
         self.assertLessEqual({"members", "hit_rate", "in_baseline", "summary", "met"}, fields)
-        self.assertEqual(fields - described - names, set())
+        self.assertEqual(fields - FIELDS - names, set())
 
     def test_every_field_of_a_coherent_result_is_described(self):
         result = self.json("run", ROOT / "tests" / "scenarios" / "stress.yaml")
         names = {"core0", "core1", *result["components"]["nic0"]["cache"]["requests"]}
         for key in "workloads", "groups", "links", "components":
             names |= result[key].keys()
-        described = set(re.findall(r"`(\w+)`", PAGES["results.md"] + PAGES["ras.md"]))
-        self.assertEqual(keys_in(result) - described - names, set())
+        self.assertEqual(keys_in(result) - FIELDS - names, set())
+
+    def test_every_field_of_a_pooled_result_is_described(self):
+        for example in "pool", "noisy-neighbour", "mixed-versions":
+            result = self.json("run", example)
+            names = {"rack", "spare.ld0", "spare.ld1", *(f"ld{number}" for number in range(8))}
+            for key in "workloads", "groups", "links", "components", "events":
+                names |= result[key].keys()
+            self.assertEqual(keys_in(result) - FIELDS - names, set())
 
     def test_every_flaw_is_described(self):
         for flaw in self.json("flaws")["flaws"]:

@@ -236,7 +236,7 @@ class Manual(CommandTest):
         names |= genz["events"]["by_cause"].keys()
         for key in "workloads", "links", "components":
             names |= result[key].keys()
-        titles = "results", "ras", "genz-results"
+        titles = "results", "ras", "pooling", "genz-results"
         pages = [(ROOT / "docs" / f"{title}.md").read_text() for title in titles]
         described = set(re.findall(r"`([\w-]+)`", "".join(pages)))
         fields = {key for key in keys_in(result) if not re.fullmatch(r"port\d+", key)}

@@ -109,7 +109,8 @@ class Manual(CommandTest):
     def test_every_field_of_a_pooled_result_is_described(self):
         for example in "pool", "noisy-neighbour", "mixed-versions":
             result = self.json("run", example)
-            names = {"rack", "spare.ld0", "spare.ld1", *(f"ld{number}" for number in range(8))}
+            names = {f"ld{number}" for number in range(8)}
+            names = names.union(*(load["pages"] for load in result["workloads"].values()))
             for key in "workloads", "groups", "links", "components", "events":
                 names |= result[key].keys()
             self.assertEqual(keys_in(result) - FIELDS - names, set())

@@ -49,21 +49,49 @@ static void add_names(struct json_node list, const char *const names[ERROR_BITS]
         flitsim_json_string(list, NULL, names[__builtin_ctzll(errors)]);
 }
 
-static void add_memdev(struct json_node node, const struct component *device)
+/* What the drivers of a device have learnt, in all the hosts that it has been in. */
+struct findings {
+    struct error_tally errors;
+    uint64_t records[SEVERITY_COUNT];
+    uint64_t lost_records;
+    uint64_t interrupts;
+};
+
+static struct findings gather_findings(const struct slot *latest)
+{
+    const struct system *system = latest->system;
+    const struct scenario *scenario = system->scenario;
+    struct findings all = { 0 };
+
+    for (size_t slot = scenario->components[latest->spec->device].slot; slot != NO_INDEX;
+         slot = scenario->slots[slot].next) {
+        const struct driver *driver = system->slots[slot].driver;
+
+        all.errors.correctable += driver->errors.correctable;
+        all.errors.nonfatal += driver->errors.nonfatal;
+        all.errors.fatal += driver->errors.fatal;
+        all.errors.io_errors |= driver->errors.io_errors;
+        all.errors.ras_errors |= driver->errors.ras_errors;
+        all.lost_records += driver->events.lost_records;
+        for (size_t i = 0; i < SEVERITY_COUNT; i++)
+            all.records[i] += driver->events.records[i];
+        for (size_t i = 0; i < MSIX_VECTORS; i++)
+            all.interrupts += driver->firmware->interrupts[i];
+    }
+    return all;
+}
+
+static void add_memdev(struct json_node node, const struct memdev_stats *stats,
+                       const struct findings *findings)
 {
     static const char *const logs[SEVERITY_COUNT] = { "information", "warning", "failure",
                                                       "fatal" };
-    const struct event_driver *driver = &device->slot->driver->events;
-    const struct memdev_stats *stats = &device->type3->memdev.stats;
     struct json_node records = flitsim_json_object(node, "event_records");
-    uint64_t interrupts = 0;
 
-    for (size_t i = 0; i < MSIX_VECTORS; i++)
-        interrupts += device->slot->driver->firmware->interrupts[i];
     for (size_t i = 0; i < SEVERITY_COUNT; i++)
-        flitsim_json_count(records, logs[i], driver->records[i]);
-    flitsim_json_count(records, "lost", driver->lost_records);
-    flitsim_json_count(node, "interrupts", interrupts);
+        flitsim_json_count(records, logs[i], findings->records[i]);
+    flitsim_json_count(records, "lost", findings->lost_records);
+    flitsim_json_count(node, "interrupts", findings->interrupts);
     flitsim_json_count(node, "poisoned_lines", stats->poisoned_lines);
     flitsim_json_count(node, "dropped_writes", stats->dropped_writes);
 }
@@ -72,7 +100,8 @@ void flitsim_result_ras(struct json_node parent, const struct component *device)
 {
     if (device->slot == NULL || device->controls == NULL)
         return;
-    const struct error_tally *errors = &device->slot->driver->errors;
+    const struct findings findings = gather_findings(device->slot);
+    const struct error_tally *errors = &findings.errors;
     struct json_node node = flitsim_json_object(parent, "ras");
 
     flitsim_json_count(node, "correctable", errors->correctable);
@@ -87,7 +116,7 @@ void flitsim_result_ras(struct json_node parent, const struct component *device)
     flitsim_json_bool(node, "was_viral",
                       flitsim_reg_get(&device->controls->function->regs, CXLDEV_VIRAL));
     if (device->type3 != NULL)
-        add_memdev(node, device);
+        add_memdev(node, &device->type3->memdev.stats, &findings);
 }
 
 static void add_computed(struct json_node node, const struct event_spec *event,

@@ -87,6 +87,15 @@ static void add_trace(struct json_node parent, const struct feed_reader *reader,
         flitsim_json_null(node, "instructions");
 }
 
+static void add_awaited(struct json_node node, const struct system *system, size_t index)
+{
+    const struct slot *slot = flitsim_slot_awaited_by(system, index);
+
+    if (slot != NULL)
+        flitsim_json_string(node, "waits_for",
+                            system->scenario->components[slot->spec->device].entry.name);
+}
+
 static void add_bottleneck(struct json_node parent, const struct system *system,
                            const struct usage *usages, size_t index)
 {
@@ -183,6 +192,7 @@ void flitsim_result_workloads(struct json_node root, const struct system *system
 
         flitsim_json_string(node, "group", entry->group);
         add_stats(node, &workload->stats);
+        add_awaited(node, system, i);
         add_pages(node, workload->setup.placement);
         add_trace(node, system->readers[i], workload);
         add_bottleneck(node, system, usages, i);

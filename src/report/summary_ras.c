@@ -62,6 +62,13 @@ static void list_outcome(struct text *list, const struct json_object *event)
         flitsim_text_printf(list, ", not over");
 }
 
+static void list_awaited(struct text *list, const struct json_object *workload)
+{
+    if (AT(workload, "waits_for") != NULL)
+        flitsim_text_printf(list, "left waiting for %s, which its host does not have",
+                            WORDS(workload, "waits_for"));
+}
+
 /* A sentence for each member that has something to say in its `part`, or else in itself. */
 static void show_members(struct text *out, const struct json_object *members, const char *part,
                          const char *heading,
@@ -90,5 +97,6 @@ static void show_members(struct text *out, const struct json_object *members, co
 void flitsim_summary_ras(struct text *out, const struct json_object *result)
 {
     show_members(out, AT(result, "events"), NULL, "Event", list_outcome);
+    show_members(out, AT(result, "workloads"), NULL, "Workload", list_awaited);
     show_members(out, AT(result, "components"), "ras", "Logs of", list_errors);
 }

@@ -23,6 +23,14 @@ static uint64_t resting_since_ps(const struct hold_up *hold_up, const struct com
     return ended_ps > hold_up->began_ps ? ended_ps : NEVER;
 }
 
+static bool is_supplied(const struct hold_up *hold_up, size_t index)
+{
+    const struct component *part = &hold_up->system->components[index];
+
+    return flitsim_shares_domain(hold_up->system, hold_up->event->part, index) &&
+           (part->slot == NULL || part->slot->is_struck);
+}
+
 static struct reading read_meter(const struct hold_up *hold_up, uint64_t now_ps)
 {
     const struct system *system = hold_up->system;
@@ -31,7 +39,7 @@ static struct reading read_meter(const struct hold_up *hold_up, uint64_t now_ps)
     for (size_t i = 0; i < system->scenario->component_count; i++) {
         uint64_t power_mw = system->scenario->components[i].flush_power_mw;
 
-        if (power_mw == 0 || !flitsim_shares_domain(system, hold_up->event->part, i))
+        if (power_mw == 0 || !is_supplied(hold_up, i))
             continue;
         uint64_t rest_ps = resting_since_ps(hold_up, &system->components[i]);
 

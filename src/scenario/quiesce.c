@@ -170,6 +170,7 @@ void flitsim_system_note_copy(struct system *system, size_t host, uint64_t to, u
 }
 
 struct finder {
+    const struct line_set *lines;
     void (*found)(void *context, uint64_t address);
     void *context;
 };
@@ -178,15 +179,18 @@ static bool take_line(void *context, struct map_entry *line)
 {
     const struct finder *finder = context;
 
+    if (!flitsim_line_set_has(finder->lines, line->key))
+        return true;
     finder->found(finder->context, line->key);
     return false;
 }
 
 void flitsim_system_take_failed_writes(struct system *system, size_t host,
+                                       const struct line_set *lines,
                                        void (*found)(void *context, uint64_t address),
                                        void *context)
 {
-    struct finder finder = { found, context };
+    struct finder finder = { lines, found, context };
     struct cache *cache;
 
     for (size_t i = 0; (cache = next_cache(system, host, &i)) != NULL;)

@@ -45,8 +45,9 @@ void flitsim_system_note_fill(struct system *system, size_t host, uint64_t addre
                               const uint8_t data[LINE_BYTES]);
 void flitsim_system_note_copy(struct system *system, size_t host, uint64_t to, uint64_t from);
 
-/* Calls `found` for each line whose write-back has failed, and forgets that it has. */
+/* Calls `found` for each of the lines whose write-back has failed, and forgets that it has. */
 void flitsim_system_take_failed_writes(struct system *system, size_t host,
+                                       const struct line_set *lines,
                                        void (*found)(void *context, uint64_t address),
                                        void *context);
 

@@ -196,6 +196,9 @@ void flitsim_system_spread_viral(struct system *system, size_t host);
 void flitsim_slot_came_online(struct slot *slot);
 void flitsim_slot_give_up(struct slot *slot);
 
+/* The first slot whose memory a workload is waiting for; or NULL. */
+const struct slot *flitsim_slot_awaited_by(const struct system *system, size_t workload);
+
 static inline struct component *flitsim_device_in(const struct slot *slot)
 {
     return &slot->system->components[slot->spec->device];

@@ -95,23 +95,33 @@ static void let_users_go(struct slot *slot)
     slot->holds_users = slot->is_arriving = false;
 }
 
-/* The job has stopped them. */
-static void keep_users(struct job *job, struct slot *slot)
+static void hold_users(struct slot *slot)
 {
-    if (slot->holds_users)
-        flitsim_system_resume(slot->system, &job->users);
+    struct job job = job_for(NULL, slot);
+
+    if (!slot->holds_users)
+        flitsim_system_pause(slot->system, &job.users, NULL);
     slot->holds_users = true;
 }
 
 void flitsim_system_hold_users_of_unbound(struct system *system)
 {
+    for (size_t i = 0; i < system->scenario->slot_count; i++)
+        if (!system->slots[i].is_bound)
+            hold_users(&system->slots[i]);
+}
+
+const struct slot *flitsim_slot_awaited_by(const struct system *system, size_t workload)
+{
+    if (system->workloads[workload]->pauses == 0 || system->workloads[workload]->exhausted)
+        return NULL;
     for (size_t i = 0; i < system->scenario->slot_count; i++) {
         struct job job = job_for(NULL, &system->slots[i]);
 
-        system->slots[i].holds_users = !system->slots[i].is_bound;
-        if (system->slots[i].holds_users)
-            flitsim_system_pause(system, &job.users, NULL);
+        if (system->slots[i].holds_users && flitsim_is_user(system, &job.users, workload))
+            return &system->slots[i];
     }
+    return NULL;
 }
 
 void flitsim_slot_came_online(struct slot *slot)
@@ -131,11 +141,10 @@ static void give_up(struct task *task, void *context)
     flitsim_job_flush(&job, flitsim_slot_lines(slot));
     flitsim_firmware_enter(slot->firmware, task);
     if (slot->is_leaving) {
-        keep_users(&job, slot);
+        hold_users(slot);
         flitsim_firmware_eject(slot->firmware);
-    } else {
-        flitsim_system_resume(slot->system, &job.users);
     }
+    flitsim_system_resume(slot->system, &job.users);
     flitsim_firmware_leave(slot->firmware);
 }
 
@@ -156,6 +165,8 @@ static const char *unbind(struct task *task, struct slot *slot, bool warning)
 
     slot->is_leaving = false;
     slot->is_bound = failure != NULL;
+    if (warning && !slot->is_bound)
+        hold_users(slot);
     return failure;
 }
 
@@ -190,7 +201,8 @@ static const char *bind(struct task *task, struct slot *slot)
     struct line_set lines = flitsim_slot_lines(slot);
 
     flitsim_job_stop_users(&job);
-    keep_users(&job, slot);
+    hold_users(slot);
+    flitsim_system_resume(slot->system, &job.users);
     if (slot->is_stale) {
         flitsim_job_flush(&job, lines);
         flitsim_system_forget(slot->system, job.host, &lines);
@@ -199,10 +211,8 @@ static const char *bind(struct task *task, struct slot *slot)
 
     const char *failure = flitsim_manager_bind(manager_of(slot), task, binding_of(slot));
 
-    if (failure != NULL) {
-        let_users_go(slot);
+    if (failure != NULL)
         return failure;
-    }
     slot->is_bound = slot->is_arriving = true;
     device->slot = slot;
     device->has_been_used = true;

@@ -81,7 +81,8 @@ void flitsim_do_error(struct system *system, const struct event_spec *event)
 void flitsim_do_remap(struct system *system, const struct event_spec *event)
 {
     size_t workload = event->on_device.workload;
+    const struct slot *slot = system->components[system->scenario->workloads[workload].agent].slot;
 
-    if (system->workloads[workload]->pauses == 0)
+    if (system->workloads[workload]->pauses == 0 && slot->firmware->configured)
         flitsim_remap(system->spaces[workload]);
 }

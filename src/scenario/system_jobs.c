@@ -251,6 +251,8 @@ static void run(struct task *task, void *context)
 
     bool ok = event->verb == DO_RESET ? reset(&job) : compute(&job, &outcome->result);
 
+    if (!ok && event->verb == DO_RESET)
+        outcome->failure = "the device did not come back";
     flitsim_firmware_leave(job.driver->firmware);
     flitsim_system_resume(system, &job.users);
     flitsim_job_end(scheduled, ok, began_ps);

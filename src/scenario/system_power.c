@@ -140,8 +140,6 @@ static bool accept_media(void *context, struct map_entry *line)
     const struct job *job = &survey->outage->job;
     uint8_t data[LINE_BYTES];
 
-    if (!flitsim_line_set_has(&survey->lines, line->key))
-        return true;
     assert(survey->lines.interleave.ways > 0);
     (void)flitsim_store_read(survey->store,
                              flitsim_decoder_offset(&survey->lines.interleave, line->key), data);
@@ -159,6 +157,8 @@ static void empty_device(struct outage *outage, const struct slot *slot)
     if (device->type3 != NULL && device->type3->buffer != NULL) {
         struct survey survey = { outage, &device->type3->store, persistent_lines(slot) };
 
+        flitsim_system_take_failed_writes(outage->job.system, outage->job.host, &survey.lines,
+                                          suspect, outage);
         flitsim_write_buffer_undo(device->type3->buffer, suspect_undone, &survey);
         flitsim_map_sweep(&outage->suspects, accept_media, &survey);
     }
@@ -167,7 +167,8 @@ static void empty_device(struct outage *outage, const struct slot *slot)
         flitsim_system_forget(outage->job.system, outage->job.host, &lost);
 }
 
-/* With the links down, a flush empties the caches and shows which lines they never wrote back. */
+/* With the links down, a flush empties the caches and shows which lines they never wrote back.
+ * Those of memory that is not bound stay lost. */
 static void empty_domain(struct outage *outage)
 {
     struct job *job = &outage->job;
@@ -175,7 +176,6 @@ static void empty_domain(struct outage *outage)
     const struct slot *slot;
 
     flitsim_job_flush(job, ALL_LINES);
-    flitsim_system_take_failed_writes(system, job->host, suspect, outage);
     for (size_t i = 0; (slot = next_struck(outage, &i)) != NULL;)
         empty_device(outage, slot);
     flitsim_map_free(&outage->suspects);
@@ -281,6 +281,8 @@ static void run(struct task *task, void *context)
 
     bool ok = boot(&outage);
 
+    if (!ok)
+        scheduled->outcome.failure = "a device did not come back";
     flitsim_system_resume(system, &outage.job.users);
     flitsim_job_end(scheduled, ok, began_ps);
 }

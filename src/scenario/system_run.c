@@ -29,7 +29,7 @@ static struct domain *describe_waits(const struct system *system, struct text *w
     return stuck;
 }
 
-/* Nothing moves, so a request that is still open never completes. */
+/* Nothing moves, so a request or an event that is still open never completes. */
 static void check_progress(struct system *system)
 {
     const struct scenario *scenario = system->scenario;
@@ -44,6 +44,14 @@ static void check_progress(struct system *system)
             continue;
         flitsim_text_printf(&waits, "%s%s waits for %" PRIu64 " requests",
                             first_stuck != NULL ? "; " : "", name, open);
+        first_stuck = first_stuck != NULL ? first_stuck : name;
+    }
+    for (size_t i = 0; i < scenario->event_count; i++) {
+        const char *name = scenario->events[i].entry.name;
+        if (!system->events[i].outcome.running)
+            continue;
+        flitsim_text_printf(&waits, "%sthe event %s never ends", first_stuck != NULL ? "; " : "",
+                            name);
         first_stuck = first_stuck != NULL ? first_stuck : name;
     }
     if (first_stuck == NULL)

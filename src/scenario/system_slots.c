@@ -159,7 +159,7 @@ static bool add_root_port(struct slot *slot, struct firmware_setup *firmware)
     struct system *system = slot->system;
 
     firmware->port_id = flitsim_pci_id(spec->bus - 1U, 0, 0);
-    firmware->root = slot->port = flitsim_function_new(&(struct function_setup){
+    firmware->root = firmware->port = slot->port = flitsim_function_new(&(struct function_setup){
         .kind = FUNCTION_ROOT_PORT,
         .port = &system->links[spec->link]->ports[DOWN],
         .transactor = system->transactors[spec->link][DOWN],
@@ -185,7 +185,7 @@ static void join_switch(struct slot *slot, struct firmware_setup *firmware)
 {
     const struct slot *parent = &slot->system->slots[slot->spec->parent];
 
-    slot->port = parent->vcs->vppbs[slot->spec->number].function;
+    firmware->port = slot->port = parent->vcs->vppbs[slot->spec->number].function;
     firmware->parent = parent->firmware;
     firmware->root = parent->firmware->setup.root;
     firmware->port_id = flitsim_vppb_id(parent->spec->bus, (unsigned)slot->spec->number);

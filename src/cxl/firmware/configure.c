@@ -151,7 +151,8 @@ static bool prepare_port(struct firmware *firmware)
     }
     if (!firmware->port_is_ready && firmware->setup.parent->configured) {
         flitsim_enumerate_port(firmware);
-        flitsim_watch_slot(firmware);
+        if (flitsim_firmware_is_well(firmware))
+            flitsim_watch_slot(firmware);
     }
     return firmware->port_is_ready;
 }

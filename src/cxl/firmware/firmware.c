@@ -23,7 +23,8 @@ bool flitsim_firmware_await_link(struct firmware *firmware, bool active, uint64_
     uint64_t until_ps = timeout_ps == NEVER ? NEVER : now_ps + timeout_ps;
 
     while (firmware->link_active != active)
-        if (!flitsim_task_wait(firmware->task, &firmware->news, until_ps))
+        if ((flitsim_is_behind_switch(firmware) && !firmware->port_is_ready) ||
+            !flitsim_task_wait(firmware->task, &firmware->news, until_ps))
             return false;
     return true;
 }
@@ -174,12 +175,16 @@ struct firmware *flitsim_firmware_new(const struct firmware_setup *setup)
     firmware->ends[AT_DEVICE].id = flitsim_pci_id(setup->bus, 0, 0);
     if (flitsim_is_behind_switch(firmware)) {
         join_hierarchy(firmware);
+        setup->port->listener =
+            (struct port_listener){ .software = firmware, .link_lost = flitsim_hear_link_loss };
         return firmware;
     }
     firmware->top = firmware;
     firmware->service.link_changed = link_changed;
     flitsim_io_add_service(transactor, &firmware->service);
-    setup->root->listener = (struct root_listener){ firmware, hear_interrupt, hear_error };
+    setup->root->listener = (struct port_listener){ .software = firmware,
+                                                    .interrupt = hear_interrupt,
+                                                    .error = hear_error };
     flitsim_enumerate_port(firmware);
     return firmware;
 }

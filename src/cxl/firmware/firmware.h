@@ -48,7 +48,8 @@ struct slot_listener {
 struct firmware_setup {
     struct platform *platform;
     struct function *root;
-    uint64_t latency_ps; /* from the core to the root port, and back */
+    struct function *port; /* its own: the root port, or a downstream port */
+    uint64_t latency_ps;   /* from the core to the root port, and back */
 
     /* Where it is. What is behind a switch is reserved at boot, so that devices can come later. */
     struct firmware *parent; /* the slot of that switch; NULL for a root port */
@@ -132,11 +133,12 @@ struct firmware {
     uint64_t next_address; /* for the slots of a switch */
     unsigned mode; /* the enum flex_bus_mode bits of all links from the host to its device */
     bool link_active;
-    bool port_is_ready;  /* a downstream port has been set up since it was last reset */
-    unsigned slot_calls; /* its interrupts that have yet to be looked into */
-    bool restricted;     /* the link has trained as CXL 1.1 */
-    bool configured;     /* since the link last came up */
-    bool welcoming;      /* a task waits for its turn to do that */
+    bool port_is_ready;   /* a downstream port has been set up since it was last reset */
+    unsigned slot_calls;  /* its interrupts that have yet to be looked into */
+    uint64_t link_losses; /* that it has signalled */
+    bool restricted;      /* the link has trained as CXL 1.1 */
+    bool configured;      /* since the link last came up */
+    bool welcoming;       /* a task waits for its turn to do that */
 
     struct task *task; /* that has entered; or NULL */
     /* IO_DONE, or how a transaction or the link has failed. From then on none crosses the link,
@@ -150,7 +152,7 @@ struct firmware {
     struct beacon left;
 };
 
-/* That of a root port becomes its listener. A parent is made before its slots. NULL when memory has
+/* Becomes the listener of its port. A parent is made before its slots. NULL when memory has
  * run out. */
 struct firmware *flitsim_firmware_new(const struct firmware_setup *setup);
 
@@ -158,7 +160,8 @@ struct firmware *flitsim_firmware_new(const struct firmware_setup *setup);
 void flitsim_firmware_enter(struct firmware *firmware, struct task *task);
 void flitsim_firmware_leave(struct firmware *firmware);
 
-/* Waits until the data link is active, or until it is not. False if the time runs out. */
+/* Waits until the data link is active, or until it is not. False if the time runs out, or if the
+ * switch above has been reset. */
 bool flitsim_firmware_await_link(struct firmware *firmware, bool active, uint64_t timeout_ps);
 
 /* Configures the port and, if the link is active, its device, after whatever reset. It leaves

@@ -3,6 +3,23 @@
 
 #define SLOT_EVENTS (SLOT_BUTTON_PRESSED | SLOT_PRESENCE_CHANGED | SLOT_LINK_CHANGED)
 
+void flitsim_hear_link_loss(void *software)
+{
+    struct firmware *firmware = software;
+
+    firmware->link_losses++;
+    if (firmware->link_active)
+        flitsim_firmware_link_changed(firmware, false);
+}
+
+/* Reads with `own`. The answer is out of date if the link was lost while that was on its way. */
+static bool link_is_active(const struct firmware *firmware, struct firmware *own)
+{
+    uint64_t losses = firmware->link_losses;
+
+    return flitsim_field_read(own, AT_PORT, PCIE_LINK_ACTIVE) && firmware->link_losses == losses;
+}
+
 void flitsim_watch_slot(struct firmware *firmware)
 {
     flitsim_aim_vectors(firmware, AT_PORT, 1);
@@ -14,15 +31,14 @@ void flitsim_watch_slot(struct firmware *firmware)
                             flitsim_reg_mask(PCIE_SLOT_CONTROL, PCIE_WATCH_LINK) |
                             flitsim_reg_mask(PCIE_SLOT_CONTROL, PCIE_SLOT_INTERRUPTS));
 
-    bool is_active = flitsim_field_read(firmware, AT_PORT, PCIE_LINK_ACTIVE);
+    bool is_active = link_is_active(firmware, firmware);
 
     firmware->port_is_ready = flitsim_firmware_is_well(firmware);
     if (firmware->port_is_ready && is_active && !firmware->link_active)
         flitsim_firmware_link_changed(firmware, true);
 }
 
-/* The link may be back already, but its device has been reset all the same. The switch holds its
- * answers back until the status is cleared, so the memory goes offline before that. */
+/* A link that was lost passes nothing until the status is cleared. */
 static void look_at_slot(struct firmware *firmware, struct firmware *own)
 {
     const struct slot_listener *listener = &firmware->setup.listener;
@@ -30,18 +46,16 @@ static void look_at_slot(struct firmware *firmware, struct firmware *own)
 
     if (events == 0 || !flitsim_firmware_is_well(own))
         return;
-    if ((events & SLOT_LINK_CHANGED) && firmware->link_active)
-        flitsim_firmware_link_changed(firmware, false);
     flitsim_field_write(own, AT_PORT, PCIE_SLOT_STATUS, events);
     if (events & SLOT_PRESENCE_CHANGED)
         flitsim_field_write(own, AT_PORT, PCIE_POWER_OFF, 0);
 
-    bool is_active = flitsim_field_read(own, AT_PORT, PCIE_LINK_ACTIVE);
+    bool is_active = link_is_active(firmware, own);
 
     if (!flitsim_firmware_is_well(own))
         return;
-    if (is_active != firmware->link_active)
-        flitsim_firmware_link_changed(firmware, is_active);
+    if (is_active && !firmware->link_active)
+        flitsim_firmware_link_changed(firmware, true);
     if (events & SLOT_BUTTON_PRESSED)
         listener->attention(listener->context);
 }

@@ -20,6 +20,7 @@ void flitsim_firmware_welcome_slots(struct firmware *firmware);
 /* Has a downstream port interrupt on its events, and learns whether its link is active. */
 void flitsim_watch_slot(struct firmware *firmware);
 void flitsim_hear_slot(struct firmware *firmware);
+void flitsim_hear_link_loss(void *software);
 
 /* configure.c */
 

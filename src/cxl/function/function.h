@@ -91,12 +91,17 @@ struct function_hooks {
     void (*reset_lds)(void *part, uint16_t lds);
 };
 
-/* The software above a root port. Each may be NULL. */
-struct root_listener {
+/* The software above a port that faces down. Each may be NULL. */
+struct port_listener {
     void *software;
+
+    /* Of a root port. An error is a message of a class that Root Error Command enables. */
     void (*interrupt)(void *software, uint32_t data);
-    /* An error message, of a class that Root Error Command enables. */
     void (*error)(void *software, enum error_class class, uint16_t source);
+
+    /* Of a downstream port, by a sideband signal. An interrupt would not do: it waits behind DMA
+     * writes, which may be waiting for the very device that has gone. */
+    void (*link_lost)(void *software);
 };
 
 /* The errors of CXL.cache and CXL.mem, by their bits in the RAS registers. */
@@ -128,7 +133,7 @@ struct doe_state {
 struct function {
     struct function_setup setup;
     struct function_hooks hooks;
-    struct root_listener listener;
+    struct port_listener listener;
     const struct power_agent *power; /* of its end of the link, or NULL */
     struct io_service service;
     unsigned traits;

@@ -30,6 +30,7 @@ static bool note(struct function *bridge, unsigned event, unsigned watch)
 
 void flitsim_slot_show(struct function *bridge, bool present, bool link_active)
 {
+    bool is_lost = bridge->link_active && !link_active;
     bool interrupts = false;
 
     if (present != get(bridge, PCIE_PRESENT))
@@ -38,6 +39,8 @@ void flitsim_slot_show(struct function *bridge, bool present, bool link_active)
         interrupts |= note(bridge, PCIE_LINK_CHANGED, PCIE_WATCH_LINK);
     set(bridge, PCIE_PRESENT, present);
     bridge->link_active = link_active;
+    if (is_lost && bridge->listener.link_lost != NULL)
+        bridge->listener.link_lost(bridge->listener.software);
     if (interrupts)
         flitsim_function_interrupt(bridge, HOT_PLUG_VECTOR);
 }

@@ -157,10 +157,7 @@ static void follow_link(struct vppb *vppb)
     flitsim_slot_show(vppb->function, is_present, is_up);
     vppb->is_contained &= flitsim_slot_is_watched(vppb->function) &&
                           flitsim_reg_get(&vppb->function->regs, PCIE_LINK_CHANGED);
-    if (vppb->is_contained)
-        return;
-    flitsim_vppb_send_answers(vppb);
-    if (can_serve && outlet->serves == NULL)
+    if (can_serve && outlet->serves == NULL && !vppb->is_contained)
         start_serving(vppb);
 }
 

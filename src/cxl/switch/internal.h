@@ -31,7 +31,6 @@ void flitsim_vcs_follow_outlets(struct vcs *vcs);
 
 /* Answers the requests that are open at the vPPB's outlet, which no longer serves. */
 void flitsim_vppb_end_requests(struct vppb *vppb);
-void flitsim_vppb_send_answers(struct vppb *vppb);
 
 /* tlps.c: CXL.io */
 

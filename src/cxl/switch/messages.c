@@ -69,8 +69,8 @@ static bool wants_data(const struct message *request)
     return (request->channel == M2S_REQ) & (reads >> flitsim_message_get(request, M2S_OPCODE) & 1);
 }
 
-/* As a device answers what it does not decode. `vppb` may be NULL. */
-static void stand_in(struct vcs *vcs, struct vppb *vppb, struct parcel *request, bool with_data)
+/* As a device answers what it does not decode. */
+static void stand_in(struct vcs *vcs, struct parcel *request, bool with_data)
 {
     struct cxl_switch *sw = vcs->port->owner;
 
@@ -80,10 +80,7 @@ static void stand_in(struct vcs *vcs, struct vppb *vppb, struct parcel *request,
         flitsim_message_set(&request->message, S2M_DRS_POISON, 1);
         flitsim_line_ruin(request->message.data);
     }
-    if (vppb != NULL && vppb->is_contained)
-        flitsim_fifo_push(&vppb->answers, &request->node);
-    else
-        flitsim_port_send(vcs->port->port, request, flitsim_switch_exit_ps(sw));
+    flitsim_port_send(vcs->port->port, request, flitsim_switch_exit_ps(sw));
 }
 
 /* The Home agent itself ends the requests to a Type 2 device that has gone. */
@@ -94,7 +91,7 @@ RARELY_RUN static void turn_back(struct vcs *vcs, struct vppb *vppb, struct parc
         return;
     }
     flitsim_port_release(vcs->port->port, parcel->message.channel);
-    stand_in(vcs, vppb, parcel, wants_data(&parcel->message));
+    stand_in(vcs, parcel, wants_data(&parcel->message));
 }
 
 NEVER_INLINED static bool make_room_for_tag(struct vcs *vcs, size_t tag)
@@ -392,17 +389,8 @@ void flitsim_vppb_end_requests(struct vppb *vppb)
             continue;
         flitsim_message_init(&answer->message, M2S_REQ);
         flitsim_message_set(&answer->message, M2S_TAG, tag);
-        stand_in(vcs, vppb, answer, open->wants_data);
+        stand_in(vcs, answer, open->wants_data);
     }
     if (goes_on)
         flitsim_link_renew_journeys(outlet->port->port->link);
-}
-
-void flitsim_vppb_send_answers(struct vppb *vppb)
-{
-    const struct switch_port *port = vppb->vcs->port;
-
-    while (!flitsim_fifo_empty(&vppb->answers))
-        flitsim_port_send(port->port, FIFO_POP(&vppb->answers, struct parcel),
-                          flitsim_switch_exit_ps(port->owner));
 }

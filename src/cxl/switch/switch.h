@@ -60,10 +60,9 @@ struct vppb {
     unsigned holds;        /* that it has passed on */
     bool is_coherent;
 
-    /* Its link has gone down, and software has yet to acknowledge that. Nothing passes, and what
-     * the switch answers in the device's place waits. */
+    /* Its link has gone down, and software has yet to acknowledge that. Nothing passes, since it
+     * may have been meant for the device as that was before. */
     bool is_contained;
-    struct fifo answers;
 
     struct fifo open_tlps; /* the non-posted requests that it has passed down */
     struct power_request power;

@@ -126,10 +126,8 @@ static enum flitsim_status fit(const struct plan *plan)
     const struct scenario *scenario = plan->loader->scenario;
 
     for (size_t i = 0; i < scenario->region_count; i++)
-        plan->rooms[i] = (struct room){ .free_bytes = scenario->regions[i].size_bytes };
-    for (size_t i = 0; i < scenario->buffer_count; i++)
-        plan->rooms[scenario->buffers[i].region].free_bytes -=
-            flitsim_buffer_span_bytes(&scenario->buffers[i]);
+        plan->rooms[i] = (struct room){ .free_bytes = scenario->regions[i].size_bytes -
+                                                      scenario->regions[i].buffer_bytes };
 
     for (size_t i = 0; i < scenario->workload_count; i++) {
         const struct target_spec *target = target_of(plan, i);

@@ -47,7 +47,8 @@ struct first_event {
     size_t slot;                    /* that it is then bound to; or NO_INDEX */
 };
 
-/* A device is in its first slot at boot, unless the first thing that happens puts it there. */
+/* A device is in its first slot at boot, unless the first thing that happens puts it there, or
+ * binds it elsewhere while nothing there has a use for it. */
 static enum flitsim_status settle_bindings(struct loader *loader)
 {
     struct scenario *scenario = loader->scenario;
@@ -71,11 +72,16 @@ static enum flitsim_status settle_bindings(struct loader *loader)
     }
     for (size_t i = 0; i < scenario->slot_count; i++) {
         struct slot_spec *slot = &scenario->slots[i];
-        const char *device = name_of(scenario, slot->device);
+        const char *device = slot->region != NO_INDEX && !slot->is_share
+                                 ? scenario->regions[slot->region].entry.name
+                                 : name_of(scenario, slot->device);
+        const struct first_event *first = &firsts[slot->device];
+        bool is_used = i < loader->used_slot_count;
 
-        if (firsts[slot->device].event != NULL && firsts[slot->device].slot == i && !slot->is_share)
+        if (first->event != NULL && first->slot != NO_INDEX && !slot->is_share &&
+            (first->slot == i || !is_used))
             slot->is_bound = false;
-        if (!slot->is_bound && !will_be_bound[i])
+        if (is_used && !slot->is_bound && !will_be_bound[i])
             return REFUSE(loader, slot->at,
                           "'%s' belongs to '%s', and only one host can have it at a time; move it "
                           "with an event {do: bind, part: %s, to: %s}, or share 'logical_devices' "

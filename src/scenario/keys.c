@@ -59,8 +59,9 @@ static const struct key region_keys[] = {
 };
 
 static const struct key buffer_keys[] = {
-    { "in", &flitsim_home_type, BUFFER(region), .required = true, .repeats = OVER_PARTS,
-      .meaning = "The host, device or region whose memory holds it." },
+    { "in", &flitsim_home_type, WHOLE, .required = true, .repeats = OVER_PARTS,
+      .meaning = "The host, device or region whose memory holds it; or a pool, for the share of "
+                 "its first user." },
     { "size", &flitsim_size_type, BUFFER(size_bytes), .fallback = "4KiB", .least = "64B",
       .most = "4PiB", .multiple_of = "64B",
       .meaning = "It takes whole pages of 4 KiB, and starts as zeros unless an `image` fills it." },

@@ -67,6 +67,7 @@ struct loader {
     struct names links; /* their names are apart from the parts' */
     const char **memory_names; /* of the interleave sets and pools */
     size_t memory_name_count;
+    size_t used_slot_count; /* later slots have no workload or buffer */
     struct members components;
     struct members link_members;
     const struct member *member; /* the one being read; or NULL */
@@ -287,7 +288,7 @@ extern const struct key_type flitsim_devices_type; /* struct region_spec */
 extern const struct key_type flitsim_pools_type;
 
 extern const struct key_type flitsim_buffers_type;
-extern const struct key_type flitsim_home_type; /* size_t */
+extern const struct key_type flitsim_home_type; /* struct buffer_spec */
 
 extern const struct key_type flitsim_workloads_type;
 extern const struct key_type flitsim_agent_type;   /* struct workload_spec */

@@ -179,13 +179,17 @@ struct region_spec {
     size_t ways;                       /* 0 for the host's own memory */
     uint64_t granularity_bytes;
     uint64_t size_bytes;
+    uint64_t buffer_bytes; /* of those, that buffers take */
 };
 
 /* Memory that workloads share. It takes whole pages of BIAS_PAGE_BYTES from its region. */
 struct buffer_spec {
     struct entry entry;
-    size_t region;
+    const char *home; /* as it was named */
+    struct location home_at;
+    size_t region; /* of that, in the host of its first user */
     uint64_t size_bytes;
+    struct location size_at;
 };
 
 static inline uint64_t flitsim_buffer_span_bytes(const struct buffer_spec *buffer)

@@ -66,6 +66,10 @@ enum flitsim_status flitsim_check_address_spaces(struct loader *loader);
 enum flitsim_status flitsim_region_for(struct loader *loader, const struct part *part, size_t host,
                                        struct location at, size_t *out);
 
+/* buffers.c: gives a buffer its region in a host's domain, or ANY_HOST's, unless it has one. */
+enum flitsim_status flitsim_place_buffer(struct loader *loader, struct buffer_spec *buffer,
+                                         size_t host);
+
 /* pools.c */
 
 enum flitsim_status flitsim_share_of(struct loader *loader, const struct part *pool, size_t host,

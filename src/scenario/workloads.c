@@ -21,6 +21,10 @@ enum flitsim_status flitsim_find_memory(struct loader *loader, const char *name,
     struct part *part = NULL;
 
     TRY(flitsim_find_single(loader, name, at, &part));
+    if (part->is_buffer)
+        TRY(flitsim_place_buffer(loader, &scenario->buffers[part->buffer],
+                                 flitsim_is_genz(host->kind) ? ANY_HOST
+                                                             : (size_t)(host - components)));
     *out = *part;
     TRY(flitsim_region_for(loader, part,
                            flitsim_is_genz(host->kind) && part->component != NO_INDEX &&
@@ -269,6 +273,9 @@ static enum flitsim_status read_workloads(struct loader *loader, const struct ke
         scenario->workload_count++;
         TRY(read_workload(loader, &members.list[i], &scenario->workloads[i]));
     }
+    for (size_t i = 0; i < scenario->buffer_count; i++)
+        TRY(flitsim_place_buffer(loader, &scenario->buffers[i], ANY_HOST));
+    loader->used_slot_count = scenario->slot_count;
     TRY(flitsim_cast_sharers(loader));
     TRY(flitsim_count_agents(loader, &members));
     TRY(flitsim_list_genz_targets(loader));

@@ -12,16 +12,20 @@ void flitsim_hear_link_loss(void *software)
         flitsim_firmware_link_changed(firmware, false);
 }
 
-/* Reads with `own`. The answer is out of date if the link was lost while that was on its way. */
-static bool link_is_active(const struct firmware *firmware, struct firmware *own)
+/* `losses` were counted before the status was read or cleared. After a later one the port may pass
+ * nothing although its link is back, so it takes another look. */
+static void welcome_link(struct firmware *firmware, bool is_active, uint64_t losses)
 {
-    uint64_t losses = firmware->link_losses;
-
-    return flitsim_field_read(own, AT_PORT, PCIE_LINK_ACTIVE) && firmware->link_losses == losses;
+    if (firmware->link_losses != losses)
+        flitsim_hear_slot(firmware);
+    else if (is_active && !firmware->link_active)
+        flitsim_firmware_link_changed(firmware, true);
 }
 
 void flitsim_watch_slot(struct firmware *firmware)
 {
+    uint64_t losses = firmware->link_losses;
+
     flitsim_aim_vectors(firmware, AT_PORT, 1);
     flitsim_field_write(firmware, AT_PORT, PCI_BUS_MASTER, 1);
     flitsim_field_write(firmware, AT_PORT, PCIE_SLOT_STATUS, SLOT_EVENTS);
@@ -31,31 +35,31 @@ void flitsim_watch_slot(struct firmware *firmware)
                             flitsim_reg_mask(PCIE_SLOT_CONTROL, PCIE_WATCH_LINK) |
                             flitsim_reg_mask(PCIE_SLOT_CONTROL, PCIE_SLOT_INTERRUPTS));
 
-    bool is_active = link_is_active(firmware, firmware);
+    bool is_active = flitsim_field_read(firmware, AT_PORT, PCIE_LINK_ACTIVE);
 
     firmware->port_is_ready = flitsim_firmware_is_well(firmware);
-    if (firmware->port_is_ready && is_active && !firmware->link_active)
-        flitsim_firmware_link_changed(firmware, true);
+    if (firmware->port_is_ready)
+        welcome_link(firmware, is_active, losses);
 }
 
 /* A link that was lost passes nothing until the status is cleared. */
 static void look_at_slot(struct firmware *firmware, struct firmware *own)
 {
     const struct slot_listener *listener = &firmware->setup.listener;
+    uint64_t losses = firmware->link_losses;
     uint64_t events = flitsim_field_read(own, AT_PORT, PCIE_SLOT_STATUS) & SLOT_EVENTS;
 
-    if (events == 0 || !flitsim_firmware_is_well(own))
+    if (!flitsim_firmware_is_well(own))
         return;
     flitsim_field_write(own, AT_PORT, PCIE_SLOT_STATUS, events);
     if (events & SLOT_PRESENCE_CHANGED)
         flitsim_field_write(own, AT_PORT, PCIE_POWER_OFF, 0);
 
-    bool is_active = link_is_active(firmware, own);
+    bool is_active = flitsim_field_read(own, AT_PORT, PCIE_LINK_ACTIVE);
 
     if (!flitsim_firmware_is_well(own))
         return;
-    if (is_active && !firmware->link_active)
-        flitsim_firmware_link_changed(firmware, true);
+    welcome_link(firmware, is_active, losses);
     if (events & SLOT_BUTTON_PRESSED)
         listener->attention(listener->context);
 }

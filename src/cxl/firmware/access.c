@@ -42,9 +42,26 @@ static enum io_result cross_link(struct firmware *firmware, struct tlp_header he
     return pending.request.result;
 }
 
+/* Returns whether it went well. A port stays in reach when its device has failed, before or
+ * meanwhile; but success must not hide that the link of a device has gone. */
+static bool send(struct firmware *firmware, enum link_end end, struct tlp_header header,
+                 uint8_t *data)
+{
+    if (end == AT_DEVICE && !flitsim_firmware_is_well(firmware))
+        return false;
+
+    enum io_result result = flitsim_bridge_forwards(firmware->setup.root, &header)
+                                ? cross_link(firmware, header, data)
+                                : IO_UNSUPPORTED;
+
+    if (result != IO_DONE)
+        firmware->result = result;
+    return end == AT_PORT ? result == IO_DONE : flitsim_firmware_is_well(firmware);
+}
+
 /* `address` is that of the first byte. Returns what a read gives. */
-static uint64_t transact(struct firmware *firmware, struct tlp_header header, uint64_t address,
-                         size_t size_bytes, uint64_t value)
+static uint64_t transact(struct firmware *firmware, enum link_end end, struct tlp_header header,
+                         uint64_t address, size_t size_bytes, uint64_t value)
 {
     struct function *root = firmware->setup.root;
     unsigned shift = address % DW_BYTES * 8;
@@ -53,20 +70,10 @@ static uint64_t transact(struct firmware *firmware, struct tlp_header header, ui
 
     assert(address % DW_BYTES + size_bytes <= sizeof(data));
     flitsim_store_le64(data, value << shift);
-    if (flitsim_function_claims(root, &header)) {
+    if (flitsim_function_claims(root, &header))
         flitsim_function_perform(root, &header, data);
-    } else {
-        if (flitsim_firmware_is_well(firmware)) {
-            enum io_result result = flitsim_bridge_forwards(root, &header)
-                                        ? cross_link(firmware, header, data)
-                                        : IO_UNSUPPORTED;
-
-            if (result != IO_DONE) /* success must not hide that the link has gone meanwhile */
-                firmware->result = result;
-        }
-        if (!flitsim_firmware_is_well(firmware))
-            return ones;
-    }
+    else if (!send(firmware, end, header, data))
+        return ones;
     return flitsim_load_le64(data) >> shift & ones;
 }
 
@@ -83,7 +90,7 @@ static struct tlp_header config_request(const struct firmware *firmware, enum tl
 uint32_t flitsim_config_read(struct firmware *firmware, uint16_t id, unsigned offset,
                              size_t size_bytes)
 {
-    return (uint32_t)transact(firmware,
+    return (uint32_t)transact(firmware, AT_DEVICE,
                               config_request(firmware, TLP_CFG_RD0, id, offset, size_bytes), offset,
                               size_bytes, 0);
 }
@@ -91,21 +98,22 @@ uint32_t flitsim_config_read(struct firmware *firmware, uint16_t id, unsigned of
 void flitsim_config_write(struct firmware *firmware, uint16_t id, unsigned offset,
                           size_t size_bytes, uint32_t value)
 {
-    (void)transact(firmware, config_request(firmware, TLP_CFG_WR0, id, offset, size_bytes), offset,
+    (void)transact(firmware, AT_DEVICE,
+                   config_request(firmware, TLP_CFG_WR0, id, offset, size_bytes), offset,
                    size_bytes, value);
 }
 
 uint64_t flitsim_mmio_read(struct firmware *firmware, uint64_t address, size_t size_bytes)
 {
-    return transact(firmware, flitsim_tlp_memory(TLP_MRD, address, size_bytes), address, size_bytes,
-                    0);
+    return transact(firmware, AT_DEVICE, flitsim_tlp_memory(TLP_MRD, address, size_bytes), address,
+                    size_bytes, 0);
 }
 
 void flitsim_mmio_write(struct firmware *firmware, uint64_t address, size_t size_bytes,
                         uint64_t value)
 {
-    (void)transact(firmware, flitsim_tlp_memory(TLP_MWR, address, size_bytes), address, size_bytes,
-                   value);
+    (void)transact(firmware, AT_DEVICE, flitsim_tlp_memory(TLP_MWR, address, size_bytes), address,
+                   size_bytes, value);
 }
 
 /* Places */
@@ -117,21 +125,16 @@ static bool is_there(struct firmware *firmware, struct block_place place)
     return place.space != BLOCK_ABSENT;
 }
 
-/* These two stand around an access, which then reaches a port even if its device has failed. */
-
-static enum io_result set_failure_aside(struct firmware *firmware, enum link_end end)
+static uint64_t transact_at(struct firmware *firmware, enum link_end end, struct block_place place,
+                            bool writes, size_t size_bytes, uint64_t value)
 {
-    enum io_result failure = end == AT_PORT ? firmware->result : IO_DONE;
+    struct tlp_header header =
+        place.space == BLOCK_IN_MEMORY
+            ? flitsim_tlp_memory(writes ? TLP_MWR : TLP_MRD, place.address, size_bytes)
+            : config_request(firmware, writes ? TLP_CFG_WR0 : TLP_CFG_RD0, firmware->ends[end].id,
+                             (unsigned)place.address, size_bytes);
 
-    if (failure != IO_DONE)
-        firmware->result = IO_DONE;
-    return failure;
-}
-
-static void restore_failure(struct firmware *firmware, enum io_result failure)
-{
-    if (failure != IO_DONE)
-        firmware->result = failure;
+    return transact(firmware, end, header, place.address, size_bytes, value);
 }
 
 uint64_t flitsim_place_read(struct firmware *firmware, enum link_end end, struct block_place place,
@@ -139,31 +142,16 @@ uint64_t flitsim_place_read(struct firmware *firmware, enum link_end end, struct
 {
     if (!is_there(firmware, place))
         return flitsim_ones(8 * (unsigned)size_bytes);
-
-    enum io_result failure = set_failure_aside(firmware, end);
-    uint64_t value = place.space == BLOCK_IN_MEMORY
-                         ? flitsim_mmio_read(firmware, place.address + offset, size_bytes)
-                         : flitsim_config_read(firmware, firmware->ends[end].id,
-                                               (unsigned)place.address + offset, size_bytes);
-
-    restore_failure(firmware, failure);
-    return value;
+    place.address += offset;
+    return transact_at(firmware, end, place, false, size_bytes, 0);
 }
 
 static void write_at(struct firmware *firmware, enum link_end end, struct block_place place,
                      unsigned offset, size_t size_bytes, uint32_t value)
 {
-    if (!is_there(firmware, place))
-        return;
-
-    enum io_result failure = set_failure_aside(firmware, end);
-
-    if (place.space == BLOCK_IN_MEMORY)
-        flitsim_mmio_write(firmware, place.address + offset, size_bytes, value);
-    else
-        flitsim_config_write(firmware, firmware->ends[end].id, (unsigned)place.address + offset,
-                             size_bytes, value);
-    restore_failure(firmware, failure);
+    place.address += offset;
+    if (is_there(firmware, place))
+        (void)transact_at(firmware, end, place, true, size_bytes, value);
 }
 
 /* Fields */

@@ -58,7 +58,7 @@ static bool is_plain_port(const struct port *port)
 /* Whether the timers that know only CXL.cache and CXL.mem would do. */
 static bool is_plain(const struct link *link)
 {
-    return link->wire.unusual_flits == 0 && !flitsim_power_is_watched(link) &&
+    return link->wire.unusual_flits == 0 && link->tap == NULL && !flitsim_power_is_watched(link) &&
            is_plain_port(&link->ports[DOWN]) && is_plain_port(&link->ports[UP]);
 }
 
@@ -226,6 +226,12 @@ static enum flit_protocol identify(struct port *port, const struct flit_label *i
 static void take_flit(struct port *port, const struct flit_record *flit,
                       const struct flit_label *its_label)
 {
+    struct link_tap *tap = port->link->tap;
+
+    if (UNLIKELY(tap != NULL))
+        tap->flit(tap, port->peer->direction,
+                  flitsim_link_is_pcie(port->link) ? NULL : its_label->id, flit->bytes);
+
     enum flit_protocol protocol = identify(port, its_label);
 
     port->link->wire.unusual_flits -= !its_label->is_plain;

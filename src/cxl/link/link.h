@@ -8,6 +8,7 @@
 #include "cxl/link/lookahead.h"
 #include "cxl/link/phy.h"
 #include "cxl/link/port.h"
+#include "cxl/link/tap.h"
 #include "cxl/wire/crc16.h"
 
 /* What all the links of a simulation share. */
@@ -112,6 +113,7 @@ struct link {
     unsigned futile_repairs;
     uint64_t progress; /* at the last repair */
 
+    struct link_tap *tap; /* or NULL */
     struct power power;
     struct link_stats stats;
 };

@@ -1,0 +1,3 @@
+target_sources(flitsim_core PRIVATE
+    analyser.c
+    sighting.c)

@@ -1,0 +1,197 @@
+#include "check/analyser.h"
+
+#define FRAMES_BEFORE_RETRY 5U
+
+/* One direction, while a flit of it is read. */
+struct reading {
+    struct analyser *analyser;
+    struct analysed_stream *stream;
+    enum direction direction;
+};
+
+static struct reading reading_of(struct link_tap *tap, enum direction direction)
+{
+    struct analyser *analyser = CONTAINER_OF(tap, struct analyser, tap);
+
+    return (struct reading){ analyser, &analyser->streams[direction], direction };
+}
+
+static void tell(const struct reading *reading, struct sighting *seen)
+{
+    const struct analyser_setup *setup = &reading->analyser->setup;
+
+    seen->direction = reading->direction;
+    seen->at_ps = setup->clock->now_ps;
+    setup->found(setup->context, seen);
+}
+
+/* CXL.io */
+
+static void read_tlp(const struct reading *reading, const struct frame *frame)
+{
+    struct sighting seen = { .kind = SEEN_TLP, .tlp.sequence = frame->sequence };
+    struct tlp tlp;
+    const char *broken = flitsim_tlp_unpack(frame->bytes, frame->size_bytes, &tlp);
+
+    seen.tlp.header = tlp.header;
+    seen.tlp.prefix = tlp.prefix;
+    if (broken == NULL)
+        memcpy(seen.tlp.payload, tlp.payload,
+               min_u64(flitsim_tlp_payload_bytes(&tlp.header), KEPT_PAYLOAD_BYTES));
+    seen.fault = !frame->crc_ok                   ? "bad LCRC"
+                 : frame->kind == FRAME_NULLIFIED ? "nullified"
+                                                  : broken;
+    tell(reading, &seen);
+}
+
+static void read_io(const struct reading *reading, const uint8_t piece[IO_PIECE_BYTES])
+{
+    struct frame frame;
+
+    for (size_t at = 0; flitsim_deframe(&reading->stream->deframer, piece, &at, &frame);) {
+        if (frame.kind == FRAME_DLLP)
+            tell(reading, &(struct sighting){ .kind = SEEN_DLLP,
+                                              .fault = frame.crc_ok ? NULL : "bad CRC",
+                                              .dllp = frame.dllp });
+        else if (frame.kind == FRAME_ERROR)
+            tell(reading, &(struct sighting){ .kind = SEEN_TLP, .fault = "bad framing" });
+        else
+            read_tlp(reading, &frame);
+    }
+}
+
+/* CXL.cache and CXL.mem */
+
+static void take_message(void *context, const struct message *message)
+{
+    tell(context, &(struct sighting){ .kind = SEEN_MESSAGE, .message = *message });
+}
+
+/* Where the rollover is not known, its three empty slots tell a control flit from data. */
+static bool is_control(const struct reading *reading, const uint8_t bytes[FLIT_BYTES])
+{
+    static const uint8_t empty[FLIT_PAYLOAD_BYTES - CHUNK_BYTES];
+    const struct analysed_stream *stream = reading->stream;
+    uint64_t header = flitsim_load_le64(bytes);
+
+    if (!flitsim_bits_get(&header, FLIT_TYPE))
+        return false;
+    if (stream->is_retrying || stream->is_lost || reading->analyser->setup.is_encrypted)
+        return memcmp(bytes + CHUNK_BYTES, empty, sizeof(empty)) == 0;
+    return !flitsim_unpacker_expects_all_data(&stream->unpacker);
+}
+
+static void read_control(const struct reading *reading, const uint8_t bytes[FLIT_BYTES])
+{
+    struct analysed_stream *stream = reading->stream;
+    struct sighting seen = {
+        .kind = SEEN_CONTROL,
+        .control = { flitsim_load_le64(bytes), flitsim_load_le64(bytes + 8) },
+    };
+    uint64_t kind = flitsim_bits_get(seen.control, CONTROL_KIND);
+
+    stream->is_retrying &= kind != RETRY_ACK || stream->frames < FRAMES_BEFORE_RETRY;
+    stream->frames = kind == RETRY_FRAME ? stream->frames + 1 : 0;
+    tell(reading, &seen);
+}
+
+static void read_cachemem(struct reading *reading, const uint8_t bytes[FLIT_BYTES])
+{
+    struct analysed_stream *stream = reading->stream;
+
+    if (is_control(reading, bytes)) {
+        read_control(reading, bytes);
+        return;
+    }
+    stream->frames = 0;
+    if (stream->is_retrying || stream->is_lost || reading->analyser->setup.is_encrypted)
+        return;
+
+    const char *broken = flitsim_unpack(&stream->unpacker, bytes, take_message, reading);
+
+    stream->is_lost = broken != NULL;
+    if (broken != NULL)
+        tell(reading, &(struct sighting){
+                          .kind = SEEN_FLIT, .fault = broken, .flit.protocol = FLIT_OF_CACHEMEM });
+}
+
+/* The tap */
+
+static void read_almp(const struct reading *reading, const uint8_t bytes[FLIT_BYTES])
+{
+    struct sighting seen = { .kind = SEEN_ALMP };
+
+    seen.fault = flitsim_almp_unpack(bytes, &seen.almp) ? NULL : "its copies differ";
+    tell(reading, &seen);
+}
+
+static void see_flit(struct link_tap *tap, enum direction direction, const uint8_t *id,
+                     const uint8_t *bytes)
+{
+    struct reading reading = reading_of(tap, direction);
+    struct sighting seen = { .kind = SEEN_FLIT, .flit.has_id = id != NULL };
+    enum flit_protocol protocol = FLIT_OF_IO;
+
+    memcpy(seen.flit.bytes, bytes, id != NULL ? FLIT_BYTES : IO_PIECE_BYTES);
+    if (id != NULL) {
+        enum id_verdict verdict = flitsim_protocol_id_read(id, true, &protocol);
+
+        memcpy(seen.flit.id, id, PROTOCOL_ID_BYTES);
+        seen.fault = verdict != ID_GOOD ? "bad protocol ID" : NULL;
+        protocol = verdict == ID_GOOD || verdict == ID_CORRECTED ? protocol : FLIT_PROTOCOLS;
+    }
+
+    bool is_damaged =
+        protocol == FLIT_OF_CACHEMEM && !flitsim_flit_intact(bytes, reading.analyser->crc16);
+
+    seen.flit.protocol = protocol;
+    seen.fault = is_damaged ? "bad CRC" : seen.fault;
+    tell(&reading, &seen);
+    if (is_damaged) {
+        reading.stream->is_retrying = true;
+        reading.stream->frames = 0;
+    } else if (protocol == FLIT_OF_CACHEMEM) {
+        read_cachemem(&reading, bytes);
+    } else if (protocol == FLIT_OF_IO) {
+        read_io(&reading, bytes);
+    } else if (protocol == FLIT_OF_ALMP) {
+        read_almp(&reading, bytes);
+    }
+}
+
+static void see_ordered_set(struct link_tap *tap, enum direction direction,
+                            const struct ordered_set *set)
+{
+    struct reading reading = reading_of(tap, direction);
+
+    tell(&reading, &(struct sighting){ .kind = SEEN_ORDERED_SET, .set = *set });
+}
+
+static void restart(struct analyser *analyser)
+{
+    for (enum direction direction = DOWN; direction <= UP; direction++)
+        analyser->streams[direction] =
+            (struct analysed_stream){ .unpacker = { direction, .multi_header = true } };
+}
+
+/* Recovery loses the flits on the wires, so a retry follows it. */
+static void see_state(struct link_tap *tap, enum ltssm_state state)
+{
+    struct reading reading = reading_of(tap, DOWN);
+
+    if (state == LTSSM_DETECT)
+        restart(reading.analyser);
+    for (size_t i = 0; state == LTSSM_RECOVERY && i < DIRECTION_COUNT; i++) {
+        reading.analyser->streams[i].is_retrying = true;
+        flitsim_deframer_restart(&reading.analyser->streams[i].deframer);
+    }
+    tell(&reading, &(struct sighting){ .kind = SEEN_STATE, .state = state });
+}
+
+void flitsim_analyser_init(struct analyser *analyser, const struct analyser_setup *setup)
+{
+    analyser->tap = (struct link_tap){ see_flit, see_ordered_set, see_state };
+    analyser->setup = *setup;
+    analyser->crc16 = flitsim_crc16_best();
+    restart(analyser);
+}

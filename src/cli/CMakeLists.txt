@@ -1,5 +1,6 @@
 add_executable(flitsim_cli
     codec.c
+    comply.c
     errors.c
     examples.c
     flaws.c
@@ -17,6 +18,7 @@ add_executable(flitsim_cli
     scenario_source.c
     standard_output.c
     tables.c
+    tests.c
     verify.c)
 target_link_libraries(flitsim_cli PRIVATE flitsim_core)
 set_target_properties(flitsim_cli PROPERTIES

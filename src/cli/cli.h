@@ -32,6 +32,12 @@ enum option_id {
     OPTION_MURPHI,
     OPTION_HOST,
     OPTION_SUMMARY,
+    OPTION_AREA,
+    OPTION_TEST,
+    OPTION_DEVICE,
+    OPTION_ITERATIONS,
+    OPTION_LIST,
+    OPTION_JUNIT,
     OPTION_JSON,
     OPTION_COUNT,
 };
@@ -58,6 +64,7 @@ struct command {
 };
 
 /* main.c lists these. */
+extern const struct command cli_comply_command;
 extern const struct command cli_decode_command;
 extern const struct command cli_encode_command;
 extern const struct command cli_examples_command;
@@ -66,6 +73,7 @@ extern const struct command cli_keys_command;
 extern const struct command cli_lspci_command;
 extern const struct command cli_run_command;
 extern const struct command cli_tables_command;
+extern const struct command cli_tests_command;
 extern const struct command cli_verify_command;
 
 /* Prints and frees the error, and gives the exit status for it. */

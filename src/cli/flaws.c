@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "report/table.h"
 
 /* NULL when memory has run out. */
 static struct json_object *flaws_as_json(void)
@@ -22,53 +23,63 @@ static struct json_object *flaws_as_json(void)
     return flitsim_json_finish(root);
 }
 
-static const char *kinds_of(const struct flaw *flaw)
+static struct figure kinds_of(const struct flaw *flaw)
 {
-    static const char *const names[2 * IN_PCIE] = {
-        [IN_HOST] = "host",
-        [IN_TYPE1 | IN_TYPE2] = "type1/2",
-        [IN_TYPE1 | IN_TYPE2 | IN_PCIE] = "type1/2, pcie",
-        [IN_TYPE2] = "type2",
-        [IN_TYPE3] = "type3",
-        [IN_ANY_CXL_PART] = "any CXL",
-        [IN_ANY_CXL_PART | IN_PCIE] = "any CXL, pcie",
-        [IN_GENZ_REQUESTER] = "genz-requester",
-        [IN_GENZ_MEMORY] = "genz-memory",
-        [IN_GENZ_SWITCH] = "genz-switch",
-        [IN_ANY_GENZ_PART] = "any Gen-Z",
+    static const struct {
+        unsigned sites;
+        const char *name;
+    } groups[] = {
+        { IN_ANY_CXL_PART, "any CXL" },
+        { IN_HOST, "host" },
+        { IN_TYPE1 | IN_TYPE2 | IN_TYPE3, "type1/2/3" },
+        { IN_TYPE1 | IN_TYPE2, "type1/2" },
+        { IN_TYPE2 | IN_TYPE3, "type2/3" },
+        { IN_TYPE1, "type1" },
+        { IN_TYPE2, "type2" },
+        { IN_TYPE3, "type3" },
+        { IN_PCIE, "pcie" },
+        { IN_SWITCH, "switch" },
+        { IN_ANY_GENZ_PART, "any Gen-Z" },
+        { IN_GENZ_REQUESTER, "genz-requester" },
+        { IN_GENZ_MEMORY, "genz-memory" },
+        { IN_GENZ_SWITCH, "genz-switch" },
+        { IN_GENZ_MANAGER, "genz-manager" },
     };
+    struct figure kinds = { "" };
+    unsigned left = flaw->sites;
 
-    assert(names[flaw->sites] != NULL);
-    return names[flaw->sites];
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        size_t length = strlen(kinds.text);
+
+        if ((left & groups[i].sites) != groups[i].sites)
+            continue;
+        left &= ~groups[i].sites;
+        (void)snprintf(kinds.text + length, sizeof(kinds.text) - length, "%s%s",
+                       length > 0 ? ", " : "", groups[i].name);
+    }
+    return kinds;
 }
 
-static void print_flaws(void)
+static void write_flaws(struct text *out, const struct json_object *result)
 {
-    static const char row[] = "%-*s  %-14s  %s\n";
-    size_t width = strlen("flaw");
+    struct text rows = { 0 };
 
+    (void)result;
+    flitsim_text_printf(&rows, "flaw\tin\twhat it does\n");
     for (size_t i = 0; flitsim_flaw(i) != NULL; i++)
-        width = max_u64(width, strlen(flitsim_flaw(i)->name));
-    printf(row, (int)width, "flaw", "in", "what it does");
-    for (size_t i = 0; flitsim_flaw(i) != NULL; i++) {
-        const struct flaw *flaw = flitsim_flaw(i);
-
-        printf(row, (int)width, flaw->name, kinds_of(flaw), flaw->description);
-    }
+        flitsim_text_printf(&rows, "%s\t%s\t%s\n", flitsim_flaw(i)->name,
+                            kinds_of(flitsim_flaw(i)).text, flitsim_flaw(i)->description);
+    flitsim_table(out, &rows, "lll");
 }
 
 static enum exit_status run_flaws(const struct arguments *arguments)
 {
     struct json_object *result = flaws_as_json();
     flitsim_error *error = NULL;
-    enum flitsim_status status = cli_write_json(arguments, result, &error);
+    enum flitsim_status status = cli_report(arguments, result, write_flaws, &error);
 
     json_object_put(result);
-    if (status != FLITSIM_OK)
-        return cli_report_error(status, error);
-    if (!cli_json_only(arguments))
-        print_flaws();
-    return EXIT_WELL;
+    return status == FLITSIM_OK ? EXIT_WELL : cli_report_error(status, error);
 }
 
 const struct command cli_flaws_command = {

@@ -22,10 +22,12 @@ static const struct command help_command = {
 static const struct command *const commands[] = {
     &cli_run_command,
     &cli_verify_command,
+    &cli_comply_command,
     &cli_lspci_command,
     &cli_examples_command,
     &cli_keys_command,
     &cli_tables_command,
+    &cli_tests_command,
     &cli_flaws_command,
     &cli_decode_command,
     &cli_encode_command,

@@ -29,6 +29,12 @@ const struct option_info cli_options[OPTION_COUNT] = {
                         "write the model for rumur; with -, do nothing else" },
     [OPTION_HOST] = { "--host", "NAME", "the host to look from; default the first" },
     [OPTION_SUMMARY] = { "--summary", NULL, "say it in words, with decoders and CDAT" },
+    [OPTION_AREA] = { "--area", "NAME", "only the tests of this area" },
+    [OPTION_TEST] = { "--test", "ID", "only this test" },
+    [OPTION_DEVICE] = { "--device", "NAME", "test only this part" },
+    [OPTION_ITERATIONS] = { "--iterations", "N|forever", "repeat them, with a new seed each time" },
+    [OPTION_LIST] = { "--list", NULL, "describe the tests, and run none" },
+    [OPTION_JUNIT] = { "--junit", "FILE|-", "write the result as JUnit XML" },
     [OPTION_JSON] = { "--json", "FILE|-", "write the result as JSON; with -, print nothing else" },
 };
 

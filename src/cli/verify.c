@@ -12,6 +12,7 @@
 #include "cli/scenario_source.h"
 #include "cxl/flaws/io_order.h"
 #include "report/table.h"
+#include "scenario/flaws.h"
 
 #define REFUSE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
 
@@ -67,27 +68,15 @@ static enum flitsim_status read_memory(const char *text, uint64_t *bytes, flitsi
 static enum flitsim_status read_flaw(const char *name, const struct flaw **found,
                                      flitsim_error **err)
 {
-    struct suggestion suggestion = { .wrong = name };
-
     if (name == NULL)
         return FLITSIM_OK;
-    for (size_t i = 0; flitsim_flaw(i) != NULL; i++) {
-        const struct flaw *flaw = flitsim_flaw(i);
-
-        flitsim_suggest(&suggestion, flaw->name);
-        if (!flitsim_same_word(flaw->name, name))
-            continue;
-        *found = flaw;
-        if (flaw->in_coherence || flitsim_is_order_flaw(flaw))
-            return FLITSIM_OK;
-        return REFUSE(err,
-                      "'%s' is no coherence flaw, so verify cannot model it; give it to a part, "
-                      "and use 'flitsim run'",
-                      flaw->name);
-    }
-    if (suggestion.best != NULL)
-        return REFUSE(err, "unknown flaw '%s'; did you mean '%s'?", name, suggestion.best);
-    return REFUSE(err, "unknown flaw '%s'; see 'flitsim flaws'", name);
+    TRY(flitsim_find_flaw(name, found, err));
+    if ((*found)->in_coherence || flitsim_is_order_flaw(*found))
+        return FLITSIM_OK;
+    return REFUSE(err,
+                  "'%s' is no coherence flaw, so verify cannot model it; give it to a part, "
+                  "and use 'flitsim run'",
+                  (*found)->name);
 }
 
 static enum flitsim_status add_request(const char *name, unsigned *requests, flitsim_error **err)

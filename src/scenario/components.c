@@ -9,17 +9,6 @@
 static enum flitsim_status read_flaws(struct loader *loader, const struct key *key,
                                       const struct node *value, void *field)
 {
-    static const enum flaw_site sites[] = {
-        [COMPONENT_HOST] = IN_HOST,
-        [COMPONENT_TYPE1] = IN_TYPE1,
-        [COMPONENT_TYPE2] = IN_TYPE2,
-        [COMPONENT_TYPE3] = IN_TYPE3,
-        [COMPONENT_PCIE] = IN_PCIE,
-        [COMPONENT_GENZ_REQUESTER] = IN_GENZ_REQUESTER,
-        [COMPONENT_GENZ_MEMORY] = IN_GENZ_MEMORY,
-        [COMPONENT_GENZ_SWITCH] = IN_GENZ_SWITCH,
-        [COMPONENT_GENZ_MANAGER] = IN_GENZ_MANAGER,
-    };
     struct component_spec *component = field;
 
     TRY(flitsim_want_list(loader, key->name, value));
@@ -34,7 +23,7 @@ static enum flitsim_status read_flaws(struct loader *loader, const struct key *k
         TRY(flitsim_enum_type.read(loader, key, name, &index));
 
         const struct flaw *flaw = flitsim_flaw(index);
-        if (!(flaw->sites & sites[component->kind]))
+        if (!(flaw->sites & flitsim_flaw_site(component->kind)))
             return REFUSE(loader, name->at, "%s cannot have the flaw '%s'; move it to another kind",
                           flitsim_component_kind_keys(component->kind)->noun, flaw->name);
         for (size_t k = 0; k < i; k++)

@@ -60,13 +60,13 @@ static void hold_hosts_of_switches(struct system *system, bool held)
 /* CXL's links train and the firmware configures their devices, and Gen-Z's managers discover their
  * fabrics. A switch is set up before its hosts see it. Results count from there, but for those of a
  * CXL link that fails. */
-static void boot(struct system *system)
+static void boot(struct system *system, uint64_t most_events)
 {
     flitsim_system_start_events(system, true);
     hold_hosts_of_switches(system, true);
-    flitsim_clock_run(&system->sim.clock, NEVER, UINT64_MAX);
+    flitsim_clock_run(&system->sim.clock, NEVER, most_events);
     hold_hosts_of_switches(system, false);
-    flitsim_clock_run(&system->sim.clock, NEVER, UINT64_MAX);
+    flitsim_clock_run(&system->sim.clock, NEVER, most_events);
     system->boot.is_over = true;
     flitsim_tasks_trim(&system->tasks);
     system->sim.zero_ps = flitsim_now(&system->sim);
@@ -118,13 +118,15 @@ static bool build(struct system *system, const struct system_options *options)
         flitsim_system_init_slots(system);
     for (size_t i = 0; ok && i < system->scenario->component_count; i++)
         ok = build_component(system, i);
-    ok = ok && load_images(system, options) && flitsim_system_add_domains(system) &&
+    ok = ok && load_images(system, options) &&
+         flitsim_system_add_domains(system, options->prepare != NULL) &&
          flitsim_system_add_links(system) && flitsim_system_add_genz(system, options->bytes) &&
          flitsim_system_add_functions(system) && flitsim_system_add_firmware(system) &&
-         flitsim_system_add_write_buffers(system) && flitsim_system_add_managers(system);
-    if (!ok)
+         flitsim_system_fit_flaws(system) && flitsim_system_add_write_buffers(system) &&
+         flitsim_system_add_managers(system);
+    if (!ok || (options->prepare != NULL && !options->prepare(system, options->context)))
         return false;
-    boot(system);
+    boot(system, options->most_boot_events != 0 ? options->most_boot_events : UINT64_MAX);
     if (options->readers == NULL)
         return system->sim.status == FLITSIM_OK;
     flitsim_system_start_events(system, false);

@@ -20,12 +20,20 @@
 #include "workload/feed.h"
 #include "workload/workload.h"
 
+struct system;
+
 struct system_options {
     bool bytes;    /* run every link on bytes */
     bool baseline; /* move each workload that has a baseline there */
     /* For each workload: its trace, or NULL. They outlive the system. Without this array the system
      * only boots: it has no workloads or later events, and is not for flitsim_system_run(). */
     struct feed_reader *const *readers;
+
+    /* For test equipment, or NULL. It comes before power-on, and gives false when memory has run
+     * out. Every host then has a Home agent. */
+    bool (*prepare)(struct system *system, void *context);
+    void *context;
+    uint64_t most_boot_events; /* 0 for no limit */
 };
 
 /* A slot, as it runs. */
@@ -168,7 +176,7 @@ bool flitsim_system_has_work(const struct system *system, uint64_t until_ps);
 
 /* Steps of flitsim_system_new(). Each gives false or NULL when memory has run out. */
 
-bool flitsim_system_add_domains(struct system *system);
+bool flitsim_system_add_domains(struct system *system, bool for_all);
 void flitsim_system_init_slots(struct system *system);
 bool flitsim_system_add_links(struct system *system);
 bool flitsim_system_plug_accelerator(struct system *system, size_t index, struct port *port,
@@ -176,6 +184,7 @@ bool flitsim_system_plug_accelerator(struct system *system, size_t index, struct
 bool flitsim_system_add_functions(struct system *system);
 bool flitsim_system_place_regions(struct system *system, size_t host);
 bool flitsim_system_add_firmware(struct system *system);
+bool flitsim_system_fit_flaws(struct system *system);
 bool flitsim_system_add_managers(struct system *system);
 void flitsim_system_hold_users_of_unbound(struct system *system);
 bool flitsim_system_add_write_buffers(struct system *system);
@@ -210,6 +219,12 @@ struct line_set flitsim_volatile_lines(const struct slot *slot);
 
 /* The coherent cache of a workload's agent. It takes every enum operation. */
 struct memory *flitsim_system_agent(struct system *system, const struct workload_spec *spec);
+
+/* That of a host's core. NULL when memory has run out. */
+struct memory *flitsim_system_core(struct system *system, size_t host, size_t number);
+
+/* What takes a host's uncached accesses to the memory in a slot. Likewise. */
+struct memory *flitsim_system_way_to(struct system *system, const struct slot_spec *slot);
 
 /* That of a device, or of the root port above it, by the way that it sends. */
 struct transactor *flitsim_transactor_at(const struct system *system, size_t device,

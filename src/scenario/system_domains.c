@@ -37,11 +37,14 @@ static bool build_domain(struct system *system, size_t component)
     return domain != NULL;
 }
 
-bool flitsim_system_add_domains(struct system *system)
+bool flitsim_system_add_domains(struct system *system, bool for_all)
 {
     const struct scenario *scenario = system->scenario;
     bool ok = true;
 
+    for (size_t i = 0; ok && for_all && i < scenario->component_count; i++)
+        if (scenario->components[i].kind == COMPONENT_HOST)
+            ok = build_domain(system, i);
     for (size_t i = 0; ok && i < scenario->workload_count; i++)
         if (scenario->workloads[i].coherent)
             ok = build_domain(system, scenario->workloads[i].agent);
@@ -80,28 +83,41 @@ bool flitsim_system_plug_accelerator(struct system *system, size_t index, struct
     return device->attachment != NULL;
 }
 
-/* A core is built when a workload first runs on it. */
-struct memory *flitsim_system_agent(struct system *system, const struct workload_spec *spec)
+/* A core is built when it is first used. */
+struct memory *flitsim_system_core(struct system *system, size_t host, size_t number)
 {
-    const struct component_spec *host = &system->scenario->components[spec->agent];
-    struct component *component = &system->components[spec->agent];
+    const struct component_spec *spec = &system->scenario->components[host];
+    struct component *component = &system->components[host];
     struct arena *arena = &system->sim.arena;
 
-    if (component->accelerator != NULL)
-        return &component->accelerator->agent->memory;
     if (component->cores == NULL)
-        component->cores = ARENA_ARRAY(arena, struct agent *, host->cores);
+        component->cores = ARENA_ARRAY(arena, struct agent *, spec->cores);
     if (component->cores == NULL)
         return NULL;
 
-    struct agent **core = &component->cores[spec->core];
+    struct agent **core = &component->cores[number];
     if (*core == NULL) {
-        const char *name = flitsim_arena_printf(arena, "%s.core%zu", host->entry.name, spec->core);
+        const char *name = flitsim_arena_printf(arena, "%s.core%zu", spec->entry.name, number);
         if (name != NULL)
-            *core = flitsim_domain_add_core(component->socket, name, &host->cache,
-                                            host->random_choices);
+            *core = flitsim_domain_add_core(component->socket, name, &spec->cache,
+                                            spec->random_choices);
     }
     return *core != NULL ? &(*core)->memory : NULL;
+}
+
+struct memory *flitsim_system_agent(struct system *system, const struct workload_spec *spec)
+{
+    const struct accelerator *device = system->components[spec->agent].accelerator;
+
+    return device != NULL ? &device->agent->memory
+                          : flitsim_system_core(system, spec->agent, spec->core);
+}
+
+struct memory *flitsim_system_way_to(struct system *system, const struct slot_spec *slot)
+{
+    return system->components[slot->device].accelerator != NULL
+               ? flitsim_system_core(system, slot->host, 0)
+               : &system->components[slot->host].host->memory;
 }
 
 struct locator flitsim_system_locator(const struct system *system, const struct workload_spec *spec)

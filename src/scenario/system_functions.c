@@ -1,5 +1,6 @@
 /* Gives each device that is plugged in its registers, and what acts on them. */
 #include "cxl/device/management.h"
+#include "cxl/flaws/flaws.h"
 #include "scenario/system.h"
 
 static void decode_in_type3(void *router, const struct route *route, size_t count)
@@ -103,5 +104,30 @@ bool flitsim_system_add_functions(struct system *system)
 
     for (size_t i = 0; ok && i < system->scenario->component_count; i++)
         ok = system->scenario->components[i].link == NO_INDEX || add_function(system, i);
+    return ok;
+}
+
+static bool fit_flaws(const struct component_spec *spec, struct function *function)
+{
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < spec->flaw_count; i++)
+        ok = flitsim_flaw_fit(spec->flaws[i], function);
+    return ok;
+}
+
+bool flitsim_system_fit_flaws(struct system *system)
+{
+    const struct scenario *scenario = system->scenario;
+    const struct component_spec *specs = scenario->components;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < scenario->component_count; i++)
+        if (system->components[i].controls != NULL)
+            ok = fit_flaws(&specs[i], system->components[i].controls->function);
+    for (const struct slot *slot = system->slots; ok && slot < system->slots + scenario->slot_count;
+         slot++)
+        ok = fit_flaws(&specs[scenario->links[slot->spec->link].upper], slot->port) &&
+             (slot->vcs == NULL || fit_flaws(&specs[slot->spec->device], slot->vcs->function));
     return ok;
 }

@@ -19,6 +19,7 @@ enum flaw_site {
     IN_ANY_GENZ_PART = 240,
 
     IN_PCIE = 256,
+    IN_SWITCH = 512,
 };
 
 struct flaw {

@@ -57,7 +57,9 @@ static enum flitsim_status prepare(struct run *run, const struct run_options *op
         if (scenario->workloads[i].trace.path != NULL)
             TRY(open_trace(run, i, options, err));
     for (size_t i = 0; i < run->system_count; i++) {
-        struct system_options system = { options->bytes, i == BASELINE, run->readers[i] };
+        struct system_options system = { .bytes = options->bytes,
+                                         .baseline = i == BASELINE,
+                                         .readers = run->readers[i] };
         TRY(flitsim_system_new(scenario, &system, &run->systems[i], err));
     }
     return flitsim_system_check_images(run->systems[MAIN], err);

@@ -1,3 +1,2 @@
-target_sources(flitsim_core PRIVATE
-    flaws.c
-    io_order.c)
+file(GLOB flaws CONFIGURE_DEPENDS *.c)
+target_sources(flitsim_core PRIVATE ${flaws})

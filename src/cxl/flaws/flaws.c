@@ -186,8 +186,41 @@ static const struct port_flaw flaws[] = {
       .io = { .inbound = ignore_io_only } },
 };
 
+/* One for each other file of this folder, by what its flaws are in. */
+#define FLAW_LISTS(X)    \
+    /* transactions */   \
+    /* the link */       \
+    /* registers */      \
+    X(silence)           \
+    /* resets, errors */ \
+    /* switches, IDE */
+
+#define DECLARE(name) extern const struct flaw_list flitsim_##name##_flaws;
+FLAW_LISTS(DECLARE)
+
+#define POINT_TO(name) &flitsim_##name##_flaws,
+static const struct flaw_list *const lists[] = { FLAW_LISTS(POINT_TO) };
+
+/* NULL unless it is one of those. */
+static const struct fitted_flaw *as_fitted(const struct flaw *flaw)
+{
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (size_t k = 0; k < lists[i]->count; k++)
+            if (&lists[i]->flaws[k].flaw == flaw)
+                return &lists[i]->flaws[k];
+    return NULL;
+}
+
+bool flitsim_flaw_fit(const struct flaw *flaw, struct function *function)
+{
+    return as_fitted(flaw) == NULL || as_fitted(flaw)->fit(function);
+}
+
 const struct flaw *flitsim_cxl_flaw(size_t index)
 {
+    for (size_t i = 0; i < COUNT_OF(lists); index -= lists[i++]->count)
+        if (index < lists[i]->count)
+            return &lists[i]->flaws[index].flaw;
     if (index < COUNT_OF(flaws))
         return &flaws[index].flaw;
     if (index == COUNT_OF(flaws))
@@ -198,7 +231,7 @@ const struct flaw *flitsim_cxl_flaw(size_t index)
 
 bool flitsim_flaw_install(const struct flaw *flaw, struct port *port)
 {
-    if (flaw->in_coherence)
+    if (flaw->in_coherence || as_fitted(flaw) != NULL)
         return true;
     if (flitsim_is_order_flaw(flaw))
         return flitsim_order_flaw_install(flaw, port->io);

@@ -36,6 +36,21 @@ unsigned flitsim_reg_row(size_t index)
     return index < COUNT_OF(rows) ? rows[index].field : 0;
 }
 
+#define NAME(constant, ...) #constant,
+
+const char *flitsim_reg_name(unsigned field)
+{
+    static const char *const names[] = { PCI_REGISTER_FIELDS(NAME) CXL_REGISTER_FIELDS(NAME) };
+    const struct block_info *block = &flitsim_reg_blocks[REG_BLOCK(field)];
+    unsigned first_copy =
+        field - FIELD(REG_BIT(field) / (8U * block->size_bytes) * 8U * block->size_bytes, 0);
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (rows[i].field == first_copy)
+            return names[i];
+    return block->name;
+}
+
 /* Hardware's side */
 
 void flitsim_reg_set(struct reg_file *file, unsigned field, uint64_t value)

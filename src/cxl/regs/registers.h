@@ -269,6 +269,9 @@ void flitsim_regs_write(struct reg_file *file, enum reg_block block, unsigned of
 /* The bits where writing a one acts, so that software must not write back what it has read. */
 uint32_t flitsim_regs_acting_bits(enum reg_block block, unsigned offset);
 
+/* As its constant is spelt. A field that is no row goes by its block. */
+const char *flitsim_reg_name(unsigned field);
+
 /* The field of each row in turn, then 0. */
 unsigned flitsim_reg_row(size_t index);
 

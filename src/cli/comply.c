@@ -1,0 +1,265 @@
+/* flitsim comply: runs the compliance tests. */
+#include "comply/comply.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/suggest.h"
+#include "base/units.h"
+#include "cli/interrupt.h"
+#include "cli/options.h"
+#include "cli/output_file.h"
+#include "cli/progress.h"
+#include "cli/scenario_source.h"
+#include "cli/standard_output.h"
+#include "scenario/flaws.h"
+
+#define REFUSE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
+
+/* Options */
+
+/* `name_at` gives the names in turn, and then NULL. */
+static enum flitsim_status find_name(const char *noun, const char *name,
+                                     const char *(*name_at)(size_t), size_t *index,
+                                     flitsim_error **err)
+{
+    struct suggestion suggestion = { .wrong = name };
+
+    for (*index = 0; name_at(*index) != NULL; ++*index) {
+        if (flitsim_same_word(name_at(*index), name))
+            return FLITSIM_OK;
+        flitsim_suggest(&suggestion, name_at(*index));
+    }
+    if (suggestion.best != NULL)
+        return REFUSE(err, "unknown %s '%s'; did you mean '%s'?", noun, name, suggestion.best);
+    return REFUSE(err, "unknown %s '%s'; see 'flitsim comply --list'", noun, name);
+}
+
+static const char *test_id(size_t index)
+{
+    return flitsim_test(index) != NULL ? flitsim_test(index)->id : NULL;
+}
+
+static enum flitsim_status read_choice(const struct arguments *arguments,
+                                       struct comply_options *options, flitsim_error **err)
+{
+    const char *area = arguments->values[OPTION_AREA];
+    const char *test = arguments->values[OPTION_TEST];
+    size_t index = 0;
+
+    if (area != NULL) {
+        TRY(find_name("area", area, flitsim_test_area, &index, err));
+        options->area = flitsim_test_area(index);
+    }
+    if (test == NULL)
+        return FLITSIM_OK;
+    TRY(find_name("test", test, test_id, &index, err));
+    options->test = flitsim_test(index);
+    return flitsim_is_chosen(options, options->test)
+               ? FLITSIM_OK
+               : REFUSE(err, "'%s' is not in the area '%s'; leave out --area", test, area);
+}
+
+static enum flitsim_status read_iterations(const char *text, uint64_t *count, flitsim_error **err)
+{
+    union amount amount = { .whole = text == NULL ? 1 : UNLIMITED };
+    struct complaint why;
+
+    if (text != NULL && !flitsim_same_word(text, "forever") &&
+        (!flitsim_quantity_parse(QUANTITY_COUNT, text, &amount, &why) || amount.whole == 0))
+        return REFUSE(err, "--iterations is '%s'; give a whole number from 1, or 'forever'", text);
+    *count = amount.whole;
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status find_device(const struct scenario *scenario, const char *name,
+                                       const struct component_spec **found, flitsim_error **err)
+{
+    struct suggestion suggestion = { .wrong = name };
+
+    for (size_t i = 0; i < scenario->component_count; i++) {
+        *found = &scenario->components[i];
+        if ((*found)->kind == COMPONENT_HOST)
+            continue;
+        if (strcmp((*found)->entry.name, name) == 0)
+            return FLITSIM_OK;
+        flitsim_suggest(&suggestion, (*found)->entry.name);
+    }
+    if (suggestion.best != NULL)
+        return REFUSE(err, "there is no device '%s'; did you mean '%s'?", name, suggestion.best);
+    return REFUSE(err, "there is no device '%s'; name a component other than a host", name);
+}
+
+/* The command that repeats a failure */
+
+/* As one word of a POSIX shell. */
+static void add_word(struct text *out, const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:%@";
+    bool is_plain = word[0] != '\0' && word[strspn(word, plain)] == '\0';
+
+    flitsim_text_printf(out, is_plain ? " " : " '");
+    for (; *word != '\0'; word++)
+        flitsim_text_printf(out, *word == '\'' ? "%c\\''" : "%c", *word);
+    flitsim_text_printf(out, "%s", is_plain ? "" : "'");
+}
+
+static void write_command(const struct arguments *arguments, struct text *out)
+{
+    flitsim_text_printf(out, "flitsim comply");
+    if (arguments->operand_count > 0)
+        add_word(out, arguments->operands[0]);
+    for (size_t i = 0; i < arguments->setting_count; i++) {
+        add_word(out, "--set");
+        add_word(out, arguments->settings[i]);
+    }
+    if (arguments->values[OPTION_FLAW] != NULL) {
+        add_word(out, "--flaw");
+        add_word(out, arguments->values[OPTION_FLAW]);
+    }
+    flitsim_text_make_printable(out);
+}
+
+/* --list */
+
+static struct json_object *tests_as_json(const struct comply_options *options)
+{
+    bool failed = false;
+    struct json_node root = flitsim_json_root(&failed);
+    struct json_node list = flitsim_json_array(root, "tests");
+
+    for (size_t i = 0; flitsim_test(i) != NULL; i++)
+        if (flitsim_is_chosen(options, flitsim_test(i)))
+            flitsim_describe_test(flitsim_test(i), flitsim_json_object(list, NULL));
+    return flitsim_json_finish(root);
+}
+
+/* Running */
+
+static bool go_on(void *context, const struct comply_progress *progress)
+{
+    if (cli_progress_due(context))
+        cli_progress_show(context, "iteration %" PRIu64 ", %zu failed, %s", progress->iteration,
+                          progress->failed, progress->test);
+    return !*cli_interrupt_flag();
+}
+
+static enum flitsim_status load(const struct arguments *arguments, struct scenario **scenario,
+                                flitsim_error **err)
+{
+    const struct flaw *flaw = NULL;
+    struct scenario_source source;
+    uint64_t seed = 0;
+    bool is_built_in = arguments->operand_count == 0;
+
+    if (arguments->values[OPTION_FLAW] != NULL)
+        TRY(flitsim_find_flaw(arguments->values[OPTION_FLAW], &flaw, err));
+    TRY(cli_scenario_source(arguments, is_built_in ? "-" : arguments->operands[0], &source, &seed,
+                            err));
+    if (is_built_in) {
+        source.path = "the built-in system";
+        source.text = flitsim_built_in_system;
+    }
+    TRY(flitsim_scenario_load(&source, scenario, err));
+    return flaw != NULL ? flitsim_plant_flaw(*scenario, flaw, err) : FLITSIM_OK;
+}
+
+static enum flitsim_status run_tests(const struct arguments *arguments, struct scenario *scenario,
+                                     struct comply_options options, struct json_object **result,
+                                     flitsim_error **err)
+{
+    struct progress_line line = cli_progress_start();
+    struct text command = { 0 };
+
+    if (arguments->values[OPTION_DEVICE] != NULL)
+        TRY(find_device(scenario, arguments->values[OPTION_DEVICE], &options.device, err));
+    write_command(arguments, &command);
+    options.command = flitsim_text_string(&command);
+    options.go_on = go_on;
+    options.context = &line;
+    cli_catch_interrupts();
+
+    enum flitsim_status status =
+        command.failed ? flitsim_fail_memory(err) : flitsim_comply(scenario, &options, result, err);
+
+    cli_progress_end(&line);
+    flitsim_text_free(&command);
+    return status;
+}
+
+/* With `--junit -`, standard output holds only the XML. */
+static enum flitsim_status report(const struct arguments *arguments, struct json_object *result,
+                                  flitsim_error **err)
+{
+    const char *junit = arguments->values[OPTION_JUNIT];
+    struct text xml = { 0 };
+
+    TRY(junit != NULL && strcmp(junit, "-") == 0
+            ? cli_write_json(arguments, result, err)
+            : cli_report(arguments, result, flitsim_comply_text, err));
+    if (junit == NULL)
+        return FLITSIM_OK;
+    flitsim_comply_junit(&xml, result);
+
+    enum flitsim_status status =
+        xml.failed ? flitsim_fail_memory(err) : cli_write_file(junit, &xml, err);
+
+    flitsim_text_free(&xml);
+    return status;
+}
+
+static enum flitsim_status comply(const struct arguments *arguments, struct scenario **scenario,
+                                  struct json_object **result, flitsim_error **err)
+{
+    const char *junit = arguments->values[OPTION_JUNIT];
+    struct comply_options options = { 0 };
+
+    TRY(read_choice(arguments, &options, err));
+    TRY(read_iterations(arguments->values[OPTION_ITERATIONS], &options.iterations, err));
+    TRY(cli_check_output(arguments, err));
+    if (arguments->values[OPTION_LIST] != NULL) {
+        *result = tests_as_json(&options);
+        return cli_report(arguments, *result, flitsim_catalogue_text, err);
+    }
+    if (junit != NULL && strcmp(junit, "-") == 0 && cli_json_only(arguments))
+        return REFUSE(err, "--junit and --json both take standard output; give one a file");
+    if (junit != NULL)
+        TRY(cli_check_file(junit, err));
+    TRY(load(arguments, scenario, err));
+    TRY(run_tests(arguments, *scenario, options, result, err));
+    return report(arguments, *result, err);
+}
+
+static enum exit_status run_comply(const struct arguments *arguments)
+{
+    struct scenario *scenario = NULL;
+    struct json_object *result = NULL;
+    flitsim_error *error = NULL;
+    enum flitsim_status status = comply(arguments, &scenario, &result, &error);
+    enum exit_status outcome = EXIT_WELL;
+
+    if (status != FLITSIM_OK)
+        outcome = cli_report_error(status, error);
+    else if (flitsim_json_number_at(result, "failed") != 0)
+        outcome = EXIT_CHECK_FAILED;
+    else if (flitsim_json_number_at(result, "partial") != 0)
+        outcome = EXIT_INTERRUPTED;
+    json_object_put(result);
+    flitsim_scenario_free(scenario);
+    return outcome;
+}
+
+const struct command cli_comply_command = {
+    .name = "comply",
+    .operands = "[SCENARIO]",
+    .most_operands = 1,
+    .options = TAKES(OPTION_SET) | TAKES(OPTION_SEED) | TAKES(OPTION_AREA) | TAKES(OPTION_TEST) |
+               TAKES(OPTION_DEVICE) | TAKES(OPTION_FLAW) | TAKES(OPTION_ITERATIONS) |
+               TAKES(OPTION_LIST) | TAKES(OPTION_JUNIT) | TAKES(OPTION_JSON),
+    .summary = "run the compliance tests on each device, through its registers and its link",
+    .details = "Without SCENARIO, it tests a built-in system with every kind of device. The areas\n"
+               "are transaction, link, arbmux, phy, registers, reset, ras, switch, security and\n"
+               "genz. This is not the CXL Consortium's certification.",
+    .run = run_comply,
+};

@@ -1,0 +1,13 @@
+target_sources(flitsim_core PRIVATE
+    built_in.c
+    catalogue.c
+    comply.c
+    junit.c
+    recorder.c
+    station.c
+    suite.c
+    summary.c
+    trial.c)
+
+file(GLOB tests CONFIGURE_DEPENDS tests/*.c)
+target_sources(flitsim_core PRIVATE ${tests})

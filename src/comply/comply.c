@@ -1,0 +1,276 @@
+#include "comply/comply.h"
+
+#include <inttypes.h>
+
+#include "comply/trial.h"
+#include "report/table.h"
+#include "scenario/flaws.h"
+
+#define MOST_NAMED_SUBJECTS 8U
+
+/* Of one test, over all subjects and iterations. It is not run again once it has failed. */
+struct tally {
+    const struct compliance_test *test;
+    uint64_t passes;
+    const char *needed;
+    struct listing passed; /* in the first iteration */
+
+    struct outcome failure;
+    const struct component_spec *culprit;
+    uint64_t seed;
+};
+
+struct session {
+    struct scenario *scenario;
+    const struct comply_options *options;
+    struct arena arena;
+    struct subject *subjects;
+    size_t subject_count;
+    struct tally *tallies;
+    size_t tally_count;
+    uint64_t first_seed;
+    struct comply_progress progress;
+    bool was_interrupted;
+};
+
+/* Flaws */
+
+static bool add_flaw(struct arena *arena, struct component_spec *spec, const struct flaw *flaw)
+{
+    const struct flaw **flaws = ARENA_ARRAY(arena, const struct flaw *, spec->flaw_count + 1);
+    size_t count = 0;
+
+    if (flaws == NULL)
+        return false;
+    for (size_t i = 0; i < spec->flaw_count; i++)
+        if (spec->flaws[i] != flaw)
+            flaws[count++] = spec->flaws[i];
+    flaws[count++] = flaw;
+    spec->flaws = flaws;
+    spec->flaw_count = count;
+    return true;
+}
+
+enum flitsim_status flitsim_plant_flaw(struct scenario *scenario, const struct flaw *flaw,
+                                       flitsim_error **err)
+{
+    unsigned sites = flaw->sites == IN_HOST ? IN_HOST : flaw->sites & ~(unsigned)IN_HOST;
+    bool is_planted = false;
+
+    for (size_t i = 0; i < scenario->component_count; i++) {
+        struct component_spec *spec = &scenario->components[i];
+
+        if (!(sites & flitsim_flaw_site(spec->kind)))
+            continue;
+        if (!add_flaw(&scenario->arena, spec, flaw))
+            return flitsim_fail_memory(err);
+        is_planted = true;
+    }
+    return is_planted ? FLITSIM_OK
+                      : flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                                     "no part of the scenario can have the flaw '%s'; "
+                                     "'flitsim flaws' says which kinds can",
+                                     flaw->name);
+}
+
+/* Choosing */
+
+static void add_subject(struct session *session, struct subject subject)
+{
+    const struct component_spec *wanted = session->options->device;
+    size_t whole = subject.spec->whole;
+
+    if (wanted == NULL || wanted == subject.spec ||
+        (whole != NO_INDEX && wanted == &session->scenario->components[whole]))
+        session->subjects[session->subject_count++] = subject;
+}
+
+static bool choose(struct session *session)
+{
+    const struct scenario *scenario = session->scenario;
+    size_t test_count = 0;
+
+    while (flitsim_test(test_count) != NULL)
+        test_count++;
+    session->tallies = ARENA_ARRAY(&session->arena, struct tally, test_count);
+    session->subjects = ARENA_ARRAY(&session->arena, struct subject,
+                                    scenario->slot_count + scenario->component_count);
+    if (session->tallies == NULL || session->subjects == NULL)
+        return false;
+    for (size_t i = 0; i < test_count; i++)
+        if (flitsim_is_chosen(session->options, flitsim_test(i)))
+            session->tallies[session->tally_count++] =
+                (struct tally){ .test = flitsim_test(i), .passed.most = MOST_NAMED_SUBJECTS };
+    for (size_t i = 0; i < scenario->slot_count; i++)
+        if (scenario->slots[i].is_bound)
+            add_subject(session, flitsim_subject_in(scenario, i));
+    for (size_t i = 0; i < scenario->component_count; i++)
+        if (flitsim_is_genz(scenario->components[i].kind))
+            add_subject(session, (struct subject){ scenario, .spec = &scenario->components[i] });
+    return true;
+}
+
+/* Running */
+
+static enum flitsim_status try_subject(struct session *session, struct tally *tally,
+                                       const struct subject *subject, flitsim_error **err)
+{
+    struct outcome outcome = { .needed = tally->test->needs(subject) };
+    enum flitsim_status status =
+        outcome.needed == NULL ? flitsim_try(tally->test, subject, &outcome, err) : FLITSIM_OK;
+
+    tally->needed = tally->needed != NULL ? tally->needed : outcome.needed;
+    tally->passes += outcome.result == TEST_PASS;
+    if (outcome.result == TEST_PASS && session->progress.iteration == 1)
+        flitsim_list(&tally->passed, "%s", subject->spec->entry.name);
+    if (outcome.result == TEST_FAIL) {
+        tally->failure = outcome;
+        tally->culprit = subject->spec;
+        tally->seed = session->scenario->seed;
+        session->progress.failed++;
+    }
+    return status;
+}
+
+static enum flitsim_status iterate(struct session *session, flitsim_error **err)
+{
+    const struct comply_options *options = session->options;
+
+    for (size_t i = 0; i < session->tally_count; i++) {
+        struct tally *tally = &session->tallies[i];
+
+        session->progress.test = tally->test->id;
+        for (size_t k = 0; k < session->subject_count && tally->culprit == NULL; k++) {
+            session->was_interrupted = !options->go_on(options->context, &session->progress);
+            if (session->was_interrupted)
+                return FLITSIM_OK;
+            TRY(try_subject(session, tally, &session->subjects[k], err));
+        }
+    }
+    return FLITSIM_OK;
+}
+
+static bool has_tests_left(const struct session *session)
+{
+    for (size_t i = 0; i < session->tally_count; i++)
+        if (session->tallies[i].passes > 0 && session->tallies[i].culprit == NULL)
+            return !session->was_interrupted;
+    return false;
+}
+
+static enum flitsim_status run(struct session *session, flitsim_error **err)
+{
+    do {
+        session->scenario->seed = session->first_seed + session->progress.iteration++;
+        TRY(iterate(session, err));
+    } while (session->progress.iteration < session->options->iterations && has_tests_left(session));
+    return FLITSIM_OK;
+}
+
+/* The result */
+
+static enum test_result result_of(const struct tally *tally)
+{
+    return tally->culprit != NULL ? TEST_FAIL : tally->passes > 0 ? TEST_PASS : TEST_SKIP;
+}
+
+static void describe(const struct session *session, const struct tally *tally, struct text *out)
+{
+    const struct listing *passed = &tally->passed;
+
+    if (tally->culprit != NULL)
+        flitsim_text_printf(out, "%s: expected %s; saw %s", tally->culprit->entry.name,
+                            flitsim_text_string(&tally->failure.expected),
+                            flitsim_text_string(&tally->failure.seen));
+    else if (passed->count > passed->most)
+        flitsim_text_printf(out, "%zu parts", passed->count);
+    else if (tally->passes > 0)
+        flitsim_text_printf(out, "%s", flitsim_text_string(&passed->text));
+    else if (tally->needed != NULL)
+        flitsim_text_printf(out, "it needs %s", tally->needed);
+    else
+        flitsim_text_printf(out, session->was_interrupted ? "the run was interrupted before it"
+                                                          : "it needs a part that is plugged in");
+    out->failed |= passed->text.failed;
+}
+
+static void add_text(struct json_node node, const char *key, struct text *text)
+{
+    flitsim_json_string(node, key, flitsim_text_string(text));
+    *node.failed |= text->failed;
+    flitsim_text_free(text);
+}
+
+static void add_failure(const struct session *session, const struct tally *tally,
+                        struct json_node node)
+{
+    const char *device = tally->culprit->entry.name;
+    struct text text = { 0 };
+
+    flitsim_json_string(node, "device", device);
+    flitsim_json_count(node, "seed", tally->seed);
+    flitsim_json_string(node, "expected", flitsim_text_string(&tally->failure.expected));
+    flitsim_json_string(node, "seen", flitsim_text_string(&tally->failure.seen));
+
+    struct json_node lines = flitsim_json_array(node, "traffic");
+
+    for (const char *line = flitsim_text_string(&tally->failure.traffic); *line != '\0'; line++) {
+        size_t length = strcspn(line, "\n");
+
+        flitsim_text_append(&text, line, length);
+        add_text(lines, NULL, &text);
+        line += length;
+    }
+    flitsim_text_printf(&text, "%s --test %s --device %s --seed %" PRIu64,
+                        session->options->command, tally->test->id, device, tally->seed);
+    add_text(node, "command", &text);
+}
+
+static struct json_object *result_as_json(const struct session *session)
+{
+    static const char *const results[] = { "skip", "pass", "fail" };
+    bool failed = false;
+    struct json_node root = flitsim_json_root(&failed);
+    struct json_node list = flitsim_json_array(root, "tests");
+    size_t counts[COUNT_OF(results)] = { 0 };
+
+    for (const struct tally *tally = session->tallies;
+         tally < session->tallies + session->tally_count; tally++) {
+        struct json_node node = flitsim_json_object(list, NULL);
+        struct text detail = { 0 };
+
+        counts[result_of(tally)]++;
+        describe(session, tally, &detail);
+        flitsim_json_string(node, "id", tally->test->id);
+        flitsim_json_string(node, "area", flitsim_area_of(tally->test));
+        flitsim_json_string(node, "result", results[result_of(tally)]);
+        add_text(node, "detail", &detail);
+        flitsim_json_count(node, "passes", tally->passes);
+        if (tally->culprit != NULL)
+            add_failure(session, tally, flitsim_json_object(node, "failure"));
+    }
+    flitsim_json_count(root, "passed", counts[TEST_PASS]);
+    flitsim_json_count(root, "failed", counts[TEST_FAIL]);
+    flitsim_json_count(root, "skipped", counts[TEST_SKIP]);
+    flitsim_json_count(root, "seed", session->first_seed);
+    flitsim_json_count(root, "iterations", session->progress.iteration - session->was_interrupted);
+    flitsim_json_bool(root, "partial", session->was_interrupted);
+    return flitsim_json_finish(root);
+}
+
+enum flitsim_status flitsim_comply(struct scenario *scenario, const struct comply_options *options,
+                                   struct json_object **out, flitsim_error **err)
+{
+    struct session session = { scenario, options, .first_seed = scenario->seed };
+    enum flitsim_status status = choose(&session) ? run(&session, err) : flitsim_fail_memory(err);
+
+    *out = status == FLITSIM_OK ? result_as_json(&session) : NULL;
+    if (status == FLITSIM_OK && *out == NULL)
+        status = flitsim_fail_memory(err);
+    for (size_t i = 0; i < session.tally_count; i++) {
+        flitsim_outcome_free(&session.tallies[i].failure);
+        flitsim_text_free(&session.tallies[i].passed.text);
+    }
+    flitsim_arena_free(&session.arena);
+    return status;
+}

@@ -1,0 +1,84 @@
+#include "comply/recorder.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define FIRST_CAPACITY 256U
+
+/* What only carries or acknowledges other things would crowd those out. */
+static bool is_routine(const struct sighting *seen)
+{
+    uint64_t control =
+        seen->kind == SEEN_CONTROL ? flitsim_bits_get(seen->control, CONTROL_KIND) : INIT_PARAM;
+
+    return seen->fault == NULL &&
+           (seen->kind == SEEN_FLIT || seen->kind == SEEN_DLLP || control == LLCRD ||
+            control == LLCRD_ACK || control == RETRY_IDLE || control == RETRY_FRAME ||
+            control == IDE_IDLE);
+}
+
+static bool make_room(struct recorder *recorder)
+{
+    size_t capacity = max_u64(2 * recorder->capacity, FIRST_CAPACITY);
+
+    recorder->has_overflowed = capacity > MOST_RECORDED;
+    if (recorder->has_overflowed)
+        return false;
+
+    struct sighting *grown = realloc(recorder->recorded, capacity * sizeof(*grown));
+
+    if (grown == NULL) {
+        flitsim_halt_memory(recorder->sim);
+        return false;
+    }
+    recorder->recorded = grown;
+    recorder->capacity = capacity;
+    return true;
+}
+
+static void keep(void *context, const struct sighting *seen)
+{
+    struct recorder *recorder = context;
+
+    if (!is_routine(seen))
+        recorder->latest[recorder->latest_count++ % LATEST_SIGHTINGS] = *seen;
+    if (!(recorder->kinds & SEEN(seen->kind)))
+        return;
+    if (recorder->count < recorder->capacity || make_room(recorder))
+        recorder->recorded[recorder->count++] = *seen;
+    flitsim_beacon_light(&recorder->news);
+}
+
+static void release(void *recorder)
+{
+    free(((struct recorder *)recorder)->recorded);
+}
+
+struct recorder *flitsim_recorder_new(struct sim *sim, struct link *link, bool is_encrypted)
+{
+    struct recorder *recorder = ARENA_NEW(&sim->arena, struct recorder);
+
+    if (recorder == NULL || !flitsim_arena_defer(&sim->arena, release, recorder))
+        return NULL;
+    recorder->sim = sim;
+    flitsim_analyser_init(&recorder->analyser,
+                          &(struct analyser_setup){ &sim->clock, is_encrypted, keep, recorder });
+    flitsim_link_tap(link, &recorder->analyser.tap);
+    return recorder;
+}
+
+/* Times count from power-on. */
+void flitsim_recorder_describe(const struct recorder *recorder, struct text *out)
+{
+    size_t count = recorder->latest_count;
+
+    for (size_t i = count - min_u64(count, LATEST_SIGHTINGS); i < count; i++) {
+        const struct sighting *seen = &recorder->latest[i % LATEST_SIGHTINGS];
+        const char *way = seen->direction == DOWN ? "down" : "up";
+
+        flitsim_text_printf(out, "%10" PRIu64 " ns  %-4s  ", seen->at_ps / NS,
+                            seen->kind == SEEN_STATE ? "" : way);
+        flitsim_sighting_describe(seen, out);
+        flitsim_text_printf(out, "\n");
+    }
+}

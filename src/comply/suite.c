@@ -1,0 +1,48 @@
+#include "comply/suite.h"
+
+#include <string.h>
+
+/* One for each file of tests/, in the order of the areas. */
+#define TEST_LISTS(X) \
+    /* transaction */ \
+    /* link */        \
+    /* arbmux */      \
+    /* phy */         \
+    /* registers */   \
+    /* reset */       \
+    /* ras */         \
+    X(memory)         \
+    /* switch */      \
+    /* security */    \
+    /* genz */
+
+#define DECLARE(name) extern const struct test_list flitsim_##name##_tests;
+TEST_LISTS(DECLARE)
+
+#define POINT_TO(name) &flitsim_##name##_tests,
+static const struct test_list *const lists[] = { TEST_LISTS(POINT_TO) };
+
+const char *flitsim_test_area(size_t index)
+{
+    static const char *const areas[] = { "transaction", "link", "arbmux", "phy",      "registers",
+                                         "reset",       "ras",  "switch", "security", "genz" };
+
+    return index < COUNT_OF(areas) ? areas[index] : NULL;
+}
+
+const struct compliance_test *flitsim_test(size_t index)
+{
+    for (size_t i = 0; i < COUNT_OF(lists); index -= lists[i++]->count)
+        if (index < lists[i]->count)
+            return &lists[i]->tests[index];
+    return NULL;
+}
+
+const char *flitsim_area_of(const struct compliance_test *test)
+{
+    size_t index = 0;
+
+    while (strncmp(flitsim_test_area(index), test->id, strcspn(test->id, ".")) != 0)
+        index++;
+    return flitsim_test_area(index);
+}

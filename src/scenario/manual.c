@@ -18,7 +18,9 @@ static void describe_default(struct text *text, const struct key_table *table,
 
 static void describe_limits(struct text *text, const struct key *key)
 {
-    for (size_t i = 0; key->words != NULL && key->words(i) != NULL; i++)
+    bool has_few_words = key->words != NULL && key->type != &flitsim_flaws_type;
+
+    for (size_t i = 0; has_few_words && key->words(i) != NULL; i++)
         flitsim_text_printf(text, "%s `%s`", i == 0 ? ":" : ",", key->words(i));
     if (key->one_of != NULL)
         flitsim_text_printf(text, ": %s", key->one_of);

@@ -117,7 +117,7 @@ class Manual(CommandTest):
 
     def test_every_flaw_is_described(self):
         for flaw in self.json("flaws")["flaws"]:
-            self.assertIn(f"`{flaw['name']}`", PAGES["architecture.md"] + PAGES["coherence.md"])
+            self.assertIn(f"`{flaw['name']}`", PAGES["comply-tests.md"])
 
     def test_the_readme_lists_every_page(self):
         for page in PAGES.keys() - {"README.md"}:

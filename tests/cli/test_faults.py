@@ -1,6 +1,6 @@
 """Bit errors, link failure, poison, and each flaw against the check that must catch it."""
 
-from support import CommandTest, expander
+from support import ROOT, CommandTest, expander
 from test_coherence import FLAWS as COHERENCE_FLAWS
 from test_genz_flaws import FLAWS as GENZ_FLAWS
 from test_io import FLAWS as ATS_FLAWS
@@ -83,9 +83,12 @@ FLAWS = {
 
 
 class Flaws(CommandTest):
-    def test_every_flaw_has_a_case(self):
+    def test_every_flaw_that_the_manual_gives_to_a_check_has_a_case(self):
+        """Compliance tests catch the others."""
         names = {flaw["name"] for flaw in self.json("flaws")["flaws"]}
-        self.assertEqual(names, {*FLAWS, *COHERENCE_FLAWS, *GENZ_FLAWS, *ATS_FLAWS, ORDER_FLAW})
+        pages = (ROOT / "docs" / page for page in ("architecture.md", "coherence.md"))
+        named = {name for page in pages for name in names if f"`{name}`" in page.read_text()}
+        self.assertEqual(named, {*FLAWS, *COHERENCE_FLAWS, *GENZ_FLAWS, *ATS_FLAWS, ORDER_FLAW})
 
     def test_each_trips_its_check(self):
         self.write("partial", "I  0400,4\n S 1000,8\n S 1008,8\n L 1000,8\n")

@@ -7,6 +7,7 @@ target_sources(flitsim_core PRIVATE
     station.c
     suite.c
     summary.c
+    test_control.c
     trial.c)
 
 file(GLOB tests CONFIGURE_DEPENDS tests/*.c)

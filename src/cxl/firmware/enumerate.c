@@ -63,8 +63,8 @@ void flitsim_enumerate_port(struct firmware *firmware)
     flitsim_find_in_bars(firmware, AT_PORT);
 }
 
-/* The port's window holds BAR2, BAR0 and a MEMBAR0, each no larger than the one before; and then
- * what is reserved for the slots of a switch. */
+/* The port's window holds BAR2, BAR0, a MEMBAR0 and test registers, each no larger than the one
+ * before; and then what is reserved for the slots of a switch. */
 static void plan_window(struct firmware *firmware)
 {
     struct known_function *device = &firmware->ends[AT_DEVICE];
@@ -75,8 +75,8 @@ static void plan_window(struct firmware *firmware)
     if (!flitsim_firmware_is_well(firmware))
         return;
 
-    uint64_t own_bytes =
-        round_up(bar2_span_bytes + bar0_bytes + COMPONENT_SPACE_BYTES, WINDOW_UNIT_BYTES);
+    uint64_t own_bytes = round_up(
+        bar2_span_bytes + bar0_bytes + COMPONENT_SPACE_BYTES + TEST_SPACE_BYTES, WINDOW_UNIT_BYTES);
 
     firmware->window_bytes = own_bytes + firmware->setup.reserved_bytes;
     firmware->window_base =
@@ -86,6 +86,7 @@ static void plan_window(struct firmware *firmware)
     device->bar2 = bar2_bytes > 0 ? firmware->window_base : 0;
     device->bar0 = firmware->window_base + bar2_span_bytes;
     device->membar0 = device->bar0 + bar0_bytes;
+    device->test_base = device->membar0 + COMPONENT_SPACE_BYTES;
 }
 
 static void open_window(struct firmware *firmware, enum link_end end, uint64_t size_bytes)

@@ -104,6 +104,7 @@ struct known_function {
     uint64_t bar2;
     uint64_t rcrb;
     uint64_t membar0;
+    uint64_t test_base; /* is kept free for test software to assign */
     struct block_place blocks[REG_BLOCK_COUNT];
     struct block_place link_registers; /* the PCIe capability that has them */
 };

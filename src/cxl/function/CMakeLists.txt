@@ -1,6 +1,7 @@
 target_sources(flitsim_core PRIVATE
     access.c
     cdat.c
+    compliance.c
     decoding.c
     doe.c
     doorbell.c
@@ -10,4 +11,5 @@ target_sources(flitsim_core PRIVATE
     identity.c
     interrupts.c
     slot.c
-    status.c)
+    status.c
+    test_registers.c)

@@ -35,6 +35,15 @@ static bool decodes_memory(const struct function *function)
     return get(function, PCI_MEMORY_ENABLE) && get(function, POWER_STATE) == 0;
 }
 
+static bool is_in_test_space(const struct function *function, uint64_t address,
+                             struct target *target)
+{
+    uint64_t base = get(function, TESTCAP_BASE) & ~BAR_FLAG_BITS;
+
+    *target = (struct target){ SPACE_TEST, (unsigned)(address - base) };
+    return base != 0 && address - base < TEST_SPACE_BYTES;
+}
+
 static bool find_in_memory(const struct function *function, uint64_t address, struct target *target)
 {
     uint64_t rcrb = rcrb_base(function);
@@ -46,8 +55,10 @@ static bool find_in_memory(const struct function *function, uint64_t address, st
     if (rcrb != 0 && get(function, RCRB_MEMORY_ENABLE) &&
         is_in_bar(function, RCRB_MEMBAR0, address, target))
         return true;
-    if (!decodes_memory(function) || !is_in_bar(function, PCI_BAR0, address, target))
+    if (!decodes_memory(function))
         return false;
+    if (!is_in_bar(function, PCI_BAR0, address, target))
+        return is_in_test_space(function, address, target);
     if (!(function->traits & TRAIT_2_0))
         target->space = SPACE_BAR0; /* which is empty where the component registers would be */
     return true;

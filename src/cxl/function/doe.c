@@ -2,7 +2,7 @@
 #include "cxl/function/internal.h"
 
 /* Turns a request into its response, and returns that one's DWs; or 0 for an error. */
-typedef size_t protocol_fn(const struct function *function, struct doe_object *object);
+typedef size_t protocol_fn(struct function *function, struct doe_object *object);
 
 static protocol_fn discover;
 static protocol_fn read_table;
@@ -10,14 +10,15 @@ static protocol_fn read_table;
 static const struct {
     uint16_t vendor;
     uint8_t type;
-    unsigned request_dws;
+    unsigned request_dws; /* 0 if that depends on the request */
     protocol_fn *answer;
 } protocols[] = {
     { DOE_PCI_VENDOR, DOE_DISCOVERY, 3, discover },
     { CXL_DVSEC_VENDOR, DOE_TABLE_ACCESS, 3, read_table },
+    { CXL_DVSEC_VENDOR, DOE_COMPLIANCE, 0, flitsim_compliance_answer },
 };
 
-static size_t discover(const struct function *function, struct doe_object *object)
+static size_t discover(struct function *function, struct doe_object *object)
 {
     uint64_t index = flitsim_bits_get(object->bits, DISCOVERY_INDEX);
 
@@ -31,7 +32,7 @@ static size_t discover(const struct function *function, struct doe_object *objec
 }
 
 /* Handle 0 is the table's header, and each entry has the next. */
-static size_t read_table(const struct function *function, struct doe_object *object)
+static size_t read_table(struct function *function, struct doe_object *object)
 {
     uint8_t table[CDAT_MOST_BYTES];
     size_t table_bytes = flitsim_cdat_make(&function->setup, table);
@@ -66,7 +67,7 @@ static void answer(struct function *function)
     size_t length_dws = 0;
 
     for (size_t i = 0; i < COUNT_OF(protocols); i++)
-        if (doe->written_dws == protocols[i].request_dws &&
+        if ((protocols[i].request_dws == 0 || doe->written_dws == protocols[i].request_dws) &&
             doe->written_dws == flitsim_bits_get(bits, DOE_LENGTH) &&
             protocols[i].vendor == flitsim_bits_get(bits, DOE_VENDOR) &&
             protocols[i].type == flitsim_bits_get(bits, DOE_TYPE))

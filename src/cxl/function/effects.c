@@ -236,6 +236,8 @@ void flitsim_function_obey(struct function *function, enum reg_block block)
         [REGS_HDM] = flitsim_function_decode,
         [REGS_DECODER] = flitsim_function_commit,
         [REGS_MLD] = obey_mld,
+        [REGS_TESTCAP] = flitsim_test_obey_dvsec,
+        [REGS_TEST] = flitsim_test_obey,
         [REGS_ARBMUX] = obey_arbmux,
         [REGS_MBOX] = flitsim_doorbell_obey,
     };

@@ -27,6 +27,7 @@ void flitsim_function_reset(struct function *function, enum reset_strength stren
     flitsim_regs_reset(&function->regs, strength);
     function->doe = (struct doe_state){ 0 };
     function->reported = 0;
+    flitsim_test_reset(function);
     if (strength >= RESETS_LINK) {
         function->rcrb_base = 0;
         function->in_cxl_reset = false;

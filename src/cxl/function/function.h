@@ -10,7 +10,7 @@
 #include "cxl/io/power.h"
 #include "cxl/io/transactor.h"
 #include "cxl/link/link.h"
-#include "cxl/regs/doe.h"
+#include "cxl/regs/compliance.h"
 #include "cxl/regs/layout.h"
 #include "cxl/regs/mailbox.h"
 #include "sim/decoder.h"
@@ -89,6 +89,8 @@ struct function_hooks {
     void (*govern_slot)(void *part);
     /* Of the fabric manager's logical device: a bit for each of the others that is to be reset. */
     void (*reset_lds)(void *part, uint16_t lds);
+    /* The test registers may have changed. */
+    void (*govern_test)(void *part);
 };
 
 /* The software above a port that faces down. Each may be NULL. */
@@ -130,6 +132,13 @@ struct doe_state {
     unsigned read_dws;
 };
 
+struct test_state {
+    bool is_running; /* the engine says so */
+    bool counts_ticks;
+    uint64_t counted_ps;
+    unsigned bogus_writes; /* that the DOE has asked for */
+};
+
 struct function {
     struct function_setup setup;
     struct function_hooks hooks;
@@ -152,6 +161,7 @@ struct function {
     uint64_t reported; /* the enum io_errors whose message has gone, until software clears them */
 
     struct doe_state doe;
+    struct test_state test;
     uint8_t *payload; /* of the mailbox */
     struct timer doorbell;
 };
@@ -193,6 +203,9 @@ void flitsim_function_go_viral(struct function *function);
 
 /* Sends a device's MSI-X message, or leaves it pending while the vector is masked. */
 void flitsim_function_interrupt(struct function *function, unsigned vector);
+
+/* For the event counter of the test registers. An event without conditions has 0. */
+void flitsim_function_count(struct function *function, enum test_event event, unsigned conditions);
 
 /* For a switch, about a downstream port (slot.c) */
 

@@ -62,6 +62,7 @@ static unsigned traits_of(const struct function_setup *setup, struct abilities a
     return (is_device ? TRAIT_INTERRUPTS : of_ports[setup->kind]) | (is_cxl ? TRAIT_CXL : 0) |
            (is_2_0 ? TRAIT_2_0 : 0) | (decodes ? TRAIT_DECODER : 0) |
            (is_cxl && setup->mailbox != NULL ? TRAIT_MAILBOX : 0) | (is_managers ? TRAIT_MLD : 0) |
+           (is_device && is_cxl && setup->ld_count == 0 ? TRAIT_TESTS : 0) |
            (is_device && setup->io.dtlb_entries > 0 ? TRAIT_ATS : 0);
 }
 
@@ -232,6 +233,7 @@ void flitsim_function_identify(struct function *function)
         identify_cache(function);
     if (abilities.protocols & PROTOCOL_MEM)
         identify_memory(function);
+    flitsim_test_identify(function);
 }
 
 void flitsim_function_resize(struct function *function, uint64_t capacity_bytes,

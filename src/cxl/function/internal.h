@@ -93,6 +93,19 @@ void flitsim_function_send_pending(struct function *function);
 /* After a write to an offset of the capability. */
 void flitsim_doe_written(struct function *function, unsigned offset);
 
+/* compliance.c */
+
+/* Turns a request into its response, and returns that one's DWs; or 0 for an error. */
+size_t flitsim_compliance_answer(struct function *function, struct doe_object *object);
+
+/* test_registers.c */
+
+void flitsim_test_identify(struct function *function);
+void flitsim_test_reset(struct function *function);
+void flitsim_test_obey_dvsec(struct function *function);
+void flitsim_test_obey(struct function *function);
+void flitsim_test_refresh(struct function *function);
+
 /* cdat.c */
 
 /* Returns the size. */

@@ -127,6 +127,7 @@ void flitsim_function_refresh(struct function *function, enum reg_block block)
         [REGS_CXLDEV] = refresh_cxl_device,
         [REGS_CXLPORT] = refresh_cxl_port,
         [REGS_FLEXBUS] = refresh_flex_bus,
+        [REGS_TEST] = flitsim_test_refresh,
         [REGS_LL] = refresh_link_layer,
         [REGS_IDE] = refresh_ide,
         [REGS_DEVSTATUS] = flitsim_doorbell_refresh,

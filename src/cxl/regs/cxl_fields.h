@@ -80,6 +80,55 @@
     /* 8.1.10, of the fabric manager's logical device */                                           \
     X(MLD_LD_COUNT,              MLD,      0x0A,  0, 16, HWINIT, 0)                                \
     X(MLD_HOT_RESET,             MLD,      0x0C,  0, 16, TRIGGER, 0) /* a bit for each */          \
+    /* 14.16.1, the DVSEC for tests */                                                             \
+    X(TESTCAP_LOCK,              TESTCAP,  0x0A,  0,  1, RWL,    0)                                \
+    X(TESTCAP_SELF_CHECKS,       TESTCAP,  0x0C,  0,  1, RO,     1)                                \
+    X(TESTCAP_ALGORITHMS,        TESTCAP,  0x0C,  1,  3, RO,     7) /* enum test_algorithm */      \
+    X(TESTCAP_OPCODES,           TESTCAP,  0x0C,  4, 15, HWINIT, 0) /* by D2H opcode */            \
+    X(TESTCAP_REPEATS_CPL,       TESTCAP,  0x0C, 19,  1, RO,     0)                                \
+    X(TESTCAP_DROPS_CPL,         TESTCAP,  0x0C, 20,  1, RO,     0)                                \
+    X(TESTCAP_BLOCK_BYTES,       TESTCAP,  0x0C, 24,  8, RO,     0x90)                             \
+    X(TESTCAP_CACHE_SIZE,        TESTCAP,  0x10,  0, 14, HWINIT, 0)                                \
+    X(TESTCAP_CACHE_UNIT,        TESTCAP,  0x10, 14,  2, HWINIT, 0) /* B, KiB, MiB */              \
+    X(TESTCAP_BASE,              TESTCAP,  0x14,  0, 64, RW,     0)                                \
+    /* 14.16.2 and 14.16.3. The values are in compliance.h. Offsets from 70h are ours. */          \
+    X(TEST_START,                TEST,     0x00,  0, 64, RW,     0) /* X */                        \
+    X(TEST_WRITE_BACK,           TEST,     0x08,  0, 64, RW,     0) /* Z, or the flag */           \
+    X(TEST_STRIDE,               TEST,     0x10,  0, 32, RW,     0) /* Y, in lines */              \
+    X(TEST_SET_OFFSET,           TEST,     0x10, 32, 32, RW,     0) /* in lines */                 \
+    X(TEST_PATTERN,              TEST,     0x18,  0, 32, RW,     0) /* P */                        \
+    X(TEST_BOGUS_PATTERN,        TEST,     0x18, 32, 32, RW,     0) /* B */                        \
+    X(TEST_BYTE_MASK,            TEST,     0x20,  0, 64, RW,     0)                                \
+    X(TEST_PATTERN_BYTES,        TEST,     0x28,  0,  3, RW,     0)                                \
+    X(TEST_PATTERN_GOES_ON,      TEST,     0x28,  3,  1, RW,     0)                                \
+    X(TEST_ALGORITHM,            TEST,     0x30,  0,  3, RWL,    0)                                \
+    X(TEST_SELF_CHECK,           TEST,     0x30,  3,  1, RW,     0)                                \
+    X(TEST_STEPS,                TEST,     0x30,  8,  8, RW,     0) /* N */                        \
+    X(TEST_SETS,                 TEST,     0x30, 16,  4, RW,     0)                                \
+    X(TEST_BOGUS_WRITES,         TEST,     0x30, 20,  4, RW,     0) /* J */                        \
+    X(TEST_LOOPS,                TEST,     0x30, 24,  8, RW,     0)                                \
+    X(TEST_VIRTUAL,              TEST,     0x30, 32,  1, RW,     0)                                \
+    X(TEST_PROTOCOL,             TEST,     0x30, 33,  3, RW,     0)                                \
+    X(TEST_WRITE_BY,             TEST,     0x30, 36,  4, RW,     0)                                \
+    X(TEST_FLUSH_CACHE,          TEST,     0x30, 40,  1, RWL,    0)                                \
+    X(TEST_OWN_BY,               TEST,     0x30, 41,  3, RW,     0)                                \
+    X(TEST_VERIFY_BY,            TEST,     0x30, 44,  3, RW,     0)                                \
+    X(TEST_REPEAT_CPL,           TEST,     0x38,  0,  1, RWL,    0)                                \
+    X(TEST_REPEAT_CPL_BUSY,      TEST,     0x38,  1,  1, RO,     0)                                \
+    X(TEST_DROP_CPL,             TEST,     0x38,  2,  1, RWL,    0)                                \
+    X(TEST_DROP_CPL_BUSY,        TEST,     0x38,  3,  1, RO,     0)                                \
+    X(TEST_FIRST_EXPECTED,       TEST,     0x40,  0, 32, RW,     0)                                \
+    X(TEST_FIRST_OBSERVED,       TEST,     0x40, 32, 32, RW,     0)                                \
+    X(TEST_LATEST_EXPECTED,      TEST,     0x48,  0, 32, RW,     0)                                \
+    X(TEST_LATEST_OBSERVED,      TEST,     0x48, 32, 32, RW,     0)                                \
+    X(TEST_ERROR_BYTE,           TEST,     0x50,  0,  8, RW,     0)                                \
+    X(TEST_ERROR_LOOP,           TEST,     0x50,  8,  8, RW,     0)                                \
+    X(TEST_ERROR,                TEST,     0x50, 16,  1, RW1C,   0)                                \
+    X(TEST_EVENT,                TEST,     0x60,  0,  8, RW,     0)                                \
+    X(TEST_SUB_EVENTS,           TEST,     0x60,  8,  8, RW,     0)                                \
+    X(TEST_CLEAR_COUNT,          TEST,     0x60, 17,  1, TRIGGER, 0)                               \
+    X(TEST_COUNT_EDGES,          TEST,     0x60, 18,  1, RW,     0)                                \
+    X(TEST_COUNT,                TEST,     0x68,  0, 64, RO,     0)                                \
     /* 8.2.1, the head of a CXL 1.1 port's RCRB */                                                 \
     X(RCRB_VERSION,              RCRB,     0x00, 16,  4, RO,     1) /* of a null capability */     \
     X(RCRB_FIRST_EXTENDED,       RCRB,     0x00, 20, 12, RO,     0x100)                            \

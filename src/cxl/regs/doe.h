@@ -10,7 +10,8 @@
 
 #define DOE_PCI_VENDOR 1U
 #define DOE_DISCOVERY 0U    /* a type of that vendor */
-#define DOE_TABLE_ACCESS 2U /* a type of CXL's */
+#define DOE_COMPLIANCE 0U   /* a type of CXL's */
+#define DOE_TABLE_ACCESS 2U /* likewise */
 #define DOE_LAST_HANDLE 0xFFFFU
 
 #define CDAT_HEADER_BYTES 16U

@@ -49,6 +49,8 @@ static const struct placement placements[] = {
     { SPACE_CONFIG, 0x290, REGS_PORTGPF,  DOWNWARD | CXL_2,   0,                   0 },
     { SPACE_CONFIG, 0x290, REGS_DEVGPF,   CXL_2,              BRIDGE,              0 },
     { SPACE_CONFIG, MLD_DVSEC_OFFSET, REGS_MLD, TRAIT_MLD,    0,                   0 },
+    { SPACE_CONFIG, 0x2C0, REGS_TESTCAP,  TRAIT_TESTS,        0,                   0 },
+    { SPACE_TEST,   0x000, REGS_TEST,     TRAIT_TESTS,        0,                   0 },
 
     { SPACE_RCRB,   0x000, REGS_RCRB,     0,                  0,                   0 },
     { SPACE_RCRB,   0x040, REGS_PCIE,     0,                  0,                   ~PCIE_LINK_DWS },
@@ -139,6 +141,16 @@ static unsigned next_offset(unsigned traits, const struct placement *placement)
     return 0;
 }
 
+/* That for tests is not a whole number of DWs. */
+static unsigned dvsec_bytes(enum reg_block block, bool is_2_0)
+{
+    unsigned size_bytes = flitsim_reg_blocks[block].size_bytes;
+
+    if (block == REGS_TESTCAP)
+        return size_bytes - 2;
+    return size_bytes - (block == REGS_FLEXBUS && !is_2_0 ? 4U : 0);
+}
+
 static uint64_t dvsec_header(unsigned traits, enum reg_block block)
 {
     const struct block_info *info = &flitsim_reg_blocks[block];
@@ -147,8 +159,7 @@ static uint64_t dvsec_header(unsigned traits, enum reg_block block)
 
     flitsim_bits_set(&header, DVSEC_VENDOR, CXL_DVSEC_VENDOR);
     flitsim_bits_set(&header, DVSEC_REVISION, is_2_0 ? info->version : 0);
-    flitsim_bits_set(&header, DVSEC_LENGTH,
-                     info->size_bytes - (block == REGS_FLEXBUS && !is_2_0 ? 4U : 0));
+    flitsim_bits_set(&header, DVSEC_LENGTH, dvsec_bytes(block, is_2_0));
     flitsim_bits_set(&header, DVSEC_ID, info->id);
     return header;
 }

@@ -51,6 +51,7 @@ enum reg_space {
     SPACE_RCRB,
     SPACE_COMPONENT,
     SPACE_BAR0, /* from DEVICE_REGISTERS_OFFSET on */
+    SPACE_TEST, /* at TESTCAP_BASE */
 };
 
 /* What decides which blocks a function has. */
@@ -67,6 +68,7 @@ enum trait {
     TRAIT_FACES_DOWN = 512,  /* a root port, or a downstream port */
     TRAIT_INTERRUPTS = 1024, /* a device, or a downstream port */
     TRAIT_MLD = 2048,        /* the fabric manager's logical device */
+    TRAIT_TESTS = 4096,      /* a CXL device that is not a logical one (CXL 2.0 table 124) */
 };
 
 /* A DW of a block. */

@@ -61,6 +61,8 @@ enum block_list {
     X(FLEXBUS,   0x14, 1,            RESETS_LINK,     IN_DVSECS,       7,      1)        \
     X(LOCATOR,   0x1C, 1,            RESETS_LINK,     IN_DVSECS,       8,      0)        \
     X(MLD,       0x10, 1,            RESETS_LINK,     IN_DVSECS,       9,      0)        \
+    X(TESTCAP,   0x24, 1,            RESETS_FUNCTION, IN_DVSECS,       0x0A,   0)        \
+    X(TEST,      0x90, 1,            RESETS_FUNCTION, IN_NO_LIST,      0,      0)        \
     X(RCRB,      0x44, 1,            RESETS_LINK,     IN_NO_LIST,      0,      0)        \
     X(RAS,       0x58, 1,            RESETS_CXL,      IN_CACHEMEM,     2,      2)        \
     X(SECURITY,  0x04, 1,            RESETS_LINK,     IN_CACHEMEM,     3,      1)        \
@@ -96,6 +98,8 @@ enum reg_field {
     PCIE_SLOT_STATUS = REG(PCIE, 0x1A, 0, 16),
     RAS_UE_MASK = REG(RAS, 0x04, 0, 32),
     RAS_FATAL = REG(RAS, 0x08, 0, 32),
+    TESTCAP_ABILITIES = REG(TESTCAP, 0x0C, 0, 24),
+    TEST_ITERATIONS = REG(TEST, 0x30, 16, 8), /* of algorithm 2 */
 };
 
 #define BLOCK_WORDS(name, size, copies, ...) uint64_t name[((size) * (copies) + 7) / 8];

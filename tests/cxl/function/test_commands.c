@@ -100,8 +100,9 @@ static uint64_t exchange(const struct site *site, uint32_t first, uint32_t third
 SITE_TEST(doe_lists_its_protocols_and_refuses_others, DEVICE("type1"))
 {
     assert_int_equal(exchange(site, 0x00000001, 0), 0x01000001);
-    assert_int_equal(exchange(site, 0x00000001, 1), 0x00021E98);
-    assert_int_equal(exchange(site, 0x00000001, 2), 0);
+    assert_int_equal(exchange(site, 0x00000001, 1), 0x02021E98);
+    assert_int_equal(exchange(site, 0x00000001, 2), 0x00001E98);
+    assert_int_equal(exchange(site, 0x00000001, 3), 0);
     assert_int_equal(exchange(site, 0x00071E98, 0), 0);
     assert_int_equal(exchange(site, 0x00021E98, 2 << 16), 0);
     assert_int_equal(exchange(site, 0x00021E98, 1 << 16), 0xFFFF0000);

@@ -23,7 +23,7 @@ TEST(no_two_fields_share_a_bit)
         flitsim_reg_set(&file, field, flitsim_ones(FIELD_WIDTH(field)));
     }
     assert_true(count > 200);
-    assert_true(sizeof(file) < 2560);
+    assert_true(sizeof(file) < 3072);
 }
 
 TEST(each_register_has_its_default_and_takes_only_its_writable_bits)

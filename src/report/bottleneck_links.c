@@ -48,6 +48,59 @@ bool flitsim_blame_recovery(const struct evidence *evidence, struct bottleneck *
                             link->stats.l1_entries > link->stats.retrains ? "leave L1" : "retrain");
 }
 
+/* Head-of-line blocking */
+
+struct search {
+    const struct system *system;
+    enum direction direction;
+    size_t workload;
+    const struct switch_port *exit;
+    bool is_own;
+};
+
+static void compare_link(void *context, size_t index)
+{
+    struct search *search = context;
+
+    search->is_own |= search->system->links[index] == search->exit->port->link;
+}
+
+/* Looks for an exit that is not on the workload's way, and has held a link up that is. */
+static void seek_blocker(void *context, size_t index)
+{
+    struct search *search = context;
+    const struct system *system = search->system;
+    const struct link_spec *link = &system->scenario->links[index];
+    enum direction back = search->direction == DOWN ? UP : DOWN;
+    const struct cxl_switch *sw = system->components[flitsim_end_of(link, back)].cxl_switch;
+
+    for (size_t i = 0; sw != NULL && i < MEM_CHANNELS; i++) {
+        struct search exit = { system, .exit = sw->ports[link->ports[back]].entrances[i].blocker };
+
+        if (exit.exit != NULL)
+            flitsim_visit_links(system, search->workload, compare_link, &exit);
+        if (exit.exit != NULL && !exit.is_own)
+            search->exit = exit.exit;
+    }
+}
+
+static bool blame_blocker(const struct evidence *evidence, enum direction direction,
+                          struct bottleneck *found)
+{
+    const struct system *system = evidence->system;
+    struct search search = { system, direction,
+                             .workload = (size_t)(evidence->spec - system->scenario->workloads) };
+
+    if (evidence->spec->path != PATH_IO)
+        flitsim_visit_links(system, search.workload, seek_blocker, &search);
+    return search.exit != NULL &&
+           flitsim_conclude(found, "head-of-line", search.exit->port->link->name,
+                            "others' messages, which wait in %s for link %s",
+                            search.exit->owner->name, search.exit->port->link->name);
+}
+
+/* Waits */
+
 static bool link_wait(const struct evidence *evidence, enum direction direction,
                       struct bottleneck *found)
 {
@@ -58,6 +111,8 @@ static bool link_wait(const struct evidence *evidence, enum direction direction,
     if (evidence->senders[direction] == NULL)
         return evidence->genz.busiest[direction] != NULL &&
                flitsim_blame_genz_wait(evidence, direction, found);
+    if (blame_blocker(evidence, direction, found))
+        return flitsim_add_wait(evidence, stage, found);
     const struct port *sender = evidence->senders[direction];
     const struct link *link = sender->link;
     bool on_io = evidence->spec->path == PATH_IO;

@@ -46,10 +46,57 @@ static const char *link_remark(const struct json_object *link)
     return strcmp(WORDS(link, "mode"), "pcie") == 0 ? "\tPCIe" : "";
 }
 
+/* A link that is in trouble comes before any other, and a busy one before an idle one. */
+static double interest_of(const struct json_object *link)
+{
+    double down = NUMBER(AT(link, "down"), "slot_utilization");
+    double up = NUMBER(AT(link, "up"), "slot_utilization");
+
+    if (NUMBER(link, "failed") != 0 || strcmp(WORDS(link, "state"), "down") == 0)
+        return 2;
+    return AT(link, "lanes") == NULL ? NUMBER(AT(link, "down"), "utilization")
+           : down > up               ? down
+                                     : up;
+}
+
+/* The links that get a row, from the most interesting down. */
+struct link_choice {
+    const struct json_object *links[MOST_ROWS + 1];
+    size_t count; /* of all */
+};
+
+static struct link_choice choose_links(const struct json_object *links)
+{
+    struct link_choice choice = { 0 };
+
+    FOR_EACH_MEMBER (member, links) {
+        const struct json_object *link = MEMBER_VALUE(member);
+
+        if (flitsim_is_genz_link(link))
+            continue;
+
+        size_t at = min_u64(choice.count++, MOST_ROWS);
+
+        for (; at > 0 && interest_of(choice.links[at - 1]) < interest_of(link); at--)
+            choice.links[at] = choice.links[at - 1];
+        choice.links[at] = link;
+    }
+    return choice;
+}
+
+static bool is_chosen(const struct link_choice *choice, const struct json_object *link)
+{
+    bool found = false;
+
+    for (size_t i = 0; i < MOST_ROWS; i++)
+        found |= choice->links[i] == link;
+    return found;
+}
+
 static void show_links(struct text *out, const struct json_object *links)
 {
+    const struct link_choice choice = choose_links(links);
     struct text rows = { 0 };
-    size_t count = 0;
 
     flitsim_text_printf(&rows, "LINK\t\tslots down: used\tby data\tup: used\tby data\t"
                                "CRC errors\tretries\n");
@@ -57,7 +104,7 @@ static void show_links(struct text *out, const struct json_object *links)
         const struct json_object *link = MEMBER_VALUE(member);
         const struct json_object *ways[] = { AT(link, "down"), AT(link, "up") };
 
-        if (flitsim_is_genz_link(link) || count++ >= MOST_ROWS)
+        if (!is_chosen(&choice, link))
             continue;
         if (AT(link, "lanes") == NULL) {
             flitsim_text_printf(&rows, "%s\t%s\t%s\t\t%s\n",
@@ -76,8 +123,8 @@ static void show_links(struct text *out, const struct json_object *links)
         flitsim_text_printf(&rows, "\t%s\t%s%s\n", link_total(ways, "crc_errors").text,
                             link_total(ways, "retries").text, link_remark(link));
     }
-    if (count > 0)
-        flitsim_end_table(out, &rows, "ll", count - min_u64(count, MOST_ROWS));
+    if (choice.count > 0)
+        flitsim_end_table(out, &rows, "ll", choice.count - min_u64(choice.count, MOST_ROWS));
     flitsim_text_free(&rows);
 }
 

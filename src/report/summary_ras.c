@@ -65,7 +65,7 @@ static void list_outcome(struct text *list, const struct json_object *event)
 static void list_awaited(struct text *list, const struct json_object *workload)
 {
     if (AT(workload, "waits_for") != NULL)
-        flitsim_text_printf(list, "left waiting for %s, which its host does not have",
+        flitsim_text_printf(list, "left waiting for %s to come online",
                             WORDS(workload, "waits_for"));
 }
 

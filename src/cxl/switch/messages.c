@@ -3,6 +3,8 @@
  * A CXL.mem message keeps the credit that it came with until its exit has a free buffer, and those
  * of its channel wait behind it. CXL.cache has one way through a VCS, so it only queues at the
  * exit, whose link keeps a snoop behind the GO before it. */
+#include <inttypes.h>
+
 #include "cxl/switch/internal.h"
 #include "sim/access.h"
 
@@ -148,6 +150,18 @@ RARELY_RUN static void drop_response(struct switch_port *port, unsigned ld, stru
         flitsim_outlet_follow(&port->outlets[ld]);
 }
 
+/* It must not end a request to another device. */
+RARELY_RUN static void refuse_response(struct switch_port *port, struct parcel *parcel)
+{
+    const char *sender = port->port->peer->user.name;
+
+    flitsim_violation(port->port->sim, "protocol", sender,
+                      "%s sent %s an %s with tag 0x%04" PRIx64 ", but no request has that tag",
+                      sender, port->owner->name, flitsim_channels[parcel->message.channel].name,
+                      flitsim_message_get(&parcel->message, S2M_TAG));
+    drop(port, parcel);
+}
+
 static inline struct switch_port *try_response(struct switch_port *port, struct parcel *parcel,
                                                const struct fifo *turn)
 {
@@ -162,8 +176,12 @@ static inline struct switch_port *try_response(struct switch_port *port, struct 
     }
     if (UNLIKELY(must_wait(vcs->port, response->channel, turn)))
         return vcs->port;
-    if (LIKELY(tag < vcs->tag_capacity))
+    if (LIKELY(tag < vcs->tag_capacity && vcs->open[tag].outlet == &port->outlets[ld])) {
         vcs->open[tag].outlet = NULL;
+    } else if (!port->outlets[ld].is_coherent) {
+        refuse_response(port, parcel);
+        return NULL;
+    }
     flitsim_s2m_set_ld_id(response, 0);
     pass(port, vcs->port, parcel);
     return NULL;
@@ -174,6 +192,7 @@ static inline struct switch_port *try_response(struct switch_port *port, struct 
 static void await(struct entrance *entrance, struct switch_port *exit, unsigned index)
 {
     entrance->awaited = &exit->exits[index];
+    entrance->blocker = exit;
     flitsim_fifo_push(entrance->awaited, &entrance->node);
     exit->port->report_sent = true;
 }
@@ -315,8 +334,27 @@ void flitsim_switch_take_messages(struct switch_port *port)
     };
 }
 
+static void describe_open_requests(const struct vppb *vppb, struct text *text)
+{
+    const struct vcs *vcs = vppb->vcs;
+    size_t count = 0;
+
+    for (size_t tag = 0; vppb->outlet != NULL && tag < vcs->tag_capacity; tag++)
+        count += vcs->open[tag].outlet == vppb->outlet;
+    if (count == 0)
+        return;
+
+    const struct port *port = vppb->outlet->port->port;
+
+    flitsim_text_printf(text, "; %s waits on %s for %zu responses from %s", port->user.name,
+                        port->link->name, count, port->peer->user.name);
+}
+
 void flitsim_switch_describe_waits(const struct cxl_switch *sw, struct text *text)
 {
+    for (size_t i = 0; i < sw->vcs_count; i++)
+        for (size_t k = 0; k < sw->vcss[i]->vppb_count; k++)
+            describe_open_requests(&sw->vcss[i]->vppbs[k], text);
     for (const struct switch_port *exit = sw->ports; exit < sw->ports + sw->port_count; exit++)
         for (size_t index = 0; index < MEM_CHANNELS; index++)
             for (struct fifo_node *node = exit->exits[index].head; node != NULL; node = node->next)

@@ -14,7 +14,8 @@ struct entrance {
     struct fifo_node node; /* at that exit */
     struct switch_port *port;
     struct fifo held;
-    struct fifo *awaited; /* or NULL */
+    struct fifo *awaited;              /* or NULL */
+    const struct switch_port *blocker; /* the exit that it last waited for; or NULL */
 };
 
 #define MEM_CHANNELS 2U /* each way: that without data, and that with */
@@ -41,7 +42,7 @@ struct outlet {
     struct switch_port *port;
     struct vcs *serves; /* while traffic passes; else NULL */
     uint8_t ld_id;
-    bool is_coherent; /* its link has CXL.cache, or had when it was last up */
+    bool is_coherent; /* a Type 1 or Type 2 device, whose requests the Home agent tracks */
     uint32_t stale;   /* responses that are still to come, and that the switch has stood in for */
 
     struct vppb *vppb; /* or NULL */
@@ -172,7 +173,7 @@ bool flitsim_switch_add_downstream(struct cxl_switch *sw, uint8_t id,
 /* Takes a request of the FM API (commands.c). The response may come before this returns. */
 void flitsim_switch_command(struct cxl_switch *sw, const struct fm_message *request);
 
-/* Adds a clause for each entrance that is blocked. */
+/* Adds a clause for each device that owes responses, and each entrance that is blocked. */
 void flitsim_switch_describe_waits(const struct cxl_switch *sw, struct text *text);
 
 #endif

@@ -94,7 +94,7 @@ static enum flitsim_status settle_bindings(struct loader *loader)
 
 /* What one hierarchy can hold */
 
-static enum flitsim_status check_device(struct loader *loader, struct slot_spec *slot)
+static enum flitsim_status settle_device(struct loader *loader, struct slot_spec *slot)
 {
     struct scenario *scenario = loader->scenario;
     const struct component_spec *device = &scenario->components[slot->device];
@@ -120,6 +120,10 @@ static enum flitsim_status check_device(struct loader *loader, struct slot_spec 
                       "plug it into '%s'",
                       device->entry.name, name_of(scenario, top->device));
     top->caching_device = slot->device;
+
+    /* It never moves, so the port above offers it CXL.cache only if its host has that. */
+    scenario->links[slot->link].config.ends[DOWN].protocols &=
+        scenario->components[slot->host].abilities.protocols | ~(unsigned)PROTOCOL_CACHE;
     return FLITSIM_OK;
 }
 
@@ -165,7 +169,7 @@ enum flitsim_status flitsim_settle_slots(struct loader *loader)
     TRY(place_the_rest(loader));
     TRY(settle_bindings(loader));
     for (size_t i = 0; i < loader->scenario->slot_count; i++)
-        TRY(check_device(loader, &loader->scenario->slots[i]));
+        TRY(settle_device(loader, &loader->scenario->slots[i]));
     TRY(flitsim_check_address_spaces(loader));
     return number_buses(loader);
 }

@@ -65,7 +65,7 @@ static void apply_holds(const struct switch_port *port)
 static void start_serving(struct vppb *vppb)
 {
     struct outlet *outlet = vppb->outlet;
-    bool has_cache = flitsim_link_channels(outlet->port->port->link) & CXL_CACHE;
+    bool has_cache = outlet->port->port->link->shape.channels & CXL_CACHE;
 
     outlet->serves = vppb->vcs;
     outlet->is_coherent = vppb->is_coherent = has_cache && !outlet->port->leads_to_switch;

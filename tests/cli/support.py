@@ -14,6 +14,9 @@ TIMEOUT_S = 120
 DEMO_TRACE = ROOT / "examples" / "traces" / "hash-join.lackey.xz"
 SANITIZED = os.environ.get("SANITIZED") == "1"
 
+MEMORY = {"kind": "type3", "media": "ideal", "capacity": "1GiB"}
+HALVED = {**MEMORY, "logical_devices": 2}
+
 needs_samples = unittest.skipUnless(SHARED.is_dir(), f"no third-party samples in {SHARED}")
 
 
@@ -37,6 +40,51 @@ def expander(load=(), link=(), device=(), host=(), **top):
         "workloads": {"load": {"agent": "cpu", "target": "mem0", **dict(load)}},
         **top,
     }
+
+
+def rack(devices, workloads, events=(), hosts=1, cascade=False, host=(), up=(), down=(), **top):
+    """A scenario: hosts h0, h1..., each with a link up0, up1... to the switch sw.
+
+    Each device has a link such as to-mem from sw; or with `cascade` from the switch leaf, which has
+    a link mid0, mid1... from sw for each host. `host`, `up` and `down` are keys of those parts.
+    """
+    components = {"sw": {"kind": "switch"}}
+    links = {}
+    for i in range(hosts):
+        components[f"h{i}"] = {"kind": "host", "media": "ideal", **dict(host)}
+        links[f"up{i}"] = {"ends": [f"h{i}", "sw"], **dict(up)}
+        if cascade:
+            components["leaf"] = {"kind": "switch"}
+            links[f"mid{i}"] = {"ends": ["sw", "leaf"], **dict(up)}
+    for name, keys in devices.items():
+        components[name] = dict(keys)
+        links[f"to-{name}"] = {"ends": ["leaf" if cascade else "sw", name], **dict(down)}
+    parts = {"components": components, "links": links}
+    return {**parts, "workloads": workloads, "events": dict(events), **top}
+
+
+def traffic(agent, target, **keys):
+    """A workload that reads and writes a few lines, one at a time."""
+    common = {"read_share": "50%", "footprint": "1KiB", "outstanding": 1}
+    return {"agent": agent, "target": target, **common, **keys}
+
+
+def script(agent, target, *steps):
+    return {"agent": agent, "target": target, "script": list(steps)}
+
+
+def keeper(agent, target, found):
+    """A script that leaves 7 in memory, and expects that value there 1 ms later."""
+    return script(agent, target, "store 0 7", "flush 0", "delay 1ms", f"load 0 expect {found}")
+
+
+def event(do, at_ns, **keys):
+    return {"do": do, "at": f"{at_ns}ns", **keys}
+
+
+def errors_of(result):
+    """Of the workloads that had any, by name."""
+    return {name: it["errors"] for name, it in result["workloads"].items() if it["errors"] > 0}
 
 
 def star(load=(), link=(), memory=(), requester=(), switch=(), **top):

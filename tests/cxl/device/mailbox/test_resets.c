@@ -1,4 +1,5 @@
 /* What each reset keeps, and a link that goes down under load. */
+#include "cxl/device/controls.h"
 #include "cxl/device/mailbox/stand.h"
 
 enum kept {
@@ -186,6 +187,23 @@ TEST(a_link_that_comes_back_carries_nothing_old_and_loses_no_parcel)
     }
 }
 
+TEST(a_write_after_the_flush_makes_the_shutdown_dirty)
+{
+    for (unsigned writes = 0; writes < 2; writes++) {
+        struct stand *stand = stand_with(stand_config("3dxp"));
+        struct type3 *device = stand->device;
+        struct device_controls controls = { .persistent = device, .drain.is_clean = true };
+
+        device->buffer = flitsim_write_buffer_new(device->media, &device->store);
+        assert_non_null(device->buffer);
+        if (writes > 0)
+            write_word(stand, PERSISTENT_AT, 7);
+        assert_int_equal(flitsim_device_cut_power(&controls), writes == 0);
+        assert_int_equal(stand->memdev->health.dirty, writes > 0);
+        stand_free(stand);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -193,6 +211,7 @@ int main(void)
         cmocka_unit_test(a_cold_reset_empties_a_volatile_device),
         cmocka_unit_test(a_reset_at_any_moment_aborts_a_command_and_the_next_one_is_right),
         cmocka_unit_test(a_link_that_comes_back_carries_nothing_old_and_loses_no_parcel),
+        cmocka_unit_test(a_write_after_the_flush_makes_the_shutdown_dirty),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

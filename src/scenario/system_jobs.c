@@ -243,7 +243,7 @@ static void run(struct task *task, void *context)
     const struct buffer_spec *buffer = event->on_device.buffer;
 
     if (!device->slot->is_bound ||
-        (buffer != NULL && buffer->region != device->slot->spec->region)) {
+        (event->verb != DO_RESET && buffer->region != device->slot->spec->region)) {
         outcome->failure = "the device is not bound to its host";
         flitsim_job_end(scheduled, false, began_ps);
         return;

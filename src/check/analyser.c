@@ -1,5 +1,7 @@
 #include "check/analyser.h"
 
+#include "cxl/link/credits.h"
+
 #define FRAMES_BEFORE_RETRY 5U
 
 /* One direction, while a flit of it is read. */
@@ -7,13 +9,15 @@ struct reading {
     struct analyser *analyser;
     struct analysed_stream *stream;
     enum direction direction;
+    uint64_t sent_ps;
 };
 
 static struct reading reading_of(struct link_tap *tap, enum direction direction)
 {
     struct analyser *analyser = CONTAINER_OF(tap, struct analyser, tap);
 
-    return (struct reading){ analyser, &analyser->streams[direction], direction };
+    return (struct reading){ analyser, &analyser->streams[direction], direction,
+                             analyser->setup.clock->now_ps };
 }
 
 static void tell(const struct reading *reading, struct sighting *seen)
@@ -22,6 +26,7 @@ static void tell(const struct reading *reading, struct sighting *seen)
 
     seen->direction = reading->direction;
     seen->at_ps = setup->clock->now_ps;
+    seen->sent_ps = reading->sent_ps;
     setup->found(setup->context, seen);
 }
 
@@ -67,18 +72,37 @@ static void take_message(void *context, const struct message *message)
     tell(context, &(struct sighting){ .kind = SEEN_MESSAGE, .message = *message });
 }
 
-/* Where the rollover is not known, its three empty slots tell a control flit from data. */
-static bool is_control(const struct reading *reading, const uint8_t bytes[FLIT_BYTES])
+bool flitsim_looks_like_control(const uint8_t bytes[FLIT_BYTES])
 {
     static const uint8_t empty[FLIT_PAYLOAD_BYTES - CHUNK_BYTES];
+    uint64_t header = flitsim_load_le64(bytes);
+
+    return flitsim_bits_get(&header, FLIT_TYPE) &&
+           memcmp(bytes + CHUNK_BYTES, empty, sizeof(empty)) == 0;
+}
+
+static bool is_control(const struct reading *reading, const uint8_t bytes[FLIT_BYTES])
+{
     const struct analysed_stream *stream = reading->stream;
     uint64_t header = flitsim_load_le64(bytes);
 
-    if (!flitsim_bits_get(&header, FLIT_TYPE))
-        return false;
     if (stream->is_retrying || stream->is_lost || reading->analyser->setup.is_encrypted)
-        return memcmp(bytes + CHUNK_BYTES, empty, sizeof(empty)) == 0;
-    return !flitsim_unpacker_expects_all_data(&stream->unpacker);
+        return flitsim_looks_like_control(bytes);
+    return flitsim_bits_get(&header, FLIT_TYPE) &&
+           !flitsim_unpacker_expects_all_data(&stream->unpacker);
+}
+
+/* They are for the channels that go the other way. */
+static void read_credits(const struct reading *reading, const uint8_t bytes[FLIT_BYTES])
+{
+    struct shape other = { flitsim_opposite(reading->direction), CXL_CACHE | CXL_MEM, true };
+    struct credits credits = { 0 };
+
+    flitsim_credits_collect(&credits, other, flitsim_load_le64(bytes));
+    FOR_EACH_CHANNEL (channel, other)
+        if (credits.usable[channel] > 0)
+            tell(reading, &(struct sighting){ .kind = SEEN_CREDITS,
+                                              .credits = { channel, credits.usable[channel] } });
 }
 
 static void read_control(const struct reading *reading, const uint8_t bytes[FLIT_BYTES])
@@ -93,6 +117,8 @@ static void read_control(const struct reading *reading, const uint8_t bytes[FLIT
     stream->is_retrying &= kind != RETRY_ACK || stream->frames < FRAMES_BEFORE_RETRY;
     stream->frames = kind == RETRY_FRAME ? stream->frames + 1 : 0;
     tell(reading, &seen);
+    if ((kind == LLCRD || kind == LLCRD_ACK) && !stream->is_retrying)
+        read_credits(reading, bytes);
 }
 
 static void read_cachemem(struct reading *reading, const uint8_t bytes[FLIT_BYTES])
@@ -106,6 +132,8 @@ static void read_cachemem(struct reading *reading, const uint8_t bytes[FLIT_BYTE
     stream->frames = 0;
     if (stream->is_retrying || stream->is_lost || reading->analyser->setup.is_encrypted)
         return;
+    if (!flitsim_unpacker_expects_all_data(&stream->unpacker))
+        read_credits(reading, bytes);
 
     const char *broken = flitsim_unpack(&stream->unpacker, bytes, take_message, reading);
 
@@ -125,20 +153,21 @@ static void read_almp(const struct reading *reading, const uint8_t bytes[FLIT_BY
     tell(reading, &seen);
 }
 
-static void see_flit(struct link_tap *tap, enum direction direction, const uint8_t *id,
-                     const uint8_t *bytes)
+static void see_flit(struct link_tap *tap, const struct wire_flit *flit)
 {
-    struct reading reading = reading_of(tap, direction);
-    struct sighting seen = { .kind = SEEN_FLIT, .flit.has_id = id != NULL };
-    enum flit_protocol protocol = FLIT_OF_IO;
+    struct reading reading = reading_of(tap, flit->direction);
+    const uint8_t *bytes = flit->bytes;
+    enum flit_protocol protocol = flitsim_wire_protocol(flit);
+    struct sighting seen = { .kind = SEEN_FLIT,
+                             .flit.has_id = flit->id != NULL,
+                             .flit.has_sync_headers = flit->has_sync_headers };
 
-    memcpy(seen.flit.bytes, bytes, id != NULL ? FLIT_BYTES : IO_PIECE_BYTES);
-    if (id != NULL) {
-        enum id_verdict verdict = flitsim_protocol_id_read(id, true, &protocol);
-
-        memcpy(seen.flit.id, id, PROTOCOL_ID_BYTES);
-        seen.fault = verdict != ID_GOOD ? "bad protocol ID" : NULL;
-        protocol = verdict == ID_GOOD || verdict == ID_CORRECTED ? protocol : FLIT_PROTOCOLS;
+    reading.sent_ps = flit->sent_ps;
+    memcpy(seen.flit.bytes, bytes, flit->id != NULL ? FLIT_BYTES : IO_PIECE_BYTES);
+    if (flit->id != NULL) {
+        memcpy(seen.flit.id, flit->id, PROTOCOL_ID_BYTES);
+        if (protocol == FLIT_PROTOCOLS || flit->id[0] != flit->id[1])
+            seen.fault = "bad protocol ID";
     }
 
     bool is_damaged =
@@ -157,6 +186,9 @@ static void see_flit(struct link_tap *tap, enum direction direction, const uint8
     } else if (protocol == FLIT_OF_ALMP) {
         read_almp(&reading, bytes);
     }
+    if (*flit->followed_by != NO_SET)
+        tell(&reading,
+             &(struct sighting){ .kind = SEEN_STREAM_SET, .stream_set = *flit->followed_by });
 }
 
 static void see_ordered_set(struct link_tap *tap, enum direction direction,

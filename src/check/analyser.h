@@ -33,4 +33,7 @@ struct analyser {
 /* It then hears of the link by its `tap`. */
 void flitsim_analyser_init(struct analyser *analyser, const struct analyser_setup *setup);
 
+/* Where the rollover is not known, its three empty slots tell a control flit from data. */
+bool flitsim_looks_like_control(const uint8_t bytes[FLIT_BYTES]);
+
 #endif

@@ -100,6 +100,17 @@ static void describe_set(const struct ordered_set *set, struct text *out)
         flitsim_text_printf(out, "%02" PRIx64, flitsim_bits_get(set->bits, FIELD(8 * symbol, 8U)));
 }
 
+const char *flitsim_stream_set_name(enum stream_set set)
+{
+    static const char *const names[] = { [NO_SET] = "no",
+                                         [SET_SKP] = "SKP",
+                                         [SET_CONTROL_SKP] = "control SKP",
+                                         [SET_EIOS] = "EIOS",
+                                         [SET_EIEOS] = "EIEOS" };
+
+    return names[set];
+}
+
 void flitsim_sighting_describe(const struct sighting *seen, struct text *out)
 {
     static const char *const states[] = {
@@ -134,6 +145,13 @@ void flitsim_sighting_describe(const struct sighting *seen, struct text *out)
         break;
     case SEEN_ORDERED_SET:
         describe_set(&seen->set, out);
+        break;
+    case SEEN_STREAM_SET:
+        flitsim_text_printf(out, "%s ordered set", flitsim_stream_set_name(seen->stream_set));
+        break;
+    case SEEN_CREDITS:
+        flitsim_text_printf(out, "credits for %u %s", seen->credits.count,
+                            flitsim_channels[seen->credits.channel].name);
         break;
     case SEEN_STATE:
         flitsim_text_printf(out, "the link enters %s", states[seen->state]);

@@ -18,6 +18,8 @@ enum sighting_kind {
     SEEN_ALMP,
     SEEN_ORDERED_SET,
     SEEN_STATE, /* of both ends */
+    SEEN_STREAM_SET,
+    SEEN_CREDITS, /* that a flit returns; a replay is not seen again */
 };
 
 #define KEPT_PAYLOAD_BYTES 64U
@@ -25,12 +27,14 @@ enum sighting_kind {
 struct sighting {
     enum sighting_kind kind;
     enum direction direction;
-    uint64_t at_ps;
+    uint64_t at_ps;    /* when it has arrived */
+    uint64_t sent_ps;  /* when its flit began to leave; for a stream set, the flit before it */
     const char *fault; /* such as "bad CRC"; or NULL */
     union {
         struct {
             enum flit_protocol protocol; /* FLIT_PROTOCOLS if its ID does not tell */
             bool has_id;
+            bool has_sync_headers;
             uint8_t id[PROTOCOL_ID_BYTES];
             uint8_t bytes[FLIT_BYTES];
         } flit;
@@ -46,8 +50,15 @@ struct sighting {
         uint64_t almp;
         struct ordered_set set;
         enum ltssm_state state;
+        enum stream_set stream_set;
+        struct {
+            enum channel channel;
+            unsigned count;
+        } credits;
     };
 };
+
+const char *flitsim_stream_set_name(enum stream_set set);
 
 /* Adds it in a few words, without its time and direction. */
 void flitsim_sighting_describe(const struct sighting *seen, struct text *out);

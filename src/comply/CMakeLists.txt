@@ -2,6 +2,7 @@ target_sources(flitsim_core PRIVATE
     built_in.c
     catalogue.c
     comply.c
+    jammer.c
     junit.c
     recorder.c
     station.c

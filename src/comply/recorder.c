@@ -12,9 +12,9 @@ static bool is_routine(const struct sighting *seen)
         seen->kind == SEEN_CONTROL ? flitsim_bits_get(seen->control, CONTROL_KIND) : INIT_PARAM;
 
     return seen->fault == NULL &&
-           (seen->kind == SEEN_FLIT || seen->kind == SEEN_DLLP || control == LLCRD ||
-            control == LLCRD_ACK || control == RETRY_IDLE || control == RETRY_FRAME ||
-            control == IDE_IDLE);
+           (seen->kind == SEEN_FLIT || seen->kind == SEEN_DLLP || seen->kind == SEEN_CREDITS ||
+            control == LLCRD || control == LLCRD_ACK || control == RETRY_IDLE ||
+            control == RETRY_FRAME || control == IDE_IDLE);
 }
 
 static bool make_room(struct recorder *recorder)

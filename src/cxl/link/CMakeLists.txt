@@ -14,6 +14,8 @@ target_sources(flitsim_core PRIVATE
     receive.c
     retry.c
     send_queue.c
+    stream.c
+    tap.c
     training.c
     transmit.c
     vlsm.c)

@@ -58,7 +58,7 @@ static bool is_plain_port(const struct port *port)
 /* Whether the timers that know only CXL.cache and CXL.mem would do. */
 static bool is_plain(const struct link *link)
 {
-    return link->wire.unusual_flits == 0 && link->tap == NULL && !flitsim_power_is_watched(link) &&
+    return link->wire.unusual_flits == 0 && !link->is_tapped && !flitsim_power_is_watched(link) &&
            is_plain_port(&link->ports[DOWN]) && is_plain_port(&link->ports[UP]);
 }
 
@@ -77,12 +77,17 @@ static void take_over(struct link *link)
             label(&flitsim_wire_beat(&link->wire, i)->labels[direction], FLIT_OF_CACHEMEM, false);
 }
 
+static bool streams(const struct link *link)
+{
+    return UNLIKELY(link->is_tapped) && flitsim_stream_runs(link);
+}
+
 void flitsim_mux_wake(struct link *link)
 {
     if (!link->muxed)
         take_over(link);
     if (link->rebook_before_ps != 0)
-        flitsim_link_book(link, flitsim_mux_work_ps(link));
+        flitsim_link_book(link, streams(link) ? 0 : flitsim_mux_work_ps(link));
 }
 
 /* Sending */
@@ -147,7 +152,9 @@ static enum flit_protocol send_flit(struct port *port, struct beat *beat, bool i
     struct link *link = port->link;
     struct flit_record *flit = &beat->flits[port->direction];
     struct flit_label *its_label = &beat->labels[port->direction];
-    enum flit_protocol protocol = arbitrate(port, flit);
+    enum flit_protocol protocol = UNLIKELY(link->is_tapped) && flitsim_stream_is_held(port)
+                                      ? FLIT_OF_NULL
+                                      : arbitrate(port, flit);
 
     beat->holds[port->direction] = protocol != FLIT_OF_NULL;
     if (protocol == FLIT_OF_NULL)
@@ -162,6 +169,18 @@ static enum flit_protocol send_flit(struct port *port, struct beat *beat, bool i
     if (port->direction == UP && protocol != FLIT_OF_ALMP)
         flitsim_power_note_traffic(link);
     return protocol;
+}
+
+static void launch_tapped(struct link *link, struct beat *beat)
+{
+    if (streams(link))
+        flitsim_stream_fill(link, beat);
+    for (size_t i = 0; i < DIRECTION_COUNT; i++)
+        flitsim_tap_send(&link->ports[i], beat);
+    flitsim_link_launch(link, beat, beat->holds[DOWN] || beat->holds[UP]);
+    if (link->stream.has_ended)
+        link->rebook_before_ps = 0; /* so that nothing more is booked */
+    flitsim_mux_wake(link);
 }
 
 void flitsim_mux_transmit(struct timer *timer)
@@ -182,8 +201,12 @@ void flitsim_mux_transmit(struct timer *timer)
     link->first_free = flitsim_grid_next(&link->grid, link->booked);
     for (size_t i = 0; i < DIRECTION_COUNT; i++)
         sent[i] = send_flit(&link->ports[i], beat, link->booked.flits_to_skp == 1);
-    flitsim_link_launch(link, beat, beat->holds[DOWN] || beat->holds[UP]);
-    flitsim_link_book(link, wire->length > link->busy_beats ? 0 : flitsim_mux_work_ps(link));
+    if (UNLIKELY(link->is_tapped)) {
+        launch_tapped(link, beat);
+    } else {
+        flitsim_link_launch(link, beat, beat->holds[DOWN] || beat->holds[UP]);
+        flitsim_link_book(link, wire->length > link->busy_beats ? 0 : flitsim_mux_work_ps(link));
+    }
 
     for (size_t i = 0; i < DIRECTION_COUNT; i++)
         if (link->ports[i].report_sent && sent[i] == FLIT_OF_CACHEMEM)
@@ -223,16 +246,12 @@ static enum flit_protocol identify(struct port *port, const struct flit_label *i
     return FLIT_OF_NULL;
 }
 
-static void take_flit(struct port *port, const struct flit_record *flit,
-                      const struct flit_label *its_label)
+static void take_flit(struct port *port, struct beat *beat)
 {
-    struct link_tap *tap = port->link->tap;
-
-    if (UNLIKELY(tap != NULL))
-        tap->flit(tap, port->peer->direction,
-                  flitsim_link_is_pcie(port->link) ? NULL : its_label->id, flit->bytes);
-
-    enum flit_protocol protocol = identify(port, its_label);
+    const struct flit_record *flit = &beat->flits[port->peer->direction];
+    const struct flit_label *its_label = &beat->labels[port->peer->direction];
+    bool is_lost = UNLIKELY(port->link->is_tapped) && !flitsim_tap_receive(port, beat);
+    enum flit_protocol protocol = is_lost ? FLIT_OF_NULL : identify(port, its_label);
 
     port->link->wire.unusual_flits -= !its_label->is_plain;
     if (protocol == FLIT_OF_ALMP)
@@ -248,13 +267,16 @@ static void take_flit(struct port *port, const struct flit_record *flit,
 void flitsim_mux_receive(struct timer *timer)
 {
     struct link *link = CONTAINER_OF(timer, struct link, wire.arrival);
-    const struct beat *beat = flitsim_link_land(link);
+    struct beat *beat = flitsim_wire_beat(&link->wire, 0);
 
+    (void)flitsim_link_land(link);
     for (size_t i = 0; i < DIRECTION_COUNT; i++)
         if (beat->holds[i])
-            take_flit(link->ports[i].peer, &beat->flits[i], &beat->labels[i]);
+            take_flit(link->ports[i].peer, beat);
     flitsim_mux_wake(link);
-    if (link->wire.length == 0 && flitsim_power_agreed(link) != VLSM_ACTIVE)
+    if (link->wire.length == 0 && link->stream.has_ended)
+        flitsim_link_demand(link, link->stream.demands);
+    else if ((link->wire.length == 0 || streams(link)) && flitsim_power_agreed(link) != VLSM_ACTIVE)
         flitsim_link_demand(link, TO_SLEEP);
     else if (is_plain(link))
         set_timers(link, false);

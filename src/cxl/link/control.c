@@ -21,12 +21,6 @@ static void step_both(struct link *link, enum ltssm_event event)
         link->tap->state(link->tap, flitsim_link_state(link));
 }
 
-void flitsim_link_tap(struct link *link, struct link_tap *tap)
-{
-    assert(link->shape.bytes && link->muxed);
-    link->tap = tap;
-}
-
 static void notify_both(struct link *link, enum port_notice notice)
 {
     FOR_EACH_PORT (port, link)
@@ -47,6 +41,7 @@ static void stop(struct link *link)
     link->rebook_before_ps = 0;
     link->wire.length = 0;
     link->wire.unusual_flits = 0;
+    flitsim_stream_stop(link);
     flitsim_timer_cancel(link->clock, &link->transmit);
     flitsim_timer_cancel(link->clock, &link->wire.arrival);
     flitsim_timer_cancel(link->clock, &link->training);
@@ -70,6 +65,7 @@ static void recover(struct link *link)
         flitsim_retry_phy_down(&port->retry);
     flitsim_timer_set(link->clock, &link->training,
                       link->clock->now_ps + link->config.retrain_time_ps);
+    flitsim_tap_tell_state(link);
 }
 
 /* Both link layers lose all that they hold. */
@@ -106,14 +102,18 @@ static void go_down(struct link *link, enum ltssm_event event, unsigned holds)
         flitsim_port_notify(&link->ports[UP], NOTICE_PERST);
     if (was_trained)
         notify_both(link, NOTICE_DOWN);
+    flitsim_tap_tell_state(link);
 }
 
+/* Once the stream is ending there is no way back, and new work wakes the link from L1. */
 static void fall_asleep(struct link *link)
 {
     enum almp_state state = flitsim_power_agreed(link);
 
-    if (state == VLSM_ACTIVE || link->wire.length > 0 ||
-        flitsim_mux_work_ps(link) <= link->clock->now_ps)
+    if (link->stream.end == NO_SET && (state == VLSM_ACTIVE || !flitsim_wire_is_idle(link) ||
+                                       flitsim_mux_work_ps(link) <= link->clock->now_ps))
+        return;
+    if (flitsim_stream_must_end(link, SET_EIOS, TO_SLEEP))
         return;
     if (state == VLSM_L2) {
         go_down(link, ON_L2, 0);
@@ -144,6 +144,13 @@ static void announce(struct link *link)
     tell_users(link, has_cachemem);
 }
 
+/* CXL 2.0 section 6.3.1.4. */
+static bool refuses_rate(const struct port *port)
+{
+    return port->link->best_transfers_per_s < LEAST_TRANSFERS_PER_S && !port->takes_any_rate &&
+           flitsim_ltssm_mode(&port->ltssm).protocols != 0;
+}
+
 static void reach_l0(struct link *link)
 {
     const struct ltssm *host = &link->ports[DOWN].ltssm;
@@ -151,17 +158,23 @@ static void reach_l0(struct link *link)
     bool changed = link->signal.lanes != link->best_lanes ||
                    link->signal.transfers_per_s != link->best_transfers_per_s;
 
+    if (refuses_rate(&link->ports[DOWN]) || refuses_rate(&link->ports[UP])) {
+        flitsim_link_demand(link, TO_DETECT);
+        return;
+    }
     step_both(link, ON_LOCK);
     link->trained = link->has_trained = true;
     link->mode = flitsim_ltssm_mode(host);
     flitsim_link_set_signal(
         link, (struct link_signal){ link->best_lanes, link->best_transfers_per_s,
                                     flitsim_ltssm_bypasses(host), flitsim_link_is_pcie(link) });
+    flitsim_stream_begin(link);
     flitsim_vlsms_start(link, first);
     if (first)
         announce(link);
     else if (changed)
         notify_both(link, NOTICE_DEGRADED);
+    flitsim_tap_tell_state(link);
     link->rebook_before_ps = NEVER;
     flitsim_mux_wake(link);
 }
@@ -169,6 +182,7 @@ static void reach_l0(struct link *link)
 static void send_ordered_set(struct link *link, enum direction direction)
 {
     link->ordered_set_direction = direction;
+    flitsim_tap_send_set(&link->ports[direction], &link->ordered_set);
     flitsim_timer_set(link->clock, &link->training,
                       link->clock->now_ps + link->config.train_time_ps / TRAINING_STEPS);
 }
@@ -237,6 +251,13 @@ static void count_repair(struct link *link)
     flitsim_link_fail(link);
 }
 
+/* After an error nothing that follows can be trusted, so the stream just breaks off. */
+static bool waits_to_retrain(struct link *link, unsigned demands)
+{
+    return (demands & (TO_RETRAIN | TO_REPAIR)) == TO_RETRAIN &&
+           flitsim_stream_must_end(link, SET_EIEOS, demands);
+}
+
 void flitsim_link_meet_demands(struct timer *timer)
 {
     struct link *link = CONTAINER_OF(timer, struct link, demanded);
@@ -247,8 +268,8 @@ void flitsim_link_meet_demands(struct timer *timer)
     link->demands = link->new_holds = 0;
     if (demands & TO_DETECT) {
         go_down(link, ON_LOSS, holds);
-    } else if (state != LTSSM_L0 && state != LTSSM_L1) {
-        /* It is training already, or is down. */
+    } else if ((state != LTSSM_L0 && state != LTSSM_L1) || waits_to_retrain(link, demands)) {
+        /* It is training already, or soon; or is down. */
     } else if (demands & (TO_RETRAIN | TO_REPAIR | TO_WAKE)) {
         link->stats.retrains += (demands & (TO_RETRAIN | TO_REPAIR)) != 0;
         recover(link);
@@ -347,7 +368,7 @@ struct port_status flitsim_port_status(const struct port *port)
         .present = !(link->holds & HOLD_CUT),
         .up = up,
         .training = state == LTSSM_LANENUM || state == LTSSM_COMPLETE || state == LTSSM_RECOVERY ||
-                    (up && link->demands & TO_RETRAIN),
+                    (up && (link->demands | link->stream.demands) & TO_RETRAIN),
         .mode = flitsim_ltssm_mode(&port->ltssm),
         .sync_header_bypass = flitsim_ltssm_bypasses(&port->ltssm),
         .lanes = link->signal.lanes,

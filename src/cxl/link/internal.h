@@ -153,6 +153,35 @@ void flitsim_mux_wake(struct link *link);
 /* Puts it in charge in a flit time that has come, and has it send. */
 RARELY_RUN void flitsim_mux_step_in(struct link *link);
 
+/* tap.c, for a link that `is_tapped` */
+
+/* A port sends its flit of a beat, if it has one; or is about to get its peer's, if this is true.
+ */
+void flitsim_tap_send(struct port *port, struct beat *beat);
+bool flitsim_tap_receive(struct port *port, struct beat *beat);
+
+void flitsim_tap_send_set(struct port *port, struct ordered_set *set);
+void flitsim_tap_tell_state(struct link *link);
+
+/* stream.c */
+
+/* Whether each slot is to hold a flit; and whether a port may send only NULL flits. */
+bool flitsim_stream_runs(const struct link *link);
+bool flitsim_stream_is_held(const struct port *port);
+
+void flitsim_stream_begin(struct link *link);
+void flitsim_stream_hear(struct port *port, bool is_null);
+
+/* Adds NULL flits and ordered sets to the beat of the slot that is booked. */
+void flitsim_stream_fill(struct link *link, struct beat *beat);
+
+/* Whether the wires hold nothing but NULL flits. */
+bool flitsim_wire_is_idle(const struct link *link);
+
+/* Whether the link cannot leave L0 yet. The demands are then made again once it can. */
+bool flitsim_stream_must_end(struct link *link, enum stream_set end, unsigned demands);
+void flitsim_stream_stop(struct link *link);
+
 /* power.c */
 
 struct power flitsim_power(void);
@@ -162,11 +191,12 @@ void flitsim_vlsms_start(struct link *link, bool first);
 
 void flitsim_vlsm_tell(struct port *port, enum flit_protocol layer, enum vlsm_event event,
                        enum almp_state about);
+void flitsim_port_queue_almp(struct port *port, uint64_t almp);
 void flitsim_vlsm_take_almp(struct port *port, const uint8_t bytes[FLIT_BYTES]);
 
 static inline bool flitsim_power_is_watched(const struct link *link)
 {
-    return link->power.wants_l2 || (link->ports[UP].mux.allows_l1 && link->config.l1_after_ps > 0);
+    return link->power.wants_l2 || link->ports[UP].mux.allows_l1;
 }
 
 void flitsim_power_note_traffic(struct link *link);

@@ -29,6 +29,8 @@ struct flit_label {
     uint8_t id[PROTOCOL_ID_BYTES];
     bool bad_crc;  /* for a link that does not run on bytes */
     bool is_plain; /* it is of CXL.cache and CXL.mem, and has no fault */
+    bool is_null;
+    uint8_t followed_by; /* an enum stream_set */
 };
 
 /* One flit time. Both directions keep the same grid, so one event serves them both. */
@@ -55,6 +57,14 @@ struct power {
     struct timer answer; /* by when the host's end has agreed, if it does */
     uint64_t traffic_ps; /* of the last flit to or from a link layer; NEVER once it has asked */
     bool wants_l2;
+};
+
+/* The stream of flits, for an instrument that asks to see all of it. */
+struct stream {
+    bool is_shown;
+    enum stream_set end; /* NO_SET unless the ports are on their way out of L0 */
+    bool has_ended;      /* that ordered set has left */
+    unsigned demands;    /* that wait for it to arrive */
 };
 
 struct link_stats {
@@ -116,6 +126,10 @@ struct link {
     struct link_tap *tap; /* or NULL */
     struct power power;
     struct link_stats stats;
+
+    bool is_tapped;             /* or one of its ports has a wire filter */
+    struct link_jammer *jammer; /* or NULL */
+    struct stream stream;
 };
 
 /* Whether so many links are busy that flitsim_look_ahead() does the prefetching. */

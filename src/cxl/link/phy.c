@@ -51,10 +51,14 @@ struct grid_slot flitsim_grid_find(const struct flit_grid *grid, uint64_t at_ps)
                                grid->flits_between_skps - flits };
 }
 
+uint64_t flitsim_grid_period(const struct flit_grid *grid, struct grid_slot slot)
+{
+    return (slot.start - (grid->origin_ps << GRID_FRACTION_BITS)) / period_of(grid);
+}
+
 uint64_t flitsim_grid_count(const struct flit_grid *grid, uint64_t at_ps)
 {
     struct grid_slot slot = flitsim_grid_find(grid, at_ps);
-    uint64_t periods = (slot.start - (grid->origin_ps << GRID_FRACTION_BITS)) / period_of(grid);
 
-    return (periods + 1) * grid->flits_between_skps - slot.flits_to_skp;
+    return (flitsim_grid_period(grid, slot) + 1) * grid->flits_between_skps - slot.flits_to_skp;
 }

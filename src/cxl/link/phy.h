@@ -1,7 +1,7 @@
 /* When one direction of a link can start a flit (CXL 2.0 sections 6.2 and 6.8).
  *
  * Flits follow each other on a fixed grid, with a SKP ordered set after every so many. A slot on
- * the grid that nobody uses is a NULL flit, which is never simulated. Times on the grid are held
+ * the grid that nobody uses is a NULL flit, which only a tap may see. Times on the grid are held
  * in 256ths of a picosecond, in which every flit time is a whole number. */
 #ifndef FLITSIM_CXL_LINK_PHY_H
 #define FLITSIM_CXL_LINK_PHY_H
@@ -57,5 +57,8 @@ NEVER_INLINED struct grid_slot flitsim_grid_find(const struct flit_grid *grid, u
 
 /* How many slots come before that one. */
 uint64_t flitsim_grid_count(const struct flit_grid *grid, uint64_t at_ps);
+
+/* How many SKP ordered sets come before a slot. */
+uint64_t flitsim_grid_period(const struct flit_grid *grid, struct grid_slot slot);
 
 #endif

@@ -8,7 +8,7 @@
 #include "cxl/link/ide.h"
 #include "cxl/link/packer.h"
 #include "cxl/link/retry.h"
-#include "cxl/link/training.h"
+#include "cxl/link/tap.h"
 #include "cxl/pcie/port.h"
 #include "cxl/wire/unpacker.h"
 #include "sim/noise.h"
@@ -72,6 +72,13 @@ enum port_phase {
     PORT_RUNNING, /* its INIT.Param has gone */
 };
 
+/* What a port has yet to do in Configuration.Idle or Recovery.Idle. */
+struct idle_exchange {
+    uint8_t nulls_to_hear; /* in a row */
+    uint8_t nulls_to_send; /* once it has heard one */
+    bool has_heard;
+};
+
 struct port {
     struct link *link;
     struct port *peer;
@@ -103,10 +110,13 @@ struct port {
     struct noise id_noise;
     uint64_t faults[LINK_FAULTS]; /* still to be made */
     bool has_faults;
+    struct idle_exchange idle;
+    bool takes_any_rate; /* in CXL mode, as only an exerciser may */
 
     struct io_port *io;
     struct port_owner owner;
     struct ide *ide; /* or NULL */
+    struct wire_filter *wire_filters;
 };
 
 /* Takes over the parcel, and sends it no sooner than `ready_ps`, which is not in the past. The
@@ -133,5 +143,7 @@ static inline void flitsim_port_add_filter(struct port *port, struct port_filter
     filter->next = port->filters;
     port->filters = filter;
 }
+
+void flitsim_port_add_wire_filter(struct port *port, struct wire_filter *filter);
 
 #endif

@@ -4,6 +4,9 @@
  * change at both ends at once. */
 #include "cxl/link/internal.h"
 
+/* The device's idle time, if software enables ASPM on a link that has no `l1_after`. */
+#define DEFAULT_L1_AFTER_PS (2 * US)
+
 /* An answer may wait behind other ALMPs and a SKP, as its request may have. */
 #define ANSWER_WAIT_FLITS (2 * MOST_WAITING_ALMPS + 2)
 
@@ -13,13 +16,18 @@ static const enum almp_vlsm vlsm_numbers[LINK_LAYERS] = {
 
 /* The vLSMs */
 
-static void queue_almp(struct port *port, enum flit_protocol layer, bool request,
-                       enum almp_state state)
+void flitsim_port_queue_almp(struct port *port, uint64_t almp)
 {
     struct arbmux *mux = &port->mux;
 
     assert(mux->almp_count < MOST_WAITING_ALMPS);
-    mux->almps[mux->almp_count++] = (uint32_t)flitsim_almp(vlsm_numbers[layer], request, state);
+    mux->almps[mux->almp_count++] = (uint32_t)almp;
+}
+
+static void queue_almp(struct port *port, enum flit_protocol layer, bool request,
+                       enum almp_state state)
+{
+    flitsim_port_queue_almp(port, flitsim_almp(vlsm_numbers[layer], request, state));
 }
 
 static void activate(struct port *port, enum flit_protocol layer)
@@ -149,7 +157,10 @@ static uint64_t idle_due_ps(const struct link *link)
 {
     if (!flitsim_power_is_watched(link) || link->power.traffic_ps == NEVER)
         return NEVER;
-    return link->power.traffic_ps + (link->power.wants_l2 ? 0 : link->config.l1_after_ps);
+    if (link->power.wants_l2)
+        return link->power.traffic_ps;
+    return link->power.traffic_ps +
+           (link->config.l1_after_ps > 0 ? link->config.l1_after_ps : DEFAULT_L1_AFTER_PS);
 }
 
 static void watch(struct link *link)

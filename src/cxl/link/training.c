@@ -1,22 +1,6 @@
 #include "cxl/link/training.h"
 
-#include "base/bits.h"
-
 /* The symbols */
-
-/* clang-format off */
-enum {
-    TS_COMMA        = FIELD(0, 8),
-    TS_RATES        = FIELD(33, 5),  /* 2.5, 5, 8, 16 and 32 GT/s */
-    TS_RETIMERS     = FIELD(44, 2),  /* a bit for each */
-    TS_MODIFIED     = FIELD(46, 2),
-    TS_IDENTIFIER   = FIELD(48, 16), /* twice; a standard set repeats it to its end */
-    TS_USAGE        = FIELD(64, 3),
-    TS_COMMON_CLOCK = FIELD(72, 1),
-    TS_VENDOR       = FIELD(80, 16),
-    TS_FLEX_BUS     = FIELD(96, 24),
-};
-/* clang-format on */
 
 #define K28_5 0xBCU
 #define ALL_RATES 0x1FU /* even a slower part offers them until the negotiation is over */
@@ -98,6 +82,9 @@ void flitsim_retimers_mark(struct ordered_set *set, unsigned retimers, bool cxl_
 
 static uint32_t own_offer(const struct ltssm *ltssm)
 {
+    if (ltssm->is_switch && !(ltssm->received_offer & FLEX_CXL_2_0))
+        return FLEX_PCIE;
+
     uint32_t offer = FLEX_PCIE | (ltssm->own.version == CXL_2_0 ? FLEX_CXL_2_0 : 0) |
                      (ltssm->own.multi_logical ? FLEX_MULTI_LOGICAL : 0) |
                      (ltssm->offers_bypass ? FLEX_BYPASS : 0);

@@ -5,12 +5,27 @@
 #ifndef FLITSIM_CXL_LINK_TRAINING_H
 #define FLITSIM_CXL_LINK_TRAINING_H
 
+#include "base/bits.h"
 #include "cxl/link/abilities.h"
 
 /* A TS1 or TS2 at 2.5 GT/s. Symbol n is byte n, from the least significant up. */
 struct ordered_set {
     uint64_t bits[2];
 };
+
+/* clang-format off */
+enum ordered_set_field {
+    TS_COMMA        = FIELD(0, 8),
+    TS_RATES        = FIELD(33, 5),  /* 2.5, 5, 8, 16 and 32 GT/s */
+    TS_RETIMERS     = FIELD(44, 2),  /* a bit for each */
+    TS_MODIFIED     = FIELD(46, 2),
+    TS_IDENTIFIER   = FIELD(48, 16), /* twice; a standard set repeats it to its end */
+    TS_USAGE        = FIELD(64, 3),
+    TS_COMMON_CLOCK = FIELD(72, 1),
+    TS_VENDOR       = FIELD(80, 16),
+    TS_FLEX_BUS     = FIELD(96, 24),
+};
+/* clang-format on */
 
 /* The ordered sets that go to and fro between Detect and L0. */
 #define TRAINING_STEPS 7U
@@ -44,6 +59,7 @@ struct ltssm {
     bool is_host;
     struct abilities own;
     bool offers_bypass;
+    bool is_switch; /* its upstream port, which has no CXL for a 1.1 host */
 
     enum ltssm_state state;
     bool negotiates; /* both ends know the modified ordered sets */

@@ -1,0 +1,87 @@
+/* Takes flits and ordered sets past the filters of both ports, the jammer and the tap. */
+#include "cxl/link/internal.h"
+
+#define FOR_EACH_FILTER(filter, port)                                            \
+    for (struct wire_filter * (filter) = (port)->wire_filters; (filter) != NULL; \
+         (filter) = (filter)->next)
+
+enum flit_protocol flitsim_wire_protocol(const struct wire_flit *flit)
+{
+    enum flit_protocol protocol = FLIT_OF_IO;
+    enum id_verdict verdict =
+        flit->id != NULL ? flitsim_protocol_id_read(flit->id, true, &protocol) : ID_GOOD;
+
+    return verdict == ID_GOOD || verdict == ID_CORRECTED ? protocol : FLIT_PROTOCOLS;
+}
+
+void flitsim_link_tap(struct link *link, struct link_tap *tap)
+{
+    assert(link->shape.bytes && link->muxed);
+    link->tap = tap;
+    link->is_tapped = true;
+}
+
+void flitsim_port_add_wire_filter(struct port *port, struct wire_filter *filter)
+{
+    assert(port->link->muxed);
+    filter->next = port->wire_filters;
+    port->wire_filters = filter;
+    port->link->is_tapped = true;
+}
+
+static struct wire_flit flit_of(const struct port *sender, struct beat *beat, uint64_t sent_ps)
+{
+    struct flit_label *label = &beat->labels[sender->direction];
+
+    return (struct wire_flit){
+        .direction = sender->direction,
+        .sent_ps = sent_ps,
+        .has_sync_headers = !sender->link->signal.sync_header_bypass,
+        .id = flitsim_link_is_pcie(sender->link) ? NULL : label->id,
+        .bytes = beat->flits[sender->direction].bytes,
+        .followed_by = &label->followed_by,
+    };
+}
+
+void flitsim_tap_send(struct port *port, struct beat *beat)
+{
+    struct wire_flit flit = flit_of(port, beat, flitsim_now(port->sim));
+    bool *holds = &beat->holds[port->direction];
+
+    FOR_EACH_FILTER(filter, port)
+    {
+        if (*holds && filter->outbound != NULL && !filter->outbound(filter, &flit)) {
+            *holds = false;
+            port->link->wire.unusual_flits -= !beat->labels[port->direction].is_plain;
+        }
+    }
+}
+
+bool flitsim_tap_receive(struct port *port, struct beat *beat)
+{
+    struct link *link = port->link;
+    struct wire_flit flit = flit_of(port->peer, beat, beat->arrival_ps - link->latency_ps);
+    bool passes = link->jammer == NULL || link->jammer->pass(link->jammer, &flit);
+
+    if (passes && link->tap != NULL)
+        link->tap->flit(link->tap, &flit);
+    FOR_EACH_FILTER(filter, port)
+    passes = passes && (filter->inbound == NULL || filter->inbound(filter, &flit));
+    flitsim_stream_hear(port, passes && flitsim_wire_protocol(&flit) == FLIT_OF_NULL);
+    return passes;
+}
+
+void flitsim_tap_send_set(struct port *port, struct ordered_set *set)
+{
+    FOR_EACH_FILTER(filter, port)
+    if (filter->outbound_set != NULL)
+        filter->outbound_set(filter, set);
+}
+
+void flitsim_tap_tell_state(struct link *link)
+{
+    for (struct port *port = link->ports; port < link->ports + DIRECTION_COUNT; port++)
+        FOR_EACH_FILTER(filter, port)
+    if (filter->entered != NULL)
+        filter->entered(filter, flitsim_link_state(link));
+}

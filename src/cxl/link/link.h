@@ -60,7 +60,7 @@ struct power {
 };
 
 /* The stream of flits, for an instrument that asks to see all of it. */
-struct stream {
+struct flit_stream {
     bool is_shown;
     enum stream_set end; /* NO_SET unless the ports are on their way out of L0 */
     bool has_ended;      /* that ordered set has left */
@@ -129,7 +129,7 @@ struct link {
 
     bool is_tapped;             /* or one of its ports has a wire filter */
     struct link_jammer *jammer; /* or NULL */
-    struct stream stream;
+    struct flit_stream stream;
 };
 
 /* Whether so many links are busy that flitsim_look_ahead() does the prefetching. */

@@ -108,7 +108,7 @@ bool flitsim_wire_is_idle(const struct link *link)
 
 bool flitsim_stream_must_end(struct link *link, enum stream_set end, unsigned demands)
 {
-    struct stream *stream = &link->stream;
+    struct flit_stream *stream = &link->stream;
 
     if (!flitsim_stream_runs(link) || (stream->has_ended && link->wire.length == 0))
         return false;
@@ -119,6 +119,6 @@ bool flitsim_stream_must_end(struct link *link, enum stream_set end, unsigned de
 
 void flitsim_stream_stop(struct link *link)
 {
-    link->stream = (struct stream){ .is_shown = link->stream.is_shown };
+    link->stream = (struct flit_stream){ .is_shown = link->stream.is_shown };
     link->ports[DOWN].idle = link->ports[UP].idle = (struct idle_exchange){ 0 };
 }

@@ -43,4 +43,10 @@ static inline unsigned flitsim_poison_field(unsigned channel)
     return channel == M2S_RWD ? M2S_RWD_POISON : S2M_DRS_POISON;
 }
 
+static inline bool flitsim_has_poison(const struct message *message, enum channel channel)
+{
+    return message->channel == channel &&
+           flitsim_message_get(message, flitsim_poison_field(channel));
+}
+
 #endif

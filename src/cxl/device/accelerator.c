@@ -1,5 +1,7 @@
 #include "cxl/device/accelerator.h"
 
+#include "cxl/coherence/encoding.h"
+
 static void send(void *owner, struct parcel *parcel, uint64_t ready_ps)
 {
     flitsim_port_send(owner, parcel, ready_ps);
@@ -20,6 +22,10 @@ ALL_INLINED static void receive(void *part, struct parcel *parcel)
     const struct message *message = &parcel->message;
 
     flitsim_port_release(device->port, message->channel);
+    if (UNLIKELY(flitsim_has_poison(message, H2D_DATA)))
+        flitsim_port_notify(device->port, NOTICE_CACHE_POISON);
+    if (UNLIKELY(flitsim_has_poison(message, M2S_RWD)))
+        flitsim_port_notify(device->port, NOTICE_MEM_POISON);
     if (is_hint(message))
         flitsim_fabric_free_parcel(device->port->fabric, parcel);
     else

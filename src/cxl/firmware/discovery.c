@@ -114,6 +114,7 @@ static void walk_component(struct firmware *firmware, enum link_end end, uint64_
     uint64_t count = part(read_dw(&walk, 0), CACHEMEM_COUNT);
     struct block_place *blocks = firmware->ends[end].blocks;
 
+    blocks[REGS_INJECT] = in_memory(base + INJECT_OFFSET);
     blocks[REGS_ARBMUX] = in_memory(base + ARBMUX_OFFSET);
     for (unsigned i = 1; i <= count && may_go_on(&walk, i); i++) {
         uint64_t entry = read_dw(&walk, i * DW_BYTES);

@@ -9,6 +9,8 @@ target_sources(flitsim_core PRIVATE
     errors.c
     function.c
     identity.c
+    injection.c
+    injection_requests.c
     interrupts.c
     slot.c
     status.c

@@ -227,6 +227,16 @@ static void learn_from(struct function *device, const struct tlp_header *request
         device->rcrb_base = flitsim_tlp_address(request) / RCRB_BYTES * RCRB_BYTES;
 }
 
+/* Whether test software steers injection by such requests. */
+static bool is_for_steering(const struct function *function, const struct tlp_header *request)
+{
+    struct target target = { 0 };
+
+    (void)find_target(function, request, &target);
+    return target.space == SPACE_CONFIG || target.space == SPACE_TEST ||
+           spot_of(function, target).block == REGS_INJECT;
+}
+
 bool flitsim_function_take(struct io_service *service, struct io_parcel *parcel)
 {
     struct function *function = CONTAINER_OF(service, struct function, service);
@@ -252,10 +262,12 @@ bool flitsim_function_take(struct io_service *service, struct io_parcel *parcel)
 
     bool has_read = status == CPL_SUCCESS && !flitsim_tlp_has_data(request);
 
+    function->injector.spares = function->injector.armed != 0 && is_for_steering(function, request);
     if (flitsim_tlp_class(request) == POSTED)
         flitsim_io_release(transactor->port, parcel);
     else
         flitsim_io_answer(transactor, parcel, status, has_read ? parcel->tlp.payload : NULL,
                           now_ps(function) + function->setup.latency_ps);
+    function->injector.spares = false;
     return true;
 }

@@ -168,7 +168,16 @@ static const struct {
     [COMPLY_STREAM] = { stream, 0 },
     [COMPLY_PRODUCE] = { produce, 0 },
     [COMPLY_BOGUS_WRITES] = { add_bogus_writes, 0 },
+    [COMPLY_POISON] = { flitsim_injection_serve, 0 },
+    [COMPLY_CRC] = { flitsim_injection_serve, 0 },
+    [COMPLY_FLOW_CONTROL] = { flitsim_injection_serve, 0 },
     [COMPLY_FLUSH_CACHE] = { flush_cache, 0 },
+    [COMPLY_DELAY_MAC] = { flitsim_injection_serve, 0 },
+    [COMPLY_UNEXPECTED_MAC] = { flitsim_injection_serve, 0 },
+    [COMPLY_VIRAL] = { flitsim_injection_serve, 0 },
+    [COMPLY_INJECT_ALMP] = { flitsim_injection_serve, 0 },
+    [COMPLY_IGNORE_ALMPS] = { flitsim_injection_serve, 0 },
+    [COMPLY_FLIP_BIT] = { flitsim_injection_serve, 0 },
 };
 
 static enum compliance_status tell_capabilities(struct function *function,

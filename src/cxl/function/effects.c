@@ -238,6 +238,7 @@ void flitsim_function_obey(struct function *function, enum reg_block block)
         [REGS_MLD] = obey_mld,
         [REGS_TESTCAP] = flitsim_test_obey_dvsec,
         [REGS_TEST] = flitsim_test_obey,
+        [REGS_INJECT] = flitsim_injection_obey,
         [REGS_ARBMUX] = obey_arbmux,
         [REGS_MBOX] = flitsim_doorbell_obey,
     };

@@ -212,12 +212,16 @@ void flitsim_function_log_notice(struct function *function, enum port_notice not
         { NOTICE_RETRY_THRESHOLD, 0, RAS_RETRY_THRESHOLD },
         { NOTICE_REINIT_THRESHOLD, 0, RAS_REINIT_THRESHOLD },
         { NOTICE_IDE_ERROR, 0, RAS_IDE_RECEIVE },
+        { NOTICE_CACHE_POISON, 0, RAS_CACHE_POISON },
+        { NOTICE_MEM_POISON, 0, RAS_MEM_POISON },
         { NOTICE_ILLEGAL_FLIT, 0, RAS_RESERVED_ENCODING },
         { NOTICE_OVERFLOW, 0, RAS_RECEIVER_OVERFLOW },
     };
 
     if (notice == NOTICE_VIRAL && catch_viral(function) && function->hooks.heard_viral != NULL)
         function->hooks.heard_viral(function->hooks.part);
+    if (notice == NOTICE_IDE_ERROR)
+        set(function, IDE_RECEIVE_ERROR, function->setup.port->ide->receiver.error);
     if (notice == NOTICE_SURPRISE_DOWN)
         flitsim_function_log_io(function, IO_SURPRISE_DOWN, NULL);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

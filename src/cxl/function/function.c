@@ -32,6 +32,7 @@ void flitsim_function_reset(struct function *function, enum reset_strength stren
         function->rcrb_base = 0;
         function->in_cxl_reset = false;
         function->viral = false;
+        flitsim_function_disarm(function);
     }
     if (strength >= RESETS_LINK && function->is_bound && !function->governs_link)
         flitsim_port_end_viral(function->setup.port, (uint16_t)(1U << function->setup.ld_id));
@@ -62,6 +63,8 @@ void flitsim_function_end_cxl_reset(struct function *function, bool failed)
 
 void flitsim_function_notice(struct function *function, enum port_notice notice)
 {
+    if (notice == NOTICE_DOWN)
+        flitsim_function_disarm(function);
     if (notice == NOTICE_UP)
         flitsim_function_follow_mode(function);
     else if (notice == NOTICE_DEGRADED)

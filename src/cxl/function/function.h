@@ -6,6 +6,7 @@
 #ifndef FLITSIM_CXL_FUNCTION_FUNCTION_H
 #define FLITSIM_CXL_FUNCTION_FUNCTION_H
 
+#include "cxl/function/injection.h"
 #include "cxl/io/config.h"
 #include "cxl/io/power.h"
 #include "cxl/io/transactor.h"
@@ -160,6 +161,7 @@ struct function {
     bool viral;
     uint64_t reported; /* the enum io_errors whose message has gone, until software clears them */
 
+    struct injector injector;
     struct doe_state doe;
     struct test_state test;
     uint8_t *payload; /* of the mailbox */

@@ -84,6 +84,26 @@ void flitsim_function_log_notice(struct function *function, enum port_notice not
 /* Returns whether it is an error message. */
 bool flitsim_root_hear_message(struct function *root, const struct tlp_header *message);
 
+/* injection.c */
+
+/* The port, if its link is up with one of these protocols; else NULL. What is injected there is
+ * taken back when the link goes down. */
+struct port *flitsim_function_port_to_spoil(struct function *function, unsigned protocols);
+
+/* False if the link lacks its protocol. */
+bool flitsim_function_arm(struct function *function, enum injection injection);
+
+/* For its own registers, and for its bits among the test registers. */
+void flitsim_injection_obey(struct function *function);
+void flitsim_injection_refresh(struct function *function);
+
+/* injection_requests.c */
+
+/* Serves a compliance request whose code injects an error. */
+enum compliance_status flitsim_injection_serve(struct function *function,
+                                               const struct doe_object *request,
+                                               struct doe_object *response);
+
 /* interrupts.c */
 
 void flitsim_function_send_pending(struct function *function);

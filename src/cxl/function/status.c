@@ -113,7 +113,6 @@ static void refresh_ide(struct function *function)
 
     set(function, IDE_RECEIVE_STATE, ide->receiver.error != IDE_NO_ERROR ? IDE_HAS_FAILED : state);
     set(function, IDE_TRANSMIT_STATE, state);
-    set(function, IDE_RECEIVE_ERROR, ide->receiver.error);
     set(function, IDE_REFRESH_NEEDED, KEY_REFRESH_FLITS);
     set(function, IDE_REFRESH_SET, KEY_REFRESH_FLITS);
     set(function, IDE_TRUNCATION_NEEDED, TRUNCATION_DELAY_FLITS);
@@ -130,6 +129,7 @@ void flitsim_function_refresh(struct function *function, enum reg_block block)
         [REGS_TEST] = flitsim_test_refresh,
         [REGS_LL] = refresh_link_layer,
         [REGS_IDE] = refresh_ide,
+        [REGS_INJECT] = flitsim_injection_refresh,
         [REGS_DEVSTATUS] = flitsim_doorbell_refresh,
         [REGS_MBOX] = flitsim_doorbell_refresh,
         [REGS_MEMDEV] = flitsim_doorbell_refresh,

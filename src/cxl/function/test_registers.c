@@ -26,6 +26,7 @@ void flitsim_test_obey_dvsec(struct function *function)
         get(function, TESTCAP_BASE) / TEST_SPACE_BYTES * TEST_SPACE_BYTES | WIDE_BASE);
     flitsim_regs_lock(&function->regs, REGS_TESTCAP, 0, locked);
     flitsim_regs_lock(&function->regs, REGS_TEST, 0, locked);
+    flitsim_regs_lock(&function->regs, REGS_INJECT, 0, locked);
 }
 
 /* The event counter. Clock ticks are added when somebody looks. */
@@ -35,6 +36,7 @@ void flitsim_test_refresh(struct function *function)
     struct test_state *test = &function->test;
     uint64_t ticks = (now_ps(function) - test->counted_ps) / TEST_TICK_PS;
 
+    flitsim_injection_refresh(function);
     test->counted_ps += ticks * TEST_TICK_PS;
     if (test->counts_ticks)
         set(function, TEST_COUNT, get(function, TEST_COUNT) + ticks);
@@ -59,6 +61,7 @@ static void obey_counter(struct function *function)
 
 void flitsim_test_obey(struct function *function)
 {
+    flitsim_injection_obey(function);
     obey_counter(function);
     if (function->hooks.govern_test != NULL)
         function->hooks.govern_test(function->hooks.part);

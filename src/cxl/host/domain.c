@@ -80,10 +80,17 @@ static void cross_socket_link(void *owner, struct parcel *parcel)
         flitsim_home_receive(domain, parcel);
 }
 
+static void take_from_link(struct port *port, const struct message *message)
+{
+    flitsim_port_release(port, message->channel);
+    if (UNLIKELY(flitsim_has_poison(message, D2H_DATA)))
+        flitsim_port_notify(port, NOTICE_CACHE_POISON);
+}
+
 /* The host has room for all that a device may have in flight, so it takes each message at once. */
 ALL_INLINED static void leave_link(void *part, struct parcel *parcel)
 {
-    flitsim_port_release(((struct attachment *)part)->port, parcel->message.channel);
+    take_from_link(((struct attachment *)part)->port, &parcel->message);
     enter_socket(part, parcel);
 }
 
@@ -92,7 +99,7 @@ static void leave_link_with_care(void *part, struct parcel *parcel)
     struct attachment *from = part;
     struct message *message = &parcel->message;
 
-    flitsim_port_release(from->port, message->channel);
+    take_from_link(from->port, message);
     if (from->is_viral && flitsim_carries_data(message->channel)) {
         flitsim_message_set(message, flitsim_poison_field(message->channel), 1);
         flitsim_line_ruin(message->data);

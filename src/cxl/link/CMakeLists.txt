@@ -4,6 +4,7 @@ target_sources(flitsim_core PRIVATE
     credits.c
     faults.c
     ide.c
+    injection.c
     link.c
     lookahead.c
     packer.c

@@ -26,6 +26,7 @@ struct arbmux {
     unsigned almp_count;
 
     bool allows_l1;
+    bool ignores_almps; /* as test software has asked */
 };
 
 #endif

@@ -42,6 +42,8 @@ enum port_notice {
     NOTICE_RETRY_THRESHOLD,
     NOTICE_REINIT_THRESHOLD,
     NOTICE_IDE_ERROR,
+    NOTICE_CACHE_POISON, /* these two come from the part, which has received such data */
+    NOTICE_MEM_POISON,
     NOTICE_ILLEGAL_FLIT,
     NOTICE_OVERFLOW,
 };
@@ -109,6 +111,8 @@ enum link_fault {
     ALTERED_FLIT,
     REPLAYED_FLIT,
     DROPPED_FLIT,
+
+    BAD_BIT, /* in the first 16 bytes of a flit that is not of CXL.io */
     LINK_FAULTS,
 };
 

@@ -21,6 +21,14 @@ static bool strikes(struct port *port, enum link_fault fault)
     return true;
 }
 
+static void damage_crc(const struct port *port, uint8_t crc[2])
+{
+    unsigned damage = port->crc_damage != 0 ? port->crc_damage : DAMAGE;
+
+    crc[0] ^= (uint8_t)damage;
+    crc[1] ^= (uint8_t)(damage >> 8);
+}
+
 static void damage_id(struct port *port, uint8_t id[PROTOCOL_ID_BYTES])
 {
     if (strikes(port, BAD_ID_BYTE)) {
@@ -70,7 +78,11 @@ void flitsim_faults_apply(struct port *port, enum flit_protocol protocol, struct
         tamper(port, flit);
     label->bad_crc = protocol == FLIT_OF_CACHEMEM && strikes(port, BAD_CRC);
     if (label->bad_crc)
-        flit->bytes[FLIT_PAYLOAD_BYTES] ^= DAMAGE;
+        damage_crc(port, flit->bytes + FLIT_PAYLOAD_BYTES);
+    if (protocol != FLIT_OF_IO && strikes(port, BAD_BIT)) {
+        flit->bytes[CHUNK_BYTES - 1] ^= LAST_BIT;
+        label->bad_crc = protocol == FLIT_OF_CACHEMEM;
+    }
     if (protocol == FLIT_OF_ALMP && strikes(port, BAD_ALMP))
         flit->bytes[0] ^= DAMAGE;
     damage_id(port, label->id);

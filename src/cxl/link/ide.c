@@ -14,6 +14,7 @@ struct ide *flitsim_ide_new(struct arena *arena, enum ide_mode mode)
     ide->mode = mode;
     for (size_t i = 0; i < COUNT_OF(streams); i++) {
         streams[i]->epoch_flits = mode == IDE_SKID ? SKID_EPOCH_FLITS : CONTAINMENT_EPOCH_FLITS;
+        streams[i]->truncation_delay_flits = TRUNCATION_DELAY_FLITS;
         streams[i]->epoch.gcm = flitsim_gcm_new(arena);
         if (streams[i]->epoch.gcm == NULL)
             return NULL;
@@ -30,7 +31,7 @@ void flitsim_ide_open(struct ide *ide, struct random outbound_keys, struct rando
     sender->stream.epoch.flits = 0;
     sender->stream.idles_owed = 0;
     sender->start_due = true;
-    sender->mac_due = false;
+    sender->macs_due = 0;
 
     receiver->stream.keys = inbound_keys;
     receiver->stream.epoch.flits = 0;
@@ -55,29 +56,79 @@ static void change_key(struct ide_stream *stream)
 
 static void truncate_epoch(struct ide_stream *stream, uint8_t mac[MAC_BYTES])
 {
-    stream->idles_owed =
-        (unsigned)min_u64(stream->epoch_flits - stream->epoch.flits, TRUNCATION_DELAY_FLITS);
+    stream->idles_owed = (unsigned)min_u64(stream->epoch_flits - stream->epoch.flits,
+                                           stream->truncation_delay_flits);
     flitsim_epoch_end(&stream->epoch, mac);
 }
 
 /* Sending */
+
+void flitsim_ide_inject(struct ide_sender *sender, enum mac_fault fault, unsigned delay_flits)
+{
+    sender->fault = fault;
+    sender->delay_flits = (unsigned)min_u64(delay_flits, MAC_WINDOW_FLITS);
+}
+
+static bool strikes(struct ide_sender *sender, enum mac_fault fault)
+{
+    if (sender->fault != fault)
+        return false;
+    sender->fault = MAC_AS_DUE;
+    return true;
+}
+
+/* Format H0, with no message in it. */
+static void leave_slot_empty(struct flit_record *flit)
+{
+    flitsim_bits_set(flit->head, FLIT_SLOT0, 0);
+    flitsim_store_le32(flit->bytes, (uint32_t)flit->head[0]);
+}
+
+static void fill_mac_slot(struct ide_sender *sender, struct flit_record *flit)
+{
+    if (sender->macs_due == 0) {
+        if (!strikes(sender, MAC_INSERTED))
+            leave_slot_empty(flit);
+        return;
+    }
+    if (sender->fault == MAC_DELAYED && sender->delay_flits > 0) {
+        leave_slot_empty(flit);
+        return;
+    }
+    (void)strikes(sender, MAC_DELAYED);
+    if (strikes(sender, MAC_DELETED))
+        leave_slot_empty(flit);
+    else
+        memcpy(flit->bytes + FLIT_HEADER_BYTES, sender->macs[0], MAC_BYTES);
+    memcpy(sender->macs[0], sender->macs[1], MAC_BYTES);
+    sender->macs_due--;
+}
 
 void flitsim_ide_protect(struct ide *ide, struct flit_record *flit)
 {
     struct ide_sender *sender = &ide->sender;
     struct mac_epoch *epoch = &sender->stream.epoch;
 
-    if (flitsim_flit_has_mac(flit->bytes, flit->all_data)) {
-        memcpy(flit->bytes + FLIT_HEADER_BYTES, sender->mac, MAC_BYTES);
-        sender->mac_due = false;
-    }
+    if (flitsim_flit_has_mac(flit->bytes, flit->all_data))
+        fill_mac_slot(sender, flit);
+    sender->delay_flits -= sender->delay_flits > 0 && sender->macs_due > 0;
     flitsim_epoch_encrypt(epoch, flit->bytes, flit->all_data);
     if (epoch->flits < sender->stream.epoch_flits)
         return;
-    assert(!sender->mac_due);
-    flitsim_epoch_end(epoch, sender->mac);
-    sender->mac_due = true;
+    assert(sender->macs_due < COUNT_OF(sender->macs));
+    flitsim_epoch_end(epoch, sender->macs[sender->macs_due++]);
     ide->stats.full_epochs++;
+}
+
+static void make_tmac(struct ide_sender *sender, struct flit_record *flit)
+{
+    bool is_deleted = strikes(sender, MAC_DELETED);
+    uint8_t mac[MAC_BYTES];
+
+    flitsim_control_flit(flit, is_deleted ? IDE_IDLE : IDE_TMAC);
+    truncate_epoch(&sender->stream, mac);
+    if (!is_deleted)
+        flitsim_tmac_put(flit->head, mac);
 }
 
 bool flitsim_ide_make_control(struct ide *ide, struct flit_record *flit)
@@ -85,15 +136,13 @@ bool flitsim_ide_make_control(struct ide *ide, struct flit_record *flit)
     struct ide_sender *sender = &ide->sender;
     struct ide_stream *stream = &sender->stream;
 
-    assert(!sender->mac_due);
+    assert(sender->macs_due == 0);
     if (stream->idles_owed > 0) {
         flitsim_control_flit(flit, IDE_IDLE);
         stream->idles_owed--;
         ide->stats.idle_flits++;
     } else if (stream->epoch.flits > 0) {
-        flitsim_control_flit(flit, IDE_TMAC);
-        truncate_epoch(stream, sender->mac);
-        flitsim_tmac_put(flit->head, sender->mac);
+        make_tmac(sender, flit);
         ide->stats.truncated_epochs++;
     } else if (sender->start_due) {
         flitsim_control_flit(flit, IDE_START);

@@ -30,15 +30,29 @@ enum ide_error {
 struct ide_stream {
     struct random keys;
     unsigned epoch_flits;
+    unsigned truncation_delay_flits;
     unsigned idles_owed;
     struct mac_epoch epoch;
+};
+
+/* What a sender does on purpose, once, when it next has an epoch (CXL 2.0 section 14.16.4). */
+enum mac_fault {
+    MAC_AS_DUE,
+    MAC_DELAYED,  /* it fills the epoch with empty flits, and sends more ahead of its MAC */
+    MAC_INSERTED, /* in the midst of the epoch */
+    MAC_DELETED,
 };
 
 struct ide_sender {
     struct ide_stream stream;
     bool start_due;
-    bool mac_due; /* in the next flit with a header, which no second epoch can end before */
-    uint8_t mac[MAC_BYTES];
+
+    /* The first goes in the next flit with a header. Only a delay lets a second epoch end. */
+    unsigned macs_due;
+    uint8_t macs[2][MAC_BYTES];
+
+    enum mac_fault fault;
+    unsigned delay_flits; /* that are still to go ahead of the MAC */
 };
 
 /* What a receiver has made of an epoch, and cannot trust yet. */
@@ -93,8 +107,18 @@ void flitsim_ide_open(struct ide *ide, struct random outbound_keys, struct rando
 /* Whether it needs a flit time even if there is no message. */
 static inline bool flitsim_ide_has_work(const struct ide_sender *sender)
 {
-    return sender->start_due || sender->mac_due || sender->stream.idles_owed > 0 ||
+    return sender->start_due || sender->macs_due > 0 || sender->stream.idles_owed > 0 ||
            sender->stream.epoch.flits > 0;
+}
+
+/* A delay of more than MAC_WINDOW_FLITS counts as that, since the MAC is then too late already. */
+void flitsim_ide_inject(struct ide_sender *sender, enum mac_fault fault, unsigned delay_flits);
+
+/* Whether a fault needs a protocol flit with a free slot 0, and no new message in it. */
+static inline bool flitsim_ide_pads(const struct ide_sender *sender)
+{
+    return (sender->fault == MAC_DELAYED || sender->fault == MAC_INSERTED) &&
+           (sender->stream.epoch.flits > 0 || sender->macs_due > 0);
 }
 
 /* Encrypts a protocol flit, and fills its H6 slot. */

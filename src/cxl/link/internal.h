@@ -87,12 +87,6 @@ static inline const struct beat *flitsim_link_land(struct link *link)
     return beat;
 }
 
-static inline void flitsim_port_notify(const struct port *port, enum port_notice notice)
-{
-    if (port->owner.notice != NULL)
-        port->owner.notice(port->owner.registers, notice);
-}
-
 /* CXL.cache and CXL.mem (transmit.c and receive.c) */
 
 /* Sets the transmitters for the first slot from `ready_ps` on, unless they have one as early. */

@@ -112,6 +112,7 @@ struct port {
     bool has_faults;
     struct idle_exchange idle;
     bool takes_any_rate; /* in CXL mode, as only an exerciser may */
+    uint16_t crc_damage; /* the bits that BAD_CRC flips, if software has chosen them */
 
     struct io_port *io;
     struct port_owner owner;
@@ -137,6 +138,12 @@ static inline uint32_t flitsim_port_queued_on(const struct port *port, enum chan
 
 /* Frees the buffer of one received message, so that its credit goes back. */
 void flitsim_port_release(struct port *port, enum channel channel);
+
+static inline void flitsim_port_notify(const struct port *port, enum port_notice notice)
+{
+    if (port->owner.notice != NULL)
+        port->owner.notice(port->owner.registers, notice);
+}
 
 static inline void flitsim_port_add_filter(struct port *port, struct port_filter *filter)
 {

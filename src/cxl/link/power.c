@@ -123,6 +123,8 @@ void flitsim_vlsm_take_almp(struct port *port, const uint8_t bytes[FLIT_BYTES])
                   flitsim_bits_get(&almp, ALMP_MESSAGE) == ALMP_ABOUT_VLSM;
     enum almp_state state = (enum almp_state)flitsim_bits_get(&almp, ALMP_STATE);
 
+    if (port->mux.ignores_almps)
+        return;
     for (unsigned layer = 0; intact && layer < LINK_LAYERS; layer++) {
         if (flitsim_bits_get(&almp, ALMP_VLSM) == vlsm_numbers[layer]) {
             bool may_sleep = port->direction == DOWN && accepts(port, layer, state);

@@ -191,11 +191,11 @@ static bool pack_secure(struct port *port, struct shape shape, uint64_t now_ps,
 {
     const struct ide_sender *sender = &port->ide->sender;
     struct credits none = { 0 };
+    bool holds_back = sender->start_due || flitsim_ide_pads(sender);
 
-    flitsim_packer_reserve_mac(&port->packer, sender->mac_due);
+    flitsim_packer_reserve_mac(&port->packer, sender->macs_due > 0 || flitsim_ide_pads(sender));
     return sender->stream.idles_owed == 0 &&
-           flitsim_pack(&port->packer, shape, sender->start_due ? &none : &port->credits, now_ps,
-                        flit);
+           flitsim_pack(&port->packer, shape, holds_back ? &none : &port->credits, now_ps, flit);
 }
 
 /* As make_new_flit(), with IDE. An epoch is cut short as soon as there is nothing to add to it. */

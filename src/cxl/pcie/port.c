@@ -79,7 +79,7 @@ static void clear(struct io_port *port)
     port->ack_due_ps = port->turn_ps = NEVER;
     for (unsigned class = 0; class < CREDIT_CLASSES; class ++)
         port->flow_due_ps[class] = NEVER;
-    port->nak_due = port->nak_sent = false;
+    port->nak_due = port->nak_sent = port->spoils_update = false;
     port->acknowledged = port->next_sent = port->numbered = 0;
     port->replays = port->next_expected = 0;
     forget_stream(port);

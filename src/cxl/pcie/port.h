@@ -116,6 +116,7 @@ struct io_port {
     uint64_t ack_due_ps;
     uint64_t flow_due_ps[CREDIT_CLASSES];
     bool nak_due;
+    bool spoils_update; /* the next UpdateFC, on purpose */
 
     /* TLPs to send. The counts run on; their low bits are sequence numbers. */
     uint64_t turn_ps; /* from when one of the queues can send, as things stand; or NEVER */
@@ -183,6 +184,9 @@ static inline void flitsim_io_add_filter(struct io_port *port, struct io_filter 
     filter->next = port->filters;
     port->filters = filter;
 }
+
+/* Sends an UpdateFC that grants more credits than PCIe allows, and then a good one. */
+void flitsim_io_spoil_update(struct io_port *port);
 
 /* Adds a clause for each queue whose TLPs cannot go. */
 void flitsim_io_describe_waits(const struct io_port *port, struct text *text);

@@ -16,6 +16,21 @@ static uint64_t make_ack(struct io_port *port)
     return dllp;
 }
 
+void flitsim_io_spoil_update(struct io_port *port)
+{
+    port->spoils_update = port->phase == IO_ACTIVE;
+    flitsim_io_refresh_credits(port, flitsim_io_now(port));
+    flitsim_io_wake(port);
+}
+
+/* Its count of headers is off by half the counter's range. The class stays due. */
+RARELY_RUN static uint64_t make_bad_update(struct io_port *port, enum credit_class class)
+{
+    port->spoils_update = false;
+    return flitsim_flow_advertise(&port->flow, UPDATE_FC, class) ^
+           UINT64_C(1) << (FIELD_LSB(DLLP_HEADERS) + FIELD_WIDTH(DLLP_HEADERS) - 1);
+}
+
 /* An InitFC is repeated until the peer has answered. */
 static uint64_t make_flow_packet(struct io_port *port, enum credit_class class, uint64_t now_ps)
 {
@@ -46,7 +61,8 @@ static uint64_t make_dllp(struct io_port *port, uint64_t now_ps)
         return make_ack(port);
     while (port->flow_due_ps[class] > now_ps)
         class ++;
-    return make_flow_packet(port, class, now_ps);
+    return UNLIKELY(port->spoils_update) ? make_bad_update(port, class)
+                                         : make_flow_packet(port, class, now_ps);
 }
 
 /* TLPs */

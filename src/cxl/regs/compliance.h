@@ -93,6 +93,21 @@ enum compliance_status {
     COMPLY_NOT_INITIALISED,
 };
 
+/* The first argument of COMPLY_POISON and COMPLY_VIRAL. */
+enum injected_protocol {
+    INJECT_ON_IO,
+    INJECT_ON_CACHE,
+    INJECT_ON_MEM,
+};
+
+/* That of COMPLY_UNEXPECTED_MAC. */
+enum mac_injection {
+    INSERT_MAC = 1,
+    DELETE_MAC = 2,
+};
+
+#define MAC_OF_CACHEMEM 1U /* the second of that and of COMPLY_DELAY_MAC */
+
 #define DOE_BYTES(offset, size) FIELD(8 * (offset), 8 * (size))
 
 enum compliance_field {

@@ -85,8 +85,8 @@
     X(TESTCAP_SELF_CHECKS,       TESTCAP,  0x0C,  0,  1, RO,     1)                                \
     X(TESTCAP_ALGORITHMS,        TESTCAP,  0x0C,  1,  3, RO,     7) /* enum test_algorithm */      \
     X(TESTCAP_OPCODES,           TESTCAP,  0x0C,  4, 15, HWINIT, 0) /* by D2H opcode */            \
-    X(TESTCAP_REPEATS_CPL,       TESTCAP,  0x0C, 19,  1, RO,     0)                                \
-    X(TESTCAP_DROPS_CPL,         TESTCAP,  0x0C, 20,  1, RO,     0)                                \
+    X(TESTCAP_REPEATS_CPL,       TESTCAP,  0x0C, 19,  1, RO,     1)                                \
+    X(TESTCAP_DROPS_CPL,         TESTCAP,  0x0C, 20,  1, RO,     1)                                \
     X(TESTCAP_BLOCK_BYTES,       TESTCAP,  0x0C, 24,  8, RO,     0x90)                             \
     X(TESTCAP_CACHE_SIZE,        TESTCAP,  0x10,  0, 14, HWINIT, 0)                                \
     X(TESTCAP_CACHE_UNIT,        TESTCAP,  0x10, 14,  2, HWINIT, 0) /* B, KiB, MiB */              \
@@ -185,11 +185,29 @@
     X(IDE_CAPABLE,               IDE,      0x00,  0,  3, RO,     7) /* and of both modes */        \
     X(IDE_RECEIVE_STATE,         IDE,      0x08,  0,  4, RO,     0)                                \
     X(IDE_TRANSMIT_STATE,        IDE,      0x08,  4,  4, RO,     0)                                \
-    X(IDE_RECEIVE_ERROR,         IDE,      0x0C,  0,  4, RO,     0)                                \
+    X(IDE_RECEIVE_ERROR,         IDE,      0x0C,  0,  4, RW1CS,  0)                                \
     X(IDE_REFRESH_NEEDED,        IDE,      0x10,  0, 32, RO,     0)                                \
     X(IDE_TRUNCATION_NEEDED,     IDE,      0x14,  0,  8, RO,     0)                                \
     X(IDE_REFRESH_SET,           IDE,      0x18,  0, 32, RO,     0)                                \
     X(IDE_TRUNCATION_SET,        IDE,      0x1C,  0,  8, RO,     0)                                \
+    /* 14.12, error injection. What starts one reads as zero. */                                   \
+    X(INJECT_CACHE_POISON,       INJECT,   0x00,  0,  1, RWL,    0)                                \
+    X(INJECT_CACHE_POISON_BUSY,  INJECT,   0x00,  1,  1, RO,     0)                                \
+    X(INJECT_MEM_POISON,         INJECT,   0x00,  2,  1, RWL,    0)                                \
+    X(INJECT_MEM_POISON_BUSY,    INJECT,   0x00,  3,  1, RO,     0)                                \
+    X(INJECT_IO_POISON_ALIAS,    INJECT,   0x00,  4,  1, RWL,    0)                                \
+    X(INJECT_IO_ALIAS_BUSY,      INJECT,   0x00,  5,  1, RO,     0)                                \
+    X(INJECT_CRC_BITS,           INJECT,   0x00,  6,  2, RWL,    0)                                \
+    X(INJECT_CRC_FLITS,          INJECT,   0x00,  8,  2, RWL,    0)                                \
+    X(INJECT_CRC_BUSY,           INJECT,   0x00, 10,  1, RO,     0)                                \
+    X(INJECT_IO_POISON,          INJECT,   0x04,  0,  1, RWL,    0)                                \
+    X(INJECT_IO_POISON_BUSY,     INJECT,   0x04,  1,  1, RO,     0)                                \
+    X(INJECT_FLOW_CONTROL,       INJECT,   0x04,  2,  1, RWL,    0)                                \
+    X(INJECT_FLOW_CONTROL_BUSY,  INJECT,   0x04,  3,  1, RO,     0)                                \
+    X(INJECT_ID_CORRECTABLE,     INJECT,   0x08,  0,  1, RWL,    0)                                \
+    X(INJECT_ID_UNCORRECTABLE,   INJECT,   0x08,  1,  1, RWL,    0)                                \
+    X(INJECT_ID_UNEXPECTED,      INJECT,   0x08,  2,  1, RWL,    0)                                \
+    X(INJECT_ID_BUSY,            INJECT,   0x08,  3,  1, RO,     0)                                \
     /* 8.2.6, the ARB/MUX */                                                                       \
     X(ARBMUX_IO_WEIGHT,          ARBMUX,   0x00,  4,  4, RW,     0)                                \
     X(ARBMUX_CACHEMEM_WEIGHT,    ARBMUX,   0x40,  4,  4, RW,     0)                                \

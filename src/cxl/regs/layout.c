@@ -63,6 +63,7 @@ static const struct placement placements[] = {
     { SPACE_COMPONENT, 0x1180,        REGS_HDM,      TRAIT_DECODER, 0, 0 },
     { SPACE_COMPONENT, 0x1190,        REGS_DECODER,  TRAIT_DECODER, 0, 0 },
     { SPACE_COMPONENT, 0x1600,        REGS_IDE,      TRAIT_IDE,     0, 0 },
+    { SPACE_COMPONENT, INJECT_OFFSET, REGS_INJECT,   0,             0, 0 },
     { SPACE_COMPONENT, ARBMUX_OFFSET, REGS_ARBMUX,   0,             0, 0 },
 
     { SPACE_BAR0, DEVICE_REGISTERS_OFFSET + 0x0100, REGS_DEVSTATUS, TRAIT_MAILBOX,    0, 0 },

@@ -10,6 +10,7 @@
 #define FIRST_EXTENDED_OFFSET 0x100U
 #define CACHEMEM_OFFSET 0x1000U   /* in the component registers */
 #define ARBMUX_OFFSET 0xE180U     /* likewise */
+#define INJECT_OFFSET 0x2000U     /* likewise, where they are left to the vendor */
 #define MLD_DVSEC_OFFSET 0x2B0U   /* in config space */
 #define MBOX_PAYLOAD_OFFSET 0x20U /* in the mailbox */
 #define DEVICE_ENTRY_BYTES 0x10U  /* of the array that heads the device registers */

@@ -70,6 +70,7 @@ enum block_list {
     X(HDM,       0x10, 1,            RESETS_CXL,      IN_CACHEMEM,     5,      1)        \
     X(DECODER,   0x20, MOST_DECODERS, RESETS_CXL,     IN_NO_LIST,      0,      0)        \
     X(IDE,       0x20, 1,            RESETS_LINK,     IN_CACHEMEM,     7,      1)        \
+    X(INJECT,    0x0C, 1,            RESETS_LINK,     IN_NO_LIST,      0,      0)        \
     X(ARBMUX,    0x44, 1,            RESETS_LINK,     IN_NO_LIST,      0,      0)        \
     X(DEVSTATUS, 0x08, 1,            RESETS_FUNCTION, IN_DEVICE_ARRAY, 1,      1)        \
     X(MBOX,      0x20, 1,            RESETS_FUNCTION, IN_DEVICE_ARRAY, 2,      1)        \

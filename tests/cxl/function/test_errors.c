@@ -111,6 +111,8 @@ SITE_TEST(ide_shows_its_mode_and_its_error, PAIR("", "type3", "ide: containment"
 
     bounce_link(site, BRIDGE_BUS_RESET);
     assert_int_equal(dw_at(site, AT_PORT, REGS_IDE, 0x08), 0x11);
+    assert_int_equal(dw_at(site, AT_PORT, REGS_IDE, 0x0C), 1);
+    poke(site, AT_PORT, IDE_RECEIVE_ERROR, 1);
     assert_int_equal(dw_at(site, AT_PORT, REGS_IDE, 0x0C), 0);
 }
 

@@ -2,6 +2,8 @@ target_sources(flitsim_core PRIVATE
     built_in.c
     catalogue.c
     comply.c
+    genz_exerciser.c
+    genz_software.c
     jammer.c
     junit.c
     recorder.c

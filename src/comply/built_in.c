@@ -39,5 +39,7 @@ const char flitsim_built_in_system[] =
     "\n"
     "  to-node:  {ends: [node, relay]}\n"
     "  to-store: {ends: [store, relay]}\n"
+    "workloads:\n" /* none runs; this one gives the requester a window on the memory */
+    "  window: {agent: node, target: store, requests: 1}\n"
     "pools:\n"
     "  shared: {hosts: host, devices: [pooled, whole], ways: 1}\n";

@@ -36,6 +36,9 @@ _Noreturn void flitsim_test_fail(struct station *at, const char *expected, const
 /* For what only the registers can tell. `needed` follows "it needs", and is a constant. */
 _Noreturn void flitsim_test_skip(struct station *at, const char *needed);
 
+/* Zeroed memory that lasts as long as the test. */
+void *flitsim_test_allocate(struct station *at, size_t size_bytes);
+
 /* Text that lasts as long as the test. */
 PRINTF_LIKE(2, 3) const char *flitsim_test_text(struct station *at, const char *format, ...);
 

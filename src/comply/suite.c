@@ -3,18 +3,22 @@
 #include <string.h>
 
 /* One for each file of tests/, in the order of the areas. */
-#define TEST_LISTS(X) \
-    /* transaction */ \
-    /* link */        \
-    /* arbmux */      \
-    /* phy */         \
-    /* registers */   \
-    /* reset */       \
-    /* ras */         \
-    X(memory)         \
-    /* switch */      \
-    /* security */    \
-    /* genz */
+#define TEST_LISTS(X)   \
+    /* transaction */   \
+    /* link */          \
+    /* arbmux */        \
+    /* phy */           \
+    /* registers */     \
+    /* reset */         \
+    /* ras */           \
+    X(memory)           \
+    /* switch */        \
+    /* security */      \
+    /* genz */          \
+    X(genz_identifiers) \
+    X(genz_responders)  \
+    X(genz_requesters)  \
+    X(genz_events)
 
 #define DECLARE(name) extern const struct test_list flitsim_##name##_tests;
 TEST_LISTS(DECLARE)

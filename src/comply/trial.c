@@ -1,5 +1,7 @@
 #include "comply/trial.h"
 
+#include "comply/genz_exerciser.h"
+
 /* For the boot, and for a test. No part that works needs a tenth of it. */
 #define EVENT_BUDGET 4000000U
 
@@ -21,6 +23,8 @@ static void note_failure(struct trial *trial, const struct recorder *recorder, c
     flitsim_text_printf(&trial->outcome->expected, "%s", expected);
     if (recorder != NULL)
         flitsim_recorder_describe(recorder, &trial->outcome->traffic);
+    if (trial->exerciser != NULL)
+        flitsim_exerciser_describe(trial->exerciser, &trial->outcome->traffic);
 }
 
 /* The task's stack goes with the system. */
@@ -70,7 +74,7 @@ static void fail_unfinished(struct trial *trial)
 
 /* Stations */
 
-static void *allocate(struct station *at, size_t size_bytes)
+void *flitsim_test_allocate(struct station *at, size_t size_bytes)
 {
     struct sim *sim = &at->trial->system->sim;
     void *object = flitsim_arena_alloc(&sim->arena, 1, size_bytes);
@@ -89,7 +93,7 @@ struct station *flitsim_station_at(struct station *at, size_t slot)
 
     if (*station != NULL)
         return *station;
-    *station = allocate(at, sizeof(**station));
+    *station = flitsim_test_allocate(at, sizeof(**station));
     **station = *at;
     (*station)->subject = flitsim_subject_in(trial->subject.scenario, slot);
     (*station)->firmware = trial->system->slots[slot].firmware;
@@ -112,7 +116,7 @@ const char *flitsim_test_text(struct station *at, const char *format, ...)
         flitsim_arena_printf(&at->trial->system->sim.arena, "%s", flitsim_text_string(&text));
 
     flitsim_text_free(&text);
-    return kept != NULL ? kept : allocate(at, 1);
+    return kept != NULL ? kept : flitsim_test_allocate(at, 1);
 }
 
 /* Running */
@@ -126,6 +130,8 @@ static void run_test(struct task *task, void *context)
 
     if (subject->slot != NULL)
         at = flitsim_station_at(at, (size_t)(subject->slot - subject->scenario->slots));
+    else
+        flitsim_attach_exerciser(at);
     if (subject->slot != NULL && !at->firmware->configured)
         flitsim_test_fail(at, "the device to boot", "%s",
                           at->firmware->link_active ? "the firmware could not configure it"
@@ -169,6 +175,7 @@ static bool prepare(struct system *system, void *context)
     bool ok = is_joined != NULL && is_powered != NULL && trial->recorders != NULL &&
               trial->stations != NULL;
 
+    flitsim_stop_genz_managers(system);
     if (ok)
         find_links(trial, is_joined, is_powered);
     for (size_t i = 0; ok && i < scenario->link_count; i++) {

@@ -29,6 +29,7 @@ struct trial {
     struct random random;
     struct recorder **recorders; /* by link; NULL for one without power */
     struct station **stations;   /* by slot, once they are in use */
+    struct exerciser *exerciser; /* of a Gen-Z subject */
     bool is_over;
     struct outcome *outcome;
 };

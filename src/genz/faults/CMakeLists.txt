@@ -1,3 +1,4 @@
 target_sources(flitsim_core PRIVATE
     faults.c
-    flaws.c)
+    flaws.c
+    identifier_flaws.c)

@@ -1,16 +1,11 @@
 #include "genz/faults/flaws.h"
 
-#include "genz/component/component.h"
+#include "genz/faults/filter.h"
 
 /* A flaw strikes the first packet that it applies to, and then one in this many. */
 #define PERIOD 100U
 
 #define REASON_NON_FATAL 0x04U /* a transient error */
-
-struct genz_flaw {
-    struct flaw flaw;
-    struct genz_filter filter;
-};
 
 struct installed_flaw {
     struct genz_filter filter;
@@ -30,20 +25,9 @@ static bool strikes(struct genz_filter *filter)
     return flaw_of(filter)->chances++ % PERIOD == 0;
 }
 
-static bool is(const struct genz_parcel *parcel, enum genz_format format)
-{
-    return flitsim_genz_format(&parcel->packet.fields) == format;
-}
-
 static bool is_rnr_nak(const struct genz_parcel *parcel)
 {
     return is(parcel, GENZ_ACK) && flitsim_genz_is_rnr(parcel->packet.fields.reason);
-}
-
-/* A packet that a switch relays still holds a receive buffer. */
-static bool is_own_event(const struct genz_parcel *parcel)
-{
-    return is(parcel, GENZ_EVENT) && parcel->port == NULL;
 }
 
 static void remember(struct installed_flaw *flaw, const struct genz_parcel *parcel)
@@ -61,12 +45,6 @@ static struct genz_parcel *recall(struct installed_flaw *flaw)
         parcel->packet = flaw->remembered;
     return parcel;
 }
-
-/* Most filters have no use for all their parameters. */
-#define FILTER(name)                                                           \
-    static bool name(struct genz_filter *filter __attribute__((unused)),       \
-                     struct genz_interface *interface __attribute__((unused)), \
-                     struct genz_parcel *parcel)
 
 /* Requesters */
 
@@ -176,6 +154,24 @@ FILTER(wrong_read_reason)
     return true;
 }
 
+FILTER(wrong_rnr_interval)
+{
+    if (is_rnr_nak(parcel))
+        parcel->packet.fields.rnr_qd ^= 1;
+    return true;
+}
+
+/* The first request that waits is given epoch 1. */
+FILTER(jump_screens)
+{
+    const uint8_t *codes = interface->component->fabric->conventions->fps_codes;
+    struct genz_fields *fields = &parcel->packet.fields;
+
+    if ((is(parcel, GENZ_READ) || is(parcel, GENZ_WRITE)) && fields->fps == codes[SCREEN_NONE])
+        fields->fps = codes[SCREEN_EPOCH1];
+    return true;
+}
+
 /* Switches */
 
 FILTER(alter_address)
@@ -195,15 +191,44 @@ FILTER(keep_credit)
     return true;
 }
 
+FILTER(hide_refusal)
+{
+    struct genz_fields *fields = &parcel->packet.fields;
+
+    if (is(parcel, GENZ_ACK) && fields->reason == REASON_UNSUPPORTED)
+        fields->reason = REASON_NO_ERROR;
+    return true;
+}
+
+static bool is_own_halt(const struct genz_interface *interface, const struct genz_packet *packet)
+{
+    return flitsim_genz_is_halt(packet) &&
+           (packet->fields.opclasses != GENZ_EXPLICIT ||
+            flitsim_genz_is_addressee(interface->component, &packet->fields));
+}
+
 FILTER(ignore_halt)
 {
     struct genz_packet *packet = &parcel->packet;
     unsigned bit = FIELD_LSB(CORE_HALT_UERT);
-    bool is_its_own = packet->fields.opclasses != GENZ_EXPLICIT ||
-                      flitsim_genz_is_addressee(interface->component, &packet->fields);
 
-    if (flitsim_genz_is_halt(packet) && is_its_own)
+    if (is_own_halt(interface, packet))
         packet->payload[bit / 8 - packet->fields.address] ^= (uint8_t)(1U << bit % 8);
+    return true;
+}
+
+FILTER(halt_all_events)
+{
+    if (is_own_halt(interface, &parcel->packet))
+        flitsim_genz_events_reset(interface->component);
+    return true;
+}
+
+/* Each write is undone as it is acknowledged. */
+FILTER(report_unselected)
+{
+    if (is(parcel, GENZ_ACK) && parcel->packet.fields.ocl == OCL_CONTROL)
+        flitsim_genz_report_everything(interface->component);
     return true;
 }
 
@@ -276,11 +301,25 @@ static const struct genz_flaw flaws[] = {
     { { "wrong-read-reason", "puts Reason 0x07 in one of every 100 Read Responses", IN_GENZ_MEMORY,
         false },
       { .outbound = wrong_read_reason } },
+    { { "wrong-rnr-interval", "asks for another interval than its own; needs RNR NAKs",
+        IN_GENZ_MEMORY, false },
+      { .outbound = wrong_rnr_interval } },
+    { { "jump-screens", "lets a new request pass for one that has waited; needs RNR NAKs",
+        IN_GENZ_MEMORY, false },
+      { .inbound = jump_screens } },
     { { "alter-address", "moves one of every 100 writes to the line beside it", IN_GENZ_SWITCH,
         false },
       { .inbound = alter_address } },
     { { "keep-credit", "never returns one of every 100 credits for data", IN_ANY_GENZ_PART, false },
       { .inbound = keep_credit } },
+    { { "hide-refusal", "acknowledges a request that it does not support as done", IN_ANY_GENZ_PART,
+        false },
+      { .outbound = hide_refusal } },
+    { { "report-unselected", "sends events that no manager has selected", IN_ANY_GENZ_PART, false },
+      { .outbound = report_unselected } },
+    { { "halt-all-events", "forgets the events that wait, and its Event ID, at Halt UERT",
+        IN_ANY_GENZ_PART, false },
+      { .inbound = halt_all_events } },
     { { "ignore-halt", "acknowledges Halt UERT, but goes on; needs an event", IN_ANY_GENZ_PART,
         false },
       { .inbound = ignore_halt } },
@@ -298,7 +337,8 @@ static const struct genz_flaw flaws[] = {
 
 const struct flaw *flitsim_genz_flaw(size_t index)
 {
-    return index < COUNT_OF(flaws) ? &flaws[index].flaw : NULL;
+    return index < COUNT_OF(flaws) ? &flaws[index].flaw
+                                   : flitsim_genz_identifier_flaw(index - COUNT_OF(flaws));
 }
 
 bool flitsim_genz_flaw_install(const struct flaw *flaw, struct genz_component *component)

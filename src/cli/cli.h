@@ -36,6 +36,7 @@ enum option_id {
     OPTION_TEST,
     OPTION_DEVICE,
     OPTION_ITERATIONS,
+    OPTION_DUMP,
     OPTION_LIST,
     OPTION_JUNIT,
     OPTION_JSON,

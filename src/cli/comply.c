@@ -72,6 +72,24 @@ static enum flitsim_status read_iterations(const char *text, uint64_t *count, fl
     return FLITSIM_OK;
 }
 
+static enum flitsim_status check_dump_options(const struct arguments *arguments,
+                                              flitsim_error **err)
+{
+    static const enum option_id of_scenarios[] = { OPTION_SET, OPTION_FLAW, OPTION_SEED,
+                                                   OPTION_ITERATIONS };
+
+    if (arguments->values[OPTION_DUMP] == NULL)
+        return FLITSIM_OK;
+    if (arguments->operand_count > 0)
+        return REFUSE(err, "--dump takes the place of a scenario; leave out '%s'",
+                      arguments->operands[0]);
+    for (size_t i = 0; i < COUNT_OF(of_scenarios); i++)
+        if (arguments->values[of_scenarios[i]] != NULL)
+            return REFUSE(err, "%s is for a simulated system, and --dump has none; leave it out",
+                          cli_options[of_scenarios[i]].name);
+    return FLITSIM_OK;
+}
+
 static enum flitsim_status find_device(const struct scenario *scenario, const char *name,
                                        const struct component_spec **found, flitsim_error **err)
 {
@@ -105,6 +123,14 @@ static void add_word(struct text *out, const char *word)
     flitsim_text_printf(out, "%s", is_plain ? "" : "'");
 }
 
+static void add_option(struct text *out, const struct arguments *arguments, enum option_id id)
+{
+    if (arguments->values[id] == NULL)
+        return;
+    add_word(out, cli_options[id].name);
+    add_word(out, arguments->values[id]);
+}
+
 static void write_command(const struct arguments *arguments, struct text *out)
 {
     flitsim_text_printf(out, "flitsim comply");
@@ -114,10 +140,8 @@ static void write_command(const struct arguments *arguments, struct text *out)
         add_word(out, "--set");
         add_word(out, arguments->settings[i]);
     }
-    if (arguments->values[OPTION_FLAW] != NULL) {
-        add_word(out, "--flaw");
-        add_word(out, arguments->values[OPTION_FLAW]);
-    }
+    add_option(out, arguments, OPTION_FLAW);
+    add_option(out, arguments, OPTION_DUMP);
     flitsim_text_make_printable(out);
 }
 
@@ -165,23 +189,29 @@ static enum flitsim_status load(const struct arguments *arguments, struct scenar
     return flaw != NULL ? flitsim_plant_flaw(*scenario, flaw, err) : FLITSIM_OK;
 }
 
+/* Without a scenario, on the dump. That takes no time, so Ctrl-C simply ends the command. */
 static enum flitsim_status run_tests(const struct arguments *arguments, struct scenario *scenario,
                                      struct comply_options options, struct json_object **result,
                                      flitsim_error **err)
 {
     struct progress_line line = cli_progress_start();
+    const char *device = arguments->values[OPTION_DEVICE];
     struct text command = { 0 };
 
-    if (arguments->values[OPTION_DEVICE] != NULL)
-        TRY(find_device(scenario, arguments->values[OPTION_DEVICE], &options.device, err));
+    if (scenario != NULL && device != NULL)
+        TRY(find_device(scenario, device, &options.device, err));
     write_command(arguments, &command);
     options.command = flitsim_text_string(&command);
     options.go_on = go_on;
     options.context = &line;
-    cli_catch_interrupts();
+    if (scenario != NULL)
+        cli_catch_interrupts();
 
     enum flitsim_status status =
-        command.failed ? flitsim_fail_memory(err) : flitsim_comply(scenario, &options, result, err);
+        command.failed ? flitsim_fail_memory(err)
+        : scenario != NULL
+            ? flitsim_comply(scenario, &options, result, err)
+            : flitsim_comply_dump(arguments->values[OPTION_DUMP], device, &options, result, err);
 
     cli_progress_end(&line);
     flitsim_text_free(&command);
@@ -215,6 +245,7 @@ static enum flitsim_status comply(const struct arguments *arguments, struct scen
     const char *junit = arguments->values[OPTION_JUNIT];
     struct comply_options options = { 0 };
 
+    TRY(check_dump_options(arguments, err));
     TRY(read_choice(arguments, &options, err));
     TRY(read_iterations(arguments->values[OPTION_ITERATIONS], &options.iterations, err));
     TRY(cli_check_output(arguments, err));
@@ -226,7 +257,8 @@ static enum flitsim_status comply(const struct arguments *arguments, struct scen
         return REFUSE(err, "--junit and --json both take standard output; give one a file");
     if (junit != NULL)
         TRY(cli_check_file(junit, err));
-    TRY(load(arguments, scenario, err));
+    if (arguments->values[OPTION_DUMP] == NULL)
+        TRY(load(arguments, scenario, err));
     TRY(run_tests(arguments, *scenario, options, result, err));
     return report(arguments, *result, err);
 }
@@ -256,7 +288,7 @@ const struct command cli_comply_command = {
     .most_operands = 1,
     .options = TAKES(OPTION_SET) | TAKES(OPTION_SEED) | TAKES(OPTION_AREA) | TAKES(OPTION_TEST) |
                TAKES(OPTION_DEVICE) | TAKES(OPTION_FLAW) | TAKES(OPTION_ITERATIONS) |
-               TAKES(OPTION_LIST) | TAKES(OPTION_JUNIT) | TAKES(OPTION_JSON),
+               TAKES(OPTION_DUMP) | TAKES(OPTION_LIST) | TAKES(OPTION_JUNIT) | TAKES(OPTION_JSON),
     .summary = "run the compliance tests on each device, through its registers and its link",
     .details = "Without SCENARIO, it tests a built-in system with every kind of device. The areas\n"
                "are transaction, link, arbmux, phy, registers, reset, ras, switch, security and\n"

@@ -2,10 +2,14 @@ target_sources(flitsim_core PRIVATE
     built_in.c
     catalogue.c
     comply.c
+    dump.c
+    dump_trial.c
     genz_exerciser.c
     genz_software.c
+    inspection.c
     jammer.c
     junit.c
+    power.c
     recorder.c
     station.c
     suite.c

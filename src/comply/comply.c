@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "comply/dump.h"
 #include "comply/trial.h"
 #include "report/table.h"
 #include "scenario/flaws.h"
@@ -16,12 +17,13 @@ struct tally {
     struct listing passed; /* in the first iteration */
 
     struct outcome failure;
-    const struct component_spec *culprit;
+    const char *culprit;
     uint64_t seed;
 };
 
 struct session {
-    struct scenario *scenario;
+    struct scenario *scenario; /* either this */
+    const struct dump *dump;   /* or this, whose functions stand for the subjects */
     const struct comply_options *options;
     struct arena arena;
     struct subject *subjects;
@@ -85,22 +87,30 @@ static void add_subject(struct session *session, struct subject subject)
         session->subjects[session->subject_count++] = subject;
 }
 
-static bool choose(struct session *session)
+static bool choose_tests(struct session *session)
 {
-    const struct scenario *scenario = session->scenario;
     size_t test_count = 0;
 
     while (flitsim_test(test_count) != NULL)
         test_count++;
     session->tallies = ARENA_ARRAY(&session->arena, struct tally, test_count);
-    session->subjects = ARENA_ARRAY(&session->arena, struct subject,
-                                    scenario->slot_count + scenario->component_count);
-    if (session->tallies == NULL || session->subjects == NULL)
+    if (session->tallies == NULL)
         return false;
     for (size_t i = 0; i < test_count; i++)
         if (flitsim_is_chosen(session->options, flitsim_test(i)))
             session->tallies[session->tally_count++] =
                 (struct tally){ .test = flitsim_test(i), .passed.most = MOST_NAMED_SUBJECTS };
+    return true;
+}
+
+static bool choose_subjects(struct session *session)
+{
+    const struct scenario *scenario = session->scenario;
+
+    session->subjects = ARENA_ARRAY(&session->arena, struct subject,
+                                    scenario->slot_count + scenario->component_count);
+    if (session->subjects == NULL)
+        return false;
     for (size_t i = 0; i < scenario->slot_count; i++)
         if (scenario->slots[i].is_bound)
             add_subject(session, flitsim_subject_in(scenario, i));
@@ -112,21 +122,33 @@ static bool choose(struct session *session)
 
 /* Running */
 
-static enum flitsim_status try_subject(struct session *session, struct tally *tally,
-                                       const struct subject *subject, flitsim_error **err)
+static enum flitsim_status try_test(const struct session *session,
+                                    const struct compliance_test *test, size_t index,
+                                    struct outcome *outcome, flitsim_error **err)
 {
-    struct outcome outcome = { .needed = tally->test->needs(subject) };
-    enum flitsim_status status =
-        outcome.needed == NULL ? flitsim_try(tally->test, subject, &outcome, err) : FLITSIM_OK;
+    if (session->dump != NULL)
+        return flitsim_try_dumped(test, &session->dump->functions[index], outcome, err);
+    outcome->needed = test->needs(&session->subjects[index]);
+    return outcome->needed == NULL ? flitsim_try(test, &session->subjects[index], outcome, err)
+                                   : FLITSIM_OK;
+}
+
+static enum flitsim_status try_subject(struct session *session, struct tally *tally, size_t index,
+                                       flitsim_error **err)
+{
+    const char *name = session->dump != NULL ? session->dump->functions[index].address
+                                             : session->subjects[index].spec->entry.name;
+    struct outcome outcome = { 0 };
+    enum flitsim_status status = try_test(session, tally->test, index, &outcome, err);
 
     tally->needed = tally->needed != NULL ? tally->needed : outcome.needed;
     tally->passes += outcome.result == TEST_PASS;
     if (outcome.result == TEST_PASS && session->progress.iteration == 1)
-        flitsim_list(&tally->passed, "%s", subject->spec->entry.name);
+        flitsim_list(&tally->passed, "%s", name);
     if (outcome.result == TEST_FAIL) {
         tally->failure = outcome;
-        tally->culprit = subject->spec;
-        tally->seed = session->scenario->seed;
+        tally->culprit = name;
+        tally->seed = session->first_seed + session->progress.iteration - 1;
         session->progress.failed++;
     }
     return status;
@@ -144,7 +166,7 @@ static enum flitsim_status iterate(struct session *session, flitsim_error **err)
             session->was_interrupted = !options->go_on(options->context, &session->progress);
             if (session->was_interrupted)
                 return FLITSIM_OK;
-            TRY(try_subject(session, tally, &session->subjects[k], err));
+            TRY(try_subject(session, tally, k, err));
         }
     }
     return FLITSIM_OK;
@@ -161,7 +183,9 @@ static bool has_tests_left(const struct session *session)
 static enum flitsim_status run(struct session *session, flitsim_error **err)
 {
     do {
-        session->scenario->seed = session->first_seed + session->progress.iteration++;
+        if (session->scenario != NULL)
+            session->scenario->seed = session->first_seed + session->progress.iteration;
+        session->progress.iteration++;
         TRY(iterate(session, err));
     } while (session->progress.iteration < session->options->iterations && has_tests_left(session));
     return FLITSIM_OK;
@@ -179,7 +203,7 @@ static void describe(const struct session *session, const struct tally *tally, s
     const struct listing *passed = &tally->passed;
 
     if (tally->culprit != NULL)
-        flitsim_text_printf(out, "%s: expected %s; saw %s", tally->culprit->entry.name,
+        flitsim_text_printf(out, "%s: expected %s; saw %s", tally->culprit,
                             flitsim_text_string(&tally->failure.expected),
                             flitsim_text_string(&tally->failure.seen));
     else if (passed->count > passed->most)
@@ -204,11 +228,12 @@ static void add_text(struct json_node node, const char *key, struct text *text)
 static void add_failure(const struct session *session, const struct tally *tally,
                         struct json_node node)
 {
-    const char *device = tally->culprit->entry.name;
+    const char *device = tally->culprit;
     struct text text = { 0 };
 
     flitsim_json_string(node, "device", device);
-    flitsim_json_count(node, "seed", tally->seed);
+    if (session->dump == NULL)
+        flitsim_json_count(node, "seed", tally->seed);
     flitsim_json_string(node, "expected", flitsim_text_string(&tally->failure.expected));
     flitsim_json_string(node, "seen", flitsim_text_string(&tally->failure.seen));
 
@@ -221,8 +246,10 @@ static void add_failure(const struct session *session, const struct tally *tally
         add_text(lines, NULL, &text);
         line += length;
     }
-    flitsim_text_printf(&text, "%s --test %s --device %s --seed %" PRIu64,
-                        session->options->command, tally->test->id, device, tally->seed);
+    flitsim_text_printf(&text, "%s --test %s --device %s", session->options->command,
+                        tally->test->id, device);
+    if (session->dump == NULL)
+        flitsim_text_printf(&text, " --seed %" PRIu64, tally->seed);
     add_text(node, "command", &text);
 }
 
@@ -252,17 +279,20 @@ static struct json_object *result_as_json(const struct session *session)
     flitsim_json_count(root, "passed", counts[TEST_PASS]);
     flitsim_json_count(root, "failed", counts[TEST_FAIL]);
     flitsim_json_count(root, "skipped", counts[TEST_SKIP]);
-    flitsim_json_count(root, "seed", session->first_seed);
+    if (session->dump == NULL)
+        flitsim_json_count(root, "seed", session->first_seed);
     flitsim_json_count(root, "iterations", session->progress.iteration - session->was_interrupted);
     flitsim_json_bool(root, "partial", session->was_interrupted);
     return flitsim_json_finish(root);
 }
 
-enum flitsim_status flitsim_comply(struct scenario *scenario, const struct comply_options *options,
-                                   struct json_object **out, flitsim_error **err)
+static enum flitsim_status hold(struct session session, struct json_object **out,
+                                flitsim_error **err)
 {
-    struct session session = { scenario, options, .first_seed = scenario->seed };
-    enum flitsim_status status = choose(&session) ? run(&session, err) : flitsim_fail_memory(err);
+    enum flitsim_status status =
+        choose_tests(&session) && (session.dump != NULL || choose_subjects(&session))
+            ? run(&session, err)
+            : flitsim_fail_memory(err);
 
     *out = status == FLITSIM_OK ? result_as_json(&session) : NULL;
     if (status == FLITSIM_OK && *out == NULL)
@@ -272,5 +302,28 @@ enum flitsim_status flitsim_comply(struct scenario *scenario, const struct compl
         flitsim_text_free(&session.tallies[i].passed.text);
     }
     flitsim_arena_free(&session.arena);
+    return status;
+}
+
+enum flitsim_status flitsim_comply(struct scenario *scenario, const struct comply_options *options,
+                                   struct json_object **out, flitsim_error **err)
+{
+    return hold((struct session){ scenario, .options = options, .first_seed = scenario->seed }, out,
+                err);
+}
+
+enum flitsim_status flitsim_comply_dump(const char *path, const char *address,
+                                        const struct comply_options *options,
+                                        struct json_object **out, flitsim_error **err)
+{
+    struct arena arena = { 0 };
+    struct dump dump;
+    enum flitsim_status status = flitsim_dump_read(path, address, &arena, &dump, err);
+
+    if (status == FLITSIM_OK)
+        status =
+            hold((struct session){ .dump = &dump, .options = options, .subject_count = dump.count },
+                 out, err);
+    flitsim_arena_free(&arena);
     return status;
 }

@@ -42,6 +42,12 @@ enum flitsim_status flitsim_plant_flaw(struct scenario *scenario, const struct f
 enum flitsim_status flitsim_comply(struct scenario *scenario, const struct comply_options *options,
                                    struct json_object **out, flitsim_error **err);
 
+/* The same for the CXL functions in the output of `lspci -xxxx`; or for the one at `address`,
+ * unless that is NULL. The path may be "-". The result has no seeds. */
+enum flitsim_status flitsim_comply_dump(const char *path, const char *address,
+                                        const struct comply_options *options,
+                                        struct json_object **out, flitsim_error **err);
+
 /* The result for a terminal, and as JUnit XML. */
 void flitsim_comply_text(struct text *out, const struct json_object *result);
 void flitsim_comply_junit(struct text *out, const struct json_object *result);

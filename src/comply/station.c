@@ -40,17 +40,39 @@ static void begin_access(struct station *at, enum link_end end, unsigned field)
                           flitsim_reg_blocks[REG_BLOCK(field)].name);
 }
 
-/* A port answers even while its link goes down. */
-static void end_access(struct station *at, enum link_end end, unsigned field)
+/* NULL if there was none. A port answers even while its link goes down. */
+static const char *mishap(const struct station *at, enum link_end end)
 {
     enum io_result result = at->firmware->result;
 
     if (result == IO_DONE || (end == AT_PORT && result == IO_NO_LINK))
-        return;
-    flitsim_test_fail(at, flitsim_test_text(at, "access to %s", name_of(at, end, field)), "%s",
-                      result == IO_TIMED_OUT ? "a time-out"
-                      : result == IO_NO_LINK ? "the link is down"
-                                             : "a completion with an error");
+        return NULL;
+    return result == IO_TIMED_OUT ? "a time-out"
+           : result == IO_NO_LINK ? "the link is down"
+                                  : "a completion with an error";
+}
+
+static void end_access(struct station *at, enum link_end end, unsigned field)
+{
+    if (mishap(at, end) != NULL)
+        flitsim_test_fail(at, flitsim_test_text(at, "access to %s", name_of(at, end, field)), "%s",
+                          mishap(at, end));
+}
+
+uint32_t flitsim_test_read_dw(struct station *at, enum link_end end, struct block_place place,
+                              unsigned offset)
+{
+    at->firmware->result = IO_DONE;
+
+    uint64_t value = flitsim_place_read(at->firmware, end, place, offset, DW_BYTES);
+
+    if (mishap(at, end) != NULL)
+        flitsim_test_fail(at,
+                          flitsim_test_text(at, "a read of %s space at 0x%" PRIx64 " to succeed",
+                                            place.space == BLOCK_IN_MEMORY ? "memory" : "config",
+                                            place.address + offset),
+                          "%s", mishap(at, end));
+    return (uint32_t)value;
 }
 
 uint64_t flitsim_test_read(struct station *at, enum link_end end, unsigned field)
@@ -263,4 +285,65 @@ const char *flitsim_needs_memory(const struct subject *subject)
     return (flitsim_subject_protocols(subject) & PROTOCOL_MEM) && subject->slot->region != NO_INDEX
                ? NULL
                : "a device with CXL.mem";
+}
+
+const char *flitsim_needs_cxl(const struct subject *subject)
+{
+    return subject->slot != NULL && subject->link->config.ends[DOWN].protocols != 0 &&
+                   subject->link->config.ends[UP].protocols != 0 &&
+                   flitsim_subject_protocols(subject) != 0
+               ? NULL
+               : "a CXL device or switch";
+}
+
+const char *flitsim_needs_cxl_2_0(const struct subject *subject)
+{
+    return flitsim_needs_cxl(subject) == NULL &&
+                   subject->link->config.ends[DOWN].version == CXL_2_0 &&
+                   subject->link->config.ends[UP].version == CXL_2_0
+               ? NULL
+               : "a CXL 2.0 device or switch";
+}
+
+const char *flitsim_needs_cxl_device(const struct subject *subject)
+{
+    return flitsim_needs_cxl(subject) == NULL && subject->spec->kind != COMPONENT_SWITCH
+               ? NULL
+               : "a CXL device";
+}
+
+const char *flitsim_needs_cxl_2_0_device(const struct subject *subject)
+{
+    return flitsim_needs_cxl_2_0(subject) == NULL && subject->spec->kind != COMPONENT_SWITCH
+               ? NULL
+               : "a CXL 2.0 device";
+}
+
+const char *flitsim_needs_cxl_switch(const struct subject *subject)
+{
+    return flitsim_needs_cxl_2_0(subject) == NULL && subject->spec->kind == COMPONENT_SWITCH
+               ? NULL
+               : "a CXL switch";
+}
+
+const char *flitsim_needs_type3(const struct subject *subject)
+{
+    return flitsim_needs_cxl(subject) == NULL && subject->spec->kind == COMPONENT_TYPE3
+               ? NULL
+               : "a Type 3 device";
+}
+
+const char *flitsim_needs_decoder(const struct subject *subject)
+{
+    return flitsim_needs_cxl_2_0(subject) == NULL &&
+                   (flitsim_subject_protocols(subject) & PROTOCOL_MEM)
+               ? NULL
+               : "a CXL 2.0 device with CXL.mem, or a switch";
+}
+
+const char *flitsim_needs_root_port(const struct subject *subject)
+{
+    return flitsim_needs_cxl(subject) == NULL && subject->slot->parent == NO_INDEX
+               ? NULL
+               : "a CXL device or switch in a root port";
 }

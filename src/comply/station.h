@@ -54,6 +54,8 @@ void flitsim_test_sleep(struct station *at, uint64_t span_ps);
  * access.h has the means to try what may fail. */
 
 uint64_t flitsim_test_read(struct station *at, enum link_end end, unsigned field);
+uint32_t flitsim_test_read_dw(struct station *at, enum link_end end, struct block_place place,
+                              unsigned offset);
 void flitsim_test_write(struct station *at, enum link_end end, unsigned field, uint64_t value);
 void flitsim_expect_field(struct station *at, enum link_end end, unsigned field, uint64_t value);
 void flitsim_await_field(struct station *at, enum link_end end, unsigned field, uint64_t value,
@@ -95,5 +97,17 @@ const struct sighting *flitsim_sighting(struct station *at, size_t index, uint64
 unsigned flitsim_subject_protocols(const struct subject *subject);
 
 const char *flitsim_needs_memory(const struct subject *subject);
+
+/* A device or a switch whose link is to train as CXL; and as CXL 2.0. */
+const char *flitsim_needs_cxl(const struct subject *subject);
+const char *flitsim_needs_cxl_2_0(const struct subject *subject);
+
+/* These need as much, and more. */
+const char *flitsim_needs_cxl_device(const struct subject *subject);
+const char *flitsim_needs_cxl_2_0_device(const struct subject *subject);
+const char *flitsim_needs_cxl_switch(const struct subject *subject);
+const char *flitsim_needs_type3(const struct subject *subject);
+const char *flitsim_needs_decoder(const struct subject *subject);
+const char *flitsim_needs_root_port(const struct subject *subject);
 
 #endif

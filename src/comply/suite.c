@@ -9,7 +9,12 @@
     /* arbmux */        \
     /* phy */           \
     /* registers */     \
+    X(config_space)     \
+    X(mapped_registers) \
+    X(register_writes)  \
     /* reset */         \
+    X(resets)           \
+    X(flush)            \
     /* ras */           \
     X(memory)           \
     /* switch */        \

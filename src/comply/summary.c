@@ -53,9 +53,12 @@ void flitsim_comply_text(struct text *out, const struct json_object *result)
             add_failure(out, json_object_array_get_idx(tests, i));
     if (failures > MOST_SHOWN_FAILURES)
         flitsim_text_printf(out, "--test or --json gives the other failures in full.\n");
-    flitsim_text_printf(
-        out, "%.0f passed, %.0f failed, %.0f skipped; %s from seed %s%s.\n",
-        NUMBER(result, "passed"), NUMBER(result, "failed"), NUMBER(result, "skipped"),
-        flitsim_counted(NUMBER(result, "iterations"), "iteration").text, WORDS(result, "seed"),
-        NUMBER(result, "partial") != 0 ? ", and then interrupted" : "");
+    flitsim_text_printf(out, "%.0f passed, %.0f failed, %.0f skipped", NUMBER(result, "passed"),
+                        NUMBER(result, "failed"), NUMBER(result, "skipped"));
+    if (AT(result, "seed") != NULL)
+        flitsim_text_printf(out, "; %s from seed %s",
+                            flitsim_counted(NUMBER(result, "iterations"), "iteration").text,
+                            WORDS(result, "seed"));
+    flitsim_text_printf(out, "%s.\n",
+                        NUMBER(result, "partial") != 0 ? ", and then interrupted" : "");
 }

@@ -16,6 +16,7 @@ struct subject {
     const struct component_spec *partner; /* the host or the switch at the other end of that */
 };
 
+struct inspection;
 struct station;
 
 struct compliance_test {
@@ -30,6 +31,8 @@ struct compliance_test {
     const char *(*needs)(const struct subject *subject);
     /* It has passed if this returns. */
     void (*run)(struct station *at);
+    /* Of one that only reads config space, and so can run on a dump; see inspection.h. */
+    void (*inspect)(struct inspection *in);
 };
 
 /* The tests of one file. */

@@ -122,7 +122,8 @@ static bool build(struct system *system, const struct system_options *options)
          flitsim_system_add_domains(system, options->prepare != NULL) &&
          flitsim_system_add_links(system) && flitsim_system_add_genz(system, options->bytes) &&
          flitsim_system_add_functions(system) && flitsim_system_add_firmware(system) &&
-         flitsim_system_fit_flaws(system) && flitsim_system_add_write_buffers(system) &&
+         flitsim_system_fit_flaws(system) &&
+         flitsim_system_add_write_buffers(system, options->prepare != NULL) &&
          flitsim_system_add_managers(system);
     if (!ok || (options->prepare != NULL && !options->prepare(system, options->context)))
         return false;

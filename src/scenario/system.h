@@ -30,7 +30,7 @@ struct system_options {
     struct feed_reader *const *readers;
 
     /* For test equipment, or NULL. It comes before power-on, and gives false when memory has run
-     * out. Every host then has a Home agent. */
+     * out. Every host then has a Home agent, and any device may lose power. */
     bool (*prepare)(struct system *system, void *context);
     void *context;
     uint64_t most_boot_events; /* 0 for no limit */
@@ -187,7 +187,7 @@ bool flitsim_system_add_firmware(struct system *system);
 bool flitsim_system_fit_flaws(struct system *system);
 bool flitsim_system_add_managers(struct system *system);
 void flitsim_system_hold_users_of_unbound(struct system *system);
-bool flitsim_system_add_write_buffers(struct system *system);
+bool flitsim_system_add_write_buffers(struct system *system, bool loses_power);
 bool flitsim_system_add_workloads(struct system *system, bool baseline);
 
 /* What each verb does. */

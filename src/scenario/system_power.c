@@ -310,10 +310,9 @@ void flitsim_do_power_loss(struct system *system, const struct event_spec *event
     flitsim_task_start(&system->tasks, run, scheduled);
 }
 
-bool flitsim_system_add_write_buffers(struct system *system)
+bool flitsim_system_add_write_buffers(struct system *system, bool loses_power)
 {
     const struct scenario *scenario = system->scenario;
-    bool loses_power = false;
 
     for (size_t i = 0; i < scenario->event_count; i++)
         loses_power |= scenario->events[i].verb == DO_POWER_LOSS;

@@ -191,8 +191,10 @@ static const struct port_flaw flaws[] = {
     /* transactions */   \
     /* the link */       \
     /* registers */      \
+    X(registers)         \
     X(silence)           \
     /* resets, errors */ \
+    X(resets)            \
     /* switches, IDE */
 
 #define DECLARE(name) extern const struct flaw_list flitsim_##name##_flaws;

@@ -23,8 +23,9 @@ static enum flitsim_status measure(struct stream *stream, uint64_t number, size_
     }
     if (*length < flitsim_stream_held(stream) && stream->next[*length] == '\0')
         return flitsim_stream_fail_at(err, stream, number,
-                                      "found a NUL byte, expected text; the trace is damaged, or "
-                                      "binary data is mixed into it");
+                                      "found a NUL byte, expected text; the %s is damaged, or "
+                                      "binary data is mixed into it",
+                                      stream->noun);
     return FLITSIM_OK;
 }
 

@@ -56,7 +56,8 @@ static enum flitsim_status read_descriptor(struct stream *stream, uint8_t **out,
         if (errno == EAGAIN) /* standard input may come non-blocking */
             poll(&(struct pollfd){ .fd = source->descriptor, .events = POLLIN }, 1, -1);
         else if (errno != EINTR)
-            return flitsim_stream_fail(err, stream, "cannot read the trace: %s", strerror(errno));
+            return flitsim_stream_fail(err, stream, "cannot read the %s: %s", stream->noun,
+                                       strerror(errno));
     }
 }
 
@@ -69,8 +70,8 @@ static enum flitsim_status check_decoded(const struct stream *stream, enum decod
     case DECODE_DAMAGED:
         return flitsim_stream_fail(err, stream,
                                    "the %s data is corrupt, or other bytes follow its end; "
-                                   "copy or compress the trace again",
-                                   kind);
+                                   "copy or compress the %s again",
+                                   kind, stream->noun);
     case DECODE_WINDOW_TOO_LARGE:
         return flitsim_stream_fail(err, stream,
                                    "the %s data needs a window above the limit of %" PRIu64
@@ -105,8 +106,8 @@ static enum flitsim_status decode_below(struct stream *stream, uint8_t **out, fl
     source->whole = result == DECODE_WHOLE;
     if (stuck && !(source->whole && flitsim_stream_held(below) == 0))
         return flitsim_stream_fail(err, stream,
-                                   "the %s data is truncated; copy or record the trace again",
-                                   source->codec->name);
+                                   "the %s data is truncated; copy or record the %s again",
+                                   source->codec->name, stream->noun);
     return FLITSIM_OK;
 }
 
@@ -173,24 +174,26 @@ static enum flitsim_status open_path(struct stream *stream, struct arena *arena,
     if (source->descriptor >= 0 && !flitsim_arena_defer(arena, close_descriptor, source))
         return flitsim_fail_memory(err);
     if (source->descriptor < 0 || fstat(source->descriptor, &about) != 0)
-        return flitsim_fail(err, FLITSIM_ERR_TRACE, at, "cannot open the trace \"%s\": %s",
-                            stream->name, strerror(errno));
+        return flitsim_fail(err, FLITSIM_ERR_TRACE, at, "cannot open the %s \"%s\": %s",
+                            stream->noun, stream->name, strerror(errno));
     if (S_ISDIR(about.st_mode))
         return flitsim_fail(err, FLITSIM_ERR_TRACE, at,
-                            "the trace \"%s\" is a directory; name a file in it", stream->name);
+                            "the %s \"%s\" is a directory; name a file in it", stream->noun,
+                            stream->name);
     stream->is_file = S_ISREG(about.st_mode);
     return FLITSIM_OK;
 }
 
 enum flitsim_status flitsim_stream_open(struct stream *stream, struct arena *arena,
-                                        const char *path, struct location at,
+                                        const char *path, const char *noun, struct location at,
                                         const volatile sig_atomic_t *stop, flitsim_error **err)
 {
     bool is_stdin = strcmp(path, "-") == 0;
     struct stream_source *source = ARENA_NEW(arena, struct stream_source);
 
     *stream =
-        (struct stream){ .name = flitsim_arena_printf(arena, "%s", is_stdin ? "<stdin>" : path) };
+        (struct stream){ .name = flitsim_arena_printf(arena, "%s", is_stdin ? "<stdin>" : path),
+                         .noun = noun };
     if (source == NULL || stream->name == NULL)
         return flitsim_fail_memory(err);
     source->produce = read_descriptor;

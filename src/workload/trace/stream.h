@@ -21,13 +21,14 @@ struct stream {
     bool ended;   /* nothing follows `end` */
     bool is_file; /* a regular one, opened by its path */
     const char *name;
+    const char *noun; /* for errors: "trace" */
     struct stream_source *source;
 };
 
 /* Opens a path, or standard input for "-", and unpacks it if it is an archive. The arena owns all
  * of it. `at` and `stop` are as in trace.h. */
 enum flitsim_status flitsim_stream_open(struct stream *stream, struct arena *arena,
-                                        const char *path, struct location at,
+                                        const char *path, const char *noun, struct location at,
                                         const volatile sig_atomic_t *stop, flitsim_error **err);
 
 /* From here on, the stream gives what `codec` makes of its bytes. */

@@ -64,7 +64,8 @@ static enum flitsim_status start(struct trace *trace, const struct trace_options
 {
     if (options->format != NULL)
         TRY(find_format(options->format, at, &trace->format, err));
-    TRY(flitsim_stream_open(&trace->stream, &trace->arena, options->path, at, options->stop, err));
+    TRY(flitsim_stream_open(&trace->stream, &trace->arena, options->path, "trace", at,
+                            options->stop, err));
     TRY(settle_format(trace, err));
 
     trace->parser.format_certain = options->format != NULL;

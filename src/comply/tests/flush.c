@@ -1,0 +1,158 @@
+/* The Global Persistent Flush (CXL 2.0 section 9.8). */
+#include "comply/power.h"
+#include "cxl/firmware/commands.h"
+#include "cxl/wire/commands.h"
+
+#define LINES 64U
+#define PHASE_TIMEOUT_PS (150 * SECOND) /* the longest that a port can be told to wait */
+#define QUIET_PS (20 * US)
+
+/* Power is about to fail. */
+static void run_phase(struct station *at, unsigned number, bool after_error)
+{
+    const char *name = flitsim_test_text(at, "phase %u of GPF", number);
+    struct pm_message request = flitsim_pm_message(PM_GPF);
+
+    flitsim_pm_set(&request, PM_POWER_FAILS, 1);
+    flitsim_pm_set(&request, PM_FLUSH_CACHES, number == 1);
+    flitsim_pm_set(&request, PM_PHASE1_ERROR, after_error);
+    flitsim_pm_set(&request, PM_PHASE, number);
+
+    struct pm_message response = flitsim_ask(at, name, request, PHASE_TIMEOUT_PS);
+
+    flitsim_expect_value(at, flitsim_test_text(at, "Phase, in the response to %s,", name),
+                         flitsim_pm_get(&response, PM_PHASE), number);
+    if (number == 1)
+        flitsim_expect_value(at, "Phase 1 Error", flitsim_pm_get(&response, PM_PHASE1_ERROR), 0);
+}
+
+static void run_phases(struct station *at, bool with_error)
+{
+    run_phase(at, 1, false);
+    run_phase(at, 2, with_error);
+}
+
+/* A link shows no more of its partner's power state than that it is silent. */
+static void expect_silence(struct station *at)
+{
+    flitsim_watch(at, SEEN(SEEN_TLP) | SEEN(SEEN_MESSAGE));
+    flitsim_test_sleep(at, QUIET_PS);
+    FOR_EACH_SIGHTING (seen, at) {
+        struct pm_message message;
+        bool is_replay = flitsim_seen_pm_message(seen, &message) &&
+                         (flitsim_pm_get(&message, PM_OPCODE) == PM_GPF ||
+                          flitsim_pm_get(&message, PM_OPCODE) == PM_CREDIT_RTN);
+
+        if (seen->direction == UP && seen->fault == NULL && !is_replay)
+            flitsim_test_fail(at, "silence after its response to phase 2", "%s",
+                              seen->kind == SEEN_TLP ? flitsim_tlp_name(&seen->tlp.header)
+                                                     : "a message of CXL.cache or CXL.mem");
+    }
+    flitsim_watch(at, 0);
+}
+
+static void both_phases(struct station *at)
+{
+    bool has_memory = flitsim_needs_memory(&at->subject) == NULL;
+    uint64_t fill = has_memory ? flitsim_fill_memory(at, LINES) : 0;
+
+    run_phase(at, 1, false);
+    if (has_memory)
+        flitsim_expect_memory(at, LINES, fill);
+    run_phase(at, 2, false);
+    expect_silence(at);
+    flitsim_reset_subject(at, RESET_WARM, WITHOUT_WARNING);
+}
+
+static void phase_2_alone(struct station *at)
+{
+    run_phase(at, 2, false);
+}
+
+/* Persistent memory */
+
+static uint64_t dirty_shutdowns(struct station *at)
+{
+    uint8_t payload[MAILBOX_PAYLOAD_BYTES] = { 0 };
+    size_t size_bytes = 0;
+
+    flitsim_expect_value(
+        at, "the return code of Get Health Info",
+        flitsim_run_command(at->firmware, CMD_GET_HEALTH_INFO, payload, &size_bytes),
+        RETURN_SUCCESS);
+    return flitsim_load_le32(payload + 6);
+}
+
+static void saves_data(struct station *at)
+{
+    uint64_t fill = flitsim_fill_memory(at, LINES);
+
+    run_phases(at, false);
+    flitsim_reset_subject(at, RESET_COLD, WITHOUT_WARNING);
+    flitsim_expect_memory(at, LINES, fill);
+}
+
+static void counts_dirty_shutdowns(struct station *at)
+{
+    uint64_t count = dirty_shutdowns(at);
+
+    for (unsigned errors = 0; errors <= 1; errors++) {
+        run_phases(at, errors);
+        flitsim_reset_subject(at, RESET_COLD, WITHOUT_WARNING);
+        flitsim_expect_value(at,
+                             errors ? "Dirty Shutdown Count, after a GPF with the error bit,"
+                                    : "Dirty Shutdown Count, after a GPF without an error,",
+                             dirty_shutdowns(at), count + errors);
+    }
+}
+
+/* Who is tested */
+
+static const char *needs_gpf(const struct subject *subject)
+{
+    return flitsim_needs_cxl_2_0(subject) == NULL && flitsim_needs_root_port(subject) == NULL
+               ? NULL
+               : "a CXL 2.0 device or switch in a root port";
+}
+
+static const char *needs_persistence(const struct subject *subject)
+{
+    return needs_gpf(subject) == NULL && flitsim_needs_memory(subject) == NULL &&
+                   subject->spec->type3.persistent_bytes > 0
+               ? NULL
+               : "a CXL 2.0 device with persistent memory, in a root port";
+}
+
+static const char *needs_only_persistence(const struct subject *subject)
+{
+    return needs_persistence(subject) == NULL &&
+                   subject->spec->type3.persistent_bytes == subject->spec->type3.capacity_bytes
+               ? NULL
+               : "a CXL 2.0 device whose memory is all persistent, in a root port";
+}
+
+static const struct compliance_test tests[] = {
+    { "reset.gpf", "CXL 2.0 14.9.8", .setup = "A CXL 2.0 device or switch in a root port.",
+      .steps = "Send phase 1 of GPF, load from its memory, and send phase 2. Watch the link for "
+               "20 us, and reset it.",
+      .pass = "Each phase gets its own response, with no error. The loads are served, it is silent "
+              "after phase 2, and it comes back.",
+      .flaws = "wrong-gpf-phase", .needs = needs_gpf, .run = both_phases },
+    { "reset.gpf-phase-2-alone", "CXL 2.0 9.8",
+      .setup = "A CXL 2.0 device or switch in a root port.",
+      .steps = "Send phase 2 of GPF without phase 1.", .pass = "It is answered.",
+      .flaws = "need-gpf-phase-1", .needs = needs_gpf, .run = phase_2_alone },
+    { "reset.gpf-saves-data", "CXL 2.0 9.8",
+      .setup = "A CXL 2.0 device whose memory is all persistent, in a root port.",
+      .steps = "Store random data in 64 lines. Run both phases, and cut the power at once.",
+      .pass = "After the next boot the data is there.", .flaws = "skip-gpf-drain",
+      .needs = needs_only_persistence, .run = saves_data },
+    { "reset.gpf-dirty-shutdown", "CXL 2.0 9.8",
+      .setup = "A CXL 2.0 device with persistent memory, in a root port.",
+      .steps = "Run both phases and cut the power, twice. The second time, phase 2 has the error "
+               "bit.",
+      .pass = "Dirty Shutdown Count goes up only the second time.", .flaws = "ignore-gpf-error",
+      .needs = needs_persistence, .run = counts_dirty_shutdowns },
+};
+
+const struct test_list flitsim_flush_tests = TEST_LIST(tests);

@@ -120,7 +120,8 @@ static bool attach_cache(struct system *system, size_t index)
     return flitsim_system_plug_accelerator(system, spec->lower, &system->links[index]->ports[UP],
                                            &system->links[root]->ports[DOWN]) &&
            (root == index || flitsim_share_root_port(system->root_ports[root],
-                                                     system->components[spec->lower].attachment));
+                                                     system->components[spec->lower].attachment,
+                                                     &system->links[index]->ports[UP]));
 }
 
 bool flitsim_system_add_links(struct system *system)

@@ -80,6 +80,17 @@ class Coherence(CommandTest):
         outcomes = self.json("verify", self.save(scenario))["outcomes"]
         self.assertEqual(outcomes, [[0, 0], [0, 1], [1, 1]])
 
+    def test_no_message_outlives_the_link_of_its_device(self):
+        """They take longer on the host's link than it takes to bring the device back."""
+        load = {"target": "hot", "pattern": "stress", "outstanding": 4, "duration": "2ms"}
+        loads = {f"on-{agent}": {"agent": agent, **load} for agent in ("h0", "dev")}
+        often = {"link": "to-dev", "repeat": 10, "every": "170us"}
+        events = {"cut": event("cut", 99000, **often), "restore": event("restore", 99001, **often)}
+        for device, home in (NIC, "h0"), (GPU, "dev"):
+            buffers = {"hot": {"in": home, "size": "512B"}}
+            scenario = rack({"dev": device}, loads, events, up={"reorder": "90us"}, buffers=buffers)
+            self.assertIn("on-dev", errors_of(self.simulate(scenario)))
+
     def test_a_root_port_has_one_caching_device(self):
         scenario = rack({"nic": NIC, "gpu": GPU}, {})
         self.refused("run", self.save(scenario), saying="CXL.cache for only one")

@@ -18,6 +18,7 @@ struct parcel {
     uint8_t cache;            /* inside a host: the number of the cache at the far end */
     bool has_waited;
     bool has_repaired; /* of a request: the Home agent has tried to put its lost line right */
+    uint8_t epoch;     /* between a Home agent and a cache behind a switch: see shared_port.h */
 
     struct message message;
 };

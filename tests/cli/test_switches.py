@@ -132,6 +132,21 @@ class Io(CommandTest):
             self.assertIn("holder", errors_of(result))
             self.assertEqual(done(result["workloads"]["dma"]), 2000)
 
+    def test_no_completion_outlives_the_link_of_its_device(self):
+        slow = {**MEMORY, "media": {"preset": "ideal", "read_latency": "100us"}}
+        span = {"read_share": "90%", "start": "40us", "duration": "100us"}
+        loads = {
+            "slow": {"agent": "dev", "target": "mem", "requests": 100, "outstanding": 100},
+            "fast": traffic("dev", "h0", footprint="64KiB", outstanding=256, **span),
+        }
+        events = {"reset": event("reset", 5000, part="dev", warning=False, duration="1us")}
+        for cascade in False, True:
+            scenario = rack({"dev": {"kind": "pcie"}, "mem": slow}, loads, events, 1, cascade)
+            result = self.simulate(scenario)
+            self.assertEqual(result["events"]["reset"]["done"], 1)
+            self.assertEqual(errors_of(result), {"slow": 100})
+            self.assertGreater(result["workloads"]["fast"]["reads"], 100)
+
     def test_no_page_moves_while_its_device_is_out_of_reach(self):
         keys = {"ats": True, "footprint": "16KiB"}
         loads = {"user": traffic("dev", "h0", duration="300us", offered="50MB/s", **keys)}

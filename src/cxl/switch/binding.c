@@ -148,8 +148,8 @@ static void follow_link(struct vppb *vppb)
 {
     struct outlet *outlet = vppb->outlet;
     bool is_present = outlet != NULL && flitsim_port_status(outlet->port->port).present;
-    bool is_up =
-        outlet != NULL && is_active(outlet->port) && !outlet->needs_reset && vppb->holds == 0;
+    bool is_up = outlet != NULL && is_active(outlet->port) && !outlet->needs_reset &&
+                 vppb->holds == 0 && (outlet->serves != NULL || vppb->asked_above == 0);
     bool can_serve = is_up && is_active(vppb->vcs->port);
 
     if (outlet != NULL && outlet->serves != NULL && !can_serve)
@@ -221,6 +221,7 @@ static void follow_upstream_link(struct vcs *vcs, bool active)
 {
     flitsim_io_tell(vcs->function->setup.transactor, active);
     for (struct vppb *vppb = vcs->vppbs; vppb < vcs->vppbs + vcs->vppb_count; vppb++) {
+        vppb->asked_above = 0;
         if (!active && vppb->outlet != NULL)
             order_reset(vppb->outlet);
         if (!active)

@@ -66,6 +66,9 @@ struct vppb {
     bool is_contained;
 
     struct fifo open_tlps; /* the non-posted requests that it has passed down */
+    /* Those that it has passed up. A link that was lost shows as down until all are answered, since
+     * the device would take an old completion for that of a new request. */
+    uint32_t asked_above;
     struct power_request power;
     bool was_asked;
 };

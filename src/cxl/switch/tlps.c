@@ -103,24 +103,40 @@ static bool reaches_its_bus(const struct function *bridge, struct tlp_header *he
     return true;
 }
 
+static bool ends_request(const struct tlp_header *header)
+{
+    return flitsim_tlp_class(header) == COMPLETION && flitsim_tlp_is_last_completion(header);
+}
+
+static void pass_down(struct vppb *vppb, struct io_parcel *parcel)
+{
+    struct tlp_header *header = &parcel->tlp.header;
+    const struct outlet *outlet = vppb->outlet;
+    bool was_last = ends_request(header) && vppb->asked_above > 0 && --vppb->asked_above == 0;
+
+    if (outlet == NULL || outlet->serves == NULL) {
+        turn_back(transactor_of(vppb->function), parcel);
+        if (was_last)
+            flitsim_vppb_follow(vppb);
+        return;
+    }
+    (void)reaches_its_bus(vppb->function, header);
+    if (flitsim_tlp_class(header) == NON_POSTED)
+        note_request(vppb, header);
+    relay(vppb->vcs->port, outlet->port, parcel, outlet->transactor->prefix);
+}
+
 /* Returns whether the TLP was one for the vPPB, or for what is below it. */
 static bool offer(struct vppb *vppb, struct io_parcel *parcel)
 {
     struct tlp_header *header = &parcel->tlp.header;
-    struct outlet *outlet = vppb->outlet;
 
-    if (flitsim_function_claims(vppb->function, header)) {
+    if (flitsim_function_claims(vppb->function, header))
         flitsim_io_deliver(transactor_of(vppb->function), parcel);
-    } else if (!flitsim_bridge_forwards(vppb->function, header)) {
+    else if (flitsim_bridge_forwards(vppb->function, header))
+        pass_down(vppb, parcel);
+    else
         return false;
-    } else if (outlet == NULL || outlet->serves == NULL) {
-        turn_back(transactor_of(vppb->function), parcel);
-    } else {
-        (void)reaches_its_bus(vppb->function, header);
-        if (flitsim_tlp_class(header) == NON_POSTED)
-            note_request(vppb, header);
-        relay(vppb->vcs->port, outlet->port, parcel, outlet->transactor->prefix);
-    }
     vppb->vcs->latest = vppb;
     return true;
 }
@@ -187,7 +203,8 @@ static void receive_from_below(void *part, struct io_parcel *parcel)
                !lets_up(vcs->function, header)) {
         turn_back(outlet->transactor, parcel);
     } else {
-        if (flitsim_tlp_class(header) == COMPLETION && flitsim_tlp_is_last_completion(header))
+        outlet->vppb->asked_above += flitsim_tlp_class(header) == NON_POSTED;
+        if (ends_request(header))
             note_completion(outlet->vppb, header);
         relay(port, vcs->port, parcel, 0);
     }

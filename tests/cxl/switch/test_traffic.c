@@ -126,7 +126,7 @@ TEST(a_full_exit_blocks_one_channel_of_its_entrance)
     yard_free(system);
 }
 
-/* Each of `count` senders uses its number as its tag. From `first` on, they must take turns. */
+/* A tag modulo `count` is the number of its sender. From `first` on, they must take turns. */
 static void assert_turns(const struct end *end, unsigned tag_field, size_t first, unsigned count)
 {
     assert_true(end->count >= first + 5 * count);
@@ -134,7 +134,7 @@ static void assert_turns(const struct end *end, unsigned tag_field, size_t first
         unsigned senders = 0;
 
         for (size_t i = start; i < start + count; i++)
-            senders |= 1U << field_of(end, i, tag_field);
+            senders |= 1U << field_of(end, i, tag_field) % count;
         assert_int_equal(senders, (1U << count) - 1);
     }
 }
@@ -174,6 +174,7 @@ TEST(hosts_take_turns_at_a_device_however_much_each_sends)
 
 TEST(devices_take_turns_at_a_host)
 {
+    static const char *const names[] = { "m0", "m1", "m2" };
     struct system *system =
         yard_boot("components: {cpu: {kind: host}, sw: {kind: switch, buffers: 3},\n"
                   "  m: {kind: type3, count: 3}}\n"
@@ -183,9 +184,14 @@ TEST(devices_take_turns_at_a_host)
     host->hoarded = 1U << S2M_DRS;
     for (unsigned i = 0; i < 3; i++) {
         const struct end *device = take_over(system, downs[i], UP);
+        unsigned count = i == 0 ? 200 : 12;
 
-        for (unsigned k = 0; k < (i == 0 ? 200 : 12); k++)
-            send(device, data_for(0, i));
+        for (unsigned k = 0; k < count; k++) {
+            send(host, request(M2S_REQ, slot_of(system, names[i], "cpu"), 3 * k + i));
+            yard_settle(system);
+        }
+        for (unsigned k = 0; k < count; k++)
+            send(device, data_for(0, 3 * k + i));
         yard_settle(system);
     }
 

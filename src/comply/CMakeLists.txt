@@ -4,11 +4,14 @@ target_sources(flitsim_core PRIVATE
     comply.c
     dump.c
     dump_trial.c
+    error_logs.c
     genz_exerciser.c
     genz_software.c
+    ide_tools.c
     inspection.c
     jammer.c
     junit.c
+    memory_device.c
     power.c
     recorder.c
     station.c

@@ -16,9 +16,15 @@
     X(resets)           \
     X(flush)            \
     /* ras */           \
+    X(ras_aer)          \
+    X(ras_poison)       \
+    X(ras_viral)        \
     X(memory)           \
     /* switch */        \
     /* security */      \
+    X(ide_traffic)      \
+    X(ide_errors)       \
+    X(data_at_rest)     \
     /* genz */          \
     X(genz_identifiers) \
     X(genz_responders)  \

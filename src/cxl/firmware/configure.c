@@ -41,8 +41,10 @@ static void configure_errors(struct firmware *firmware, enum link_end end)
     const unsigned classes = CLASS_CORRECTABLE | CLASS_NONFATAL | CLASS_FATAL;
 
     flitsim_field_write(firmware, end, PCIE_REPORTING, classes | CLASS_UNSUPPORTED);
-    flitsim_field_write(firmware, end, AER_UE_MASK_INTERNAL, 0);
-    flitsim_field_write(firmware, end, AER_CE_MASK_INTERNAL, 0);
+    if (flitsim_has_block(firmware, end, REGS_AER)) {
+        flitsim_field_write(firmware, end, AER_UE_MASK_INTERNAL, 0);
+        flitsim_field_write(firmware, end, AER_CE_MASK_INTERNAL, 0);
+    }
     if (flitsim_has_block(firmware, end, REGS_BRIDGE))
         flitsim_field_write(firmware, end, BRIDGE_SERR_ENABLE, 1);
     if (flitsim_is_local(firmware, end))

@@ -195,7 +195,10 @@ static const struct port_flaw flaws[] = {
     X(silence)           \
     /* resets, errors */ \
     X(resets)            \
-    /* switches, IDE */
+    X(errors)            \
+    X(mailbox)           \
+    /* switches, IDE */  \
+    X(ide)
 
 #define DECLARE(name) extern const struct flaw_list flitsim_##name##_flaws;
 FLAW_LISTS(DECLARE)

@@ -37,14 +37,24 @@ static bool strikes(struct injector *injector, enum injection injection)
     return true;
 }
 
+/* A logical device shares its link with others, and so does the port that it is bound to. */
+static bool is_own(const struct function *function, unsigned ld_id)
+{
+    return function->setup.ld_count == 0 || ld_id == function->setup.ld_id;
+}
+
+static unsigned ld_of(const struct message *data)
+{
+    return data->channel == M2S_RWD ? (unsigned)flitsim_message_get(data, M2S_LD_ID)
+                                    : flitsim_s2m_ld_id(data);
+}
+
 static bool pass_message(struct port_filter *filter, struct parcel *parcel)
 {
     struct function *function = CONTAINER_OF(filter, struct function, injector.messages);
     struct message *message = &parcel->message;
-    bool is_own =
-        function->setup.ld_count == 0 || flitsim_s2m_ld_id(message) == function->setup.ld_id;
 
-    if (is_own && flitsim_carries_data(message->channel) &&
+    if (flitsim_carries_data(message->channel) && is_own(function, ld_of(message)) &&
         strikes(&function->injector,
                 flitsim_is_mem_channel(message->channel) ? POISON_ON_MEM : POISON_ON_CACHE))
         flitsim_message_set(message, flitsim_poison_field(message->channel), 1);
@@ -69,8 +79,7 @@ static bool pass_tlp(struct io_filter *filter, struct io_parcel *parcel)
     struct tlp_header *header = &parcel->tlp.header;
     bool is_completion = flitsim_tlp_class(header) == COMPLETION;
 
-    if (injector->spares ||
-        (function->setup.ld_count > 0 && parcel->tlp.prefix != function->setup.transactor->prefix))
+    if (injector->spares || !is_own(function, flitsim_prefix_ld_id(parcel->tlp.prefix)))
         return true;
     if (is_completion && strikes(injector, COMPLETION_DROPPED))
         return false;

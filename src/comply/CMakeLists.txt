@@ -17,6 +17,8 @@ target_sources(flitsim_core PRIVATE
     station.c
     suite.c
     summary.c
+    switch_equipment.c
+    switch_software.c
     test_control.c
     trial.c)
 

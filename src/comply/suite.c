@@ -3,32 +3,36 @@
 #include <string.h>
 
 /* One for each file of tests/, in the order of the areas. */
-#define TEST_LISTS(X)   \
-    /* transaction */   \
-    /* link */          \
-    /* arbmux */        \
-    /* phy */           \
-    /* registers */     \
-    X(config_space)     \
-    X(mapped_registers) \
-    X(register_writes)  \
-    /* reset */         \
-    X(resets)           \
-    X(flush)            \
-    /* ras */           \
-    X(ras_aer)          \
-    X(ras_poison)       \
-    X(ras_viral)        \
-    X(memory)           \
-    /* switch */        \
-    /* security */      \
-    X(ide_traffic)      \
-    X(ide_errors)       \
-    X(data_at_rest)     \
-    /* genz */          \
-    X(genz_identifiers) \
-    X(genz_responders)  \
-    X(genz_requesters)  \
+#define TEST_LISTS(X)    \
+    /* transaction */    \
+    /* link */           \
+    /* arbmux */         \
+    /* phy */            \
+    /* registers */      \
+    X(config_space)      \
+    X(mapped_registers)  \
+    X(register_writes)   \
+    /* reset */          \
+    X(resets)            \
+    X(flush)             \
+    /* ras */            \
+    X(ras_aer)           \
+    X(ras_poison)        \
+    X(ras_viral)         \
+    X(memory)            \
+    /* switch */         \
+    X(switch_management) \
+    X(switch_routing)    \
+    X(switch_resets)     \
+    X(switch_hot_plug)   \
+    /* security */       \
+    X(ide_traffic)       \
+    X(ide_errors)        \
+    X(data_at_rest)      \
+    /* genz */           \
+    X(genz_identifiers)  \
+    X(genz_responders)   \
+    X(genz_requesters)   \
     X(genz_events)
 
 #define DECLARE(name) extern const struct test_list flitsim_##name##_tests;

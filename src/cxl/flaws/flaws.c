@@ -198,6 +198,7 @@ static const struct port_flaw flaws[] = {
     X(errors)            \
     X(mailbox)           \
     /* switches, IDE */  \
+    X(switching)         \
     X(ide)
 
 #define DECLARE(name) extern const struct flaw_list flitsim_##name##_flaws;

@@ -217,7 +217,7 @@ static void ranges(struct inspection *in)
         const struct spec_field media = RANGE_FIELD("Media_Type", 2, 3);
         uint32_t type = flitsim_peek(in, at, media);
 
-        if (i < flitsim_peek(in, at, HDM_COUNT))
+        if (i == 0 || flitsim_peek(in, at, HDM_COUNT) == 2)
             flitsim_want_value(in, at, RANGE_FIELD("Memory_Info_Valid", 0, 1), 1);
         flitsim_want(in, at, media, type <= 2 || type == 7, "0, 1, 2 or 7");
         flitsim_want_at_most(in, at, RANGE_FIELD("Memory_Class", 5, 3), 2);

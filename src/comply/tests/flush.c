@@ -1,7 +1,6 @@
 /* The Global Persistent Flush (CXL 2.0 section 9.8). */
+#include "comply/memory_device.h"
 #include "comply/power.h"
-#include "cxl/firmware/commands.h"
-#include "cxl/wire/commands.h"
 
 #define LINES 64U
 #define PHASE_TIMEOUT_PS (150 * SECOND) /* the longest that a port can be told to wait */
@@ -73,23 +72,20 @@ static void phase_2_alone(struct station *at)
 
 static uint64_t dirty_shutdowns(struct station *at)
 {
-    uint8_t payload[MAILBOX_PAYLOAD_BYTES] = { 0 };
-    size_t size_bytes = 0;
+    struct payload health = { 0 };
 
-    flitsim_expect_value(
-        at, "the return code of Get Health Info",
-        flitsim_run_command(at->firmware, CMD_GET_HEALTH_INFO, payload, &size_bytes),
-        RETURN_SUCCESS);
-    return flitsim_load_le32(payload + 6);
+    flitsim_expect_command(at, "Get Health Info", CMD_GET_HEALTH_INFO, &health, RETURN_SUCCESS);
+    return flitsim_load_le32(health.bytes + 6);
 }
 
 static void saves_data(struct station *at)
 {
-    uint64_t fill = flitsim_fill_memory(at, LINES);
+    struct sample sample = flitsim_sample(at, flitsim_persistent_line(at));
 
+    flitsim_store_sample(at, &sample);
     run_phases(at, false);
     flitsim_reset_subject(at, RESET_COLD, WITHOUT_WARNING);
-    flitsim_expect_memory(at, LINES, fill);
+    flitsim_expect_sample(at, &sample, "after GPF and a loss of power");
 }
 
 static void counts_dirty_shutdowns(struct station *at)
@@ -117,18 +113,9 @@ static const char *needs_gpf(const struct subject *subject)
 
 static const char *needs_persistence(const struct subject *subject)
 {
-    return needs_gpf(subject) == NULL && flitsim_needs_memory(subject) == NULL &&
-                   subject->spec->type3.persistent_bytes > 0
+    return needs_gpf(subject) == NULL && flitsim_needs_persistence(subject) == NULL
                ? NULL
                : "a CXL 2.0 device with persistent memory, in a root port";
-}
-
-static const char *needs_only_persistence(const struct subject *subject)
-{
-    return needs_persistence(subject) == NULL &&
-                   subject->spec->type3.persistent_bytes == subject->spec->type3.capacity_bytes
-               ? NULL
-               : "a CXL 2.0 device whose memory is all persistent, in a root port";
 }
 
 static const struct compliance_test tests[] = {
@@ -143,10 +130,11 @@ static const struct compliance_test tests[] = {
       .steps = "Send phase 2 of GPF without phase 1.", .pass = "It is answered.",
       .flaws = "need-gpf-phase-1", .needs = needs_gpf, .run = phase_2_alone },
     { "reset.gpf-saves-data", "CXL 2.0 9.8",
-      .setup = "A CXL 2.0 device whose memory is all persistent, in a root port.",
-      .steps = "Store random data in 64 lines. Run both phases, and cut the power at once.",
+      .setup = "A CXL 2.0 device with persistent memory, in a root port.",
+      .steps =
+          "Store random data in a persistent line. Run both phases, and cut the power at once.",
       .pass = "After the next boot the data is there.", .flaws = "skip-gpf-drain",
-      .needs = needs_only_persistence, .run = saves_data },
+      .needs = needs_persistence, .run = saves_data },
     { "reset.gpf-dirty-shutdown", "CXL 2.0 9.8",
       .setup = "A CXL 2.0 device with persistent memory, in a root port.",
       .steps = "Run both phases and cut the power, twice. The second time, phase 2 has the error "

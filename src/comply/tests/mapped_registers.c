@@ -23,7 +23,10 @@ static uint64_t locate(struct station *at, unsigned identifier)
     struct block_place locator = known->blocks[REGS_LOCATOR];
     unsigned length = bits_of(flitsim_test_read_dw(at, AT_DEVICE, locator, 4), 20, 12);
 
-    for (unsigned entry = LOCATOR_ENTRIES_AT; entry < length; entry += 8) {
+    if (locator.address + length > CONFIG_SPACE_BYTES)
+        flitsim_test_fail(at, "the register locator's DVSEC Length to be within config space",
+                          "0x%x", length);
+    for (unsigned entry = LOCATOR_ENTRIES_AT; entry + 8 <= length; entry += 8) {
         uint32_t low = flitsim_test_read_dw(at, AT_DEVICE, locator, entry);
 
         if (bits_of(low, 8, 8) == identifier)

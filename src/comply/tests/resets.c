@@ -1,6 +1,7 @@
 /* Each kind of reset, and a device that is pulled (CXL 2.0 sections 9.2 to 9.7 and 9.9). */
 #include <inttypes.h>
 
+#include "comply/memory_device.h"
 #include "comply/power.h"
 
 #define LINES 32U
@@ -197,34 +198,24 @@ static void cxl_reset(struct station *at)
     expect_to_work(at);
 }
 
-/* A device may fill its memory with anything. Its volatile part comes first. */
+/* A device may fill its volatile memory, which comes first, with anything. */
 static void cxl_reset_clears(struct station *at)
 {
     const struct type3_config *memory = &at->subject.spec->type3;
-    uint64_t address = flitsim_subject_line(at, flitsim_random_below(at->random, LINES));
-    uint8_t stored[LINE_BYTES];
-    uint8_t loaded[LINE_BYTES];
+    bool has_persistent = flitsim_needs_persistence(&at->subject) == NULL;
+    bool has_volatile = !has_persistent || memory->persistent_bytes < memory->capacity_bytes;
+    struct sample lost = flitsim_sample(at, flitsim_random_below(at->random, LINES));
+    struct sample kept = has_persistent ? flitsim_sample(at, flitsim_persistent_line(at)) : lost;
 
-    if (at->subject.spec->kind == COMPONENT_TYPE3 &&
-        memory->persistent_bytes == memory->capacity_bytes) {
-        uint64_t fill = flitsim_fill_memory(at, LINES);
-
-        reset_cxl(at, true);
-        flitsim_expect_memory(at, LINES, fill);
-        return;
-    }
     if (!flitsim_test_read(at, AT_DEVICE, CXLDEV_CAN_CLEAR))
         flitsim_test_skip(at, "a device that can clear its memory");
-    for (size_t i = 0; i < LINE_BYTES; i += sizeof(uint64_t))
-        flitsim_store_le64(stored + i, flitsim_random_next(at->random));
-    flitsim_expect_value(at, "the store's error",
-                         flitsim_test_store(at, address, WHOLE_LINE, stored), ACCESS_DONE);
+    flitsim_store_sample(at, &lost);
+    flitsim_store_sample(at, &kept);
     reset_cxl(at, true);
-    if (flitsim_test_load(at, address, loaded) != ACCESS_DONE)
-        flitsim_test_fail(at, "a load to succeed after the reset", "poison or an error");
-    if (memcmp(stored, loaded, LINE_BYTES) == 0)
-        flitsim_test_fail(at, "volatile memory to be cleared", "the old data at 0x%" PRIx64,
-                          address);
+    if (has_volatile)
+        flitsim_expect_no_sample(at, &lost, "in volatile memory, after the reset");
+    if (has_persistent)
+        flitsim_expect_sample(at, &kept, "in persistent memory, after the reset");
 }
 
 /* Who is tested */

@@ -17,7 +17,7 @@ uint16_t flitsim_ld_of(const struct scenario *scenario, const struct slot_spec *
 const uint8_t *flitsim_fm_entry(struct station *at, struct fm_message *message,
                                 enum fm_opcode opcode, uint8_t id)
 {
-    flitsim_fm_begin(message, FM_REQUEST, opcode, FM_LIST_IDS_AT + 1);
+    flitsim_fm_begin(message, FM_REQUEST, (uint16_t)opcode, FM_LIST_IDS_AT + 1);
     flitsim_payload_set(message->payload, FM_LIST_COUNT, 1);
     message->payload[FM_LIST_IDS_AT] = id;
 

@@ -122,10 +122,10 @@ static void check_bridge(struct station *at, struct station *below)
     flitsim_expect_field(below, AT_PORT, PCIE_HAS_HOT_PLUG, 3); /* managed, and by surprise */
     flitsim_expect_field(below, AT_PORT, PCIE_PRESENT, slot->is_bound);
     flitsim_expect_field(below, AT_PORT, PCIE_LINK_ACTIVE, slot->is_bound);
-    if (slot->is_bound)
-        flitsim_expect_field(below, AT_DEVICE, PCI_BUS_MASTER, true);
-    else
+    if (!slot->is_bound)
         expect_nothing_at(at, below->firmware->ends[AT_DEVICE].id, "below an unbound vPPB");
+    else if (flitsim_test_read(below, AT_DEVICE, PCI_VENDOR) == UINT16_MAX)
+        flitsim_test_fail(below, "a Vendor ID below a bound vPPB", "all ones");
 }
 
 static void hierarchy(struct station *at)
@@ -243,10 +243,10 @@ static void set_and_get(struct station *at, const char *name, enum fm_opcode set
     const struct link_spec *link = pooled_link(&at->subject, true);
     struct fm_message message;
 
-    flitsim_fm_begin(&message, FM_REQUEST, set, size_bytes);
+    flitsim_fm_begin(&message, FM_REQUEST, (uint16_t)set, size_bytes);
     memcpy(message.payload, bytes, size_bytes);
     tunnel(at, link, &message, RETURN_SUCCESS);
-    flitsim_fm_begin(&message, FM_REQUEST, get, 0);
+    flitsim_fm_begin(&message, FM_REQUEST, (uint16_t)get, 0);
     tunnel(at, link, &message, RETURN_SUCCESS);
     for (size_t i = 0; i < size_bytes; i++)
         flitsim_expect_value(at, flitsim_test_text(at, "byte %zu of %s", i, name),

@@ -20,7 +20,8 @@ TEST(each_flaw_has_a_name_of_its_own_and_one_fabric)
     for (size_t i = 0; flitsim_flaw(i) != NULL; i++) {
         unsigned sites = flitsim_flaw(i)->sites;
 
-        assert_true(((sites & IN_ANY_CXL_PART) != 0) != ((sites & IN_ANY_GENZ_PART) != 0));
+        assert_true(((sites & ~(unsigned)IN_ANY_GENZ_PART) != 0) !=
+                    ((sites & IN_ANY_GENZ_PART) != 0));
         for (size_t k = 0; k < i; k++)
             assert_string_not_equal(flitsim_flaw(i)->name, flitsim_flaw(k)->name);
     }

@@ -176,6 +176,9 @@ static bool prepare(struct system *system, void *context)
               trial->stations != NULL;
 
     flitsim_stop_genz_managers(system);
+    for (size_t i = 0; i < scenario->component_count; i++)
+        if (system->components[i].socket != NULL)
+            system->components[i].socket->domain->monitor.is_silent = true;
     if (ok)
         find_links(trial, is_joined, is_powered);
     for (size_t i = 0; ok && i < scenario->link_count; i++) {

@@ -230,6 +230,11 @@ struct memory *flitsim_system_way_to(struct system *system, const struct slot_sp
 struct transactor *flitsim_transactor_at(const struct system *system, size_t device,
                                          enum direction sends);
 
+/* The host's side of a device's DMA, and of its ATS. They give false and NULL when memory has run
+ * out. The host has a Home agent. */
+bool flitsim_system_serve_dma(struct system *system, size_t device);
+struct page_table *flitsim_system_page_table(struct system *system, size_t index);
+
 /* The way of a workload that has `path: io` or `ats`. */
 struct memory *flitsim_system_io_path(struct system *system, size_t workload,
                                       const struct target_spec *target);

@@ -54,17 +54,22 @@ static void lose_in_device(void *owner, uint64_t address)
     flitsim_type2_memory_poison(memory, flitsim_decoder_offset(&memory->own.decoder, address));
 }
 
-static struct memory *dma_path(struct system *system, const struct workload_spec *spec)
+bool flitsim_system_serve_dma(struct system *system, size_t device)
 {
     struct target_setup target = {
-        .transactor = flitsim_transactor_at(system, spec->agent, DOWN),
-        .cache = io_agent(system, spec->agent),
+        .transactor = flitsim_transactor_at(system, device, DOWN),
+        .cache = io_agent(system, device),
         .lose = lose_in_domain,
-        .owner = domain_of(system, spec->agent),
+        .owner = domain_of(system, device),
     };
 
-    if (target.cache == NULL ||
-        (target.transactor->memory == NULL && !flitsim_io_add_target(&target)))
+    return target.cache != NULL &&
+           (target.transactor->memory != NULL || flitsim_io_add_target(&target));
+}
+
+static struct memory *dma_path(struct system *system, const struct workload_spec *spec)
+{
+    if (!flitsim_system_serve_dma(system, spec->agent))
         return NULL;
     return flitsim_dma_new(&(struct dma_setup){
         .transactor = flitsim_transactor_at(system, spec->agent, UP),
@@ -103,13 +108,14 @@ static struct memory *mmio_path(struct system *system, const struct workload_spe
     });
 }
 
-/* Builds both sides of ATS for a device. */
-static bool add_translation(struct system *system, size_t index)
+struct page_table *flitsim_system_page_table(struct system *system, size_t index)
 {
     const struct scenario *scenario = system->scenario;
     const struct component_spec *spec = &scenario->components[index];
     struct component *device = &system->components[index];
 
+    if (device->page_table != NULL)
+        return device->page_table;
     device->page_table = flitsim_page_table_new(&(struct page_table_setup){
         .transactor = flitsim_transactor_at(system, index, DOWN),
         .device = device->slot->firmware->ends[AT_DEVICE].id,
@@ -120,9 +126,18 @@ static bool add_translation(struct system *system, size_t index)
         .cache = io_agent(system, index),
         .walk_ps = scenario->components[flitsim_host_of(scenario, index)].io.page_walk_ps,
     });
+    return device->page_table;
+}
+
+/* Builds both sides of ATS for a device. */
+static bool add_translation(struct system *system, size_t index)
+{
+    const struct component_spec *spec = &system->scenario->components[index];
+    struct component *device = &system->components[index];
+
     device->controls->dtlb = flitsim_dtlb_new(flitsim_transactor_at(system, index, UP),
                                               spec->io.dtlb_entries, latency_of(spec));
-    return device->page_table != NULL && device->controls->dtlb != NULL;
+    return flitsim_system_page_table(system, index) != NULL && device->controls->dtlb != NULL;
 }
 
 static struct memory *translated_path(struct system *system, size_t workload, struct memory *dma)

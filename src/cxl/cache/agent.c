@@ -138,6 +138,19 @@ static bool takes_time(const struct row *row)
            row->actions[0].kind >= READ_MEMORY;
 }
 
+RARELY_RUN static const struct row *
+choose_eviction(const struct agent *agent, const struct line *line, const struct row *usual)
+{
+    const struct table *table = &agent->chooser.table;
+    uint8_t indices[MOST_CANDIDATES];
+    size_t count = flitsim_table_choices(table, line->state, EVICT, 0, indices);
+
+    for (size_t i = 0; i < count && !flitsim_agent_owns(agent, line->address); i++)
+        if (table->rows[indices[i]]->actions[0].argument == agent->clean_eviction)
+            return table->rows[indices[i]];
+    return usual;
+}
+
 /* The line leaves its way at once, and waits in its tracker. There is room for that. */
 static void evict(struct agent *agent, size_t way, struct access *operation)
 {
@@ -147,6 +160,8 @@ static void evict(struct agent *agent, size_t way, struct access *operation)
     line.signal.event = EVICT;
     line.operation = operation;
     const struct row *row = choose(agent, &line);
+    if (UNLIKELY(agent->clean_eviction != 0))
+        row = choose_eviction(agent, &line, row);
     agent->stats.writebacks += line.state == LINE_M;
     if (takes_time(row)) {
         line.way = NO_WAY;

@@ -97,11 +97,12 @@ struct agent {
 
     struct cache_array array;
     uint64_t resident_lines;
-    struct fifo blocked; /* behind an operation that found no room */
-    size_t crowded_set;  /* in which that one waits for a way, if that is why; or NO_WAY */
-    size_t flush_way;    /* how far a flush of the whole cache has come */
-    unsigned restraints; /* enum restraint bits */
-    struct pool errands; /* operations that it gives itself */
+    struct fifo blocked;    /* behind an operation that found no room */
+    size_t crowded_set;     /* in which that one waits for a way, if that is why; or NO_WAY */
+    size_t flush_way;       /* how far a flush of the whole cache has come */
+    unsigned restraints;    /* enum restraint bits */
+    uint8_t clean_eviction; /* the request that a test wants for that, where it is legal; or 0 */
+    struct pool errands;    /* operations that it gives itself */
 
     struct tracker **by_cqid;
     struct tracker **buckets;

@@ -74,7 +74,7 @@ void flitsim_monitor_fail(struct monitor *monitor, const char *check, const char
     struct text message = { 0 };
     va_list args;
 
-    if (sim->clock.halted)
+    if (sim->clock.halted || monitor->is_silent)
         return;
     va_start(args, format);
     flitsim_text_vprintf(&message, format, args);

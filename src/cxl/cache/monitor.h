@@ -32,6 +32,7 @@ struct witness {
 
 struct monitor {
     struct sim *sim;
+    bool is_silent; /* a compliance test is to find the faults, so the run goes on */
     const char *names[PARTY_COUNT];
     struct witness caches[MOST_CACHES];
     unsigned cache_count;

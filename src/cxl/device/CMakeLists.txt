@@ -1,6 +1,9 @@
 target_sources(flitsim_core PRIVATE
     accelerator.c
     controls.c
+    engine.c
+    engine_accesses.c
+    engine_algorithms.c
     management.c
     mld.c
     qos.c

@@ -24,8 +24,7 @@ static void write_back(struct device_controls *controls, enum write_back_cause c
     job->running = true;
     flitsim_join_begin(&job->join, &controls->function->setup.transactor->sim->clock, done,
                        controls);
-    if (accelerator != NULL &&
-        flitsim_port_status(accelerator->port).mode.protocols & PROTOCOL_CACHE) {
+    if (flitsim_device_has_cache(controls)) {
         if (cause != FOR_SOFTWARE)
             flitsim_agent_disable_caching(accelerator->agent, true);
         flitsim_agent_write_back(accelerator->agent, &job->join);
@@ -46,12 +45,18 @@ static void start_write_back(void *part)
     write_back(part, FOR_SOFTWARE, end_write_back);
 }
 
+static void govern_test(void *part)
+{
+    flitsim_engine_govern(part);
+}
+
 /* Resets. The bias of a page goes with its data. */
 
 static void reset(void *part, enum reset_strength strength)
 {
     struct device_controls *controls = part;
 
+    flitsim_engine_abort(controls);
     if (strength >= RESETS_LINK)
         controls->drain.is_clean = false;
     if (controls->dtlb != NULL)
@@ -79,6 +84,7 @@ static void start_cxl_reset(void *part, bool clear_memory)
     struct device_controls *controls = part;
 
     controls->clears_memory = clear_memory;
+    flitsim_engine_abort(controls);
     write_back(controls, FOR_CXL_RESET, end_cxl_reset);
 }
 
@@ -141,6 +147,8 @@ static void hear_request(void *part, const struct pm_message *request, uint64_t 
     struct device_controls *controls = part;
     bool is_gpf = flitsim_pm_get(request, PM_OPCODE) == PM_GPF;
 
+    if (is_gpf || flitsim_pm_get(request, PM_OPCODE) == PM_RESETPREP)
+        flitsim_engine_abort(controls);
     if (is_gpf && flitsim_pm_get(request, PM_PHASE) == 2) {
         drain(controls, request, ticket);
     } else if (is_gpf ? flitsim_pm_get(request, PM_FLUSH_CACHES) != 0
@@ -197,6 +205,7 @@ struct device_controls *flitsim_device_controls_new(struct function *function,
         .start_cxl_reset = start_cxl_reset,
         .start_write_back = start_write_back,
         .govern_cache = govern_cache,
+        .govern_test = govern_test,
     };
     govern_cache(controls, false, false);
     controls->power = flitsim_power_agent_new(

@@ -4,6 +4,7 @@
 #define FLITSIM_CXL_DEVICE_CONTROLS_H
 
 #include "cxl/device/accelerator.h"
+#include "cxl/device/engine.h"
 #include "cxl/device/type3.h"
 #include "cxl/function/function.h"
 #include "cxl/io/dtlb.h"
@@ -22,6 +23,8 @@ struct device_controls {
     struct accelerator *accelerator; /* NULL without a cache */
     struct dtlb *dtlb;               /* NULL until it has one */
     struct type3 *persistent;        /* NULL without a write buffer */
+    struct engine *engine;           /* NULL until a test needs it */
+    struct program_filter *program_filters;
     struct power_agent *power;
     struct io_service service;
 
@@ -46,6 +49,13 @@ struct device_controls {
 /* Takes over the function's hooks. NULL when memory has run out. */
 struct device_controls *flitsim_device_controls_new(struct function *function,
                                                     struct accelerator *accelerator);
+
+/* Whether its link has trained with CXL.cache. */
+static inline bool flitsim_device_has_cache(const struct device_controls *controls)
+{
+    return controls->accelerator != NULL &&
+           (flitsim_port_status(controls->accelerator->port).mode.protocols & PROTOCOL_CACHE);
+}
 
 /* Power is gone, and the link is about to go. Returns false if that is a dirty shutdown. */
 bool flitsim_device_cut_power(struct device_controls *controls);

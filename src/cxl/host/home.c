@@ -57,6 +57,7 @@ RARELY_RUN static void fail_back_invalidation(const struct transaction *transact
                          "%s back-invalidated line 0x%" PRIx64 ", but %s may still hold it", host,
                          transaction->access.address,
                          monitor->names[__builtin_ctzll(transaction->line.sharers)]);
+    flitsim_stop(monitor->sim);
 }
 
 static void close_line(struct transaction *transaction)
@@ -244,7 +245,10 @@ static void try_request(struct domain *domain, struct parcel *request)
         flitsim_monitor_fail(&domain->monitor, "protocol", name, address,
                              "%s asked for line 0x%" PRIx64 ", which no memory holds", name,
                              address);
-        return;
+        /* It is refused, for which it too borrows a line. */
+        address = domain->caches[request->cache]->socket->host->base;
+        range = flitsim_domain_range(domain, address);
+        domain->wary = true;
     }
     if (UNLIKELY(signal.event == CACHE_FLUSHED) && waits_for_snoops(domain, request))
         return;

@@ -252,8 +252,9 @@ static bool refuses(struct transaction *transaction, struct parcel *request)
     struct domain *domain = transaction->socket->domain;
     const struct attachment *sender = domain->caches[request->cache];
     struct signal signal = flitsim_decode_for_home(&request->message);
+    bool has_memory = flitsim_domain_range(domain, signal.address) != NULL;
 
-    if (may_ask(sender, transaction->range) || signal.event >= REQUEST_COUNT ||
+    if ((has_memory && may_ask(sender, transaction->range)) || signal.event >= REQUEST_COUNT ||
         refusing_states[signal.event] == HOME_IDLE)
         return false;
     transaction->socket->stats.requests++;

@@ -2,6 +2,8 @@ target_sources(flitsim_core PRIVATE
     built_in.c
     catalogue.c
     comply.c
+    exercise.c
+    exercise_data.c
     dump.c
     dump_trial.c
     error_logs.c
@@ -10,10 +12,12 @@ target_sources(flitsim_core PRIVATE
     ide_tools.c
     inspection.c
     jammer.c
+    host_side.c
     junit.c
     memory_device.c
     power.c
     recorder.c
+    referee.c
     station.c
     suite.c
     summary.c

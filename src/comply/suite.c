@@ -5,6 +5,13 @@
 /* One for each file of tests/, in the order of the areas. */
 #define TEST_LISTS(X)    \
     /* transaction */    \
+    X(streaming)         \
+    X(opcodes)           \
+    X(producer)          \
+    X(access_rights)     \
+    X(engine_controls)   \
+    X(memory)            \
+    X(memory_traffic)    \
     /* link */           \
     /* arbmux */         \
     /* phy */            \
@@ -15,11 +22,11 @@
     /* reset */          \
     X(resets)            \
     X(flush)             \
+    X(flr_during_test)   \
     /* ras */            \
     X(ras_aer)           \
     X(ras_poison)        \
     X(ras_viral)         \
-    X(memory)            \
     /* switch */         \
     X(switch_management) \
     X(switch_routing)    \

@@ -189,6 +189,7 @@ static const struct port_flaw flaws[] = {
 /* One for each other file of this folder, by what its flaws are in. */
 #define FLAW_LISTS(X)    \
     /* transactions */   \
+    X(transactions)      \
     /* the link */       \
     /* registers */      \
     X(registers)         \

@@ -111,7 +111,7 @@ const char *flitsim_stream_set_name(enum stream_set set)
     return names[set];
 }
 
-void flitsim_sighting_describe(const struct sighting *seen, struct text *out)
+const char *flitsim_state_name(enum ltssm_state state)
 {
     static const char *const states[] = {
         [LTSSM_DETECT] = "Detect",
@@ -124,6 +124,11 @@ void flitsim_sighting_describe(const struct sighting *seen, struct text *out)
         [LTSSM_L2] = "L2",
     };
 
+    return states[state];
+}
+
+void flitsim_sighting_describe(const struct sighting *seen, struct text *out)
+{
     switch (seen->kind) {
     case SEEN_FLIT:
         describe_flit(seen, out);
@@ -154,7 +159,7 @@ void flitsim_sighting_describe(const struct sighting *seen, struct text *out)
                             flitsim_channels[seen->credits.channel].name);
         break;
     case SEEN_STATE:
-        flitsim_text_printf(out, "the link enters %s", states[seen->state]);
+        flitsim_text_printf(out, "the link enters %s", flitsim_state_name(seen->state));
         break;
     }
     if (seen->fault != NULL)

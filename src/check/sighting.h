@@ -58,6 +58,7 @@ struct sighting {
     };
 };
 
+const char *flitsim_state_name(enum ltssm_state state);
 const char *flitsim_stream_set_name(enum stream_set set);
 
 /* Adds it in a few words, without its time and direction. */

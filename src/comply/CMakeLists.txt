@@ -14,6 +14,7 @@ target_sources(flitsim_core PRIVATE
     jammer.c
     host_side.c
     junit.c
+    link_station.c
     memory_device.c
     power.c
     recorder.c

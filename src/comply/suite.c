@@ -13,8 +13,16 @@
     X(memory)            \
     X(memory_traffic)    \
     /* link */           \
+    X(link_retry)        \
+    X(link_credits)      \
     /* arbmux */         \
+    X(arbmux_active)     \
+    X(arbmux_sleep)      \
+    X(arbmux_errors)     \
     /* phy */            \
+    X(phy_ids)           \
+    X(phy_stream)        \
+    X(phy_training)      \
     /* registers */      \
     X(config_space)      \
     X(mapped_registers)  \

@@ -191,6 +191,9 @@ static const struct port_flaw flaws[] = {
     /* transactions */   \
     X(transactions)      \
     /* the link */       \
+    X(link_layer)        \
+    X(arbmux)            \
+    X(phy)               \
     /* registers */      \
     X(registers)         \
     X(silence)           \

@@ -82,7 +82,7 @@ void flitsim_retimers_mark(struct ordered_set *set, unsigned retimers, bool cxl_
 
 static uint32_t own_offer(const struct ltssm *ltssm)
 {
-    if (ltssm->is_switch && !(ltssm->received_offer & FLEX_CXL_2_0))
+    if (ltssm->needs_2_0 && !(ltssm->received_offer & FLEX_CXL_2_0))
         return FLEX_PCIE;
 
     uint32_t offer = FLEX_PCIE | (ltssm->own.version == CXL_2_0 ? FLEX_CXL_2_0 : 0) |

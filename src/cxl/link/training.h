@@ -59,7 +59,7 @@ struct ltssm {
     bool is_host;
     struct abilities own;
     bool offers_bypass;
-    bool is_switch; /* its upstream port, which has no CXL for a 1.1 host */
+    bool needs_2_0; /* it has no CXL for a host of 1.1, as a switch has not */
 
     enum ltssm_state state;
     bool negotiates; /* both ends know the modified ordered sets */

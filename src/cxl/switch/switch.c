@@ -109,7 +109,7 @@ struct vcs *flitsim_switch_add_upstream(struct cxl_switch *sw, uint8_t id, struc
     vcs->port = &sw->ports[id];
     vcs->port->port = port;
     vcs->port->vcs = vcs;
-    port->ltssm.is_switch = true;
+    port->ltssm.needs_2_0 = true;
     vcs->id = (uint8_t)sw->vcs_count;
     sw->vcss[sw->vcs_count++] = vcs;
     take_link(vcs->port);

@@ -64,6 +64,12 @@ void flitsim_start_read(struct station *at, struct background_read *read, unsign
 /* Starts no more rounds, and waits for those that are open. */
 void flitsim_await_reads(struct station *at, struct background_read *reads, size_t count);
 
+/* The analyser records no more, and keeps what it has. */
+static inline void flitsim_stop_watching(struct station *at)
+{
+    at->recorder->kinds = 0;
+}
+
 /* What the analyser has recorded. Each gives the first after `after`, which may be NULL for the
  * start; or NULL. */
 

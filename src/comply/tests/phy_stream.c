@@ -35,12 +35,13 @@ static const char *needs_bypass(const struct subject *subject)
 /* Records the stream for so long that it must hold that many SKP ordered sets. */
 static void record_stream(struct station *at, const struct link_pace *pace, unsigned skps)
 {
+    double span_ps = skps * (MOST_BLOCKS_BETWEEN_SKPS + 1) * pace->block_ps;
+
     flitsim_watch(at, STREAM);
     flitsim_show_idle(at, true);
-    flitsim_test_sleep(
-        at, (uint64_t)(skps * (MOST_BLOCKS_BETWEEN_SKPS + 1) * pace->block_ps + 2 * pace->flit_ps));
+    flitsim_test_sleep(at, (uint64_t)span_ps + flitsim_hop_ps(&at->subject));
+    flitsim_stop_watching(at);
     flitsim_show_idle(at, false);
-    flitsim_await_quiet(at);
 }
 
 /* The device's next flit or ordered set. */

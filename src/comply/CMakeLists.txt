@@ -6,6 +6,7 @@ target_sources(flitsim_core PRIVATE
     exercise_data.c
     dump.c
     dump_trial.c
+    dvsecs.c
     error_logs.c
     genz_exerciser.c
     genz_software.c

@@ -89,10 +89,8 @@ static void survey_capabilities(struct inspection *in)
 {
     struct trail trail = { .least_offset = HEADER_BYTES };
 
-    for (unsigned at =
-             follow(in, &trail, 0, (struct spec_field){ "Capabilities Pointer", 0x34, 0, 8 });
-         at != 0;
-         at = follow(in, &trail, at, (struct spec_field){ "Next Capability Pointer", 1, 0, 8 }))
+    for (unsigned at = follow(in, &trail, 0, SPEC_FIELD("Capabilities Pointer", 0x34, 0, 8));
+         at != 0; at = follow(in, &trail, at, SPEC_FIELD("Next Capability Pointer", 1, 0, 8)))
         if ((in->read(in, at) & 0xFF) == 0x10)
             in->pcie = at;
 }
@@ -101,7 +99,7 @@ static void note_dvsec(struct inspection *in, unsigned at)
 {
     const struct spec_field id_field = { "DVSEC ID", 8, 0, 16 };
 
-    if (flitsim_peek(in, at, (struct spec_field){ "DVSEC Vendor ID", 4, 0, 16 }) != 0x1E98)
+    if (flitsim_peek(in, at, SPEC_FIELD("DVSEC Vendor ID", 4, 0, 16)) != 0x1E98)
         return;
 
     uint32_t id = flitsim_peek(in, at, id_field);
@@ -120,7 +118,7 @@ static void survey_extended(struct inspection *in)
     struct trail trail = { .least_offset = FIRST_EXTENDED_OFFSET + DW_BYTES };
 
     for (unsigned at = FIRST_EXTENDED_OFFSET; at != 0;
-         at = follow(in, &trail, at, (struct spec_field){ "Next Capability Offset", 0, 20, 12 })) {
+         at = follow(in, &trail, at, SPEC_FIELD("Next Capability Offset", 0, 20, 12))) {
         uint32_t id = in->read(in, at) & 0xFFFF;
 
         if (id == 0x01)
@@ -132,8 +130,8 @@ static void survey_extended(struct inspection *in)
 
 void flitsim_survey(struct inspection *in)
 {
-    flitsim_want(in, 0, (struct spec_field){ "Vendor ID", 0, 0, 16 },
-                 (in->read(in, 0) & 0xFFFF) != 0xFFFF, "that of a function which answers");
+    flitsim_want(in, 0, SPEC_FIELD("Vendor ID", 0, 0, 16), (in->read(in, 0) & 0xFFFF) != 0xFFFF,
+                 "that of a function which answers");
     survey_capabilities(in);
     survey_extended(in);
     if (in->pcie == 0)

@@ -17,6 +17,8 @@ struct spec_field {
     unsigned width;
 };
 
+#define SPEC_FIELD(...) ((struct spec_field){ __VA_ARGS__ })
+
 /* CXL 2.0 table 124. */
 enum dvsec_id {
     DVSEC_OF_DEVICE = 0,

@@ -140,7 +140,9 @@ struct pm_message flitsim_ask(struct station *at, const char *name, struct pm_me
         [POWER_TIMED_OUT] = "a time-out",
         [POWER_NO_LINK] = "the link go down",
     };
-    struct question question = { .request = { request, timeout_ps, hear_answer } };
+    struct question question = {
+        .request = { .message = request, .patience_ps = timeout_ps, .complete = hear_answer }
+    };
 
     flitsim_power_ask(slot_of(at)->driver->power, &question.request);
     (void)flitsim_task_wait(at->task, &question.answered, NEVER);

@@ -83,7 +83,7 @@ class Verdicts(DumpTest):
         verdicts = self.verdicts(listing(real()))
         self.assertEqual(self.having(verdicts, "pass"), PASSED_BY_THE_REAL_ONE)
         self.assertEqual(verdicts["ranges"]["detail"], "7f:00.0")
-        self.assertEqual(verdicts["port-gpf"]["detail"], "it needs the GPF DVSEC for ports")
+        self.assertEqual(verdicts["port-gpf"]["detail"], "it needs the port GPF DVSEC")
         self.assertIn("writes, BARs or traffic", verdicts["config-lock"]["detail"])
 
     def test_other_areas_are_skipped(self):

@@ -2,13 +2,7 @@
  * the same form. Places and values are the specification's, and owe nothing to cxl/regs. */
 #include <inttypes.h>
 
-#include "comply/inspection.h"
-
-#define SPEC_FIELD(...) ((struct spec_field){ __VA_ARGS__ })
-
-#define PORT_TYPE SPEC_FIELD("Device/Port Type", 0x02, 4, 4)
-#define REVISION SPEC_FIELD("DVSEC Revision", 0x04, 16, 4)
-#define LENGTH SPEC_FIELD("DVSEC Length", 0x04, 20, 12)
+#include "comply/dvsecs.h"
 
 /* In DVSEC 0, and in DVSEC 7. */
 #define CACHE_CAPABLE SPEC_FIELD("Cache_Capable", 0x0A, 0, 1)
@@ -19,146 +13,57 @@
 #define IO_ENABLED SPEC_FIELD("IO_Enabled", 0x0E, 1, 1)
 #define BLOCK_IDENTIFIER SPEC_FIELD("Register Block Identifier", 0x0C, 8, 8)
 
-/* A bit for each Device/Port Type. */
-enum role {
-    ENDPOINT = 1 << 0,
-    ROOT_PORT = 1 << 4,
-    UPSTREAM = 1 << 5,
-    DOWNSTREAM = 1 << 6,
-    INTEGRATED = 1 << 9, /* a device whose link has trained as CXL 1.1 */
-
-    DEVICE = ENDPOINT | INTEGRATED,
-    FACING_DOWN = ROOT_PORT | DOWNSTREAM,
-    PORT = FACING_DOWN | UPSTREAM,
-};
-
-/* CXL 2.0 table 124, and each DVSEC's own section. */
-/* clang-format off */
-static const struct dvsec {
-    const char *name;
-    unsigned allowed; /* enum role bits */
-    uint32_t revision;
-    uint32_t length;        /* or 0, if it varies */
-    uint32_t length_in_1_1; /* which has revision 0 */
-} dvsecs[DVSEC_IDS] = {
-    [DVSEC_OF_DEVICE]       = { "the DVSEC for CXL devices",      DEVICE,            1, 0x38, 0x38 },
-    [DVSEC_OF_FUNCTION_MAP] = { "the non-CXL function map",       DEVICE | UPSTREAM, 0, 0x2C, 0x2C },
-    [DVSEC_OF_PORT]         = { "the extensions DVSEC for ports", PORT,              0, 0x28, 0x28 },
-    [DVSEC_OF_PORT_GPF]     = { "the GPF DVSEC for ports",        FACING_DOWN,       0, 0x10, 0x10 },
-    [DVSEC_OF_DEVICE_GPF]   = { "the GPF DVSEC for devices",      DEVICE,            0, 0x10, 0x10 },
-    [DVSEC_OF_FLEX_BUS]     = { "the Flex Bus port DVSEC",        DEVICE | PORT,     1, 0x14, 0x10 },
-    [DVSEC_OF_LOCATOR]      = { "the register locator",           DEVICE | PORT,     0, 0,    0 },
-    [DVSEC_OF_MLD]          = { "the MLD DVSEC",                  ENDPOINT,          0, 0x10, 0x10 },
-    [DVSEC_OF_TESTS]        = { "the test capability DVSEC",      DEVICE,            0, 0x22, 0x22 },
-};
-/* clang-format on */
-
-static bool is(const struct inspection *in, unsigned roles)
-{
-    return roles >> flitsim_peek(in, in->pcie, PORT_TYPE) & 1;
-}
-
-static bool is_set(const struct inspection *in, enum dvsec_id id, struct spec_field field)
-{
-    return in->dvsecs[id] != 0 && flitsim_peek(in, in->dvsecs[id], field) != 0;
-}
-
-static void want_dvsec(struct inspection *in, enum dvsec_id id)
-{
-    if (in->dvsecs[id] == 0)
-        flitsim_find_fault(in, "none in its list",
-                           "%s, with DVSEC Vendor ID 0x1e98 and DVSEC ID %u", dvsecs[id].name, id);
-}
-
-/* Its offset; or 0, and then the test does not apply. */
-static unsigned find(struct inspection *in, enum dvsec_id id)
-{
-    if (in->dvsecs[id] == 0)
-        in->needed = dvsecs[id].name;
-    return in->dvsecs[id];
-}
-
-/* A dump may be of a later edition, which adds to the end of a DVSEC when it raises the revision.
- */
-static void check_header(struct inspection *in, enum dvsec_id id, bool may_be_1_1)
-{
-    const struct dvsec *dvsec = &dvsecs[id];
-    unsigned at = in->dvsecs[id];
-    uint32_t revision = flitsim_peek(in, at, REVISION);
-    uint32_t length = flitsim_peek(in, at, LENGTH);
-    bool is_1_1 = in->sheet != NULL ? in->sheet->link->config.ends[UP].version == CXL_1_1
-                                    : may_be_1_1 && revision == 0;
-
-    flitsim_want(in, at, LENGTH, at + length <= CONFIG_SPACE_BYTES, "within config space");
-    flitsim_want_value(in, at, SPEC_FIELD("Capability Version", 0, 16, 4), 1);
-    if (in->sheet == NULL && revision > dvsec->revision && length > dvsec->length)
-        return;
-    flitsim_want_value(in, at, REVISION, is_1_1 ? 0 : dvsec->revision);
-    if (dvsec->length != 0)
-        flitsim_want_value(in, at, LENGTH, is_1_1 ? dvsec->length_in_1_1 : dvsec->length);
-}
-
-/* Finds it, and checks its header. */
-static unsigned open_dvsec(struct inspection *in, enum dvsec_id id)
-{
-    if (find(in, id) != 0)
-        check_header(in, id, is(in, INTEGRATED));
-    return in->dvsecs[id];
-}
-
 /* What it has */
 
 static void device_present(struct inspection *in)
 {
-    if (is(in, PORT) && in->dvsecs[DVSEC_OF_DEVICE] == 0) {
+    if (flitsim_has_role(in, PORT) && in->dvsecs[DVSEC_OF_DEVICE] == 0) {
         in->needed = "a CXL device";
         return;
     }
-    flitsim_want(in, in->pcie, PORT_TYPE, is(in, DEVICE), "0 or 9, an endpoint");
-    want_dvsec(in, DVSEC_OF_DEVICE);
+    flitsim_want(in, in->pcie, PORT_TYPE, flitsim_has_role(in, DEVICE), "0 or 9, an endpoint");
+    flitsim_want_dvsec(in, DVSEC_OF_DEVICE);
 }
 
 static void capability_list(struct inspection *in)
 {
-    bool is_primary = is(in, ENDPOINT) && in->is_function_0;
-    bool is_cxl_port =
-        is(in, PORT) && (in->sheet != NULL || is_set(in, DVSEC_OF_FLEX_BUS, IO_ENABLED));
+    bool is_primary = flitsim_has_role(in, ENDPOINT) && in->is_function_0;
+    bool is_cxl_port = flitsim_has_role(in, PORT) &&
+                       (in->sheet != NULL || flitsim_is_set(in, DVSEC_OF_FLEX_BUS, IO_ENABLED));
 
     if (in->aer == 0)
         flitsim_find_fault(in, "none in its list", "an Advanced Error Reporting capability");
-    for (enum dvsec_id id = 0; id < DVSEC_IDS; id++)
-        if (in->dvsecs[id] != 0 && dvsecs[id].name != NULL)
-            flitsim_want(in, in->dvsecs[id], SPEC_FIELD("DVSEC ID", 8, 0, 16),
-                         is(in, dvsecs[id].allowed), "one that its Device/Port Type may have");
+    flitsim_want_only_allowed_dvsecs(in);
 
     /* Above a CXL 1.1 device, a port has this one in its RCRB. */
-    if (is_primary || is(in, UPSTREAM) ||
-        (is(in, PORT) && !is_set(in, DVSEC_OF_PORT, SPEC_FIELD("CXL RCRB Enable", 0x20, 0, 1))))
-        want_dvsec(in, DVSEC_OF_FLEX_BUS);
+    if (is_primary || flitsim_has_role(in, UPSTREAM) ||
+        (flitsim_has_role(in, PORT) &&
+         !flitsim_is_set(in, DVSEC_OF_PORT, SPEC_FIELD("CXL RCRB Enable", 0x20, 0, 1))))
+        flitsim_want_dvsec(in, DVSEC_OF_FLEX_BUS);
     if (is_primary || is_cxl_port)
-        want_dvsec(in, DVSEC_OF_LOCATOR);
+        flitsim_want_dvsec(in, DVSEC_OF_LOCATOR);
     if (is_primary && in->sheet != NULL)
-        want_dvsec(in, DVSEC_OF_DEVICE_GPF);
+        flitsim_want_dvsec(in, DVSEC_OF_DEVICE_GPF);
     if (is_cxl_port)
-        want_dvsec(in, DVSEC_OF_PORT);
-    if (is_cxl_port && is(in, FACING_DOWN))
-        want_dvsec(in, DVSEC_OF_PORT_GPF);
+        flitsim_want_dvsec(in, DVSEC_OF_PORT);
+    if (is_cxl_port && flitsim_has_role(in, FACING_DOWN))
+        flitsim_want_dvsec(in, DVSEC_OF_PORT_GPF);
     if (in->dvsecs[DVSEC_OF_FUNCTION_MAP] != 0)
-        check_header(in, DVSEC_OF_FUNCTION_MAP, false);
+        flitsim_check_dvsec_header(in, DVSEC_OF_FUNCTION_MAP, false);
     if (in->dvsecs[DVSEC_OF_TESTS] != 0)
-        check_header(in, DVSEC_OF_TESTS, false);
+        flitsim_check_dvsec_header(in, DVSEC_OF_TESTS, false);
 }
 
 /* The DVSEC for CXL devices */
 
 static void device_header(struct inspection *in)
 {
-    (void)open_dvsec(in, DVSEC_OF_DEVICE);
+    (void)flitsim_open_dvsec(in, DVSEC_OF_DEVICE);
 }
 
 static void device_capability(struct inspection *in)
 {
-    unsigned at = find(in, DVSEC_OF_DEVICE);
+    unsigned at = flitsim_find_dvsec(in, DVSEC_OF_DEVICE);
 
     if (at == 0)
         return;
@@ -176,7 +81,7 @@ static void device_capability(struct inspection *in)
 
 static void device_control(struct inspection *in)
 {
-    unsigned at = find(in, DVSEC_OF_DEVICE);
+    unsigned at = flitsim_find_dvsec(in, DVSEC_OF_DEVICE);
 
     if (at == 0)
         return;
@@ -189,7 +94,7 @@ static void cache_size(struct inspection *in)
     const struct spec_field field = { "Cache Size Unit", 0x16, 0, 4 };
     unsigned at = in->dvsecs[DVSEC_OF_DEVICE];
 
-    if (!is_set(in, DVSEC_OF_DEVICE, REVISION)) {
+    if (!flitsim_is_set(in, DVSEC_OF_DEVICE, REVISION_OF_DVSEC)) {
         in->needed = "a CXL 2.0 device";
         return;
     }
@@ -209,7 +114,7 @@ static void ranges(struct inspection *in)
 {
     unsigned at = in->dvsecs[DVSEC_OF_DEVICE];
 
-    if (!is_set(in, DVSEC_OF_DEVICE, MEM_CAPABLE)) {
+    if (!flitsim_is_set(in, DVSEC_OF_DEVICE, MEM_CAPABLE)) {
         in->needed = "a device with CXL.mem";
         return;
     }
@@ -231,7 +136,7 @@ static void ranges(struct inspection *in)
 static void check_flex_bus(struct inspection *in, unsigned at)
 {
     flitsim_want_value(in, at, IO_CAPABLE, 1);
-    if (flitsim_peek(in, at, REVISION) > 0)
+    if (flitsim_peek(in, at, REVISION_OF_DVSEC) > 0)
         flitsim_want_value(in, at, SPEC_FIELD("CXL2p0_Capable", 0x0A, 5, 1), 1);
     flitsim_want_at_most(in, at, SPEC_FIELD("Cache_Enabled", 0x0E, 0, 1),
                          flitsim_peek(in, at, CACHE_CAPABLE));
@@ -241,14 +146,14 @@ static void check_flex_bus(struct inspection *in, unsigned at)
 
 static void flex_bus(struct inspection *in)
 {
-    if (open_dvsec(in, DVSEC_OF_FLEX_BUS) != 0)
+    if (flitsim_open_dvsec(in, DVSEC_OF_FLEX_BUS) != 0)
         check_flex_bus(in, in->dvsecs[DVSEC_OF_FLEX_BUS]);
 }
 
 /* Whether a memory BAR of the header begins at that number. */
 static bool is_memory_bar(const struct inspection *in, uint32_t number)
 {
-    for (uint32_t bar = 0; bar < (is(in, PORT) ? 2U : 6U); bar++) {
+    for (uint32_t bar = 0; bar < (flitsim_has_role(in, PORT) ? 2U : 6U); bar++) {
         uint32_t flags = flitsim_peek(in, 4 * bar, SPEC_FIELD("BAR", 0x10, 0, 3));
 
         if (bar == number)
@@ -259,22 +164,23 @@ static bool is_memory_bar(const struct inspection *in, uint32_t number)
 }
 
 /* Goes through the locator's entries, each as the base for the fields of the first. */
-#define FOR_EACH_ENTRY(entry, in, at)                                                             \
-    for (unsigned entry = (at), end = (at) + flitsim_peek(in, at, LENGTH); (entry) + 0x14 <= end; \
-         (entry) += 8)
+#define FOR_EACH_ENTRY(entry, in, at)                                                \
+    for (unsigned(entry) = (at), end = (at) + flitsim_peek(in, at, LENGTH_OF_DVSEC); \
+         (entry) + 0x14 <= end; (entry) += 8)
 
 static void locator(struct inspection *in)
 {
     const struct spec_field bir = { "Register BIR", 0x0C, 0, 3 };
-    unsigned at = open_dvsec(in, DVSEC_OF_LOCATOR);
+    unsigned at = flitsim_open_dvsec(in, DVSEC_OF_LOCATOR);
     bool is_located[4] = { false };
 
     if (at == 0)
         return;
 
-    uint32_t length = flitsim_peek(in, at, LENGTH);
+    uint32_t length = flitsim_peek(in, at, LENGTH_OF_DVSEC);
 
-    flitsim_want(in, at, LENGTH, length >= 0x14 && length % 8 == 4, "12, and 8 for each block");
+    flitsim_want(in, at, LENGTH_OF_DVSEC, length >= 0x14 && length % 8 == 4,
+                 "12, and 8 for each block");
     FOR_EACH_ENTRY (entry, in, at) {
         uint32_t kind = flitsim_peek(in, entry, BLOCK_IDENTIFIER);
 
@@ -286,13 +192,13 @@ static void locator(struct inspection *in)
         flitsim_want(in, entry, BLOCK_IDENTIFIER, !is_located[kind], "that of no earlier entry");
         is_located[kind] = true;
     }
-    if (!is_located[1] && !is(in, INTEGRATED) && in->is_function_0)
+    if (!is_located[1] && !flitsim_has_role(in, INTEGRATED) && in->is_function_0)
         flitsim_find_fault(in, "none", "a Register Block Identifier of 1, for component registers");
 }
 
 static void device_gpf(struct inspection *in)
 {
-    unsigned at = open_dvsec(in, DVSEC_OF_DEVICE_GPF);
+    unsigned at = flitsim_open_dvsec(in, DVSEC_OF_DEVICE_GPF);
 
     if (at != 0)
         flitsim_want_at_most(in, at, SPEC_FIELD("Device GPF Phase 2 Time Scale", 0x0A, 8, 4), 7);
@@ -300,12 +206,12 @@ static void device_gpf(struct inspection *in)
 
 static void port_extensions(struct inspection *in)
 {
-    (void)open_dvsec(in, DVSEC_OF_PORT);
+    (void)flitsim_open_dvsec(in, DVSEC_OF_PORT);
 }
 
 static void port_gpf(struct inspection *in)
 {
-    unsigned at = open_dvsec(in, DVSEC_OF_PORT_GPF);
+    unsigned at = flitsim_open_dvsec(in, DVSEC_OF_PORT_GPF);
 
     if (at == 0)
         return;
@@ -320,15 +226,13 @@ static void multi_logical(struct inspection *in)
     const struct spec_field count = { "Number of LDs Supported", 0x0A, 0, 16 };
     unsigned at = in->dvsecs[DVSEC_OF_MLD];
 
-    if (in->sheet == NULL && at == 0) {
-        in->needed = dvsecs[DVSEC_OF_MLD].name;
+    if (in->sheet == NULL && flitsim_find_dvsec(in, DVSEC_OF_MLD) == 0)
         return;
-    }
-    want_dvsec(in, DVSEC_OF_DEVICE);
+    flitsim_want_dvsec(in, DVSEC_OF_DEVICE);
     flitsim_want_value(in, in->dvsecs[DVSEC_OF_DEVICE], is_ld, 1);
     if (at == 0)
         return;
-    check_header(in, DVSEC_OF_MLD, false);
+    flitsim_check_dvsec_header(in, DVSEC_OF_MLD, false);
     flitsim_want(in, at, count, flitsim_peek(in, at, count) - 1 < 16, "1 to 16");
 }
 
@@ -342,7 +246,7 @@ static void class_code(struct inspection *in)
         FOR_EACH_ENTRY (entry, in, at)
             has_registers |= flitsim_peek(in, entry, BLOCK_IDENTIFIER) == 3;
     if (in->sheet == NULL && flitsim_peek(in, 0, code) != 0x050210 &&
-        (!has_registers || is_set(in, DVSEC_OF_DEVICE, CACHE_CAPABLE))) {
+        (!has_registers || flitsim_is_set(in, DVSEC_OF_DEVICE, CACHE_CAPABLE))) {
         in->needed = "a memory device";
         return;
     }
@@ -360,10 +264,10 @@ static void check_rcrb(struct inspection *in)
     uint32_t flags = flitsim_peek(in, 0, low) & 0xFFF7;
 
     flitsim_want(in, 0, low, flags == 0 || flags == 4, "a memory BAR on a multiple of 64 KiB");
-    want_dvsec(in, DVSEC_OF_FLEX_BUS);
+    flitsim_want_dvsec(in, DVSEC_OF_FLEX_BUS);
     if (flitsim_has_finding(in))
         return;
-    check_header(in, DVSEC_OF_FLEX_BUS, true);
+    flitsim_check_dvsec_header(in, DVSEC_OF_FLEX_BUS, true);
     check_flex_bus(in, in->dvsecs[DVSEC_OF_FLEX_BUS]);
 }
 

@@ -124,7 +124,7 @@ static const struct compliance_test tests[] = {
                "20 us, and reset it.",
       .pass = "Each phase gets its own response, with no error. The loads are served, it is silent "
               "after phase 2, and it comes back.",
-      .flaws = "wrong-gpf-phase", .needs = needs_gpf, .run = both_phases },
+      .flaws = "wrong-gpf-phase stay-awake", .needs = needs_gpf, .run = both_phases },
     { "reset.gpf-phase-2-alone", "CXL 2.0 9.8",
       .setup = "A CXL 2.0 device or switch in a root port.",
       .steps = "Send phase 2 of GPF without phase 1.", .pass = "It is answered.",

@@ -5,51 +5,51 @@
  * so that the part still boots. */
 
 /* clang-format off */
-#define MISREADINGS(X)                                                                                 \
-    X(vendor,    "wrong-dvsec-vendor",      IN_CXL_DEVICE, CONFIG,    REG(CXLDEV, 0x04, 0, 16), 0x8086,  \
-      "gives DVSEC 0 the vendor 8086h")                                                                \
-    X(loop,      "capability-loop",         IN_CXL_DEVICE, CONFIG,    REG(CXLDEV, 0x00, 20, 12), 0x150,  \
-      "links DVSEC 0 back to an earlier capability")                                                   \
-    X(aer,       "unlisted-aer",            IN_CXL_DEVICE, CONFIG,    REG(AER, 0x00, 0, 16), 0,          \
-      "lists a null capability in the place of AER")                                                   \
-    X(length,    "wrong-dvsec-length",      IN_CXL_DEVICE, CONFIG,    REG(CXLDEV, 0x04, 20, 12), 0x34,   \
-      "gives DVSEC 0 a length of 34h")                                                                 \
-    X(revision,  "wrong-dvsec-revision",    IN_CXL_DEVICE, CONFIG,    REG(CXLDEV, 0x04, 16, 4), 2,       \
-      "gives DVSEC 0 revision 2")                                                                      \
-    X(io,        "not-io-capable",          IN_CXL_DEVICE, CONFIG,    CXLDEV_HAS_IO, 0,                  \
-      "shows IO_Capable clear")                                                                        \
-    X(ranges,    "wrong-range-count",       IN_CXL_DEVICE, CONFIG,    CXLDEV_RANGES, 3,                  \
-      "shows an HDM_Count of 3")                                                                       \
-    X(granule,   "reserved-granularity",    IN_CXL_DEVICE, CONFIG,    CXLDEV_FILTER_GRANULE, 7,          \
-      "shows a Cache_SF_Granularity of 7")                                                             \
-    X(unit,      "reserved-cache-unit",     IN_CXL_DEVICE, CONFIG,    CXLDEV_CACHE_UNIT, 3,              \
-      "shows a Cache Size Unit of 3")                                                                  \
-    X(media,     "reserved-media-type",     IN_TYPE2_OR_3, CONFIG,    CXLDEV_MEDIA, 4,                   \
-      "shows a Media_Type of 4")                                                                       \
-    X(flex_bus,  "not-2-0-capable",         IN_CXL_DEVICE, CONFIG,    REG(FLEXBUS, 0x0A, 5, 1), 0,       \
-      "shows CXL2p0_Capable clear")                                                                    \
-    X(locator,   "wrong-locator-bar",       IN_CXL_DEVICE, CONFIG,    LOCATOR_BAR, 1,                    \
-      "locates its component registers in the upper half of a BAR")                                    \
-    X(gpf,       "reserved-gpf-scale",      IN_CXL_DEVICE, CONFIG,    DEVGPF_PHASE2_SCALE, 8,            \
-      "shows a scale of 8 for the time of GPF's phase 2")                                              \
-    X(port,      "wrong-port-dvsec-length", IN_SWITCH,     CONFIG,    REG(CXLPORT, 0x04, 20, 12), 0x24,  \
-      "gives DVSEC 3 a length of 24h")                                                                 \
-    X(port_gpf,  "reserved-port-gpf-scale", IN_SWITCH,     CONFIG,    PORTGPF_PHASE2_SCALE, 8,           \
-      "shows a scale of 8 for the time-out of GPF's phase 2")                                          \
-    X(mld,       "denies-mld",              IN_TYPE3,      CONFIG,    CXLDEV_IS_LD, 0,                   \
-      "does not say that it is a logical device")                                                      \
-    X(class,     "wrong-class-code",        IN_TYPE3,      CONFIG,    PCI_CLASS, 0x050000,               \
-      "has the class code of plain RAM")                                                               \
-    X(membar,    "wrong-membar",            IN_CXL_DEVICE, RCRB,      REG(RCRB, 0x10, 0, 1), 1,          \
-      "shows MEMBAR0 as an I/O BAR; needs CXL 1.1")                                                    \
-    X(cachemem,  "wrong-cachemem-version",  IN_CXL_DEVICE, COMPONENT, REG(SPACE, 0x1000, 20, 4), 0,      \
-      "shows a CXL_Cache_Mem_Version of 0")                                                            \
-    X(ras,       "wrong-ras-version",       IN_CXL_DEVICE, COMPONENT, REG(SPACE, 0x1004, 16, 4), 0,      \
-      "lists its RAS capability with version 0")                                                       \
-    X(decoders,  "reserved-decoder-count",  IN_TYPE2_OR_3, COMPONENT, HDM_DECODER_COUNT, 15,             \
-      "shows a Decoder Count of 15")                                                                   \
-    X(mailbox,   "unlisted-mailbox",        IN_TYPE3,      BAR0,      REG(SPACE, 0x20, 0, 16), 3,        \
-      "lists its only mailbox as the secondary one")
+#define MISREADINGS(X)                                                                             \
+    X(vendor,   CONFIG,    REG(CXLDEV, 0x04, 0, 16),   0x8086,   IN_CXL_DEVICE,                    \
+      "wrong-dvsec-vendor", "gives DVSEC 0 the vendor 8086h")                                      \
+    X(loop,     CONFIG,    REG(CXLDEV, 0x00, 20, 12),  0x150,    IN_CXL_DEVICE,                    \
+      "capability-loop", "links DVSEC 0 back to an earlier capability")                            \
+    X(aer,      CONFIG,    REG(AER, 0x00, 0, 16),      0,        IN_CXL_DEVICE,                    \
+      "unlisted-aer", "lists a null capability in the place of AER")                               \
+    X(length,   CONFIG,    REG(CXLDEV, 0x04, 20, 12),  0x34,     IN_CXL_DEVICE,                    \
+      "wrong-dvsec-length", "gives DVSEC 0 a length of 34h")                                       \
+    X(revision, CONFIG,    REG(CXLDEV, 0x04, 16, 4),   2,        IN_CXL_DEVICE,                    \
+      "wrong-dvsec-revision", "gives DVSEC 0 revision 2")                                          \
+    X(io,       CONFIG,    CXLDEV_HAS_IO,              0,        IN_CXL_DEVICE,                    \
+      "not-io-capable", "shows IO_Capable clear")                                                  \
+    X(ranges,   CONFIG,    CXLDEV_RANGES,              3,        IN_CXL_DEVICE,                    \
+      "wrong-range-count", "shows an HDM_Count of 3")                                              \
+    X(granule,  CONFIG,    CXLDEV_FILTER_GRANULE,      7,        IN_CXL_DEVICE,                    \
+      "reserved-granularity", "shows a Cache_SF_Granularity of 7")                                 \
+    X(unit,     CONFIG,    CXLDEV_CACHE_UNIT,          3,        IN_CXL_DEVICE,                    \
+      "reserved-cache-unit", "shows a Cache Size Unit of 3")                                       \
+    X(media,    CONFIG,    CXLDEV_MEDIA,               4,        IN_TYPE2_OR_3,                    \
+      "reserved-media-type", "shows a Media_Type of 4")                                            \
+    X(flex_bus, CONFIG,    REG(FLEXBUS, 0x0A, 5, 1),   0,        IN_CXL_DEVICE,                    \
+      "not-2-0-capable", "shows CXL2p0_Capable clear")                                             \
+    X(locator,  CONFIG,    LOCATOR_BAR,                1,        IN_CXL_DEVICE,                    \
+      "wrong-locator-bar", "locates its component registers in the upper half of a BAR")           \
+    X(gpf,      CONFIG,    DEVGPF_PHASE2_SCALE,        8,        IN_CXL_DEVICE,                    \
+      "reserved-gpf-scale", "shows a scale of 8 for the time of GPF's phase 2")                    \
+    X(port,     CONFIG,    REG(CXLPORT, 0x04, 20, 12), 0x24,     IN_SWITCH,                        \
+      "wrong-port-dvsec-length", "gives DVSEC 3 a length of 24h")                                  \
+    X(port_gpf, CONFIG,    PORTGPF_PHASE2_SCALE,       8,        IN_SWITCH,                        \
+      "reserved-port-gpf-scale", "shows a scale of 8 for the time-out of GPF's phase 2")           \
+    X(mld,      CONFIG,    CXLDEV_IS_LD,               0,        IN_TYPE3,                         \
+      "denies-mld", "does not say that it is a logical device")                                    \
+    X(class,    CONFIG,    PCI_CLASS,                  0x050000, IN_TYPE3,                         \
+      "wrong-class-code", "has the class code of plain RAM")                                       \
+    X(membar,   RCRB,      REG(RCRB, 0x10, 0, 1),      1,        IN_CXL_DEVICE,                    \
+      "wrong-membar", "shows MEMBAR0 as an I/O BAR; needs CXL 1.1")                                \
+    X(cachemem, COMPONENT, REG(SPACE, 0x1000, 20, 4),  0,        IN_CXL_DEVICE,                    \
+      "wrong-cachemem-version", "shows a CXL_Cache_Mem_Version of 0")                              \
+    X(ras,      COMPONENT, REG(SPACE, 0x1004, 16, 4),  0,        IN_CXL_DEVICE,                    \
+      "wrong-ras-version", "lists its RAS capability with version 0")                              \
+    X(decoders, COMPONENT, HDM_DECODER_COUNT,          15,       IN_TYPE2_OR_3,                    \
+      "reserved-decoder-count", "shows a Decoder Count of 15")                                     \
+    X(mailbox,  BAR0,      REG(SPACE, 0x20, 0, 16),    3,        IN_TYPE3,                         \
+      "unlisted-mailbox", "lists its only mailbox as the secondary one")
 /* clang-format on */
 
 struct misreading {
@@ -82,7 +82,7 @@ static bool alter_completion(struct meddler *meddler, struct tlp *tlp)
     return true;
 }
 
-#define MISREADER(key, name, sites, space, field, value, description)           \
+#define MISREADER(key, space, field, value, sites, name, description)           \
     static const struct misreading key##_row = { SPACE_##space, field, value }; \
     MEDDLER(misread_##key, .inbound = note_read, .outbound = alter_completion, .row = &key##_row)
 MISREADINGS(MISREADER)
@@ -165,7 +165,7 @@ MEDDLER(fit_ignore_mask, .inbound = unmask_bus_reset)
 MEDDLER(fit_short_discovery, .inbound = end_discovery)
 MEDDLER(fit_wrong_checksum, .inbound = spoil_checksum)
 
-#define MISREADING_FLAW(key, name, sites, space, field, value, description) \
+#define MISREADING_FLAW(key, space, field, value, sites, name, description) \
     { { name, description, sites, false }, misread_##key },
 
 /* clang-format off */

@@ -2,6 +2,7 @@
 #include "cxl/flaws/meddler.h"
 
 #define RANGE_DELAY_PS (2 * SECOND)
+#define AWAKE_PS (5 * US)
 
 /* Whether the TLP is such a message, which it then gives. */
 static bool is_pm(const struct tlp *tlp, enum pm_opcode opcode, struct pm_message *message)
@@ -160,6 +161,35 @@ static bool restore_phase(struct meddler *meddler, struct tlp *tlp)
     return replace_in_gpf(tlp, PM_PHASE, meddler->note);
 }
 
+struct alarm {
+    struct timer timer;
+    struct function *function;
+};
+
+static void ring(struct timer *timer)
+{
+    flitsim_function_interrupt(CONTAINER_OF(timer, struct alarm, timer)->function, 0);
+}
+
+static bool stay_awake(struct meddler *meddler, struct tlp *tlp)
+{
+    struct sim *sim = meddler->function->setup.transactor->sim;
+    struct pm_message message;
+
+    if (!is_pm(tlp, PM_GPF, &message) || flitsim_pm_get(&message, PM_PHASE) != 2)
+        return true;
+
+    struct alarm *alarm = ARENA_NEW(&sim->arena, struct alarm);
+
+    if (alarm == NULL) {
+        flitsim_halt_memory(sim);
+        return true;
+    }
+    *alarm = (struct alarm){ flitsim_timer(ring), meddler->function };
+    flitsim_timer_set(&sim->clock, &alarm->timer, flitsim_now(sim) + AWAKE_PS);
+    return true;
+}
+
 MEDDLER(fit_ignore_resetprep, .inbound = drop_resetprep)
 MEDDLER(fit_ignore_turn_off, .inbound = drop_turn_off)
 MEDDLER(fit_need_resetprep, .inbound = hear_warning, .outbound = answer_unless_stuck,
@@ -172,6 +202,7 @@ MEDDLER(fit_ignore_clear, .inbound = drop_clear_bit)
 MEDDLER(fit_wrong_phase, .outbound = make_phase_1)
 MEDDLER(fit_need_phase_1, .inbound = want_phase_1)
 MEDDLER(fit_skip_drain, .inbound = mistake_phase, .outbound = restore_phase)
+MEDDLER(fit_stay_awake, .outbound = stay_awake)
 MEDDLER(fit_ignore_error, .inbound = drop_error_bit)
 
 static const struct fitted_flaw flaws[] = {
@@ -202,6 +233,9 @@ static const struct fitted_flaw flaws[] = {
       fit_need_phase_1 },
     { { "skip-gpf-drain", "answers phase 2 of GPF without draining its buffer", IN_TYPE3, false },
       fit_skip_drain },
+    { { "stay-awake", "interrupts 5 us after it has answered phase 2 of GPF", IN_CXL_DEVICE,
+        false },
+      fit_stay_awake },
     { { "ignore-gpf-error", "counts a shutdown as clean despite the error bit of GPF", IN_TYPE3,
         false },
       fit_ignore_error },

@@ -47,7 +47,12 @@ static void describe_tlp(const struct sighting *seen, struct text *out)
     const struct tlp_header *header = &seen->tlp.header;
     enum tlp_form form = flitsim_tlp_form(header);
 
-    flitsim_text_printf(out, "%s", form != FORM_RESERVED ? flitsim_tlp_name(header) : "a TLP");
+    if (form == FORM_RESERVED ||
+        (seen->fault != NULL && (header->bits[0] | header->bits[1]) == 0)) {
+        flitsim_text_printf(out, "a TLP");
+        return;
+    }
+    flitsim_text_printf(out, "%s", flitsim_tlp_name(header));
     if (form == FORM_MEMORY)
         flitsim_text_printf(out, " Addr=0x%" PRIx64, flitsim_tlp_address(header));
     else if (form == FORM_CONFIG)

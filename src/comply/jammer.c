@@ -3,18 +3,10 @@
 #include "comply/trial.h"
 #include "cxl/link/internal.h"
 
-#define MOST_FLIPS 3U
-
 struct jammer {
     struct link_jammer on_link;
     jam_fn *jam;
     void *context;
-
-    /* Of flitsim_jam_crc(). */
-    struct random *random;
-    enum direction direction;
-    unsigned bits;
-    uint64_t flits;
 };
 
 static struct link *link_of(const struct station *at)
@@ -33,36 +25,16 @@ static bool pass(struct link_jammer *on_link, struct wire_flit *flit)
 {
     const struct jammer *jammer = CONTAINER_OF(on_link, struct jammer, on_link);
 
-    return jammer->jam == NULL || jammer->jam(jammer->context, flit);
-}
-
-/* NULL when memory has run out, which halts the simulation. */
-static struct jammer *jammer_of(struct station *at)
-{
-    struct link *link = link_of(at);
-
-    if (link->jammer != NULL)
-        return CONTAINER_OF(link->jammer, struct jammer, on_link);
-
-    struct jammer *jammer = ARENA_NEW(&link->fabric->sim->arena, struct jammer);
-
-    if (jammer == NULL) {
-        flitsim_halt_memory(link->fabric->sim);
-        return NULL;
-    }
-    *jammer = (struct jammer){ .on_link = { pass }, .random = at->random };
-    link->jammer = &jammer->on_link;
-    return jammer;
+    return jammer->jam(jammer->context, flit);
 }
 
 void flitsim_jam(struct station *at, jam_fn *jam, void *context)
 {
-    struct jammer *jammer = jammer_of(at);
+    struct jammer *jammer = jam != NULL ? flitsim_test_allocate(at, sizeof(*jammer)) : NULL;
 
-    if (jammer == NULL)
-        return;
-    jammer->jam = jam;
-    jammer->context = context;
+    if (jammer != NULL)
+        *jammer = (struct jammer){ { pass }, jam, context };
+    link_of(at)->jammer = jammer != NULL ? &jammer->on_link : NULL;
 }
 
 int flitsim_jam_control_kind(const struct wire_flit *flit)
@@ -78,41 +50,6 @@ int flitsim_jam_control_kind(const struct wire_flit *flit)
 void flitsim_jam_seal(struct wire_flit *flit)
 {
     flitsim_flit_seal(flit->bytes, flitsim_crc16_best());
-}
-
-/* Each bit is in another part of the flit, so that none undoes another. */
-static bool flip_bits(void *context, struct wire_flit *flit)
-{
-    struct jammer *jammer = context;
-    uint64_t head[2] = { flitsim_load_le64(flit->bytes) };
-    uint64_t part_bits = 8 * FLIT_BYTES / jammer->bits;
-
-    if (jammer->flits == 0 || flit->direction != jammer->direction ||
-        flitsim_wire_protocol(flit) != FLIT_OF_CACHEMEM ||
-        (flitsim_looks_like_control(flit->bytes) && flitsim_is_retry_flit(head)))
-        return true;
-    jammer->flits--;
-    for (unsigned part = 0; part < jammer->bits; part++) {
-        uint64_t bit = part * part_bits + flitsim_random_below(jammer->random, part_bits);
-
-        flit->bytes[bit / 8] ^= (uint8_t)(1U << bit % 8);
-    }
-    return true;
-}
-
-void flitsim_jam_crc(struct station *at, enum direction direction, unsigned bits, uint64_t flits)
-{
-    struct jammer *jammer = jammer_of(at);
-
-    assert(bits > 0 && bits <= MOST_FLIPS);
-    if (jammer != NULL)
-        *jammer =
-            (struct jammer){ { pass }, flip_bits, jammer, at->random, direction, bits, flits };
-}
-
-void flitsim_jam_lcrc(struct station *at, uint64_t tlps)
-{
-    flitsim_port_inject(port_of(at), BAD_LCRC, tlps);
 }
 
 /* The exerciser */

@@ -15,13 +15,6 @@ typedef bool jam_fn(void *context, struct wire_flit *flit);
 /* From now on each flit of either direction goes through `jam`, unless that is NULL. */
 void flitsim_jam(struct station *at, jam_fn *jam, void *context);
 
-/* Flips that many random bits, at most three, in each of the next flits of CXL.cache and CXL.mem
- * that could be replayed. It takes the place of any other jam. */
-void flitsim_jam_crc(struct station *at, enum direction direction, unsigned bits, uint64_t flits);
-
-/* Gives the next TLPs that go down a bad LCRC. */
-void flitsim_jam_lcrc(struct station *at, uint64_t tlps);
-
 /* For a jam_fn: the kind of a control flit of CXL.cache and CXL.mem, or else -1. */
 int flitsim_jam_control_kind(const struct wire_flit *flit);
 

@@ -1,0 +1,1 @@
+flitsim_unit_test(check/test_analyser.c)

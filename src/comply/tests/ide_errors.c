@@ -98,26 +98,28 @@ static void delay_mac(struct station *at)
 
 /* Flits */
 
-static void tamper(struct station *at, enum link_fault fault)
+static void tamper(struct station *at, enum link_fault fault, enum ide_error error)
 {
     flitsim_stay_awake(at);
     flitsim_tamper(at, fault);
-    store_in_vain(at, IDE_MAC_MISMATCH);
+    store_in_vain(at, error);
 }
 
 static void alter_flit(struct station *at)
 {
-    tamper(at, ALTERED_FLIT);
+    tamper(at, ALTERED_FLIT, IDE_MAC_MISMATCH);
 }
 
 static void replay_flit(struct station *at)
 {
-    tamper(at, REPLAYED_FLIT);
+    tamper(at, REPLAYED_FLIT, IDE_MAC_MISMATCH);
 }
 
+/* A Type 2 device first gets a request, which is alone in its epoch. */
 static void drop_flit(struct station *at)
 {
-    tamper(at, DROPPED_FLIT);
+    tamper(at, DROPPED_FLIT,
+           at->subject.spec->kind == COMPONENT_TYPE2 ? IDE_TMAC_UNEXPECTED : IDE_MAC_MISMATCH);
 }
 
 #define SETUP "A device with CXL.mem and IDE."
@@ -153,8 +155,9 @@ static const struct compliance_test tests[] = {
       .flaws = "ide-unlogged", .needs = flitsim_needs_ide, .run = replay_flit },
     { "security.ide-dropped-flit", "CXL 2.0 11.1.4", .setup = SETUP,
       .steps = "A flit of a store is taken out, so that the link layer notices nothing.",
-      .pass = FINDS_MISMATCH, .flaws = "ide-unlogged", .needs = flitsim_needs_ide,
-      .run = drop_flit },
+      .pass = "The device logs a MAC mismatch, or an unexpected IDE.TMAC if the epoch had no other "
+              "flit. It works again after a reset.",
+      .flaws = "ide-unlogged", .needs = flitsim_needs_ide, .run = drop_flit },
 };
 
 const struct test_list flitsim_ide_errors_tests = TEST_LIST(tests);

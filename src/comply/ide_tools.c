@@ -1,5 +1,6 @@
 #include "comply/ide_tools.h"
 
+#include "comply/link_station.h"
 #include "comply/trial.h"
 
 static struct port *port_of(const struct station *at)
@@ -28,19 +29,17 @@ void flitsim_tamper(struct station *at, enum link_fault fault)
     flitsim_port_inject(port_of(at), fault, 1);
 }
 
-void flitsim_stay_awake(struct station *at)
-{
-    flitsim_test_write(at, AT_DEVICE, PCIE_ASPM_L1, 0);
-    (void)flitsim_fill_memory(at, 1);
-    flitsim_test_sleep(at, 5 * US);
-}
-
-/* Retry would send a spoilt flit again unharmed. The link of a logical device is no host's. */
 const char *flitsim_needs_ide(const struct subject *subject)
 {
-    if (flitsim_needs_memory(subject) != NULL || subject->link->config.ide == IDE_NONE)
-        return "a device with CXL.mem and IDE";
-    if (subject->spec->whole != NO_INDEX)
-        return "a device with IDE that is not a logical device";
-    return subject->link->config.bit_error_rate > 0 ? "a link without bit errors" : NULL;
+    return subject->link == NULL || subject->link->config.ide == IDE_NONE ||
+                   subject->spec->kind == COMPONENT_SWITCH
+               ? "a device with IDE"
+               : flitsim_needs_cachemem_link(subject);
+}
+
+const char *flitsim_needs_ide_memory(const struct subject *subject)
+{
+    const char *needed = flitsim_needs_ide(subject);
+
+    return needed != NULL ? needed : flitsim_needs_memory(subject);
 }

@@ -17,9 +17,8 @@ void flitsim_spoil_mac(struct station *at, enum mac_fault fault, unsigned delay_
 /* For its next protocol flit: ALTERED_FLIT, REPLAYED_FLIT or DROPPED_FLIT. */
 void flitsim_tamper(struct station *at, enum link_fault fault);
 
-/* Keeps the link out of L1, whose exit repeats flits, and leaves it at rest. */
-void flitsim_stay_awake(struct station *at);
-
+/* Both want a clean link, since retry would send a spoilt flit again unharmed. */
 const char *flitsim_needs_ide(const struct subject *subject);
+const char *flitsim_needs_ide_memory(const struct subject *subject);
 
 #endif

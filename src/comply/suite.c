@@ -34,6 +34,7 @@
     /* ras */            \
     X(ras_aer)           \
     X(ras_poison)        \
+    X(ras_traffic)       \
     X(ras_viral)         \
     /* switch */         \
     X(switch_management) \
@@ -43,6 +44,7 @@
     /* security */       \
     X(ide_traffic)       \
     X(ide_errors)        \
+    X(trust)             \
     X(data_at_rest)      \
     /* genz */           \
     X(genz_identifiers)  \

@@ -2,6 +2,7 @@
  * the logs outlast. */
 #include "comply/error_logs.h"
 #include "comply/ide_tools.h"
+#include "comply/link_station.h"
 #include "comply/memory_device.h"
 #include "comply/power.h"
 #include "comply/test_control.h"
@@ -54,7 +55,7 @@ static void load_in_vain(struct station *at, enum ide_error error)
 
 static void use_wrong_key(struct station *at)
 {
-    flitsim_stay_awake(at);
+    flitsim_calm_link(at);
     flitsim_send_by_wrong_key(at);
     store_in_vain(at, IDE_MAC_MISMATCH);
 }
@@ -64,10 +65,10 @@ static void use_wrong_key(struct station *at)
 static void spoil_both_ways(struct station *at, enum mac_fault fault, enum mac_injection injection,
                             enum ide_error error)
 {
-    flitsim_stay_awake(at);
+    flitsim_calm_link(at);
     flitsim_spoil_mac(at, fault, 0);
     store_in_vain(at, error);
-    flitsim_stay_awake(at);
+    flitsim_calm_link(at);
     flitsim_send_short_request(at, COMPLY_UNEXPECTED_MAC, injection, MAC_OF_CACHEMEM, 0);
     load_in_vain(at, error);
 }
@@ -84,14 +85,14 @@ static void delete_mac(struct station *at)
 
 static void delay_mac(struct station *at)
 {
-    flitsim_stay_awake(at);
+    flitsim_calm_link(at);
     flitsim_spoil_mac(at, MAC_DELAYED, MAC_WINDOW_FLITS - 1);
     flitsim_send_short_request(at, COMPLY_DELAY_MAC, 1, MAC_OF_CACHEMEM, MAC_WINDOW_FLITS - 1);
     expect_recovery(at);
     flitsim_test_sleep(at, SETTLE_PS);
     flitsim_spoil_mac(at, MAC_DELAYED, MAC_WINDOW_FLITS);
     store_in_vain(at, IDE_MAC_MISSING);
-    flitsim_stay_awake(at);
+    flitsim_calm_link(at);
     flitsim_send_short_request(at, COMPLY_DELAY_MAC, 1, MAC_OF_CACHEMEM, MAC_WINDOW_FLITS);
     load_in_vain(at, IDE_MAC_MISSING);
 }
@@ -100,7 +101,7 @@ static void delay_mac(struct station *at)
 
 static void tamper(struct station *at, enum link_fault fault, enum ide_error error)
 {
-    flitsim_stay_awake(at);
+    flitsim_calm_link(at);
     flitsim_tamper(at, fault);
     store_in_vain(at, error);
 }
@@ -130,34 +131,36 @@ static const struct compliance_test tests[] = {
     { "security.ide-wrong-key", "CXL 2.0 14.11.3.5.1", .setup = SETUP,
       .steps =
           "The port changes to a key that the device does not have, and the host stores a line.",
-      .pass = FINDS_MISMATCH, .flaws = "ide-unlogged", .needs = flitsim_needs_ide,
+      .pass = FINDS_MISMATCH, .flaws = "ide-unlogged", .needs = flitsim_needs_ide_memory,
       .run = use_wrong_key },
     { "security.ide-misplaced-mac", "CXL 2.0 14.11.3.5.2", .setup = SETUP,
       .steps = "The port puts a MAC in the midst of an epoch. After a reset the device does, as "
                "the DOE asks.",
       .pass = "Each receiver logs an unexpected MAC, and the link works again after a reset.",
-      .flaws = "ide-one-code ignore-injection", .needs = flitsim_needs_ide, .run = insert_mac },
+      .flaws = "ide-one-code ignore-injection", .needs = flitsim_needs_ide_memory,
+      .run = insert_mac },
     { "security.ide-missing-mac", "CXL 2.0 14.11.3.5.3", .setup = SETUP,
       .steps = "The port leaves out the MAC of an epoch. After a reset the device does, as the DOE "
                "asks.",
       .pass = "Each receiver logs a missing MAC, and the link works again after a reset." CONTAINED,
-      .flaws = "ide-one-code ide-no-containment", .needs = flitsim_needs_ide, .run = delete_mac },
+      .flaws = "ide-one-code ide-no-containment", .needs = flitsim_needs_ide_memory,
+      .run = delete_mac },
     { "security.ide-late-mac", "CXL 2.0 14.11.3.5.2", .setup = SETUP,
       .steps = "Each end delays the MAC of a full epoch by 5 flits, and then by 6.",
       .pass = "A delay of 5 does no harm. For one of 6 the receiver logs a missing MAC.",
-      .flaws = "ide-one-code", .needs = flitsim_needs_ide, .run = delay_mac },
+      .flaws = "ide-one-code", .needs = flitsim_needs_ide_memory, .run = delay_mac },
     { "security.ide-altered-flit", "CXL 2.0 11.1.4", .setup = SETUP,
       .steps = "One bit in the flits of a store is flipped, and the CRC is made good.",
       .pass = FINDS_MISMATCH, .flaws = "ide-no-containment ide-unlogged",
-      .needs = flitsim_needs_ide, .run = alter_flit },
+      .needs = flitsim_needs_ide_memory, .run = alter_flit },
     { "security.ide-replayed-flit", "CXL 2.0 11.1.4", .setup = SETUP,
       .steps = "A flit of a store gives way to a copy of the one before.", .pass = FINDS_MISMATCH,
-      .flaws = "ide-unlogged", .needs = flitsim_needs_ide, .run = replay_flit },
+      .flaws = "ide-unlogged", .needs = flitsim_needs_ide_memory, .run = replay_flit },
     { "security.ide-dropped-flit", "CXL 2.0 11.1.4", .setup = SETUP,
       .steps = "A flit of a store is taken out, so that the link layer notices nothing.",
       .pass = "The device logs a MAC mismatch, or an unexpected IDE.TMAC if the epoch had no other "
               "flit. It works again after a reset.",
-      .flaws = "ide-unlogged", .needs = flitsim_needs_ide, .run = drop_flit },
+      .flaws = "ide-unlogged", .needs = flitsim_needs_ide_memory, .run = drop_flit },
 };
 
 const struct test_list flitsim_ide_errors_tests = TEST_LIST(tests);

@@ -1,5 +1,7 @@
 /* IDE while nothing is wrong. An analyser has no keys, so it can only count flits. */
+#include "comply/exercise.h"
 #include "comply/ide_tools.h"
+#include "comply/link_station.h"
 #include "comply/memory_device.h"
 #include "comply/test_control.h"
 
@@ -29,6 +31,11 @@ static void load_a_line(struct station *at)
     expect_no_error(at);
 }
 
+static bool has_memory(const struct subject *subject)
+{
+    return flitsim_needs_memory(subject) == NULL;
+}
+
 /* Epochs */
 
 /* The device's flits so far. */
@@ -55,7 +62,8 @@ static struct epochs begin_counting(struct station *at)
         .refresh_flits = flitsim_test_read(at, AT_DEVICE, IDE_REFRESH_SET),
     };
 
-    flitsim_test_sleep(at, SETTLE_PS);
+    flitsim_watch(at, SEEN(SEEN_FLIT));
+    flitsim_await_quiet(at);
     flitsim_watch(at, SEEN(SEEN_FLIT));
     return epochs;
 }
@@ -99,7 +107,7 @@ static void count_control_flit(struct station *at, struct epochs *epochs, uint64
 /* Once the link is at rest again. */
 static void count_epochs(struct station *at, struct epochs *epochs)
 {
-    flitsim_test_sleep(at, SETTLE_PS);
+    flitsim_await_quiet(at);
     FOR_EACH_SIGHTING (seen, at) {
         if (seen->direction != UP || seen->flit.protocol != FLIT_OF_CACHEMEM)
             continue;
@@ -134,13 +142,22 @@ static void run_in_mode(struct station *at)
                          flitsim_test_read(at, AT_DEVICE, IDE_CAPABLE) & needed, needed);
     flitsim_expect_field(at, AT_DEVICE, IDE_RECEIVE_STATE, active_states[mode]);
     flitsim_expect_field(at, AT_DEVICE, IDE_TRANSMIT_STATE, active_states[mode]);
-    flitsim_stay_awake(at);
+    flitsim_calm_link(at);
+
+    struct exercise *exercise = flitsim_needs_cache_engine(&at->subject) == NULL
+                                    ? flitsim_exercise_new(at, ALGORITHM_1A, TEST_ON_CACHE)
+                                    : NULL;
+
     flitsim_send_short_request(at, COMPLY_DELAY_MAC, 1, MAC_OF_CACHEMEM, 0);
 
     struct epochs epochs = begin_counting(at);
 
-    load_a_line(at);
-    flitsim_expect_memory(at, LINES, flitsim_fill_memory(at, LINES));
+    if (has_memory(&at->subject)) {
+        load_a_line(at);
+        flitsim_expect_memory(at, LINES, flitsim_fill_memory(at, LINES));
+    }
+    if (exercise != NULL)
+        flitsim_exercise_run(at, exercise, true);
     count_epochs(at, &epochs);
     expect_some(at, "a full epoch", epochs.full);
     expect_no_error(at);
@@ -148,7 +165,7 @@ static void run_in_mode(struct station *at)
 
 static void end_early(struct station *at)
 {
-    flitsim_stay_awake(at);
+    flitsim_calm_link(at);
 
     struct epochs epochs = begin_counting(at);
 
@@ -164,7 +181,7 @@ static void end_early(struct station *at)
 
 static void refresh_keys(struct station *at)
 {
-    flitsim_stay_awake(at);
+    flitsim_calm_link(at);
 
     struct epochs epochs = begin_counting(at);
 
@@ -204,51 +221,57 @@ static void look_for_plaintext(struct station *at)
     expect_some(at, "flits from the device", flits[UP]);
 }
 
+static const char *needs_mode(const struct subject *subject, enum ide_mode mode, const char *name)
+{
+    const char *needed = flitsim_needs_ide(subject);
+
+    if (needed != NULL || subject->link->config.ide != mode)
+        return needed != NULL ? needed : name;
+    return has_memory(subject) ? NULL : flitsim_needs_cache_engine(subject);
+}
+
 static const char *needs_containment(const struct subject *subject)
 {
-    return flitsim_needs_ide(subject) == NULL && subject->link->config.ide != IDE_CONTAINMENT
-               ? "IDE in containment mode"
-               : flitsim_needs_ide(subject);
+    return needs_mode(subject, IDE_CONTAINMENT, "IDE in containment mode");
 }
 
 static const char *needs_skid(const struct subject *subject)
 {
-    return flitsim_needs_ide(subject) == NULL && subject->link->config.ide != IDE_SKID
-               ? "IDE in skid mode"
-               : flitsim_needs_ide(subject);
+    return needs_mode(subject, IDE_SKID, "IDE in skid mode");
 }
 
 #define MODE_STEPS                                                                              \
     "Software reads the IDE registers, and has the device fill one epoch. The host stores and " \
-    "loads 128 lines."
+    "loads 128 lines of its memory, and it runs algorithm 1a on its cache, as far as it has "   \
+    "those."
 
 static const struct compliance_test tests[] = {
     { "security.ide-containment", "CXL 2.0 14.11.3.1",
-      .setup = "A device with CXL.mem, and IDE in containment mode.", .steps = MODE_STEPS,
+      .setup = "A device with IDE in containment mode.", .steps = MODE_STEPS,
       .pass = "The registers show that mode, and each epoch of 5 flits gets its MAC in time. The "
               "data is intact, and neither end logs an IDE error.",
       .flaws = "ide-no-containment ide-wrong-epoch", .needs = needs_containment,
       .run = run_in_mode },
-    { "security.ide-skid", "CXL 2.0 14.11.3.2",
-      .setup = "A device with CXL.mem, and IDE in skid mode.", .steps = MODE_STEPS,
+    { "security.ide-skid", "CXL 2.0 14.11.3.2", .setup = "A device with IDE in skid mode.",
+      .steps = MODE_STEPS,
       .pass = "The registers show that mode, and each epoch of 128 flits gets its MAC in time. The "
               "data is intact, and neither end logs an IDE error.",
       .flaws = "ide-wrong-epoch", .needs = needs_skid, .run = run_in_mode },
     { "security.ide-ciphertext", "CXL 2.0 11.1.3", .setup = "A device with CXL.mem and IDE.",
       .steps = "The host stores and loads 8 lines of random data.",
       .pass = "No flit of any protocol shows 8 bytes of that data.", .flaws = "ide-leak",
-      .needs = flitsim_needs_ide, .run = look_for_plaintext },
+      .needs = flitsim_needs_ide_memory, .run = look_for_plaintext },
     { "security.ide-key-refresh", "CXL 2.0 14.11.3.3", .setup = "A device with CXL.mem and IDE.",
       .steps =
           "Twice, the host stores 32 lines, changes the keys of both directions, and loads them.",
       .pass = "The device sends IDE.Start, and as many IDE.Idle flits as its register says. The "
               "data is intact, and neither end logs an IDE error.",
-      .flaws = "ide-lose-key", .needs = flitsim_needs_ide, .run = refresh_keys },
+      .flaws = "ide-lose-key", .needs = flitsim_needs_ide_memory, .run = refresh_keys },
     { "security.ide-early-mac", "CXL 2.0 14.11.3.4", .setup = "A device with CXL.mem and IDE.",
       .steps = "The host stores and loads from 1 to 5 lines at a time.",
       .pass = "The device ends each short epoch with IDE.TMAC, and as many IDE.Idle flits as its "
               "register says. Neither end logs an IDE error.",
-      .flaws = "ide-no-idles", .needs = flitsim_needs_ide, .run = end_early },
+      .flaws = "ide-no-idles", .needs = flitsim_needs_ide_memory, .run = end_early },
 };
 
 const struct test_list flitsim_ide_traffic_tests = TEST_LIST(tests);

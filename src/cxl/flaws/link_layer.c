@@ -61,7 +61,27 @@ static bool stop_at_tlp(struct wire_filter *filter, struct wire_flit *flit)
 
 WIRE_FLAW(no_idle_after_tlp, .outbound = stop_at_tlp)
 
+#define UNCHECKED_CRC_BITS 3U
+
+static bool overlook_low_bits(struct wire_filter *filter, struct wire_flit *flit)
+{
+    const struct link *link = flitsim_flawed_port(filter)->link;
+
+    if (!link->shape.bytes || flitsim_wire_protocol(flit) != FLIT_OF_CACHEMEM)
+        return true;
+    for (unsigned bits = 0; bits <= UNCHECKED_CRC_BITS; bits++) {
+        flit->bytes[FLIT_PAYLOAD_BYTES] ^= (uint8_t)bits;
+        if (flitsim_flit_intact(flit->bytes, link->crc16))
+            break;
+        flit->bytes[FLIT_PAYLOAD_BYTES] ^= (uint8_t)bits;
+    }
+    return true;
+}
+
+WIRE_FLAW(short_crc, .inbound = overlook_low_bits)
+
 static const struct fitted_flaw flaws[] = {
+    WIRE_ROW("short-crc", short_crc, "checks only 14 bits of each flit's CRC"),
     WIRE_ROW("strict-init-param", strict_init_param,
              "logs an error for reserved bits in INIT.Param"),
     WIRE_ROW("four-frames", four_frames,

@@ -61,6 +61,12 @@ static void truncate_epoch(struct ide_stream *stream, uint8_t mac[MAC_BYTES])
     flitsim_epoch_end(&stream->epoch, mac);
 }
 
+/* The protocol flits since the first of that many full epochs ended. */
+static unsigned flits_since(const struct ide_stream *stream, unsigned full_epochs)
+{
+    return (full_epochs - 1) * stream->epoch_flits + stream->epoch.flits;
+}
+
 /* Sending */
 
 void flitsim_ide_inject(struct ide_sender *sender, enum mac_fault fault, unsigned delay_flits)
@@ -91,7 +97,8 @@ static void fill_mac_slot(struct ide_sender *sender, struct flit_record *flit)
             leave_slot_empty(flit);
         return;
     }
-    if (sender->fault == MAC_DELAYED && sender->delay_flits > 0) {
+    if (sender->fault == MAC_DELAYED &&
+        flits_since(&sender->stream, sender->macs_due) < sender->delay_flits) {
         leave_slot_empty(flit);
         return;
     }
@@ -111,7 +118,6 @@ void flitsim_ide_protect(struct ide *ide, struct flit_record *flit)
 
     if (flitsim_flit_has_mac(flit->bytes, flit->all_data))
         fill_mac_slot(sender, flit);
-    sender->delay_flits -= sender->delay_flits > 0 && sender->macs_due > 0;
     flitsim_epoch_encrypt(epoch, flit->bytes, flit->all_data);
     if (epoch->flits < sender->stream.epoch_flits)
         return;
@@ -210,11 +216,8 @@ static enum ide_error take_mac(struct ide_receiver *receiver, const uint8_t *mac
 
 static bool is_last_chance_for_mac(const struct ide_receiver *receiver)
 {
-    const struct ide_stream *stream = &receiver->stream;
-
     return receiver->full_count > 0 &&
-           (receiver->full_count - 1) * stream->epoch_flits + stream->epoch.flits + 1 >=
-               MAC_WINDOW_FLITS;
+           flits_since(&receiver->stream, receiver->full_count) + 1 >= MAC_WINDOW_FLITS;
 }
 
 enum ide_error flitsim_ide_take_protocol(struct ide_receiver *receiver,

@@ -52,7 +52,7 @@ struct ide_sender {
     uint8_t macs[2][MAC_BYTES];
 
     enum mac_fault fault;
-    unsigned delay_flits; /* that are still to go ahead of the MAC */
+    unsigned delay_flits; /* that go ahead of a delayed MAC */
 };
 
 /* What a receiver has made of an epoch, and cannot trust yet. */

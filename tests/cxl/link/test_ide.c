@@ -343,6 +343,29 @@ TEST(a_receiver_holds_flits_to_their_order)
     }
 }
 
+TEST(nothing_is_lost_to_macs_that_are_as_late_as_they_may_be)
+{
+    for (size_t i = 0; i < COUNT_OF(secure_modes); i++) {
+        struct link_config config = config_with(secure_modes[i]);
+        struct flex *flex = flex_ready(&config, true);
+        struct random random = { i };
+
+        for (unsigned round = 0; round < 400; round++) {
+            struct port *port = &flex->link->ports[round % DIRECTION_COUNT];
+
+            flitsim_ide_inject(&port->ide->sender, MAC_DELAYED,
+                               (unsigned)flitsim_random_below(&random, MAC_WINDOW_FLITS));
+            send_some(flex, &random, 6);
+            flex_run_for(flex, flitsim_random_below(&random, 60 * NS));
+            if (round % 50 == 0)
+                flitsim_link_rekey(flex->link);
+        }
+        flex_finish(flex);
+        assert_int_equal(ide_errors(flex->link), 0);
+        flex_free(flex);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -356,6 +379,7 @@ int main(void)
         cmocka_unit_test(containment_delivers_nothing_with_a_flipped_bit),
         cmocka_unit_test(skid_delivers_altered_data_before_it_knows),
         cmocka_unit_test(a_receiver_holds_flits_to_their_order),
+        cmocka_unit_test(nothing_is_lost_to_macs_that_are_as_late_as_they_may_be),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

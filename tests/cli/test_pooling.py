@@ -317,7 +317,7 @@ class PowerLoss(CommandTest):
 
 
 class QualityOfService(CommandTest):
-    def rates(self, qos, outstanding, **keys):
+    def rates(self, qos, outstanding, media="ddr5-4800", **keys):
         """In GB/s, of hosts that each keep that many requests open on a logical device."""
         loads = {
             f"w{i}": {"agent": f"h{i}", "target": f"mem.ld{i}", "outstanding": count, **keys}
@@ -325,7 +325,7 @@ class QualityOfService(CommandTest):
         }
         for load in loads.values():
             load.update(duration="80us", warmup="20us")
-        device = {"kind": "type3", "logical_devices": len(loads), "qos": qos}
+        device = {"kind": "type3", "logical_devices": len(loads), "qos": qos, "media": media}
         result = self.simulate(rack({"mem": device}, loads, hosts=len(loads)))
         return [it["gb_per_s"] for it in result["workloads"].values()]
 
@@ -349,3 +349,10 @@ class QualityOfService(CommandTest):
         for limit, read_share in product((2, 10), ("100%", "0%")):
             qos = {"limits": [f"{limit}GB/s", "none"]}
             self.assert_near(self.rates(qos, [256, 1], read_share=read_share)[0], limit, 0.2)
+
+    def test_a_limit_leaves_the_others_all_of_the_link(self):
+        def second(qos):
+            room = {"optimal": 4096, "moderate": 4096, "severe": 4096}
+            return self.rates({**room, **qos}, [1, 1024], "ideal", read_share="67%")[1]
+
+        self.assert_near(second({"limits": ["2GB/s", "none"]}), second({}), 0.02)

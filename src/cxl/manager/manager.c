@@ -44,8 +44,8 @@ static bool share_out(const struct managed_port *port, size_t count)
 }
 
 /* A device compares a limit with the requests that are open, and those that it has answered within
- * its history. The basis is what the link could fill that time with. */
-static bool set_limits(const struct managed_port *port, size_t count, uint64_t link_bytes_per_s)
+ * its history. The basis is what the link could fill that time with, both ways. */
+static bool set_limits(const struct managed_port *port, size_t count, uint64_t most_bytes_per_s)
 {
     const uint64_t *limits = port->plan->limits_bytes_per_s;
     struct fm_message message;
@@ -53,7 +53,7 @@ static bool set_limits(const struct managed_port *port, size_t count, uint64_t l
 
     flitsim_fm_begin(&message, FM_REQUEST, FM_SET_QOS_LIMITS, count);
     for (size_t ld = 0; ld < count; ld++) {
-        uint64_t fraction = (limits[ld] * WHOLE_FRACTION + link_bytes_per_s / 2) / link_bytes_per_s;
+        uint64_t fraction = (limits[ld] * WHOLE_FRACTION + most_bytes_per_s / 2) / most_bytes_per_s;
 
         has_limits |= limits[ld] != 0;
         message.payload[ld] =
@@ -69,7 +69,7 @@ static bool set_limits(const struct managed_port *port, size_t count, uint64_t l
     uint8_t control[QOS_CONTROL_BYTES];
     uint64_t history_ps =
         HISTORY_INTERVALS * flitsim_payload_get(message.payload, QOS_COLLECTION_NS) * NS;
-    double basis = (double)link_bytes_per_s / LINE_BYTES * (double)history_ps / (double)SECOND;
+    double basis = (double)most_bytes_per_s / LINE_BYTES * (double)history_ps / (double)SECOND;
 
     memcpy(control, message.payload, sizeof(control));
     flitsim_payload_set(control, QOS_TELEMETRY, TELEMETRY_OF_EGRESS);
@@ -112,7 +112,7 @@ static bool set_up_device(const struct managed_port *port)
 
     uint64_t bytes_per_s = link_bytes_per_s(port);
 
-    return bytes_per_s > 0 && share_out(port, count) && set_limits(port, count, bytes_per_s);
+    return bytes_per_s > 0 && share_out(port, count) && set_limits(port, count, 2 * bytes_per_s);
 }
 
 /* After a failure it tries again when the link next comes up. */

@@ -4,7 +4,9 @@
 #include "report/table.h"
 
 #define LINK_TIMEOUT_PS SECOND
-#define HELD_PS (10 * US) /* in reset, or without power */
+#define RESETPREP_TIMEOUT_PS SECOND
+#define PHASE_TIMEOUT_PS (150 * SECOND) /* the longest that a port can be told to wait */
+#define HELD_PS (10 * US)               /* in reset, or without power */
 
 static struct slot *slot_of(const struct station *at)
 {
@@ -152,6 +154,33 @@ struct pm_message flitsim_ask(struct station *at, const char *name, struct pm_me
                                             flitsim_time_figure((double)timeout_ps / NS).text),
                           "%s", mishaps[question.request.result]);
     return question.request.message;
+}
+
+void flitsim_prepare_reset(struct station *at)
+{
+    struct pm_message response =
+        flitsim_ask(at, "RESETPREP", flitsim_pm_reset_prep(PM_TO_RESET), RESETPREP_TIMEOUT_PS);
+
+    flitsim_expect_value(at, "the response's ResetType", flitsim_pm_get(&response, PM_RESET_TYPE),
+                         PM_TO_RESET);
+}
+
+void flitsim_run_gpf_phase(struct station *at, unsigned number, bool after_error)
+{
+    const char *name = flitsim_test_text(at, "phase %u of GPF", number);
+    struct pm_message request = flitsim_pm_message(PM_GPF);
+
+    flitsim_pm_set(&request, PM_POWER_FAILS, 1);
+    flitsim_pm_set(&request, PM_FLUSH_CACHES, number == 1);
+    flitsim_pm_set(&request, PM_PHASE1_ERROR, after_error);
+    flitsim_pm_set(&request, PM_PHASE, number);
+
+    struct pm_message response = flitsim_ask(at, name, request, PHASE_TIMEOUT_PS);
+
+    flitsim_expect_value(at, flitsim_test_text(at, "Phase, in the response to %s,", name),
+                         flitsim_pm_get(&response, PM_PHASE), number);
+    if (number == 1)
+        flitsim_expect_value(at, "Phase 1 Error", flitsim_pm_get(&response, PM_PHASE1_ERROR), 0);
 }
 
 bool flitsim_seen_pm_message(const struct sighting *seen, struct pm_message *message)

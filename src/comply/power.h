@@ -40,6 +40,11 @@ void flitsim_pull(struct station *at, bool is_out);
 struct pm_message flitsim_ask(struct station *at, const char *name, struct pm_message request,
                               uint64_t timeout_ps);
 
+/* These check the response too. A GPF says that power is about to fail, and has caches flushed in
+ * phase 1. */
+void flitsim_prepare_reset(struct station *at);
+void flitsim_run_gpf_phase(struct station *at, unsigned number, bool after_error);
+
 /* Whether that is a power-management message; and if so, which. */
 bool flitsim_seen_pm_message(const struct sighting *seen, struct pm_message *message);
 

@@ -29,6 +29,7 @@
     X(register_writes)   \
     /* reset */          \
     X(resets)            \
+    X(write_backs)       \
     X(flush)             \
     X(flr_during_test)   \
     /* ras */            \

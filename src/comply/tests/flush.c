@@ -3,32 +3,12 @@
 #include "comply/power.h"
 
 #define LINES 64U
-#define PHASE_TIMEOUT_PS (150 * SECOND) /* the longest that a port can be told to wait */
 #define QUIET_PS (20 * US)
-
-/* Power is about to fail. */
-static void run_phase(struct station *at, unsigned number, bool after_error)
-{
-    const char *name = flitsim_test_text(at, "phase %u of GPF", number);
-    struct pm_message request = flitsim_pm_message(PM_GPF);
-
-    flitsim_pm_set(&request, PM_POWER_FAILS, 1);
-    flitsim_pm_set(&request, PM_FLUSH_CACHES, number == 1);
-    flitsim_pm_set(&request, PM_PHASE1_ERROR, after_error);
-    flitsim_pm_set(&request, PM_PHASE, number);
-
-    struct pm_message response = flitsim_ask(at, name, request, PHASE_TIMEOUT_PS);
-
-    flitsim_expect_value(at, flitsim_test_text(at, "Phase, in the response to %s,", name),
-                         flitsim_pm_get(&response, PM_PHASE), number);
-    if (number == 1)
-        flitsim_expect_value(at, "Phase 1 Error", flitsim_pm_get(&response, PM_PHASE1_ERROR), 0);
-}
 
 static void run_phases(struct station *at, bool with_error)
 {
-    run_phase(at, 1, false);
-    run_phase(at, 2, with_error);
+    flitsim_run_gpf_phase(at, 1, false);
+    flitsim_run_gpf_phase(at, 2, with_error);
 }
 
 /* A link shows no more of its partner's power state than that it is silent. */
@@ -55,17 +35,17 @@ static void both_phases(struct station *at)
     bool has_memory = flitsim_needs_memory(&at->subject) == NULL;
     uint64_t fill = has_memory ? flitsim_fill_memory(at, LINES) : 0;
 
-    run_phase(at, 1, false);
+    flitsim_run_gpf_phase(at, 1, false);
     if (has_memory)
         flitsim_expect_memory(at, LINES, fill);
-    run_phase(at, 2, false);
+    flitsim_run_gpf_phase(at, 2, false);
     expect_silence(at);
     flitsim_reset_subject(at, RESET_WARM, WITHOUT_WARNING);
 }
 
 static void phase_2_alone(struct station *at)
 {
-    run_phase(at, 2, false);
+    flitsim_run_gpf_phase(at, 2, false);
 }
 
 /* Persistent memory */
@@ -133,7 +113,7 @@ static const struct compliance_test tests[] = {
       .setup = "A CXL 2.0 device with persistent memory, in a root port.",
       .steps =
           "Store random data in a persistent line. Run both phases, and cut the power at once.",
-      .pass = "After the next boot the data is there.", .flaws = "skip-gpf-drain",
+      .pass = "After the next boot the data is there.", .flaws = "hollow-answers",
       .needs = needs_persistence, .run = saves_data },
     { "reset.gpf-dirty-shutdown", "CXL 2.0 9.8",
       .setup = "A CXL 2.0 device with persistent memory, in a root port.",

@@ -5,7 +5,6 @@
 #include "comply/power.h"
 
 #define LINES 32U
-#define RESETPREP_TIMEOUT_PS SECOND
 #define MOST_STRIKE_DELAY_PS (4 * US)
 
 static bool has_memory(const struct station *at)
@@ -21,20 +20,11 @@ static void expect_to_work(struct station *at)
 
 /* With a warning */
 
-static void prepare(struct station *at, enum pm_reset_type type)
-{
-    struct pm_message response =
-        flitsim_ask(at, "RESETPREP", flitsim_pm_reset_prep(type), RESETPREP_TIMEOUT_PS);
-
-    flitsim_expect_value(at, "the response's ResetType", flitsim_pm_get(&response, PM_RESET_TYPE),
-                         type);
-}
-
 static void reset_in_order(struct station *at, enum reset_kind kind, unsigned kept)
 {
     struct marks marks = flitsim_mark_registers(at);
 
-    prepare(at, PM_TO_RESET);
+    flitsim_prepare_reset(at);
     flitsim_reset_subject(at, kind, WITHOUT_WARNING);
     flitsim_expect_marks(at, &marks, kept);
     expect_to_work(at);

@@ -1,4 +1,6 @@
 /* Devices that take a reset, or the messages before one, in the wrong way. */
+#include "cxl/device/controls.h"
+#include "cxl/device/engine.h"
 #include "cxl/flaws/meddler.h"
 
 #define RANGE_DELAY_PS (2 * SECOND)
@@ -49,6 +51,34 @@ static bool answer_unless_stuck(struct meddler *meddler, struct tlp *tlp)
 {
     (void)tlp;
     return meddler->note != STUCK;
+}
+
+/* Each becomes a PMREQ, which the device answers at once. The note is the opcode that it had. */
+static bool disguise_request(struct meddler *meddler, struct tlp *tlp)
+{
+    struct pm_message message;
+
+    if (is_pm(tlp, PM_RESETPREP, &message) || is_pm(tlp, PM_GPF, &message)) {
+        meddler->note = flitsim_pm_get(&message, PM_OPCODE);
+        flitsim_pm_set(&message, PM_OPCODE, PM_PMREQ);
+        flitsim_pm_pack(&message, tlp->payload);
+    }
+    return true;
+}
+
+/* The host returns no credit for a GPF. */
+static bool disguise_response(struct meddler *meddler, struct tlp *tlp)
+{
+    struct device_controls *controls = meddler->function->hooks.part;
+    struct pm_message message;
+
+    if (meddler->note != 0 && is_pm(tlp, PM_PMREQ, &message)) {
+        flitsim_pm_set(&message, PM_OPCODE, meddler->note);
+        flitsim_pm_pack(&message, tlp->payload);
+        controls->power->credits += meddler->note == PM_GPF;
+        meddler->note = 0;
+    }
+    return true;
 }
 
 /* Registers */
@@ -149,18 +179,6 @@ static bool want_phase_1(struct meddler *meddler, struct tlp *tlp)
     return meddler->note == 1 || before == 1;
 }
 
-/* It does the work of phase 1 again, and answers as if it had been asked for that. */
-static bool mistake_phase(struct meddler *meddler, struct tlp *tlp)
-{
-    (void)want_phase_1(meddler, tlp);
-    return make_phase_1(meddler, tlp);
-}
-
-static bool restore_phase(struct meddler *meddler, struct tlp *tlp)
-{
-    return replace_in_gpf(tlp, PM_PHASE, meddler->note);
-}
-
 struct alarm {
     struct timer timer;
     struct function *function;
@@ -190,6 +208,22 @@ static bool stay_awake(struct meddler *meddler, struct tlp *tlp)
     return true;
 }
 
+static void complete_at_once(void *part, bool clear_memory)
+{
+    struct device_controls *controls = part;
+
+    (void)clear_memory;
+    flitsim_engine_abort(controls);
+    flitsim_function_end_cxl_reset(controls->function, false);
+}
+
+static bool fit_hasty_reset(struct function *function)
+{
+    function->hooks.start_cxl_reset = complete_at_once;
+    return true;
+}
+
+MEDDLER(fit_hollow_answers, .inbound = disguise_request, .outbound = disguise_response)
 MEDDLER(fit_ignore_resetprep, .inbound = drop_resetprep)
 MEDDLER(fit_ignore_turn_off, .inbound = drop_turn_off)
 MEDDLER(fit_need_resetprep, .inbound = hear_warning, .outbound = answer_unless_stuck,
@@ -201,7 +235,6 @@ MEDDLER(fit_flr_clears, .inbound = clear_on_flr)
 MEDDLER(fit_ignore_clear, .inbound = drop_clear_bit)
 MEDDLER(fit_wrong_phase, .outbound = make_phase_1)
 MEDDLER(fit_need_phase_1, .inbound = want_phase_1)
-MEDDLER(fit_skip_drain, .inbound = mistake_phase, .outbound = restore_phase)
 MEDDLER(fit_stay_awake, .outbound = stay_awake)
 MEDDLER(fit_ignore_error, .inbound = drop_error_bit)
 
@@ -210,6 +243,9 @@ static const struct fitted_flaw flaws[] = {
       fit_ignore_resetprep },
     { { "ignore-turn-off", "never answers PME_Turn_Off", IN_CXL_DEVICE, false },
       fit_ignore_turn_off },
+    { { "hollow-answers", "answers RESETPREP and GPF at once, and does nothing else", IN_CXL_DEVICE,
+        false },
+      fit_hollow_answers },
     { { "need-resetprep", "answers nothing once its link has gone down without RESETPREP",
         IN_CXL_DEVICE, false },
       fit_need_resetprep },
@@ -226,13 +262,14 @@ static const struct fitted_flaw flaws[] = {
     { { "ignore-memory-clear", "keeps its memory in a CXL Reset that is to clear it", IN_TYPE2_OR_3,
         false },
       fit_ignore_clear },
+    { { "hasty-cxl-reset", "completes a CXL Reset without writing its cache back",
+        IN_TYPE1 | IN_TYPE2, false },
+      fit_hasty_reset },
     { { "wrong-gpf-phase", "answers phase 2 of GPF as phase 1", IN_CXL_DEVICE, false },
       fit_wrong_phase },
     { { "need-gpf-phase-1", "ignores phase 2 of GPF unless phase 1 came before", IN_CXL_DEVICE,
         false },
       fit_need_phase_1 },
-    { { "skip-gpf-drain", "answers phase 2 of GPF without draining its buffer", IN_TYPE3, false },
-      fit_skip_drain },
     { { "stay-awake", "interrupts 5 us after it has answered phase 2 of GPF", IN_CXL_DEVICE,
         false },
       fit_stay_awake },

@@ -76,8 +76,10 @@ static enum exit_status run_flaws(const struct arguments *arguments)
 {
     struct json_object *result = flaws_as_json();
     flitsim_error *error = NULL;
-    enum flitsim_status status = cli_report(arguments, result, write_flaws, &error);
+    enum flitsim_status status = cli_check_output(arguments, &error);
 
+    if (status == FLITSIM_OK)
+        status = cli_report(arguments, result, write_flaws, &error);
     json_object_put(result);
     return status == FLITSIM_OK ? EXIT_WELL : cli_report_error(status, error);
 }

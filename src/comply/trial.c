@@ -141,12 +141,17 @@ static void run_test(struct task *task, void *context)
     end_task(at);
 }
 
-/* Marks the subject's link, and all that switches join it with. */
+/* Marks the links from a device up to its host; and for a switch, all that hang together with it.
+ */
 static void find_links(const struct trial *trial, bool *is_joined, bool *is_powered)
 {
     const struct scenario *scenario = trial->subject.scenario;
-    bool has_grown = trial->subject.slot != NULL;
+    const struct slot_spec *slot = trial->subject.slot;
+    bool has_grown = trial->subject.spec->kind == COMPONENT_SWITCH;
 
+    for (; !has_grown && slot != NULL;
+         slot = slot->parent != NO_INDEX ? &scenario->slots[slot->parent] : NULL)
+        is_powered[slot->link] = true;
     while (has_grown) {
         has_grown = false;
         for (size_t i = 0; i < scenario->link_count; i++) {

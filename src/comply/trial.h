@@ -1,5 +1,5 @@
-/* One test of one subject, in a system that is booted for it. Only the links that hang together
- * with the subject's are powered. */
+/* One test of one subject, in a system that is booted for it. Only the links that it needs are
+ * powered. */
 #ifndef FLITSIM_COMPLY_TRIAL_H
 #define FLITSIM_COMPLY_TRIAL_H
 

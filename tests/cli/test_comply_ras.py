@@ -2,8 +2,6 @@
 
 from support import CommandTest
 
-AREAS = "--area", "ras", "--area", "security"
-
 
 def plugged(device, link):
     return {
@@ -14,8 +12,9 @@ def plugged(device, link):
 
 class OtherParts(CommandTest):
     def passed(self, scenario):
-        tests = self.json("comply", self.save(scenario), *AREAS)["tests"]
-        return {test["id"] for test in tests if test["result"] == "pass"}
+        path = self.save(scenario)
+        results = [self.json("comply", path, "--area", area) for area in ("ras", "security")]
+        return {test["id"] for it in results for test in it["tests"] if test["result"] == "pass"}
 
     def test_ide_is_tested_on_cxl_cache(self):
         for mode in "containment", "skid":

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "comply/host_side.h"
 #include "cxl/firmware/commands.h"
 
 #define BACKGROUND_TIMEOUT_PS (100 * SECOND)
@@ -15,7 +16,8 @@ void flitsim_expect_command(struct station *at, const char *what, enum command_o
 
     at->firmware->result = IO_DONE;
 
-    uint16_t seen = flitsim_run_command(at->firmware, opcode, payload->bytes, &payload->size_bytes);
+    uint16_t seen =
+        flitsim_run_command(at->firmware, (uint16_t)opcode, payload->bytes, &payload->size_bytes);
 
     if (seen == RETURN_STARTED)
         seen = flitsim_await_background(at->firmware, BACKGROUND_TIMEOUT_PS);
@@ -31,8 +33,7 @@ struct sample flitsim_sample(struct station *at, uint64_t number)
 {
     struct sample sample = { flitsim_subject_line(at, number), number * LINE_BYTES, { 0 } };
 
-    for (size_t i = 0; i < LINE_BYTES; i += WORD_BYTES)
-        flitsim_store_le64(sample.data + i, flitsim_random_next(at->random));
+    flitsim_random_line(at, sample.data);
     return sample;
 }
 

@@ -69,7 +69,7 @@ static void spoil_both_ways(struct station *at, enum mac_fault fault, enum mac_i
     flitsim_spoil_mac(at, fault, 0);
     store_in_vain(at, error);
     flitsim_calm_link(at);
-    flitsim_send_short_request(at, COMPLY_UNEXPECTED_MAC, injection, MAC_OF_CACHEMEM, 0);
+    flitsim_send_short_request(at, COMPLY_UNEXPECTED_MAC, (uint8_t)injection, MAC_OF_CACHEMEM, 0);
     load_in_vain(at, error);
 }
 

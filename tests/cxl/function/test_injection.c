@@ -151,9 +151,8 @@ static void count_wrong_bits(struct link_tap *tap, const struct wire_flit *flit)
     flitsim_flit_seal(good, own->crc16);
     if (flit->direction == UP && flitsim_wire_protocol(flit) == FLIT_OF_CACHEMEM &&
         memcmp(good, bytes, FLIT_BYTES) != 0)
-        own->bits[own->count++ % COUNT_OF(own->bits)] =
-            (uint64_t)(__builtin_popcount(good[64] ^ bytes[64]) +
-                       __builtin_popcount(good[65] ^ bytes[65]));
+        own->bits[own->count++ % COUNT_OF(own->bits)] = (uint64_t)__builtin_popcount(
+            flitsim_load_le32(good + 62) ^ flitsim_load_le32(bytes + 62));
 }
 
 SITE_TEST(as_many_bits_of_as_many_crcs_are_flipped_as_asked, SECURE("skid"))

@@ -45,7 +45,6 @@ void flitsim_start_thread(struct station *at, void (*body)(struct station *at, v
     struct thread *thread = flitsim_test_allocate(at, sizeof(*thread));
 
     *thread = (struct thread){ *at, body, context };
-    thread->station.firmware = NULL;
     flitsim_task_start(&system_of(at)->tasks, run_thread, thread);
 }
 

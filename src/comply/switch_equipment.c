@@ -33,26 +33,3 @@ uint16_t flitsim_fm_ask_device(struct station *at, uint8_t port, struct fm_messa
 
     return leave_channel(at, channel, flitsim_fm_call_device(channel, port, NO_LD, message));
 }
-
-struct companion {
-    struct station station;
-    void (*program)(struct station *at, void *context);
-    void *context;
-};
-
-static void accompany(struct task *task, void *context)
-{
-    struct companion *companion = context;
-
-    companion->station.task = task;
-    companion->program(&companion->station, companion->context);
-}
-
-void flitsim_run_alongside(struct station *at, void (*program)(struct station *at, void *context),
-                           void *context)
-{
-    struct companion *companion = flitsim_test_allocate(at, sizeof(*companion));
-
-    *companion = (struct companion){ *at, program, context };
-    flitsim_task_start(&at->trial->system->tasks, accompany, companion);
-}

@@ -18,10 +18,6 @@ uint16_t flitsim_fm_ask(struct station *at, struct fm_message *message);
 /* The same through a tunnel, for the device at a port. */
 uint16_t flitsim_fm_ask_device(struct station *at, uint8_t port, struct fm_message *message);
 
-/* Starts another program in the host, with a copy of the station. It may only load and store. */
-void flitsim_run_alongside(struct station *at, void (*program)(struct station *at, void *context),
-                           void *context);
-
 /* The software (switch_software.c) */
 
 /* What is bound to a vPPB at boot, and has come up. */

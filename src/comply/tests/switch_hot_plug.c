@@ -1,4 +1,5 @@
 /* Devices that a fabric manager takes from a host, and gives to one. */
+#include "comply/host_side.h"
 #include "comply/switch_station.h"
 
 #define LOADERS 16U
@@ -161,7 +162,7 @@ static void remove_in_use(struct station *at, struct branches branches, struct b
 
     mark_all(branches);
     for (size_t i = 0; i < LOADERS; i++) {
-        flitsim_run_alongside(chosen->at, load_until_gone, &loaders);
+        flitsim_start_thread(chosen->at, load_until_gone, &loaders);
         flitsim_test_sleep(at, flitsim_random_below(at->random, 100 * NS));
     }
     unbind(at, chosen);

@@ -236,6 +236,7 @@ struct metadata flitsim_access_with_metadata(struct station *at, uint64_t addres
     flitsim_port_add_filter(&system_of(at)->links[top->link]->ports[DOWN], &exerciser->filter);
     flitsim_core_do(at, &host_of(at)->host->memory, write ? OP_STORE_UNCACHED : OP_LOAD_UNCACHED,
                     address, WHOLE_LINE, data);
+    flitsim_expect_line(at, address, WHOLE_LINE, data, (const uint8_t[LINE_BYTES]){ 0 });
     exerciser->is_done = true;
     return exerciser->received;
 }

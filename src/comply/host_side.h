@@ -62,7 +62,8 @@ struct metadata {
     unsigned value;
 };
 
-/* Reads or writes a line of a Type 3 device with that metadata, and gives the response's. */
+/* Reads or writes a line of zeros in a Type 3 device with that metadata, and gives the response's.
+ */
 struct metadata flitsim_access_with_metadata(struct station *at, uint64_t address, bool write,
                                              struct metadata sent);
 

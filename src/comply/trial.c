@@ -166,6 +166,20 @@ static void find_links(const struct trial *trial, bool *is_joined, bool *is_powe
     }
 }
 
+/* The tests are to find the faults. A host without a snoop filter would wait for caches that have
+ * no power. */
+static void prepare_domains(struct system *system, const bool *is_powered)
+{
+    for (size_t i = 0; i < system->scenario->component_count; i++) {
+        const struct component *part = &system->components[i];
+
+        if (part->socket != NULL)
+            part->socket->domain->monitor.is_silent = true;
+        if (part->attachment != NULL && !is_powered[system->scenario->components[i].link])
+            flitsim_domain_spare_cache(part->attachment);
+    }
+}
+
 static bool prepare(struct system *system, void *context)
 {
     struct trial *trial = context;
@@ -181,11 +195,10 @@ static bool prepare(struct system *system, void *context)
               trial->stations != NULL;
 
     flitsim_stop_genz_managers(system);
-    for (size_t i = 0; i < scenario->component_count; i++)
-        if (system->components[i].socket != NULL)
-            system->components[i].socket->domain->monitor.is_silent = true;
-    if (ok)
+    if (ok) {
         find_links(trial, is_joined, is_powered);
+        prepare_domains(system, is_powered);
+    }
     for (size_t i = 0; ok && i < scenario->link_count; i++) {
         flitsim_link_hold(system->links[i], HOLD_CUT, !is_powered[i]);
         if (!is_powered[i])

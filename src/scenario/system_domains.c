@@ -80,7 +80,12 @@ bool flitsim_system_plug_accelerator(struct system *system, size_t index, struct
     if (device->accelerator == NULL)
         return false;
     device->attachment = flitsim_domain_add_device(socket, root_port, device->accelerator->agent);
-    return device->attachment != NULL;
+    if (device->attachment == NULL)
+        return false;
+    if (spec->slot != NO_INDEX &&
+        !(flitsim_slot_protocols(system->scenario, spec->slot) & PROTOCOL_CACHE))
+        flitsim_domain_spare_cache(device->attachment);
+    return true;
 }
 
 /* A core is built when it is first used. */

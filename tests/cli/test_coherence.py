@@ -64,6 +64,20 @@ class Examples(CommandTest):
 
 
 class Stress(CommandTest):
+    def test_a_host_without_a_filter_snoops_no_device_without_cxl_cache(self):
+        components = {
+            "cpu": {"kind": "host", "snoop_filter": "none"},
+            "gpu": {"kind": "type2", "protocols": ["io", "mem"]},
+        }
+        result = self.simulate(
+            {
+                "components": components,
+                "links": {"slot": {"ends": ["cpu", "gpu"]}},
+                "workloads": {"load": {"agent": "cpu.core0", "target": "cpu", "requests": 100}},
+            }
+        )
+        self.assertEqual(result["workloads"]["load"]["requests"], 100)
+
     def test_it_ends_clean_with_one_digest_on_bytes_or_not(self):
         for memory in "cpu0", "mem", "gpu0":
             for filtered in True, False:

@@ -116,6 +116,12 @@ struct agent *flitsim_domain_add_core(struct socket *socket, const char *name,
 
 /* Running */
 
+/* No snoop could reach that cache, so it gets none until it asks for a line. */
+static inline void flitsim_domain_spare_cache(const struct attachment *cache)
+{
+    cache->socket->domain->active_caches &= ~(UINT64_C(1) << cache->number);
+}
+
 /* NULL if no memory has the address. */
 const struct memory_range *flitsim_domain_range(const struct domain *domain, uint64_t address);
 

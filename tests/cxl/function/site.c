@@ -32,12 +32,13 @@ void run_on_site(const char *scenario, void (*body)(struct site *site))
     struct visit visit = {
         .site = { system, firmware, system->slots[0].port,
                   flitsim_device_in(&system->slots[0])->controls->function,
-                  firmware->setup.region.base },
+                  .base = firmware->setup.region.base },
         .body = body,
     };
 
     assert_true(firmware->configured);
     firmware->handlers = (struct firmware_handlers){ 0 };
+    visit.site.device_hooks = visit.site.device->hooks;
     visit.site.root->hooks = visit.site.device->hooks = (struct function_hooks){ 0 };
     flitsim_task_start(&system->tasks, pay_visit, &visit);
     flitsim_clock_run(&system->sim.clock, NEVER, UINT64_MAX);

@@ -13,7 +13,8 @@ struct site {
     struct firmware *firmware;
     struct function *root;
     struct function *device;
-    uint64_t base; /* of the device's memory */
+    uint64_t base;                      /* of the device's memory */
+    struct function_hooks device_hooks; /* that it had */
 };
 
 #define PAIR(host, device, link)                                           \

@@ -158,9 +158,14 @@ static void run_probes(struct station *at, struct probe *probes, size_t count)
         flitsim_journey_begin(&probes[i].access.journey, now_ps);
         flitsim_submit(memory, &probes[i].access);
     }
-    if (!flitsim_task_wait(at->task, &batch.over, now_ps + MEMORY_TIMEOUT_PS))
-        flitsim_test_fail(at, "a response to each request",
-                          "a time-out, with %zu of %zu unanswered", batch.open, count);
+    /* A slow memory has more time for as long as it answers. */
+    for (size_t open = count;
+         !flitsim_task_wait(at->task, &batch.over, flitsim_test_now(at) + MEMORY_TIMEOUT_PS) &&
+         batch.open > 0;
+         open = batch.open)
+        if (batch.open == open)
+            flitsim_test_fail(at, "a response to each request",
+                              "a time-out, with %zu of %zu unanswered", batch.open, count);
 }
 
 uint64_t flitsim_subject_line(const struct station *at, uint64_t number)

@@ -28,7 +28,9 @@ enum compliance_status flitsim_try_request(struct station *at, enum compliance_c
     if (flitsim_bits_get(object->bits, COMPLY_CODE) != code)
         flitsim_test_fail(at, response, "one with code %" PRIX64 "h",
                           flitsim_bits_get(object->bits, COMPLY_CODE));
-    return code == COMPLY_STATUS ? COMPLY_SUCCESS : flitsim_bits_get(object->bits, COMPLY_RESULT);
+    return code == COMPLY_STATUS
+               ? COMPLY_SUCCESS
+               : (enum compliance_status)flitsim_bits_get(object->bits, COMPLY_RESULT);
 }
 
 void flitsim_send_request(struct station *at, enum compliance_code code, struct doe_object *object)

@@ -76,7 +76,7 @@ class Stress(CommandTest):
                 "workloads": {"load": {"agent": "cpu.core0", "target": "cpu", "requests": 100}},
             }
         )
-        self.assertEqual(result["workloads"]["load"]["requests"], 100)
+        self.assertEqual(result["workloads"]["load"]["reads"], 100)
 
     def test_it_ends_clean_with_one_digest_on_bytes_or_not(self):
         for memory in "cpu0", "mem", "gpu0":

@@ -94,13 +94,14 @@ static void clean_evictions(struct station *at)
              { NO_BYTES, WRITE_BY_MEM_WR, .required = SET(RD_OWN, CLEAN_EVICT_NO_DATA, RD_CURR) });
 }
 
+/* A store asks anew if a small snoop filter has taken the line meanwhile. */
 static void upgrades(struct station *at)
 {
     TRY_EACH(at,
              { SOME_BYTES, WRITE_BY_DIRTY_EVICT, OWN_BY_RD_ANY, VERIFY_BY_RD_CURR,
-               SET(RD_ANY, DIRTY_EVICT, RD_CURR), SET(RD_OWN_NO_DATA) },
+               SET(RD_ANY, DIRTY_EVICT, RD_CURR), SET(RD_OWN_NO_DATA, RD_OWN) },
              { SOME_BYTES, WRITE_BY_DIRTY_EVICT, OWN_BY_RD_ANY, VERIFY_BY_RD_SHARED,
-               SET(RD_ANY, DIRTY_EVICT, RD_SHARED), SET(RD_OWN_NO_DATA) | CLEAN_EVICTIONS },
+               SET(RD_ANY, DIRTY_EVICT, RD_SHARED), SET(RD_OWN_NO_DATA, RD_OWN) | CLEAN_EVICTIONS },
              { WHOLE_LINES, WRITE_BY_DIRTY_EVICT, OWN_BY_RD_OWN_NO_DATA,
                .required = SET(RD_OWN_NO_DATA, DIRTY_EVICT, RD_CURR) });
 }

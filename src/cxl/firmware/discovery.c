@@ -137,6 +137,12 @@ static void walk_device_array(struct firmware *firmware, enum link_end end, uint
     }
 }
 
+/* A field of any entry, by its name in the first. */
+static uint64_t located(uint64_t entry, unsigned field)
+{
+    return part(entry, FIELD(REG_BIT(field) - REG_BIT(LOCATOR_BAR), FIELD_WIDTH(field)));
+}
+
 static void walk_locator(struct firmware *firmware, enum link_end end)
 {
     const struct known_function *known = &firmware->ends[end];
@@ -145,10 +151,9 @@ static void walk_locator(struct firmware *firmware, enum link_end end)
     unsigned first = REG_OFFSET(LOCATOR_BAR);
 
     for (unsigned i = 0; first + i * LOCATOR_ENTRY_BYTES < length && may_go_on(&walk, i); i++) {
-        unsigned shift = FIELD(8 * i * LOCATOR_ENTRY_BYTES, 0U);
-        uint64_t kind = flitsim_field_read(firmware, end, LOCATOR_KIND + shift);
-        uint64_t base = known->bar0 + flitsim_field_read(firmware, end, LOCATOR_OFFSET + shift) *
-                                          COMPONENT_SPACE_BYTES;
+        uint64_t entry = read_two_dws(&walk, first + i * LOCATOR_ENTRY_BYTES);
+        uint64_t kind = located(entry, LOCATOR_KIND);
+        uint64_t base = known->bar0 + located(entry, LOCATOR_OFFSET) * COMPONENT_SPACE_BYTES;
 
         if (kind == LOCATED_COMPONENT && !flitsim_has_block(firmware, end, REGS_RCRB))
             walk_component(firmware, end, base);

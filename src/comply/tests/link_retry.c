@@ -120,6 +120,7 @@ static void expect_replay(struct station *at, const struct loss *loss)
                                         [IS_OVER] = "another flit after the RETRY.Ack" };
 
     flitsim_await_quiet(at);
+    flitsim_jam(at, NULL, NULL);
     if (!loss->is_replayed)
         flitsim_test_fail(at, "a RETRY.Ack and the lost flit again", "%s", seen[loss->stage]);
     flitsim_expect_no_state(at, NULL);
@@ -143,6 +144,7 @@ static void replay(struct station *at)
 
     flitsim_await_quiet(at);
     loss = (struct loss){ .bit = loss.bit };
+    flitsim_jam(at, lose_one, &loss);
     flitsim_expect_memory(at, LINES, fill);
     expect_replay(at, &loss);
 }

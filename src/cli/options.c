@@ -39,6 +39,10 @@ const struct option_info cli_options[OPTION_COUNT] = {
     [OPTION_JSON] = { "--json", "FILE|-", "write the result as JSON; with -, print nothing else" },
 };
 
+/* Of any other option the last counts. Whoever repeats one of these expects both to. */
+#define CHOICES \
+    (TAKES(OPTION_AREA) | TAKES(OPTION_TEST) | TAKES(OPTION_DEVICE) | TAKES(OPTION_FLAW))
+
 /* What getopt_long() returns. The leading '-' asks for operands in their turn, whatever
  * POSIXLY_CORRECT says, and the ':' for no messages. */
 #define SHORT_OPTIONS "-:h"
@@ -84,6 +88,9 @@ static enum flitsim_status take_option(struct arguments *arguments, int id, cons
         return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, "%s lacks its value; write %s %s",
                             option->name, option->name, option->value);
     }
+    if (arguments->values[id] != NULL && (TAKES(id) & CHOICES))
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                            "%s is given twice; run the command once for each", option->name);
     arguments->values[id] = value;
     if (id == OPTION_SET)
         arguments->settings[arguments->setting_count++] = value;

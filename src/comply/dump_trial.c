@@ -1,6 +1,6 @@
 /* One test of one function in a dump. */
 #include "comply/dump.h"
-#include "comply/inspection.h"
+#include "comply/equipment/inspection.h"
 #include "comply/trial.h"
 
 struct dump_inspection {

@@ -1,6 +1,6 @@
 #include "comply/trial.h"
 
-#include "comply/genz_exerciser.h"
+#include "comply/equipment/genz_exerciser.h"
 
 /* For the boot, and for a test. No part that works needs a tenth of it. */
 #define EVENT_BUDGET 4000000U

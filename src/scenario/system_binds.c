@@ -2,8 +2,6 @@
  * memory. The host's part in those is here too: it stops the programs that use what goes. */
 #include "scenario/job.h"
 
-#define ONLINE_TIMEOUT_PS SECOND
-
 static const struct link_spec *link_of(const struct slot *slot)
 {
     return &slot->system->scenario->links[slot->spec->link];
@@ -185,7 +183,7 @@ static const char *clear(struct task *task, const struct slot *slot)
 /* A host that is down finds it when it next boots. */
 static const char *await_online(struct task *task, struct slot *slot)
 {
-    uint64_t until_ps = flitsim_now(&slot->system->sim) + ONLINE_TIMEOUT_PS;
+    uint64_t until_ps = flitsim_now(&slot->system->sim) + LINK_TIMEOUT_PS;
 
     while (slot->is_arriving && slot->firmware->top->link_active)
         if (!flitsim_task_wait(task, &slot->news, until_ps))

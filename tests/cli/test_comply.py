@@ -57,6 +57,10 @@ class Suite(CommandTest):
                 self.assertTrue(any("time-out" in words for words in seen), seen)
         self.json("comply", self.save(scenario), "--device", "mem0", "--area", "registers")
 
+    def test_the_slowest_training_is_waited_for(self):
+        self.json("comply", "switch", "--set", "links.to-far.train_time=1s", "--device", "far",
+                  "--area", "reset")
+
 
 class Choice(CommandTest):
     def test_by_area_and_by_test_in_any_letter_case(self):
@@ -79,6 +83,7 @@ class Choice(CommandTest):
             "--area phi": "unknown area 'phi'; did you mean 'phy'?",
             "--test nothing": "unknown test 'nothing'; see 'flitsim comply --list'",
             f"--area phy --test {READ_BACK}": "is not in the area 'phy'",
+            "--area phy --area ras": "--area is given twice",
             "--iterations 0": "give a whole number from 1, or 'forever'",
             "--device acel": "there is no device 'acel'; did you mean 'accel'?",
             "--flaw hung": "unknown flaw 'hung'; did you mean 'hang'?",

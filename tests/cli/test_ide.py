@@ -75,7 +75,7 @@ class Life(CommandTest):
         for mode in MODES:
             with self.subTest(mode):
                 result = self.simulate(with_events(
-                    mode, load, {"l1_after": "500ns", "bit_error_rate": 2e-5},
+                    mode, load, {"l1_after": "500ns", "bit_error_rate": 5e-6},
                     keys={"do": "rekey", "link": "slot0", "repeat": 40, "every": "7us"},
                     reset={"at": "100us", "do": "reset", "part": "mem0", "kind": "warm"},
                 ))

@@ -1,7 +1,7 @@
 /* Memory that the device may not use, or not in the way that it did. */
 #include <inttypes.h>
 
-#include "comply/exercise.h"
+#include "comply/equipment/exercise.h"
 #include "cxl/coherence/encoding.h"
 
 /* A host gives out its addresses from 0 on. */

@@ -1,7 +1,7 @@
 /* How an ARB/MUX makes its link layers active, and shares the link between them. */
 #include <inttypes.h>
 
-#include "comply/link_station.h"
+#include "comply/equipment/link_station.h"
 #include "report/table.h"
 
 #define LINES 256U

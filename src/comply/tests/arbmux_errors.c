@@ -1,5 +1,5 @@
 /* What an ARB/MUX does with an ALMP that is damaged or out of place. */
-#include "comply/link_station.h"
+#include "comply/equipment/link_station.h"
 
 #define COPY_BITS (UINT64_C(8) * ALMP_BYTES)
 #define ALMP_BITS (ALMP_COPIES * COPY_BITS)

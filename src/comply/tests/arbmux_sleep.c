@@ -1,5 +1,5 @@
 /* How an ARB/MUX goes into L1 and L2, and leaves L1. */
-#include "comply/link_station.h"
+#include "comply/equipment/link_station.h"
 
 /* How long a device may stay idle before it asks for L1, beyond what its data sheet says. */
 #define L1_PATIENCE_PS MS

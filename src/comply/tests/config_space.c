@@ -2,7 +2,7 @@
  * the same form. Places and values are the specification's, and owe nothing to cxl/regs. */
 #include <inttypes.h>
 
-#include "comply/dvsecs.h"
+#include "comply/equipment/dvsecs.h"
 
 /* In DVSEC 0, and in DVSEC 7. */
 #define CACHE_CAPABLE SPEC_FIELD("Cache_Capable", 0x0A, 0, 1)

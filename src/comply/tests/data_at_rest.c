@@ -1,6 +1,6 @@
 /* How a memory device erases and locks its data. */
-#include "comply/memory_device.h"
-#include "comply/power.h"
+#include "comply/equipment/memory_device.h"
+#include "comply/equipment/power.h"
 
 struct passphrase {
     uint8_t bytes[PASSPHRASE_BYTES];

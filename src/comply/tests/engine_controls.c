@@ -1,7 +1,7 @@
 /* What software can do to a device's test engine, and what it can learn from it. */
 #include <inttypes.h>
 
-#include "comply/exercise.h"
+#include "comply/equipment/exercise.h"
 #include "cxl/coherence/encoding.h"
 
 /* After this many times what a loop has taken, the device has stopped if it is going to. */

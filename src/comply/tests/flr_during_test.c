@@ -1,5 +1,5 @@
 /* A Function Level Reset of a device that is at work. */
-#include "comply/exercise.h"
+#include "comply/equipment/exercise.h"
 
 #define LOOPS 36U
 #define FLR_PS (100 * MS)

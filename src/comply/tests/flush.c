@@ -1,6 +1,6 @@
 /* The Global Persistent Flush (CXL 2.0 section 9.8). */
-#include "comply/memory_device.h"
-#include "comply/power.h"
+#include "comply/equipment/memory_device.h"
+#include "comply/equipment/power.h"
 
 #define LINES 64U
 #define QUIET_PS (20 * US)

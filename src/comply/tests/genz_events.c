@@ -1,7 +1,7 @@
 /* The Unsolicited Events of a Gen-Z component. The exerciser is its managers. */
 #include <inttypes.h>
 
-#include "comply/genz_station.h"
+#include "comply/equipment/genz_station.h"
 
 #define SOURCE "Gen-Z Unsolicited Events and Acknowledgments"
 #define ROUNDS 4U

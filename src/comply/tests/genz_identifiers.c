@@ -1,5 +1,5 @@
 /* The identifiers of a Gen-Z component: its UUIDs, its CIDs and its SID. */
-#include "comply/genz_station.h"
+#include "comply/equipment/genz_station.h"
 
 #define SOURCE "Gen-Z Identifiers"
 #define RELAYED_PACKETS 16U

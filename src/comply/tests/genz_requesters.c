@@ -1,7 +1,7 @@
 /* What a Gen-Z requester makes of acknowledgments. The exerciser is its memory. */
 #include <inttypes.h>
 
-#include "comply/genz_station.h"
+#include "comply/equipment/genz_station.h"
 
 #define SOURCE "Gen-Z Unsolicited Events and Acknowledgments"
 #define RNR_NAKS 4U

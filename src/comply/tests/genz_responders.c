@@ -1,7 +1,7 @@
 /* How a Gen-Z component acknowledges requests. */
 #include <inttypes.h>
 
-#include "comply/genz_station.h"
+#include "comply/equipment/genz_station.h"
 
 #define SOURCE "Gen-Z Unsolicited Events and Acknowledgments"
 #define ROUNDS 16U

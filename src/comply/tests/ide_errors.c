@@ -1,11 +1,11 @@
 /* What IDE makes of traffic that is wrong. An error ends the secure traffic until a reset, which
  * the logs outlast. */
-#include "comply/error_logs.h"
-#include "comply/ide_tools.h"
-#include "comply/link_station.h"
-#include "comply/memory_device.h"
-#include "comply/power.h"
-#include "comply/test_control.h"
+#include "comply/equipment/error_logs.h"
+#include "comply/equipment/ide_tools.h"
+#include "comply/equipment/link_station.h"
+#include "comply/equipment/memory_device.h"
+#include "comply/equipment/power.h"
+#include "comply/equipment/test_control.h"
 
 #define LINES 16U
 #define SETTLE_PS (20 * US)

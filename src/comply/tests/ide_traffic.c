@@ -1,9 +1,9 @@
 /* IDE while nothing is wrong. An analyser has no keys, so it can only count flits. */
-#include "comply/exercise.h"
-#include "comply/ide_tools.h"
-#include "comply/link_station.h"
-#include "comply/memory_device.h"
-#include "comply/test_control.h"
+#include "comply/equipment/exercise.h"
+#include "comply/equipment/ide_tools.h"
+#include "comply/equipment/link_station.h"
+#include "comply/equipment/memory_device.h"
+#include "comply/equipment/test_control.h"
 
 #define LINES 128U
 #define SETTLE_PS (5 * US)

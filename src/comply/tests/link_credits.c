@@ -1,7 +1,7 @@
 /* The credits of CXL.mem, as an analyser counts them. */
 #include <inttypes.h>
 
-#include "comply/link_station.h"
+#include "comply/equipment/link_station.h"
 
 #define LINES 256U
 

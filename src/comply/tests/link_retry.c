@@ -1,5 +1,5 @@
 /* How the link layer of CXL.cache and CXL.mem starts, and how it retries. */
-#include "comply/link_station.h"
+#include "comply/equipment/link_station.h"
 #include "cxl/link/retry.h"
 
 #define LINES 64U

@@ -1,7 +1,7 @@
 /* The host's writes, metadata and algorithms in a device's memory, and the credits of all that. */
 #include <inttypes.h>
 
-#include "comply/exercise.h"
+#include "comply/equipment/exercise.h"
 
 #define LINES 8U
 #define SETS 2U

@@ -1,7 +1,7 @@
 /* Algorithm 1a with each choice of opcodes in the configuration register (CXL 2.0 table 268). */
 #include <inttypes.h>
 
-#include "comply/exercise.h"
+#include "comply/equipment/exercise.h"
 #include "cxl/coherence/events.h"
 #include "cxl/coherence/table.h"
 

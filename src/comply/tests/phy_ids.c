@@ -1,5 +1,5 @@
 /* The protocol IDs before flits, and errors in them. */
-#include "comply/link_station.h"
+#include "comply/equipment/link_station.h"
 
 #define BIT_OF(error) (1U << ((error)-FIRST_CORRECTABLE))
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "comply/link_station.h"
+#include "comply/equipment/link_station.h"
 
 #define STREAM (SEEN(SEEN_FLIT) | SEEN(SEEN_STREAM_SET))
 

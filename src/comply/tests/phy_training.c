@@ -1,5 +1,5 @@
 /* What a link trains to: its rate, and its version of CXL. */
-#include "comply/link_station.h"
+#include "comply/equipment/link_station.h"
 
 #define LINES 64U
 

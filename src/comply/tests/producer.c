@@ -1,7 +1,7 @@
 /* Producers and consumers: what one side has written is there when the other hears of it. */
 #include <inttypes.h>
 
-#include "comply/exercise.h"
+#include "comply/equipment/exercise.h"
 
 #define ITERATIONS 40U
 #define LINES 4U

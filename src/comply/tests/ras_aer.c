@@ -1,6 +1,6 @@
 /* Advanced Error Reporting, and the errors of CXL.io. */
-#include "comply/error_logs.h"
-#include "comply/test_control.h"
+#include "comply/equipment/error_logs.h"
+#include "comply/equipment/test_control.h"
 
 #define AER_ID 1U
 #define MOST_CAPABILITIES ((CONFIG_SPACE_BYTES - FIRST_EXTENDED_OFFSET) / DW_BYTES)

@@ -1,8 +1,8 @@
 /* Poison on CXL.mem: how it is logged, kept and listed. */
 #include <inttypes.h>
 
-#include "comply/error_logs.h"
-#include "comply/memory_device.h"
+#include "comply/equipment/error_logs.h"
+#include "comply/equipment/memory_device.h"
 
 #define LINES 64U
 

@@ -1,8 +1,8 @@
 /* Errors of the link layers, and poison on CXL.cache, while there is traffic. */
-#include "comply/error_logs.h"
-#include "comply/exercise.h"
-#include "comply/link_station.h"
-#include "comply/memory_device.h"
+#include "comply/equipment/error_logs.h"
+#include "comply/equipment/exercise.h"
+#include "comply/equipment/link_station.h"
+#include "comply/equipment/memory_device.h"
 
 #define ROUNDS 3U
 #define FLIPPED_BITS 2U

@@ -1,8 +1,8 @@
 /* Viral: what raises it, what it holds back, and what ends it. */
-#include "comply/error_logs.h"
-#include "comply/memory_device.h"
-#include "comply/power.h"
-#include "comply/test_control.h"
+#include "comply/equipment/error_logs.h"
+#include "comply/equipment/memory_device.h"
+#include "comply/equipment/power.h"
+#include "comply/equipment/test_control.h"
 
 #define SETTLE_PS (50 * US)
 

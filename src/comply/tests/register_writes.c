@@ -1,5 +1,5 @@
 /* How registers take writes: locks, commits, masks, and what sticks. */
-#include "comply/power.h"
+#include "comply/equipment/power.h"
 
 #define COMMIT_TIMEOUT_PS (10 * MS)
 #define RESET_SHOWS_PS (100 * US)

@@ -1,8 +1,8 @@
 /* Each kind of reset, and a device that is pulled (CXL 2.0 sections 9.2 to 9.7 and 9.9). */
 #include <inttypes.h>
 
-#include "comply/memory_device.h"
-#include "comply/power.h"
+#include "comply/equipment/memory_device.h"
+#include "comply/equipment/power.h"
 
 #define LINES 32U
 #define MOST_STRIKE_DELAY_PS (4 * US)

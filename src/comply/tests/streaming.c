@@ -1,7 +1,7 @@
 /* Algorithms 1a and 1b, in which the device and the host's cores write the same lines. */
 #include <inttypes.h>
 
-#include "comply/exercise.h"
+#include "comply/equipment/exercise.h"
 #include "cxl/coherence/events.h"
 
 static void contend_and_copy(struct station *at, struct exercise *exercise)

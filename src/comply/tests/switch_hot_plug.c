@@ -1,6 +1,6 @@
 /* Devices that a fabric manager takes from a host, and gives to one. */
-#include "comply/host_side.h"
-#include "comply/switch_station.h"
+#include "comply/equipment/host_side.h"
+#include "comply/equipment/switch_station.h"
 
 #define LOADERS 16U
 

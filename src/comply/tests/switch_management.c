@@ -1,5 +1,5 @@
 /* What a switch says of itself, to its fabric manager and to a host; and its tunnels. */
-#include "comply/switch_station.h"
+#include "comply/equipment/switch_station.h"
 
 static void expect_in(struct station *at, const char *name, const char *whose, const uint8_t *bytes,
                       unsigned field, uint64_t expected)

@@ -1,6 +1,6 @@
 /* How far a reset reaches in a switch. */
-#include "comply/power.h"
-#include "comply/switch_station.h"
+#include "comply/equipment/power.h"
+#include "comply/equipment/switch_station.h"
 
 #define LINES 8U
 

@@ -1,9 +1,9 @@
 /* Where a switch sends requests, errors and power-management messages, and where it must not. */
 #include <inttypes.h>
 
-#include "comply/error_logs.h"
-#include "comply/power.h"
-#include "comply/switch_station.h"
+#include "comply/equipment/error_logs.h"
+#include "comply/equipment/power.h"
+#include "comply/equipment/switch_station.h"
 
 #define LINES 32U
 #define SEEN_MEMORY (BRANCH_OWN | BRANCH_MEMORY | BRANCH_LEGIBLE)

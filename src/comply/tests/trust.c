@@ -1,5 +1,5 @@
 /* A device that its root port does not trust. */
-#include "comply/exercise.h"
+#include "comply/equipment/exercise.h"
 
 #define NO_TRUST 2U
 #define BOTH_PAGES 3U

@@ -1,7 +1,7 @@
 /* A device's cache, when it is told to empty that while it is at work (CXL 2.0 sections 9.3, 9.7
  * and 9.8). */
-#include "comply/exercise.h"
-#include "comply/power.h"
+#include "comply/equipment/exercise.h"
+#include "comply/equipment/power.h"
 #include "cxl/coherence/encoding.h"
 
 #define QUIET_PS (20 * US)

@@ -2,8 +2,7 @@
 #include "cxl/firmware/driver.h"
 
 #define RESETPREP_TIMEOUT_PS SECOND
-#define TURN_OFF_TIMEOUT_PS (10 * MS) /* the longest that PCIe recommends */
-#define LINK_TIMEOUT_PS SECOND
+#define TURN_OFF_TIMEOUT_PS (10 * MS)       /* the longest that PCIe recommends */
 #define CXL_RESET_TIMEOUT_PS (100 * SECOND) /* the longest that a device can ask for */
 
 struct warning {

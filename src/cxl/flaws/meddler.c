@@ -107,8 +107,8 @@ bool flitsim_sets_bit(const struct function *function, const struct tlp *request
 
 void flitsim_replace_field(struct tlp *tlp, unsigned field, uint32_t value)
 {
-    uint64_t dw = flitsim_load_le32(tlp->payload);
+    unsigned lsb = REG_BIT(field) % 32;
+    uint32_t mask = (uint32_t)(flitsim_ones(FIELD_WIDTH(field)) << lsb);
 
-    flitsim_bits_set(&dw, FIELD(REG_BIT(field) % 32, FIELD_WIDTH(field)), value);
-    flitsim_store_le32(tlp->payload, (uint32_t)dw);
+    flitsim_store_le32(tlp->payload, (flitsim_load_le32(tlp->payload) & ~mask) | value << lsb);
 }

@@ -10,6 +10,9 @@
 struct link;
 struct port;
 
+/* How long software waits for a link: twice the longest training that a scenario can ask for. */
+#define LINK_TIMEOUT_PS (2 * SECOND)
+
 struct port_status {
     bool present;  /* a partner is there and has power */
     bool up;       /* trained; it stays so in Recovery and in L1 */

@@ -1,6 +1,5 @@
 #include "cxl/manager/manager.h"
 
-#define LINK_TIMEOUT_PS SECOND
 #define MOST_FRACTION 255U
 #define WHOLE_FRACTION 256U
 #define HISTORY_INTERVALS 16U

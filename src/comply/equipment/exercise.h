@@ -4,9 +4,9 @@
 #ifndef FLITSIM_COMPLY_EXERCISE_H
 #define FLITSIM_COMPLY_EXERCISE_H
 
-#include "comply/host_side.h"
-#include "comply/referee.h"
-#include "comply/test_control.h"
+#include "comply/equipment/host_side.h"
+#include "comply/equipment/referee.h"
+#include "comply/equipment/test_control.h"
 #include "cxl/regs/test_program.h"
 
 #define EXERCISE_PAGES 2U

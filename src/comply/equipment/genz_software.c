@@ -2,7 +2,7 @@
  * sheet and its packets. */
 #include <stdio.h>
 
-#include "comply/genz_station.h"
+#include "comply/equipment/genz_station.h"
 
 #define POINTER_BITS 32U
 

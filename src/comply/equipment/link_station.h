@@ -2,8 +2,8 @@
 #ifndef FLITSIM_COMPLY_LINK_STATION_H
 #define FLITSIM_COMPLY_LINK_STATION_H
 
-#include "comply/jammer.h"
-#include "comply/power.h"
+#include "comply/equipment/jammer.h"
+#include "comply/equipment/power.h"
 #include "cxl/link/phy.h"
 
 #define GT_PER_S UINT64_C(1000000000)

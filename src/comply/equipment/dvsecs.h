@@ -2,7 +2,7 @@
 #ifndef FLITSIM_COMPLY_DVSECS_H
 #define FLITSIM_COMPLY_DVSECS_H
 
-#include "comply/inspection.h"
+#include "comply/equipment/inspection.h"
 
 #define PORT_TYPE SPEC_FIELD("Device/Port Type", 0x02, 4, 4)
 #define REVISION_OF_DVSEC SPEC_FIELD("DVSEC Revision", 0x04, 16, 4)

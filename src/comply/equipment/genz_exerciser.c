@@ -1,10 +1,10 @@
 /* The hardware around a Gen-Z subject. It sends and receives by the ports of the subject's peers,
  * which are cut off from those. */
-#include "comply/genz_exerciser.h"
+#include "comply/equipment/genz_exerciser.h"
 
 #include <inttypes.h>
 
-#include "comply/genz_station.h"
+#include "comply/equipment/genz_station.h"
 #include "genz/wire/opcodes.h"
 
 /* Up to twice this. The slowest switch takes a millisecond over each request. */

@@ -1,5 +1,5 @@
 /* What the tests of switches share, as a fabric manager and as software in the hosts. */
-#include "comply/switch_station.h"
+#include "comply/equipment/switch_station.h"
 
 #define MARK 0x5AU
 #define TRIED_LINES 8U

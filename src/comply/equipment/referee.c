@@ -1,8 +1,8 @@
-#include "comply/referee.h"
+#include "comply/equipment/referee.h"
 
 #include <inttypes.h>
 
-#include "comply/host_side.h"
+#include "comply/equipment/host_side.h"
 #include "cxl/coherence/encoding.h"
 #include "cxl/coherence/table.h"
 

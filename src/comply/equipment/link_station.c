@@ -1,4 +1,4 @@
-#include "comply/link_station.h"
+#include "comply/equipment/link_station.h"
 
 /* The analyser could not hold all the flits of a round trip on a much longer link. */
 #define LONGEST_HOP_PS (2 * US)
@@ -9,8 +9,6 @@
 /* It outlasts the timers that return credits and acknowledgments, and the wait for a SKP. */
 #define LEAST_QUIET_PS (20 * US)
 #define QUIET_HOPS 8U
-
-#define LINK_TIMEOUT_PS (2 * SECOND)
 
 #define BLOCK_BITS 128.0
 #define BLOCK_BITS_WITH_SYNC 130.0

@@ -1,4 +1,4 @@
-#include "comply/dvsecs.h"
+#include "comply/equipment/dvsecs.h"
 
 /* CXL 2.0 table 124, and each DVSEC's own section. */
 /* clang-format off */

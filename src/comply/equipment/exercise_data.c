@@ -1,7 +1,7 @@
 /* The host's side of an exercise: what its cores do to the lines, and what those must hold. */
 #include <inttypes.h>
 
-#include "comply/exercise.h"
+#include "comply/equipment/exercise.h"
 
 /* So that a device which hangs leaves the system idle. */
 #define MOST_CORE_STEPS 2000U

@@ -1,6 +1,6 @@
 /* What a test of a switch borrows from the system: the fabric manager's channel, and tasks in
  * the hosts. */
-#include "comply/switch_station.h"
+#include "comply/equipment/switch_station.h"
 #include "comply/trial.h"
 
 static struct fm_channel *enter_channel(struct station *at)

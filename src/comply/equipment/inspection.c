@@ -1,4 +1,4 @@
-#include "comply/inspection.h"
+#include "comply/equipment/inspection.h"
 
 #include <inttypes.h>
 #include <stdio.h>

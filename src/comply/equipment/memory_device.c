@@ -1,8 +1,8 @@
-#include "comply/memory_device.h"
+#include "comply/equipment/memory_device.h"
 
 #include <inttypes.h>
 
-#include "comply/host_side.h"
+#include "comply/equipment/host_side.h"
 #include "cxl/firmware/commands.h"
 
 #define BACKGROUND_TIMEOUT_PS (100 * SECOND)

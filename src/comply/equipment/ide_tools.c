@@ -1,6 +1,6 @@
-#include "comply/ide_tools.h"
+#include "comply/equipment/ide_tools.h"
 
-#include "comply/link_station.h"
+#include "comply/equipment/link_station.h"
 #include "comply/trial.h"
 
 static struct port *port_of(const struct station *at)

@@ -1,5 +1,5 @@
 /* The device's side of an exercise: what it is to run, and whether it has. */
-#include "comply/exercise.h"
+#include "comply/equipment/exercise.h"
 
 #include <inttypes.h>
 

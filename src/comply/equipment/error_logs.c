@@ -1,4 +1,4 @@
-#include "comply/error_logs.h"
+#include "comply/equipment/error_logs.h"
 
 #include <inttypes.h>
 

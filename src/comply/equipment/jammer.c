@@ -1,4 +1,4 @@
-#include "comply/jammer.h"
+#include "comply/equipment/jammer.h"
 
 #include "comply/trial.h"
 #include "cxl/link/internal.h"

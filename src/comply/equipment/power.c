@@ -1,9 +1,8 @@
-#include "comply/power.h"
+#include "comply/equipment/power.h"
 
 #include "comply/trial.h"
 #include "report/table.h"
 
-#define LINK_TIMEOUT_PS SECOND
 #define RESETPREP_TIMEOUT_PS SECOND
 #define PHASE_TIMEOUT_PS (150 * SECOND) /* the longest that a port can be told to wait */
 #define HELD_PS (10 * US)               /* in reset, or without power */

@@ -1,8 +1,8 @@
-#include "comply/host_side.h"
+#include "comply/equipment/host_side.h"
 
 #include <inttypes.h>
 
-#include "comply/error_logs.h"
+#include "comply/equipment/error_logs.h"
 #include "comply/trial.h"
 #include "report/table.h"
 

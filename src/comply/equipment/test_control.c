@@ -1,4 +1,4 @@
-#include "comply/test_control.h"
+#include "comply/equipment/test_control.h"
 
 #include <inttypes.h>
 

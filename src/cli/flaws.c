@@ -60,11 +60,10 @@ static struct figure kinds_of(const struct flaw *flaw)
     return kinds;
 }
 
-static void write_flaws(struct text *out, const struct json_object *result)
+static void write_flaws(struct text *out)
 {
     struct text rows = { 0 };
 
-    (void)result;
     flitsim_text_printf(&rows, "flaw\tin\twhat it does\n");
     for (size_t i = 0; flitsim_flaw(i) != NULL; i++)
         flitsim_text_printf(&rows, "%s\t%s\t%s\n", flitsim_flaw(i)->name,
@@ -76,12 +75,12 @@ static enum exit_status run_flaws(const struct arguments *arguments)
 {
     struct json_object *result = flaws_as_json();
     flitsim_error *error = NULL;
-    enum flitsim_status status = cli_check_output(arguments, &error);
+    enum flitsim_status status = cli_write_json(arguments, result, &error);
 
-    if (status == FLITSIM_OK)
-        status = cli_report(arguments, result, write_flaws, &error);
     json_object_put(result);
-    return status == FLITSIM_OK ? EXIT_WELL : cli_report_error(status, error);
+    if (status != FLITSIM_OK)
+        return cli_report_error(status, error);
+    return cli_json_only(arguments) ? EXIT_WELL : cli_print_page(write_flaws);
 }
 
 const struct command cli_flaws_command = {

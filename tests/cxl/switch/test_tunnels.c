@@ -174,14 +174,14 @@ TEST(wrong_allocations_change_nothing)
 
 /* Quality of service */
 
-/* The link carries 64 GB/s, which is 1,024 lines in a history of 1,024 ns. */
+/* The link carries 64 GB/s each way, which is 2,048 lines in a history of 1,024 ns. */
 TEST(the_manager_has_set_what_the_scenario_asks_for)
 {
     struct console *console = console_open(rack);
 
-    ASK_THROUGH(console, MANY, GET_CONTROL, "", SUCCESS, "01 0a 19 08 0004 40");
+    ASK_THROUGH(console, MANY, GET_CONTROL, "", SUCCESS, "01 0a 19 08 0008 40");
     ASK_THROUGH(console, MANY, GET_SHARES, "", SUCCESS, "7f 3f 19");
-    ASK_THROUGH(console, MANY, GET_LIMITS, "", SUCCESS, "40 ff 01");
+    ASK_THROUGH(console, MANY, GET_LIMITS, "", SUCCESS, "20 ff 01");
     console_close(console);
 }
 

@@ -56,9 +56,9 @@ static void ask_at_once(struct wire_filter *filter, enum ltssm_state state)
 {
     struct port *port = flitsim_flawed_port(filter);
 
-    FOR_EACH_LAYER(layer)
-    if (state == LTSSM_L0 && port->mux.layers[layer].vlsm.phase == PHASE_RESTING)
-        flitsim_vlsm_tell(port, layer, WANTS_ACTIVE, VLSM_ACTIVE);
+    FOR_EACH_LAYER (layer)
+        if (state == LTSSM_L0 && port->mux.layers[layer].vlsm.phase == PHASE_RESTING)
+            flitsim_vlsm_tell(port, layer, WANTS_ACTIVE, VLSM_ACTIVE);
 }
 
 WIRE_FLAW(speaks_first, .entered = ask_at_once)
@@ -95,8 +95,7 @@ static void resume_at_once(struct wire_filter *filter, enum ltssm_state state)
     struct wire_flaw *flaw = flitsim_wire_flaw(filter);
 
     flaw->memory = 0;
-    FOR_EACH_LAYER(layer)
-    {
+    FOR_EACH_LAYER (layer) {
         const struct vlsm *vlsm = &flaw->port->mux.layers[layer].vlsm;
 
         if (state != LTSSM_L0 || vlsm->phase != PHASE_SYNCING || vlsm->state != VLSM_ACTIVE)
@@ -111,8 +110,7 @@ static bool discard_status(struct wire_filter *filter, struct wire_flit *flit)
     struct wire_flaw *flaw = flitsim_wire_flaw(filter);
     struct almp_view almp = view_of(filter, flit);
 
-    FOR_EACH_LAYER(layer)
-    {
+    FOR_EACH_LAYER (layer) {
         if (almp.vlsm == &flaw->port->mux.layers[layer].vlsm && (flaw->memory >> layer & 1)) {
             flaw->memory ^= 1U << layer;
             return false;
@@ -149,9 +147,9 @@ static bool sleep_at_first(struct wire_filter *filter, struct wire_flit *flit)
     if (!is(&almp, false, VLSM_L1_0) || almp.vlsm->phase == PHASE_SYNCING)
         return true;
     for (struct port *port = link->ports; port < link->ports + DIRECTION_COUNT; port++)
-        FOR_EACH_LAYER(layer)
-    if (port->mux.layers[layer].vlsm.phase != PHASE_UNUSED)
-        port->mux.layers[layer].vlsm = (struct vlsm){ PHASE_RESTING, VLSM_L1_0, VLSM_L1_0 };
+        FOR_EACH_LAYER (layer)
+            if (port->mux.layers[layer].vlsm.phase != PHASE_UNUSED)
+                port->mux.layers[layer].vlsm = (struct vlsm){ PHASE_RESTING, VLSM_L1_0, VLSM_L1_0 };
     return false;
 }
 
@@ -249,8 +247,7 @@ WIRE_FLAW(trust_first_almp, .inbound = use_first_copy)
 
 static void take_new_snapshot(struct wire_filter *filter, enum ltssm_state state)
 {
-    FOR_EACH_LAYER(layer)
-    {
+    FOR_EACH_LAYER (layer) {
         struct vlsm *vlsm = &flitsim_flawed_port(filter)->mux.layers[layer].vlsm;
 
         if (state == LTSSM_RECOVERY && vlsm->phase == PHASE_SYNCING && vlsm->state == VLSM_ACTIVE)

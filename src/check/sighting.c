@@ -1,6 +1,28 @@
 #include "check/sighting.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+uint64_t flitsim_sighting_address(const struct sighting *seen)
+{
+    const struct message *message = &seen->message;
+
+    if (seen->kind == SEEN_TLP && flitsim_tlp_form(&seen->tlp.header) == FORM_MEMORY)
+        return flitsim_tlp_address(&seen->tlp.header);
+    if (seen->kind != SEEN_MESSAGE)
+        return NO_ADDRESS_SEEN;
+    switch (message->channel) {
+    case M2S_REQ:
+    case M2S_RWD:
+        return flitsim_m2s_address(message);
+    case D2H_REQ:
+        return flitsim_message_get(message, D2H_REQ_ADDR) << LINE_SHIFT;
+    case H2D_REQ:
+        return flitsim_message_get(message, H2D_REQ_ADDR) << LINE_SHIFT;
+    default:
+        return NO_ADDRESS_SEEN;
+    }
+}
 
 static void describe_flit(const struct sighting *seen, struct text *out)
 {
@@ -30,16 +52,28 @@ static const char *control_name(const uint64_t slot[2])
     return name != NULL ? name : "a reserved control flit";
 }
 
-/* Fields that are zero are left out. */
-static void describe_message(const struct message *message, struct text *out)
+static bool is_identifier(const char *field)
 {
-    const struct channel_info *channel = &flitsim_channels[message->channel];
+    return strcmp(field, "Tag") == 0 || strcmp(field, "CQID") == 0 || strcmp(field, "UQID") == 0;
+}
+
+/* Of the fields that are zero, only an identifier and the address are shown. */
+static void describe_message(const struct sighting *seen, struct text *out)
+{
+    const struct channel_info *channel = &flitsim_channels[seen->message.channel];
+    const char *opcode = flitsim_opcode_name(&seen->message);
 
     flitsim_text_printf(out, "%s", channel->name);
-    for (const struct named_field *field = channel->fields; field->name != NULL; field++)
-        if (flitsim_message_get(message, field->field) != 0)
-            flitsim_text_printf(out, " %s=0x%" PRIx64, field->name,
-                                flitsim_message_get(message, field->field));
+    for (const struct named_field *field = channel->fields; field->name != NULL; field++) {
+        uint64_t value = flitsim_message_get(&seen->message, field->field);
+
+        if (opcode != NULL && strcmp(field->name, "Opcode") == 0)
+            flitsim_text_printf(out, " %s", opcode);
+        else if (strcmp(field->name, "Addr") == 0)
+            flitsim_text_printf(out, " Addr=0x%" PRIx64, flitsim_sighting_address(seen));
+        else if (value != 0 || is_identifier(field->name))
+            flitsim_text_printf(out, " %s=0x%" PRIx64, field->name, value);
+    }
 }
 
 static void describe_tlp(const struct sighting *seen, struct text *out)
@@ -142,7 +176,7 @@ void flitsim_sighting_describe(const struct sighting *seen, struct text *out)
         flitsim_text_printf(out, "%s", control_name(seen->control));
         break;
     case SEEN_MESSAGE:
-        describe_message(&seen->message, out);
+        describe_message(seen, out);
         break;
     case SEEN_TLP:
         describe_tlp(seen, out);

@@ -58,6 +58,11 @@ struct sighting {
     };
 };
 
+#define NO_ADDRESS_SEEN UINT64_MAX
+
+/* In bytes, of a request for memory in any protocol. */
+uint64_t flitsim_sighting_address(const struct sighting *seen);
+
 const char *flitsim_state_name(enum ltssm_state state);
 const char *flitsim_stream_set_name(enum stream_set set);
 

@@ -1,12 +1,10 @@
 #include "comply/recorder.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #define FIRST_CAPACITY 256U
 
-/* What only carries or acknowledges other things would crowd those out. */
-static bool is_routine(const struct sighting *seen)
+bool flitsim_is_routine(const struct sighting *seen)
 {
     uint64_t control =
         seen->kind == SEEN_CONTROL ? flitsim_bits_get(seen->control, CONTROL_KIND) : INIT_PARAM;
@@ -40,8 +38,8 @@ static void keep(void *context, const struct sighting *seen)
 {
     struct recorder *recorder = context;
 
-    if (!is_routine(seen))
-        recorder->latest[recorder->latest_count++ % LATEST_SIGHTINGS] = *seen;
+    if (!flitsim_is_routine(seen))
+        recorder->history[recorder->history_count++ % HISTORY_SIGHTINGS] = *seen;
     if (!(recorder->kinds & SEEN(seen->kind)))
         return;
     if (recorder->count < recorder->capacity || make_room(recorder))
@@ -49,9 +47,12 @@ static void keep(void *context, const struct sighting *seen)
     flitsim_beacon_light(&recorder->news);
 }
 
-static void release(void *recorder)
+static void release(void *context)
 {
-    free(((struct recorder *)recorder)->recorded);
+    struct recorder *recorder = context;
+
+    free(recorder->recorded);
+    free(recorder->history);
 }
 
 struct recorder *flitsim_recorder_new(struct sim *sim, struct link *link, bool is_encrypted)
@@ -60,25 +61,13 @@ struct recorder *flitsim_recorder_new(struct sim *sim, struct link *link, bool i
 
     if (recorder == NULL || !flitsim_arena_defer(&sim->arena, release, recorder))
         return NULL;
+    recorder->history = malloc(HISTORY_SIGHTINGS * sizeof(*recorder->history));
+    if (recorder->history == NULL)
+        return NULL;
     recorder->sim = sim;
+    recorder->suspect = NO_ADDRESS_SEEN;
     flitsim_analyser_init(&recorder->analyser,
                           &(struct analyser_setup){ &sim->clock, is_encrypted, keep, recorder });
     flitsim_link_tap(link, &recorder->analyser.tap);
     return recorder;
-}
-
-/* Times count from power-on. */
-void flitsim_recorder_describe(const struct recorder *recorder, struct text *out)
-{
-    size_t count = recorder->latest_count;
-
-    for (size_t i = count - min_u64(count, LATEST_SIGHTINGS); i < count; i++) {
-        const struct sighting *seen = &recorder->latest[i % LATEST_SIGHTINGS];
-        const char *way = seen->direction == DOWN ? "down" : "up";
-
-        flitsim_text_printf(out, "%10" PRIu64 " ns  %-4s  ", seen->at_ps / NS,
-                            seen->kind == SEEN_STATE ? "" : way);
-        flitsim_sighting_describe(seen, out);
-        flitsim_text_printf(out, "\n");
-    }
 }

@@ -6,7 +6,7 @@
 #include "check/analyser.h"
 #include "sim/task.h"
 
-#define LATEST_SIGHTINGS 16U
+#define HISTORY_SIGHTINGS 2048U
 #define MOST_RECORDED (1U << 17)
 
 #define SEEN(kind) (1U << (kind))
@@ -22,14 +22,17 @@ struct recorder {
     bool has_overflowed;
     struct beacon news; /* of one more that is recorded */
 
-    struct sighting latest[LATEST_SIGHTINGS]; /* a ring */
-    size_t latest_count;
+    /* For the report of a failure. */
+    struct sighting *history; /* a ring, of all that is not routine */
+    size_t history_count;
+    const struct sighting *culprit; /* or NULL */
+    uint64_t suspect;               /* an address; or NO_ADDRESS_SEEN */
 };
 
 /* NULL when memory has run out. */
 struct recorder *flitsim_recorder_new(struct sim *sim, struct link *link, bool is_encrypted);
 
-/* Adds a line for each of the latest. */
-void flitsim_recorder_describe(const struct recorder *recorder, struct text *out);
+/* What only carries or acknowledges other things would crowd those out. */
+bool flitsim_is_routine(const struct sighting *seen);
 
 #endif

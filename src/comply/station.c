@@ -14,6 +14,30 @@ void flitsim_expect_value(struct station *at, const char *what, uint64_t seen, u
                           "0x%" PRIx64, seen);
 }
 
+void flitsim_suspect_line(struct station *at, uint64_t address)
+{
+    if (at->recorder != NULL)
+        at->recorder->suspect = address;
+}
+
+const char *flitsim_blame(struct station *at, const struct sighting *seen)
+{
+    at->recorder->culprit = seen;
+    return flitsim_sighting_text(at, seen);
+}
+
+void flitsim_expect_line(struct station *at, uint64_t address, uint64_t mask,
+                         const uint8_t seen[LINE_BYTES], const uint8_t expected[LINE_BYTES])
+{
+    for (unsigned i = 0; i < LINE_BYTES; i++) {
+        if (!(mask >> i & 1) || seen[i] == expected[i])
+            continue;
+        flitsim_suspect_line(at, address);
+        flitsim_expect_value(at, flitsim_test_text(at, "the byte at 0x%" PRIx64, address + i),
+                             seen[i], expected[i]);
+    }
+}
+
 uint64_t flitsim_test_now(const struct station *at)
 {
     return flitsim_now(&at->trial->system->sim);
@@ -201,11 +225,13 @@ static void make_line(uint64_t fill, size_t number, uint8_t data[LINE_BYTES])
 
 static void expect_done(struct station *at, const struct access *access)
 {
-    if (access->result != ACCESS_DONE)
-        flitsim_test_fail(at,
-                          flitsim_test_text(at, "the %s at 0x%" PRIx64 " to succeed",
-                                            access->write ? "store" : "load", access->address),
-                          "%s", access->result == ACCESS_POISONED ? "poison" : "an error");
+    if (access->result == ACCESS_DONE)
+        return;
+    flitsim_suspect_line(at, access->address);
+    flitsim_test_fail(at,
+                      flitsim_test_text(at, "the %s at 0x%" PRIx64 " to succeed",
+                                        access->write ? "store" : "load", access->address),
+                      "%s", access->result == ACCESS_POISONED ? "poison" : "an error");
 }
 
 /* Of as many lines as the subject has. */
@@ -244,11 +270,7 @@ void flitsim_expect_memory(struct station *at, size_t lines, uint64_t fill)
         const struct access *load = &probes[i].access;
 
         make_line(fill, i, expected);
-        for (size_t k = 0; k < LINE_BYTES; k++)
-            if (load->data[k] != expected[k])
-                flitsim_expect_value(
-                    at, flitsim_test_text(at, "the byte at 0x%" PRIx64, load->address + k),
-                    load->data[k], expected[k]);
+        flitsim_expect_line(at, load->address, WHOLE_LINE, load->data, expected);
     }
 }
 
@@ -272,6 +294,18 @@ const struct sighting *flitsim_sighting(struct station *at, size_t index, uint64
     if (recorder->has_overflowed)
         flitsim_test_fail(at, "traffic that fits the analyser", "over %u packets", MOST_RECORDED);
     return &recorder->recorded[index];
+}
+
+const char *flitsim_sighting_text(struct station *at, const struct sighting *seen)
+{
+    struct text text = { 0 };
+
+    flitsim_sighting_describe(seen, &text);
+
+    const char *kept = flitsim_test_text(at, "%s", flitsim_text_string(&text));
+
+    flitsim_text_free(&text);
+    return kept;
 }
 
 /* What tests need */

@@ -36,6 +36,11 @@ _Noreturn void flitsim_test_fail(struct station *at, const char *expected, const
 /* For what only the registers can tell. `needed` follows "it needs", and is a constant. */
 _Noreturn void flitsim_test_skip(struct station *at, const char *needed);
 
+/* These two come just before a failure, whose report then shows the traffic of that line or around
+ * that sighting, and not the latest. The second gives the sighting in words. */
+void flitsim_suspect_line(struct station *at, uint64_t address);
+const char *flitsim_blame(struct station *at, const struct sighting *seen);
+
 /* Zeroed memory that lasts as long as the test. */
 void *flitsim_test_allocate(struct station *at, size_t size_bytes);
 
@@ -44,6 +49,10 @@ PRINTF_LIKE(2, 3) const char *flitsim_test_text(struct station *at, const char *
 
 /* `what` is a phrase that a value can follow: "the first RETRY.Ack's ESeq". */
 void flitsim_expect_value(struct station *at, const char *what, uint64_t seen, uint64_t expected);
+
+/* Fails the test at the first byte of the mask that differs. */
+void flitsim_expect_line(struct station *at, uint64_t address, uint64_t mask,
+                         const uint8_t seen[LINE_BYTES], const uint8_t expected[LINE_BYTES]);
 
 /* Time. A test that never ends fails by itself. */
 
@@ -85,6 +94,8 @@ void flitsim_watch(struct station *at, unsigned kinds);
 /* The nth since then. It waits for that, and gives NULL if the time comes first. What it gives is
  * valid until the test next waits. */
 const struct sighting *flitsim_sighting(struct station *at, size_t index, uint64_t until_ps);
+
+const char *flitsim_sighting_text(struct station *at, const struct sighting *seen);
 
 /* Goes through what has been recorded so far. */
 #define FOR_EACH_SIGHTING(seen, at)                                  \

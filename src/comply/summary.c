@@ -29,7 +29,7 @@ static void add_failure(struct text *out, const struct json_object *test)
     flitsim_say(out, "Expected: %s.", WORDS(failure, "expected"));
     flitsim_say(out, "Seen: %s.", WORDS(failure, "seen"));
     if (json_object_array_length(traffic) > 0)
-        flitsim_text_printf(out, "The last on its link:\n");
+        flitsim_text_printf(out, "On its link:\n");
     for (size_t i = 0; i < json_object_array_length(traffic); i++)
         flitsim_text_printf(out, "%s\n",
                             json_object_get_string(json_object_array_get_idx(traffic, i)));

@@ -1,6 +1,7 @@
 #include "comply/trial.h"
 
 #include "comply/equipment/genz_exerciser.h"
+#include "comply/excerpt.h"
 
 /* For the boot, and for a test. No part that works needs a tenth of it. */
 #define EVENT_BUDGET 4000000U
@@ -22,7 +23,7 @@ static void note_failure(struct trial *trial, const struct recorder *recorder, c
     trial->outcome->result = TEST_FAIL;
     flitsim_text_printf(&trial->outcome->expected, "%s", expected);
     if (recorder != NULL)
-        flitsim_recorder_describe(recorder, &trial->outcome->traffic);
+        flitsim_write_excerpt(recorder, &trial->outcome->traffic);
     if (trial->exerciser != NULL)
         flitsim_exerciser_describe(trial->exerciser, &trial->outcome->traffic);
 }

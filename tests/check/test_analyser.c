@@ -82,7 +82,7 @@ static void check_sealed(struct bench *bench, struct known_flit flit, const char
     check(bench, expected);
 }
 
-#define MEM_RD_TEXT "M2S Req Opcode=0x1 MetaField=0x3 Tag=0x1234 Addr=0x8000002; "
+#define MEM_RD_TEXT "M2S Req MemRd MetaField=0x3 Tag=0x1234 Addr=0x100000040; "
 
 TEST(each_kind_of_flit_gives_what_it_holds)
 {

@@ -114,6 +114,29 @@ class Failures(CommandTest):
         for words in failure["expected"], failure["command"], *failure["traffic"]:
             self.assertIn(words, text)
 
+    def traffic(self, test, flaw):
+        [test] = self.json("comply", "--test", test, "--flaw", flaw, status=1)["tests"]
+        lines = test["failure"]["traffic"]
+        return test["failure"], [" ".join(line.split()[3:]) for line in lines]
+
+    def test_the_traffic_is_that_of_the_wrong_line(self):
+        failure, lines = self.traffic(READ_BACK, "drop-write")
+        address = re.search(r"0x\w+", failure["expected"])[0]
+        self.assertEqual([line.split()[2] for line in lines], ["MemWr", "Cmp", "MemRd", "MemData"])
+        self.assertTrue(all(line.endswith(f"Addr={address}") for line in lines[::2]), lines)
+
+    def test_the_traffic_of_a_cached_line_has_the_answers_and_the_pulled_data(self):
+        failure, lines = self.traffic("transaction.partial-writes", "wide-byte-mask")
+        address = int(re.search(r"0x\w+", failure["expected"])[0], 16) // 64 * 64
+        self.assertEqual(set(re.findall(r"Addr=(\w+)", " ".join(lines))), {hex(address)})
+        for channel in "D2H Req", "H2D Rsp", "D2H Data", "H2D Data":
+            self.assertIn(channel, " ".join(lines))
+
+    def test_the_traffic_is_that_around_the_packet_at_fault(self):
+        for test, flaw in ("phy.null-flits", "dirty-null"), ("phy.advertised-rates", "hide-32gt"):
+            failure, lines = self.traffic(test, flaw)
+            self.assertTrue(any(line and line in failure["seen"] for line in lines[-5:]), lines)
+
     def test_its_command_repeats_it(self):
         failure = self.fail_once("--seed", 7, "--set", "links.slot0={ends: [cpu, mem0], lanes: 4}")
         self.assertNotEqual(failure["expected"], self.fail_once()["expected"])

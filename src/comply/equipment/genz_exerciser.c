@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "comply/equipment/genz_station.h"
+#include "comply/excerpt.h"
 #include "genz/wire/opcodes.h"
 
 /* Up to twice this. The slowest switch takes a millisecond over each request. */
@@ -24,7 +25,7 @@ struct exerciser {
     struct fifo queues[GENZ_QUEUE_COUNT];
     struct beacon news;
 
-    const struct genz_sighting *latest[LATEST_SIGHTINGS]; /* a ring */
+    const struct genz_sighting *latest[EXCERPT_LINES]; /* a ring */
     size_t latest_count;
 };
 
@@ -45,7 +46,7 @@ static struct genz_sighting *note(struct far_end *end, const struct genz_parcel 
                                     .interface = end->interface,
                                     .notes = parcel->notes,
                                     .packet = parcel->packet };
-    exerciser->latest[exerciser->latest_count++ % LATEST_SIGHTINGS] = seen;
+    exerciser->latest[exerciser->latest_count++ % EXCERPT_LINES] = seen;
     return seen;
 }
 
@@ -271,10 +272,10 @@ void flitsim_exerciser_describe(const struct exerciser *exerciser, struct text *
 {
     size_t count = exerciser->latest_count;
 
-    for (size_t i = count - min_u64(count, LATEST_SIGHTINGS); i < count; i++) {
-        const struct genz_sighting *seen = exerciser->latest[i % LATEST_SIGHTINGS];
+    for (size_t i = count - min_u64(count, EXCERPT_LINES); i < count; i++) {
+        const struct genz_sighting *seen = exerciser->latest[i % EXCERPT_LINES];
 
-        flitsim_text_printf(out, "%10" PRIu64 " ns  %-4s  port%u ", seen->at_ps / NS,
+        flitsim_text_printf(out, "%11" PRIu64 " ns  %-4s  port%u ", seen->at_ps / NS,
                             seen->is_from_subject ? "from" : "to", seen->interface);
         flitsim_genz_describe(&seen->packet.fields, out);
         flitsim_text_printf(out, "\n");

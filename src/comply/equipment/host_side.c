@@ -135,15 +135,6 @@ void flitsim_core_do(struct station *at, struct memory *core, enum operation ope
                           result == ACCESS_POISONED ? "poison" : "an error");
 }
 
-void flitsim_expect_line(struct station *at, uint64_t address, uint64_t mask,
-                         const uint8_t seen[LINE_BYTES], const uint8_t expected[LINE_BYTES])
-{
-    for (unsigned i = 0; i < LINE_BYTES; i++)
-        if ((mask >> i & 1) && seen[i] != expected[i])
-            flitsim_expect_value(at, flitsim_test_text(at, "the byte at 0x%" PRIx64, address + i),
-                                 seen[i], expected[i]);
-}
-
 void flitsim_random_line(struct station *at, uint8_t data[LINE_BYTES])
 {
     for (size_t i = 0; i < LINE_BYTES; i += sizeof(uint64_t))

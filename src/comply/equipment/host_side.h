@@ -35,10 +35,6 @@ enum access_result flitsim_core_try(struct station *at, struct memory *core,
 void flitsim_core_do(struct station *at, struct memory *core, enum operation operation,
                      uint64_t address, uint64_t mask, uint8_t *data);
 
-/* Fails the test at the first byte of the mask that differs. */
-void flitsim_expect_line(struct station *at, uint64_t address, uint64_t mask,
-                         const uint8_t seen[LINE_BYTES], const uint8_t expected[LINE_BYTES]);
-
 void flitsim_random_line(struct station *at, uint8_t data[LINE_BYTES]);
 
 /* The host's memory */

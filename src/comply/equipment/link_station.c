@@ -182,18 +182,6 @@ void flitsim_await_reads(struct station *at, struct background_read *reads, size
 
 /* What the analyser has recorded */
 
-const char *flitsim_sighting_text(struct station *at, const struct sighting *seen)
-{
-    struct text text = { 0 };
-
-    flitsim_sighting_describe(seen, &text);
-
-    const char *kept = flitsim_test_text(at, "%s", flitsim_text_string(&text));
-
-    flitsim_text_free(&text);
-    return kept;
-}
-
 const struct sighting *flitsim_next_sighting(struct station *at, const struct sighting *after)
 {
     return flitsim_sighting(at, after != NULL ? (size_t)(after - at->recorder->recorded) + 1 : 0,
@@ -238,7 +226,7 @@ void flitsim_expect_no_state(struct station *at, const struct sighting *after)
 {
     while ((after = flitsim_next_sighting(at, after)) != NULL)
         if (after->kind == SEEN_STATE)
-            flitsim_test_fail(at, "the link to stay in L0", "%s", flitsim_sighting_text(at, after));
+            flitsim_test_fail(at, "the link to stay in L0", "%s", flitsim_blame(at, after));
 }
 
 void flitsim_await_state(struct station *at, size_t index, enum ltssm_state state)
@@ -248,7 +236,7 @@ void flitsim_await_state(struct station *at, size_t index, enum ltssm_state stat
 
     if (seen == NULL || seen->state != state)
         flitsim_test_fail(at, state_text(at, state), "%s",
-                          seen != NULL ? flitsim_sighting_text(at, seen) : "it does not");
+                          seen != NULL ? flitsim_blame(at, seen) : "it does not");
 }
 
 /* The vLSMs */
@@ -292,7 +280,7 @@ static void expect_after(struct station *at, const struct sighting *later,
     if (later != NULL && later->sent_ps < (almp->direction == UP ? almp->sent_ps : almp->at_ps))
         flitsim_test_fail(
             at, flitsim_test_text(at, "%s first", almp_text(at, almp->direction, almp->almp)),
-            "the device's %s", flitsim_sighting_text(at, later));
+            "the device's %s", flitsim_blame(at, later));
 }
 
 static const struct sighting *first_flit_of(struct station *at, const struct sighting *after,
@@ -312,7 +300,7 @@ void flitsim_expect_status_exchange(struct station *at, const struct sighting *l
         if (own == NULL || own->almp != status)
             flitsim_test_fail(at,
                               flitsim_test_text(at, "%s after Recovery", almp_text(at, UP, status)),
-                              "%s", own != NULL ? flitsim_sighting_text(at, own) : "no ALMP");
+                              "%s", own != NULL ? flitsim_blame(at, own) : "no ALMP");
         expect_after(at, first_flit_of(at, l0, VLSM_IO), own);
         expect_after(at, first_flit_of(at, l0, VLSM_CACHEMEM), own);
         if (hosts == NULL)

@@ -91,8 +91,6 @@ void flitsim_expect_no_state(struct station *at, const struct sighting *after);
 /* The link next enters that state. Only SEEN_STATE is recorded, and this waits for the nth. */
 void flitsim_await_state(struct station *at, size_t index, enum ltssm_state state);
 
-const char *flitsim_sighting_text(struct station *at, const struct sighting *seen);
-
 /* The vLSMs of its link are VLSM_IO up to this. */
 enum almp_vlsm flitsim_last_vlsm(const struct station *at);
 

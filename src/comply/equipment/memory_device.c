@@ -70,10 +70,13 @@ void flitsim_store_sample(struct station *at, const struct sample *sample)
             "%s", describe(result));
 }
 
-static const char *of_load(struct station *at, const struct sample *sample, const char *given,
-                           const char *when)
+_Noreturn static void fail_load(struct station *at, const struct sample *sample,
+                                const char *expected, const char *when, const char *seen)
 {
-    return flitsim_test_text(at, "%s at 0x%" PRIx64 " %s", given, sample->address, when);
+    flitsim_suspect_line(at, sample->address);
+    flitsim_test_fail(
+        at, flitsim_test_text(at, "%s at 0x%" PRIx64 " %s", expected, sample->address, when), "%s",
+        seen);
 }
 
 void flitsim_expect_sample(struct station *at, const struct sample *sample, const char *when)
@@ -82,8 +85,8 @@ void flitsim_expect_sample(struct station *at, const struct sample *sample, cons
     enum access_result result = flitsim_test_load(at, sample->address, data);
 
     if (result != ACCESS_DONE || memcmp(data, sample->data, LINE_BYTES) != 0)
-        flitsim_test_fail(at, of_load(at, sample, "the stored data", when), "%s",
-                          result == ACCESS_DONE ? "other data" : describe(result));
+        fail_load(at, sample, "the stored data", when,
+                  result == ACCESS_DONE ? "other data" : describe(result));
 }
 
 void flitsim_expect_poison(struct station *at, const struct sample *sample, const char *when)
@@ -92,7 +95,7 @@ void flitsim_expect_poison(struct station *at, const struct sample *sample, cons
     enum access_result result = flitsim_test_load(at, sample->address, data);
 
     if (result != ACCESS_POISONED)
-        flitsim_test_fail(at, of_load(at, sample, "poison", when), "%s", describe(result));
+        fail_load(at, sample, "poison", when, describe(result));
 }
 
 bool flitsim_shows_sample(const uint8_t *bytes, size_t size_bytes, const struct sample *sample)
@@ -106,15 +109,15 @@ bool flitsim_shows_sample(const uint8_t *bytes, size_t size_bytes, const struct 
 
 void flitsim_expect_no_sample(struct station *at, const struct sample *sample, const char *when)
 {
-    const char *expected = of_load(at, sample, "none of the store's data", when);
+    const char *expected = "none of the store's data";
     uint8_t data[LINE_BYTES];
     enum access_result result = flitsim_test_load(at, sample->address, data);
 
     if (result != ACCESS_DONE && result != ACCESS_POISONED)
-        flitsim_test_fail(at, expected, "a load that fails");
+        fail_load(at, sample, expected, when, "a load that fails");
     if (flitsim_shows_sample(data, LINE_BYTES, sample))
-        flitsim_test_fail(at, expected, "%s of it",
-                          memcmp(data, sample->data, LINE_BYTES) == 0 ? "all" : "some");
+        fail_load(at, sample, expected, when,
+                  memcmp(data, sample->data, LINE_BYTES) == 0 ? "all of it" : "some of it");
 }
 
 /* What tests need */

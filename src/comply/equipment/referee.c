@@ -247,6 +247,7 @@ _Noreturn static void miss_answer(const struct referee *referee)
 
     while (snoop < referee->by_uqid + QUEUE_IDS - 1 && !(snoop->is_open && snoop->is_snoop))
         snoop++;
+    flitsim_suspect_line(referee->at, snoop->address);
     flitsim_test_fail(referee->at, "an answer to each snoop",
                       "a time-out, for %s of line 0x%" PRIx64, flitsim_cache_events[snoop->event],
                       snoop->address);

@@ -21,7 +21,8 @@ static void reset_to_active(struct station *at)
     const struct sighting *own = flitsim_find_flit(at, l0, UP, FLIT_OF_ALMP);
 
     if (own != NULL && (hosts == NULL || own->sent_ps < hosts->at_ps))
-        flitsim_test_fail(at, "the first ALMP to be the host's", "the device does not wait for it");
+        flitsim_test_fail(at, "the first ALMP to be the host's", "the device's %s",
+                          flitsim_blame(at, own));
     flitsim_expect_activation(at, l0);
     flitsim_expect_no_state(at, l0);
     flitsim_expect_answer(at);

@@ -59,12 +59,12 @@ static void expect_orderly_sleep(struct station *at)
             if (seen->kind == SEEN_FLIT && seen->direction == UP && pact->consent != NULL &&
                 seen->flit.protocol == (vlsm == VLSM_IO ? FLIT_OF_IO : FLIT_OF_CACHEMEM))
                 flitsim_test_fail(at, "silence from a link layer that sleeps", "a %s",
-                                  flitsim_sighting_text(at, seen));
+                                  flitsim_blame(at, seen));
             if (seen->kind == SEEN_STATE && (seen->state == LTSSM_L1 || seen->state == LTSSM_L2) &&
                 pact->consent == NULL)
                 flitsim_test_fail(
                     at, "the link to sleep only after a request and a status for each vLSM",
-                    "%s while %s is active", flitsim_sighting_text(at, seen),
+                    "%s while %s is active", flitsim_blame(at, seen),
                     vlsm == VLSM_IO ? "CXL.io" : "CXL.cache/mem");
         }
     }
@@ -137,7 +137,7 @@ static void l1_substates(struct station *at)
         if (seen->kind == SEEN_ALMP && seen->direction == DOWN && is_l1(state_of(seen)) &&
             state_of(seen) != VLSM_L1_0)
             flitsim_test_fail(at, "the port to answer with L1.0, the shallower", "%s",
-                              flitsim_sighting_text(at, seen));
+                              flitsim_blame(at, seen));
     expect_orderly_sleep(at);
     flitsim_expect_status_exchange(at, wake(at), VLSM_L1_0);
 }

@@ -24,8 +24,7 @@ static void expect_silence(struct station *at)
 
         if (seen->direction == UP && seen->fault == NULL && !is_replay)
             flitsim_test_fail(at, "silence after its response to phase 2", "%s",
-                              seen->kind == SEEN_TLP ? flitsim_tlp_name(&seen->tlp.header)
-                                                     : "a message of CXL.cache or CXL.mem");
+                              flitsim_blame(at, seen));
     }
     flitsim_watch(at, 0);
 }

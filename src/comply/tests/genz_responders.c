@@ -47,10 +47,7 @@ static void expect_line(struct station *at, uint64_t address, const uint8_t expe
     struct genz_packet read = line_request(at, GENZ_OP_READ, address);
     const uint8_t *seen = flitsim_genz_expect_reason(at, "a read", &read, REASON_NO_ERROR)->payload;
 
-    for (size_t i = 0; i < LINE_BYTES; i++)
-        if (seen[i] != expected[i])
-            flitsim_expect_value(at, flitsim_test_text(at, "the byte at 0x%" PRIx64, address + i),
-                                 seen[i], expected[i]);
+    flitsim_expect_line(at, address, WHOLE_LINE, seen, expected);
 }
 
 static struct genz_packet write_random_line(struct station *at)

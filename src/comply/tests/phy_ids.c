@@ -29,7 +29,7 @@ static void protocol_ids(struct station *at)
     FOR_EACH_SIGHTING (seen, at) {
         if (seen->direction == UP && seen->fault != NULL)
             flitsim_test_fail(at, "the right protocol ID twice before each flit", "%s",
-                              flitsim_sighting_text(at, seen));
+                              flitsim_blame(at, seen));
         found |= seen->direction == UP ? SEEN(seen->kind) : 0;
     }
     for (size_t i = 0; i < COUNT_OF(contents) - (flitsim_last_vlsm(at) == VLSM_IO); i++)

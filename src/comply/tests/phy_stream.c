@@ -67,8 +67,7 @@ static void expect_no_gaps(struct station *at, const struct link_pace *pace)
     const struct sighting *last = NULL;
     double due_ps = 0;
 
-    FOR_EACH_UP(seen, at)
-    {
+    FOR_EACH_UP (seen, at) {
         if (seen->kind != SEEN_FLIT) {
             due_ps += pace->block_ps;
             continue;
@@ -99,15 +98,14 @@ static void null_flits(struct station *at)
 
     record_stream(at, &pace, 1);
     expect_no_gaps(at, &pace);
-    FOR_EACH_UP(seen, at)
-    {
+    FOR_EACH_UP (seen, at) {
         if (seen->kind != SEEN_FLIT)
             continue;
         if (seen->flit.protocol != FLIT_OF_NULL || seen->fault != NULL)
-            flitsim_test_fail(at, "NULL flits on an idle link", "a %s",
-                              flitsim_sighting_text(at, seen));
+            flitsim_test_fail(at, "NULL flits on an idle link", "a %s", flitsim_blame(at, seen));
         if (memcmp(seen->flit.bytes, zeros, FLIT_BYTES) != 0)
-            flitsim_test_fail(at, "only zeros in a NULL flit", "other bytes");
+            flitsim_test_fail(at, "only zeros in a NULL flit", "other bytes in a %s",
+                              flitsim_blame(at, seen));
     }
     flitsim_expect_no_errors(at);
 }
@@ -120,8 +118,7 @@ static void implied_eds(struct station *at)
 
     flitsim_start_read(at, &read, MOST_READS_AT_ONCE);
     record_stream(at, &pace, 1);
-    FOR_EACH_UP(seen, at)
-    {
+    FOR_EACH_UP (seen, at) {
         const struct sighting *next = next_up(at, seen);
         bool is_last = next != NULL && next->kind == SEEN_STREAM_SET;
 
@@ -129,7 +126,7 @@ static void implied_eds(struct station *at)
             seen->flit.id[0] != flitsim_protocol_id(seen->flit.protocol, is_last))
             flitsim_test_fail(at, "an implied EDS token just before each ordered set",
                               "%s after a %s", is_last ? "an ordered set" : "no ordered set",
-                              flitsim_sighting_text(at, seen));
+                              flitsim_blame(at, seen));
         sets += is_last;
     }
     if (sets == 0)
@@ -147,10 +144,10 @@ static void sync_header_bypass(struct station *at)
         flitsim_expect_value(at, "Sync_Hdr_Bypass_Enabled of the port", pace.bypasses_sync_headers,
                              1);
         record_stream(at, &pace, 1);
-        FOR_EACH_UP(seen, at)
-        if (seen->kind == SEEN_FLIT && seen->flit.has_sync_headers)
-            flitsim_test_fail(at, "blocks without sync headers",
-                              "some with them at %" PRIu64 " GT/s", rate / GT_PER_S);
+        FOR_EACH_UP (seen, at)
+            if (seen->kind == SEEN_FLIT && seen->flit.has_sync_headers)
+                flitsim_test_fail(at, "blocks without sync headers",
+                                  "some with them at %" PRIu64 " GT/s", rate / GT_PER_S);
         expect_no_gaps(at, &pace);
     }
 }
@@ -187,8 +184,7 @@ static void skp_schedule(struct station *at)
         unsigned sets = 0;
 
         record_stream(at, &pace, skps);
-        FOR_EACH_UP(seen, at)
-        {
+        FOR_EACH_UP (seen, at) {
             if (seen->kind == SEEN_FLIT) {
                 flits++;
                 continue;

@@ -42,7 +42,7 @@ static void advertised_rates(struct station *at)
     FOR_EACH_SIGHTING (seen, at)
         if (is_devices_set(seen) && (~flitsim_bits_get(seen->set.bits, TS_RATES) & CXL_RATES))
             flitsim_test_fail(at, "8, 16 and 32 GT/s in symbol 4 of each TS1 and TS2", "%s",
-                              flitsim_sighting_text(at, seen));
+                              flitsim_blame(at, seen));
     if (!(agreed_mode(at) & TS_CXL_IO))
         flitsim_test_fail(at, "a modified TS2 that agrees to CXL", "none");
 }
@@ -98,7 +98,7 @@ static void stuck_rate(struct station *at)
     while (seen != NULL && seen->kind != SEEN_STATE);
     if (seen == NULL || seen->state != LTSSM_DETECT)
         flitsim_test_fail(at, "a return to Detect", "%s",
-                          seen != NULL ? flitsim_sighting_text(at, seen) : "training that stops");
+                          seen != NULL ? flitsim_blame(at, seen) : "training that stops");
     if (!(agreed_mode(at) & TS_CXL_IO))
         flitsim_test_fail(at, "a modified TS2 that agrees to CXL", "none");
 }

@@ -68,8 +68,8 @@ static void signal_first(struct station *at)
         if (seen->kind != SEEN_MESSAGE)
             continue;
         if (is_tainted && seen->direction == UP)
-            flitsim_test_fail(at, "viral ahead of all that follows the error", "an %s before it",
-                              flitsim_channels[seen->message.channel].name);
+            flitsim_test_fail(at, "viral ahead of all that follows the error", "%s before it",
+                              flitsim_blame(at, seen));
         is_tainted |= seen->message.channel == M2S_RWD;
     }
 }

@@ -175,7 +175,7 @@ static void reset_cxl(struct station *at, bool clear_memory)
                          flitsim_test_read(at, AT_DEVICE, CXLDEV_RESET_ERROR), 0);
     FOR_EACH_SIGHTING (seen, at)
         if (seen->state == LTSSM_DETECT)
-            flitsim_test_fail(at, "the link to stay up", "it go to Detect");
+            flitsim_test_fail(at, "the link to stay up", "%s", flitsim_blame(at, seen));
     flitsim_end_reset(at, RESET_CXL);
 }
 

@@ -45,12 +45,13 @@ static void expect_empty_cache(struct station *at, struct exercise *exercise, co
     flitsim_test_sleep(at, QUIET_PS);
     for (; (seen = flitsim_sighting(at, next, 0)) != NULL; next++)
         if (seen->kind == SEEN_MESSAGE && seen->message.channel == D2H_REQ)
-            flitsim_test_fail(at, expected, "a request on CXL.cache");
+            flitsim_test_fail(at, expected, "%s", flitsim_blame(at, seen));
     flitsim_exercise_check(at, exercise);
     for (; (seen = flitsim_sighting(at, next, 0)) != NULL; next++)
         if (seen->kind == SEEN_MESSAGE && seen->message.channel == D2H_RSP &&
             flitsim_decode_for_home(&seen->message).event != RSP_I_HIT_I)
-            flitsim_test_fail(at, expected, "a line that is still in its cache");
+            flitsim_test_fail(at, expected, "a line that is still in its cache: %s",
+                              flitsim_blame(at, seen));
 }
 
 static void before_reset(struct station *at)

@@ -198,7 +198,7 @@ static enum test_result result_of(const struct tally *tally)
     return tally->culprit != NULL ? TEST_FAIL : tally->passes > 0 ? TEST_PASS : TEST_SKIP;
 }
 
-static void describe(const struct session *session, const struct tally *tally, struct text *out)
+static void describe(const struct tally *tally, struct text *out)
 {
     const struct listing *passed = &tally->passed;
 
@@ -213,8 +213,7 @@ static void describe(const struct session *session, const struct tally *tally, s
     else if (tally->needed != NULL)
         flitsim_text_printf(out, "it needs %s", tally->needed);
     else
-        flitsim_text_printf(out, session->was_interrupted ? "the run was interrupted before it"
-                                                          : "it needs a part that is plugged in");
+        flitsim_text_printf(out, "the run was interrupted before it");
     out->failed |= passed->text.failed;
 }
 
@@ -267,7 +266,7 @@ static struct json_object *result_as_json(const struct session *session)
         struct text detail = { 0 };
 
         counts[result_of(tally)]++;
-        describe(session, tally, &detail);
+        describe(tally, &detail);
         flitsim_json_string(node, "id", tally->test->id);
         flitsim_json_string(node, "area", flitsim_area_of(tally->test));
         flitsim_json_string(node, "result", results[result_of(tally)]);
@@ -286,14 +285,32 @@ static struct json_object *result_as_json(const struct session *session)
     return flitsim_json_finish(root);
 }
 
-static enum flitsim_status hold(struct session session, struct json_object **out,
-                                flitsim_error **err)
+/* A run that can test nothing must not look like a success. */
+static enum flitsim_status choose(struct session *session, flitsim_error **err)
 {
-    enum flitsim_status status =
-        choose_tests(&session) && (session.dump != NULL || choose_subjects(&session))
-            ? run(&session, err)
-            : flitsim_fail_memory(err);
+    const struct component_spec *device = session->options->device;
 
+    if (!choose_tests(session) || (session->dump == NULL && !choose_subjects(session)))
+        return flitsim_fail_memory(err);
+    if (session->subject_count > 0)
+        return FLITSIM_OK;
+    if (device != NULL)
+        return flitsim_fail(
+            err, FLITSIM_ERR_USAGE, NOWHERE,
+            "no host has '%s' at boot, so it cannot be tested; bind it to one from the start",
+            device->entry.name);
+    return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                        "the scenario has no device to test; link one to a host, or leave out the "
+                        "scenario to test the built-in system");
+}
+
+static enum flitsim_status run_and_report(struct session session, struct json_object **out,
+                                          flitsim_error **err)
+{
+    enum flitsim_status status = choose(&session, err);
+
+    if (status == FLITSIM_OK)
+        status = run(&session, err);
     *out = status == FLITSIM_OK ? result_as_json(&session) : NULL;
     if (status == FLITSIM_OK && *out == NULL)
         status = flitsim_fail_memory(err);
@@ -308,8 +325,8 @@ static enum flitsim_status hold(struct session session, struct json_object **out
 enum flitsim_status flitsim_comply(struct scenario *scenario, const struct comply_options *options,
                                    struct json_object **out, flitsim_error **err)
 {
-    return hold((struct session){ scenario, .options = options, .first_seed = scenario->seed }, out,
-                err);
+    return run_and_report(
+        (struct session){ scenario, .options = options, .first_seed = scenario->seed }, out, err);
 }
 
 enum flitsim_status flitsim_comply_dump(const char *path, const char *address,
@@ -321,9 +338,9 @@ enum flitsim_status flitsim_comply_dump(const char *path, const char *address,
     enum flitsim_status status = flitsim_dump_read(path, address, &arena, &dump, err);
 
     if (status == FLITSIM_OK)
-        status =
-            hold((struct session){ .dump = &dump, .options = options, .subject_count = dump.count },
-                 out, err);
+        status = run_and_report(
+            (struct session){ .dump = &dump, .options = options, .subject_count = dump.count }, out,
+            err);
     flitsim_arena_free(&arena);
     return status;
 }

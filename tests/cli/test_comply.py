@@ -74,6 +74,10 @@ class Choice(CommandTest):
         self.assertEqual([result[key] for key in ("passed", "failed", "skipped")], [0, 0, 1])
         self.assertEqual(result["tests"][0]["detail"], "it needs a device with CXL.mem")
 
+    def test_a_scenario_without_a_device_is_no_success(self):
+        scenario = self.save({"components": {"cpu": {"kind": "host"}}})
+        self.refused("comply", scenario, saying="the scenario has no device to test")
+
     def test_each_iteration_runs_it_again(self):
         result = self.json("comply", "expander", "--test", READ_BACK, "--iterations", 3)
         self.assertEqual((result["iterations"], result["tests"][0]["passes"]), (3, 3))
@@ -88,6 +92,7 @@ class Choice(CommandTest):
             "--device acel": "there is no device 'acel'; did you mean 'accel'?",
             "--flaw hung": "unknown flaw 'hung'; did you mean 'hang'?",
             "expander --flaw no-bogus": "no part of the scenario can have the flaw",
+            "--device late": "no host has 'late' at boot, so it cannot be tested",
             "--junit - --json -": "both take standard output",
         }.items():
             with self.subTest(arguments):

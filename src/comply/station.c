@@ -116,12 +116,27 @@ void flitsim_test_write(struct station *at, enum link_end end, unsigned field, u
     end_access(at, end, field);
 }
 
+void flitsim_expect_answer(struct station *at)
+{
+    if (flitsim_test_read(at, AT_DEVICE, PCI_VENDOR) == UINT16_MAX)
+        flitsim_test_fail(at, "a vendor ID", "all ones");
+}
+
+/* Ones in a field would name the wrong cause if the device gives nothing else. */
+static void rule_out_all_ones(struct station *at, enum link_end end, unsigned field, uint64_t seen)
+{
+    if (end == AT_DEVICE && seen == flitsim_ones(FIELD_WIDTH(field)))
+        flitsim_expect_answer(at);
+}
+
 void flitsim_expect_field(struct station *at, enum link_end end, unsigned field, uint64_t value)
 {
     uint64_t seen = flitsim_test_read(at, end, field);
 
-    if (seen != value)
-        flitsim_expect_value(at, name_of(at, end, field), seen, value);
+    if (seen == value)
+        return;
+    rule_out_all_ones(at, end, field, seen);
+    flitsim_expect_value(at, name_of(at, end, field), seen, value);
 }
 
 void flitsim_await_field(struct station *at, enum link_end end, unsigned field, uint64_t value,

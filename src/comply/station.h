@@ -70,6 +70,9 @@ void flitsim_expect_field(struct station *at, enum link_end end, unsigned field,
 void flitsim_await_field(struct station *at, enum link_end end, unsigned field, uint64_t value,
                          uint64_t timeout_ps);
 
+/* The device answers a read with its vendor ID. */
+void flitsim_expect_answer(struct station *at);
+
 /* The subject's memory, by the host's uncached loads and stores on CXL.mem */
 
 /* The host's address of a line that the subject holds. It has at least 64. */

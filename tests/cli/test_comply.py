@@ -57,6 +57,11 @@ class Suite(CommandTest):
                 self.assertTrue(any("time-out" in words for words in seen), seen)
         self.json("comply", self.save(scenario), "--device", "mem0", "--area", "registers")
 
+    def test_all_ones_are_not_taken_for_a_logged_error(self):
+        for test in "transaction.io-1a", "transaction.test-lock":
+            [result] = self.json("comply", "--test", test, "--flaw", "all-ones", status=1)["tests"]
+            self.assertEqual(result["failure"]["seen"], "all ones")
+
     def test_the_slowest_training_is_waited_for(self):
         self.json("comply", "switch", "--set", "links.to-far.train_time=1s", "--device", "far",
                   "--area", "reset")

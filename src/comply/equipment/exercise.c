@@ -180,6 +180,7 @@ static void expect_no_mismatch(struct station *at)
 {
     if (!flitsim_test_read(at, AT_DEVICE, TEST_ERROR))
         return;
+    flitsim_expect_answer(at);
 
     uint64_t expected = flitsim_test_read(at, AT_DEVICE, TEST_FIRST_EXPECTED);
     uint64_t observed = flitsim_test_read(at, AT_DEVICE, TEST_FIRST_OBSERVED);

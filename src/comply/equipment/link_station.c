@@ -79,12 +79,6 @@ struct link_pace flitsim_link_pace(struct station *at)
     return pace;
 }
 
-void flitsim_expect_answer(struct station *at)
-{
-    if (flitsim_test_read(at, AT_DEVICE, PCI_VENDOR) == UINT16_MAX)
-        flitsim_test_fail(at, "a vendor ID", "all ones");
-}
-
 void flitsim_expect_no_errors(struct station *at)
 {
     flitsim_expect_field(at, AT_DEVICE, AER_UE_STATUS, 0);

@@ -33,10 +33,7 @@ struct link_pace flitsim_link_pace(struct station *at);
 /* The most that a flit takes to cross it. */
 uint64_t flitsim_hop_ps(const struct subject *subject);
 
-/* The device answers a read with its vendor ID. */
-void flitsim_expect_answer(struct station *at);
-
-/* Its logs of CXL.io, CXL.cache and CXL.mem are empty. */
+/* The device's logs of CXL.io, CXL.cache and CXL.mem are empty. */
 void flitsim_expect_no_errors(struct station *at);
 
 /* Turns ASPM off, waits until nothing moves, and has the analyser record LINK_EVENTS. */

@@ -203,7 +203,7 @@ static void describe(const struct tally *tally, struct text *out)
     const struct listing *passed = &tally->passed;
 
     if (tally->culprit != NULL)
-        flitsim_text_printf(out, "%s: expected %s; saw %s", tally->culprit,
+        flitsim_text_printf(out, "%s: expected %s; seen: %s", tally->culprit,
                             flitsim_text_string(&tally->failure.expected),
                             flitsim_text_string(&tally->failure.seen));
     else if (passed->count > passed->most)

@@ -38,7 +38,7 @@ static void expect_logged(struct station *at, enum link_end end, unsigned status
     flitsim_test_write(at, end, status, UINT64_C(1) << bit);
     if (flitsim_test_read(at, end, status) >> bit & 1)
         flitsim_test_fail(at, flitsim_test_text(at, "a written one to clear %s", place),
-                          "that it stays set");
+                          "it stays set");
 }
 
 void flitsim_expect_io_error(struct station *at, enum link_end end, enum io_error error,

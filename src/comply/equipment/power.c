@@ -66,10 +66,10 @@ static void expect_configured(struct station *at, bool is_configured)
 {
     if (!is_configured)
         flitsim_test_fail(at, "the device to come back", "%s",
-                          !at->firmware->link_active ? "its link stay down"
+                          !at->firmware->link_active ? "its link stays down"
                           : at->firmware->result == IO_TIMED_OUT
                               ? "a time-out in its config space"
-                              : "the firmware fail to configure it");
+                              : "the firmware could not configure it");
 }
 
 void flitsim_end_reset(struct station *at, enum reset_kind kind)
@@ -139,7 +139,7 @@ struct pm_message flitsim_ask(struct station *at, const char *name, struct pm_me
     static const char *const mishaps[] = {
         [POWER_UNSUPPORTED] = "an AGENT_INFO that does not offer it",
         [POWER_TIMED_OUT] = "a time-out",
-        [POWER_NO_LINK] = "the link go down",
+        [POWER_NO_LINK] = "the link goes down",
     };
     struct question question = {
         .request = { .message = request, .patience_ps = timeout_ps, .complete = hear_answer }

@@ -179,7 +179,7 @@ static void see_data(struct referee *referee, struct signal data)
                           flitsim_home_events[cause->event], cause->address);
     if (data.event == BOGUS_DATA && (cause->is_snoop || !is_eviction_with_data(cause->event)))
         flitsim_test_fail(referee->at, "Bogus only in the data of an eviction",
-                          "it in other data of line 0x%" PRIx64, cause->address);
+                          "Bogus in other data of line 0x%" PRIx64, cause->address);
 }
 
 static void see_cache(struct referee *referee, const struct message *message)

@@ -165,7 +165,7 @@ void flitsim_welcome_branch(const struct branch *branch)
     flitsim_await_branch_link(branch, true);
     if (!at->firmware->configured && !flitsim_firmware_configure(at->firmware))
         flitsim_test_fail(at, flitsim_test_text(at, "%s to boot", flitsim_branch_name(branch)),
-                          "that the firmware could not configure it");
+                          "the firmware could not configure it");
     if (flitsim_needs_memory(&at->subject) == NULL)
         flitsim_expect_memory(at, TRIED_LINES, flitsim_fill_memory(at, TRIED_LINES));
 }

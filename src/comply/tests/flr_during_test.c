@@ -21,7 +21,7 @@ static void flr_during_test(struct station *at)
     flitsim_stop_cores(at, exercise);
     flitsim_test_sleep(at, FLR_PS);
     if (!flitsim_firmware_configure(at->firmware))
-        flitsim_test_fail(at, "the device to come back", "that it cannot be configured");
+        flitsim_test_fail(at, "the device to come back", "the firmware could not configure it");
     flitsim_open_test_registers(at);
     if (exercise->program.protocol ==
         TEST_ON_IO) /* PCIe lets it log the answers to its last reads */

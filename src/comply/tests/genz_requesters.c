@@ -170,7 +170,7 @@ static void lost_answer(struct station *at)
     flitsim_test_sleep(at, SOON_PS);
     if (store->is_over)
         flitsim_test_fail(at, "the store to wait for its own Tag from its own Responder",
-                          "it end with another acknowledgment");
+                          "it ends with another acknowledgment");
     request = expect_again(at, store, request, 2 * TIMEOUT_PS, "the time-out");
     expect_wait(at, "for an answer", request->at_ps - start_ps, TIMEOUT_PS);
     end_store(at, store, request, REASON_NO_ERROR);

@@ -107,7 +107,7 @@ static void try_control(struct station *port, const char *name, unsigned control
     if (flitsim_firmware_await_link(port->firmware, false, RESET_SHOWS_PS))
         flitsim_test_fail(port,
                           flitsim_test_text(port, "%s to do nothing while it is masked", name),
-                          "the link %s go down", port->subject.link->entry.name);
+                          "the link %s goes down", port->subject.link->entry.name);
     flitsim_test_write(port, AT_PORT, control, 0);
     flitsim_test_write(port, AT_PORT, unmask, 1);
     flitsim_test_write(port, AT_PORT, control, 1);

@@ -170,7 +170,7 @@ static void reset_cxl(struct station *at, bool clear_memory)
     flitsim_watch(at, SEEN(SEEN_STATE));
     flitsim_begin_reset(at, RESET_CXL, clear_memory);
     if (flitsim_test_now(at) - began_ps > limit_ps)
-        flitsim_test_fail(at, "CXL Reset Complete within its CXL Reset Timeout", "it come later");
+        flitsim_test_fail(at, "CXL Reset Complete within its CXL Reset Timeout", "it comes later");
     flitsim_expect_value(at, "CXL Reset Error",
                          flitsim_test_read(at, AT_DEVICE, CXLDEV_RESET_ERROR), 0);
     FOR_EACH_SIGHTING (seen, at)

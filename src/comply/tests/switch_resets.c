@@ -51,7 +51,7 @@ static void check_the_rest(const struct scope *scope)
             flitsim_test_fail(branch->at,
                               flitsim_test_text(branch->at, "the link of %s to stay up",
                                                 flitsim_branch_name(branch)),
-                              "it go to Detect");
+                              "it goes to Detect");
         if (!is_within(scope, branch))
             flitsim_expect_reset(branch, false);
         if (fill != 0)

@@ -44,7 +44,8 @@ static enum access_result load_via(const struct branch *owner, struct branches b
                 at,
                 flitsim_test_text(at, "the read of 0x%" PRIx64 " to go to %s", address,
                                   target != NULL ? flitsim_branch_name(target) : "no device"),
-                "%s at %s", branch == target ? "nothing" : "it", flitsim_branch_name(branch));
+                "%s at %s", branch == target ? "nothing" : "the request",
+                flitsim_branch_name(branch));
     return result;
 }
 
@@ -160,7 +161,7 @@ static void expect_error_at(struct station *root, const struct branch *source, b
                           flitsim_test_text(root, "the error of %s %sto reach %s",
                                             flitsim_branch_name(source), is_due ? "" : "not ",
                                             host),
-                          "%s in its Root Error Status", is_due ? "nothing" : "it");
+                          "%s in its Root Error Status", is_due ? "nothing" : "the error");
 }
 
 static void report_error(struct station *at, struct branches branches, struct branch *chosen)
@@ -242,7 +243,7 @@ static void relay(struct station *at, struct branches branches, const char *name
             flitsim_test_fail(
                 branch->at,
                 flitsim_test_text(at, "%s %sto reach %s", name, is_due ? "" : "not ", device),
-                "%s on its link", is_due ? "none" : "it");
+                "%s on its link", is_due ? "none" : "the message");
         if (is_due && !has_crossed(branch, opcode, UP))
             flitsim_test_fail(
                 branch->at,

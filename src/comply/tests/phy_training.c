@@ -125,6 +125,20 @@ static void expect_mode_at(struct station *at, enum link_end end, const char *ex
                 mode_name(mode & FLEX_IO, mode & FLEX_CXL_2_0), expected);
 }
 
+static void expect_agreement(struct station *at, const char *where, const char *expected)
+{
+    uint64_t mode = agreed_mode(at);
+
+    expect_mode(at, where, mode_name(mode & TS_CXL_IO, mode & TS_CXL_2_0), expected);
+}
+
+static void expect_return_in(struct station *at, const char *mode)
+{
+    flitsim_expect_return(at);
+    expect_mode_at(at, AT_PORT, mode);
+    expect_mode_at(at, AT_DEVICE, mode);
+}
+
 /* CXL 2.0 table 69. */
 static void resolve(struct station *at, struct abilities offer)
 {
@@ -135,18 +149,12 @@ static void resolve(struct station *at, struct abilities offer)
     flitsim_watch(at, TRAINING);
     flitsim_offer(at, offer);
     flitsim_restart_link(at);
-
-    uint64_t mode = agreed_mode(at);
-
-    expect_mode(at,
-                flitsim_test_text(at, "the device's TS2 to a host of %s",
-                                  mode_name(true, offer.version == CXL_2_0)),
-                mode_name(mode & TS_CXL_IO, mode & TS_CXL_2_0), mode_name(is_cxl, is_2_0));
-    if (!is_cxl)
-        return;
-    flitsim_expect_return(at);
-    expect_mode_at(at, AT_PORT, mode_name(is_cxl, is_2_0));
-    expect_mode_at(at, AT_DEVICE, mode_name(is_cxl, is_2_0));
+    expect_agreement(at,
+                     flitsim_test_text(at, "the device's TS2 to a host of %s",
+                                       mode_name(true, offer.version == CXL_2_0)),
+                     mode_name(is_cxl, is_2_0));
+    if (is_cxl)
+        expect_return_in(at, mode_name(is_cxl, is_2_0));
 }
 
 /* There is no switch of CXL 1.1. */
@@ -159,6 +167,25 @@ static void version_resolution(struct station *at)
         return;
     offer.version = CXL_1_1;
     resolve(at, offer);
+}
+
+static void hot_add_resolution(struct station *at)
+{
+    flitsim_calm_link(at);
+    flitsim_pull(at, true);
+    (void)flitsim_firmware_await_link(at->firmware, false, LINK_TIMEOUT_PS);
+    flitsim_watch(at, TRAINING);
+    flitsim_pull(at, false);
+    (void)flitsim_firmware_await_link(at->firmware, true, LINK_TIMEOUT_PS);
+    expect_agreement(at, "the device's TS2 after a hot-add", mode_name(true, true));
+    expect_return_in(at, mode_name(true, true));
+}
+
+static const char *needs_2_0_link(const struct subject *subject)
+{
+    const char *needed = flitsim_needs_cxl_link(subject);
+
+    return needed != NULL ? needed : flitsim_needs_cxl_2_0(subject);
 }
 
 static const char *needs_fast_link(const struct subject *subject)
@@ -196,6 +223,10 @@ static const struct compliance_test tests[] = {
       .pass = "The device's TS2 and both ends' registers show the older of the two versions. A "
               "switch refuses CXL to a host of 1.1.",
       .flaws = "refuse-cxl-1-1", .needs = flitsim_needs_cxl_link, .run = version_resolution },
+    { "phy.hot-add-resolution", "CXL 2.0 14.6.17", .setup = "A link in CXL 2.0 mode.",
+      .steps = "The device or the switch is pulled while the host runs, and plugged in again.",
+      .pass = "Its TS2 and both ends' registers show CXL 2.0.", .flaws = "hot-add-as-1-1",
+      .needs = needs_2_0_link, .run = hot_add_resolution },
 };
 
 const struct test_list flitsim_phy_training_tests = TEST_LIST(tests);

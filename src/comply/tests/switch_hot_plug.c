@@ -295,7 +295,7 @@ static const struct compliance_test tests[] = {
       .pass = "The slot interrupts, and shows presence and a link. The device boots and works, and "
               "no other is reset.",
       .flaws = "mute-slots", .needs = flitsim_needs_cxl_switch, .run = hot_add },
-    { "switch.hot-add-of-1-1", "CXL 2.0 9.9",
+    { "switch.hot-add-of-1-1", "CXL 2.0 9.9, 14.6.17",
       .setup = "A switch with a CXL 1.1 device that is not bound.",
       .steps = "The fabric manager tries to bind it while the host runs.",
       .pass = "Its port has trained as CXL 1.1. The switch refuses, and the slot stays empty.",

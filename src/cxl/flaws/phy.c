@@ -220,6 +220,17 @@ static void want_cxl_2_0(struct wire_filter *filter, enum ltssm_state state)
 
 WIRE_FLAW(refuse_cxl_1_1, .entered = want_cxl_2_0)
 
+static void fall_back_to_1_1(struct wire_filter *filter, enum ltssm_state state)
+{
+    struct wire_flaw *flaw = flitsim_wire_flaw(filter);
+
+    flaw->memory |= state == LTSSM_L0;
+    if (flaw->memory && (flaw->port->link->holds & HOLD_CUT))
+        flaw->port->ltssm.own.version = CXL_1_1;
+}
+
+WIRE_FLAW(hot_add_as_1_1, .entered = fall_back_to_1_1)
+
 static const struct fitted_flaw flaws[] = {
     WIRE_ROW("half-id", half_id, "sends the protocol ID of an ALMP only once"),
     WIRE_ROW("unlogged-id-errors", unlogged_id_errors, "logs no error in a protocol ID"),
@@ -244,6 +255,7 @@ static const struct fitted_flaw flaws[] = {
     WIRE_ROW("renegotiate", renegotiate, "goes to Detect when the rate is lowered"),
     WIRE_ROW("slow-cxl", slow_cxl, "would run CXL below 8 GT/s"),
     WIRE_ROW("refuse-cxl-1-1", refuse_cxl_1_1, "offers only PCIe to a host of CXL 1.1"),
+    WIRE_ROW("hot-add-as-1-1", hot_add_as_1_1, "offers only CXL 1.1 once it has been pulled"),
 };
 
 const struct flaw_list flitsim_phy_flaws = FLAW_LIST(flaws);

@@ -28,6 +28,7 @@ struct session {
     struct arena arena;
     struct subject *subjects;
     size_t subject_count;
+    const struct tally **listers; /* by component: the latest to list it as passed */
     struct tally *tallies;
     size_t tally_count;
     uint64_t first_seed;
@@ -109,7 +110,9 @@ static bool choose_subjects(struct session *session)
 
     session->subjects = ARENA_ARRAY(&session->arena, struct subject,
                                     scenario->slot_count + scenario->component_count);
-    if (session->subjects == NULL)
+    session->listers =
+        ARENA_ARRAY(&session->arena, const struct tally *, scenario->component_count);
+    if (session->subjects == NULL || session->listers == NULL)
         return false;
     for (size_t i = 0; i < scenario->slot_count; i++)
         if (scenario->slots[i].is_bound)
@@ -133,6 +136,21 @@ static enum flitsim_status try_test(const struct session *session,
                                    : FLITSIM_OK;
 }
 
+/* A switch is a subject once for each of its hosts, but one part. */
+static void list_as_passed(struct session *session, struct tally *tally, size_t index,
+                           const char *name)
+{
+    if (session->dump == NULL) {
+        const struct tally **lister =
+            &session->listers[session->subjects[index].spec - session->scenario->components];
+
+        if (*lister == tally)
+            return;
+        *lister = tally;
+    }
+    flitsim_list(&tally->passed, "%s", name);
+}
+
 static enum flitsim_status try_subject(struct session *session, struct tally *tally, size_t index,
                                        flitsim_error **err)
 {
@@ -144,7 +162,7 @@ static enum flitsim_status try_subject(struct session *session, struct tally *ta
     tally->needed = tally->needed != NULL ? tally->needed : outcome.needed;
     tally->passes += outcome.result == TEST_PASS;
     if (outcome.result == TEST_PASS && session->progress.iteration == 1)
-        flitsim_list(&tally->passed, "%s", name);
+        list_as_passed(session, tally, index, name);
     if (outcome.result == TEST_FAIL) {
         tally->failure = outcome;
         tally->culprit = name;

@@ -79,6 +79,10 @@ class Choice(CommandTest):
         self.assertEqual([result[key] for key in ("passed", "failed", "skipped")], [0, 0, 1])
         self.assertEqual(result["tests"][0]["detail"], "it needs a device with CXL.mem")
 
+    def test_a_switch_is_tested_for_each_host_and_named_once(self):
+        [test] = self.json("comply", "--test", "switch.hierarchy")["tests"]
+        self.assertEqual((test["passes"], test["detail"]), (2, "sw"))
+
     def test_a_scenario_without_a_device_is_no_success(self):
         scenario = self.save({"components": {"cpu": {"kind": "host"}}})
         self.refused("comply", scenario, saying="the scenario has no device to test")

@@ -207,6 +207,13 @@ static void run_probes(struct station *at, struct probe *probes, size_t count)
                               "a time-out, with %zu of %zu unanswered", batch.open, count);
 }
 
+uint64_t flitsim_subject_lines(const struct station *at)
+{
+    const struct decoder *region = &at->firmware->setup.region;
+
+    return region->size_bytes / region->ways / LINE_BYTES;
+}
+
 uint64_t flitsim_subject_line(const struct station *at, uint64_t number)
 {
     return flitsim_decoder_address(&at->firmware->setup.region, at->subject.slot->way,
@@ -252,10 +259,8 @@ static void expect_done(struct station *at, const struct access *access)
 /* Of as many lines as the subject has. */
 static size_t sweep(struct station *at, struct probe *probes, size_t lines, uint64_t fill)
 {
-    const struct decoder *region = &at->firmware->setup.region;
-
     assert(lines <= MOST_LINES_AT_ONCE);
-    lines = min_u64(lines, region->size_bytes / region->ways / LINE_BYTES);
+    lines = min_u64(lines, flitsim_subject_lines(at));
     for (size_t i = 0; i < lines; i++) {
         probes[i] = probe_of(flitsim_subject_line(at, i), fill != 0, WHOLE_LINE);
         make_line(fill, i, probes[i].access.data);
@@ -287,6 +292,12 @@ void flitsim_expect_memory(struct station *at, size_t lines, uint64_t fill)
         make_line(fill, i, expected);
         flitsim_expect_line(at, load->address, WHOLE_LINE, load->data, expected);
     }
+}
+
+void flitsim_try_memory(struct station *at, size_t lines)
+{
+    if (flitsim_has_memory(&at->subject))
+        flitsim_expect_memory(at, lines, flitsim_fill_memory(at, lines));
 }
 
 /* The analyser */
@@ -321,83 +332,4 @@ const char *flitsim_sighting_text(struct station *at, const struct sighting *see
 
     flitsim_text_free(&text);
     return kept;
-}
-
-/* What tests need */
-
-unsigned flitsim_subject_protocols(const struct subject *subject)
-{
-    const struct scenario *scenario = subject->scenario;
-
-    return subject->slot != NULL
-               ? flitsim_slot_protocols(scenario, (size_t)(subject->slot - scenario->slots))
-               : 0;
-}
-
-const char *flitsim_needs_memory(const struct subject *subject)
-{
-    return (flitsim_subject_protocols(subject) & PROTOCOL_MEM) && subject->slot->region != NO_INDEX
-               ? NULL
-               : "a device with CXL.mem";
-}
-
-const char *flitsim_needs_cxl(const struct subject *subject)
-{
-    return subject->slot != NULL && subject->link->config.ends[DOWN].protocols != 0 &&
-                   subject->link->config.ends[UP].protocols != 0 &&
-                   flitsim_subject_protocols(subject) != 0
-               ? NULL
-               : "a CXL device or switch";
-}
-
-const char *flitsim_needs_cxl_2_0(const struct subject *subject)
-{
-    return flitsim_needs_cxl(subject) == NULL &&
-                   subject->link->config.ends[DOWN].version == CXL_2_0 &&
-                   subject->link->config.ends[UP].version == CXL_2_0
-               ? NULL
-               : "a CXL 2.0 device or switch";
-}
-
-const char *flitsim_needs_cxl_device(const struct subject *subject)
-{
-    return flitsim_needs_cxl(subject) == NULL && subject->spec->kind != COMPONENT_SWITCH
-               ? NULL
-               : "a CXL device";
-}
-
-const char *flitsim_needs_cxl_2_0_device(const struct subject *subject)
-{
-    return flitsim_needs_cxl_2_0(subject) == NULL && subject->spec->kind != COMPONENT_SWITCH
-               ? NULL
-               : "a CXL 2.0 device";
-}
-
-const char *flitsim_needs_cxl_switch(const struct subject *subject)
-{
-    return flitsim_needs_cxl_2_0(subject) == NULL && subject->spec->kind == COMPONENT_SWITCH
-               ? NULL
-               : "a CXL switch";
-}
-
-const char *flitsim_needs_type3(const struct subject *subject)
-{
-    return flitsim_needs_cxl(subject) == NULL && subject->spec->kind == COMPONENT_TYPE3
-               ? NULL
-               : "a Type 3 device";
-}
-
-const char *flitsim_needs_decoder(const struct subject *subject)
-{
-    return flitsim_needs_cxl_2_0(subject) == NULL &&
-                   (flitsim_subject_protocols(subject) & PROTOCOL_MEM)
-               ? NULL
-               : "a CXL 2.0 device with CXL.mem, or a switch";
-}
-
-const char *flitsim_needs_root_port(const struct subject *subject)
-{
-    return flitsim_needs_cxl(subject) == NULL && subject->slot->parent == NO_INDEX
-               ? NULL
-               : "a CXL device or switch in a root port";
 }

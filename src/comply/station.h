@@ -7,8 +7,8 @@
 #define FLITSIM_COMPLY_STATION_H
 
 #include "base/random.h"
+#include "comply/needs.h"
 #include "comply/recorder.h"
-#include "comply/test.h"
 #include "cxl/firmware/access.h"
 #include "sim/access.h"
 
@@ -75,7 +75,10 @@ void flitsim_expect_answer(struct station *at);
 
 /* The subject's memory, by the host's uncached loads and stores on CXL.mem */
 
-/* The host's address of a line that the subject holds. It has at least 64. */
+/* How many it holds: at least 64. */
+uint64_t flitsim_subject_lines(const struct station *at);
+
+/* The host's address of one of them. */
 uint64_t flitsim_subject_line(const struct station *at, uint64_t number);
 
 enum access_result flitsim_test_load(struct station *at, uint64_t address,
@@ -88,6 +91,9 @@ uint64_t flitsim_fill_memory(struct station *at, size_t lines);
 
 /* Loads them all at once. With 0 it expects zeros. */
 void flitsim_expect_memory(struct station *at, size_t lines, uint64_t fill);
+
+/* Both in turn, if it has memory. */
+void flitsim_try_memory(struct station *at, size_t lines);
 
 /* The analyser */
 
@@ -104,24 +110,5 @@ const char *flitsim_sighting_text(struct station *at, const struct sighting *see
 #define FOR_EACH_SIGHTING(seen, at)                                  \
     for (const struct sighting *(seen) = flitsim_sighting(at, 0, 0); \
          (seen) != NULL && (seen) < (at)->recorder->recorded + (at)->recorder->count; (seen)++)
-
-/* For `needs` */
-
-/* The protocols that its link and all above it are to have. None for Gen-Z. */
-unsigned flitsim_subject_protocols(const struct subject *subject);
-
-const char *flitsim_needs_memory(const struct subject *subject);
-
-/* A device or a switch whose link is to train as CXL; and as CXL 2.0. */
-const char *flitsim_needs_cxl(const struct subject *subject);
-const char *flitsim_needs_cxl_2_0(const struct subject *subject);
-
-/* These need as much, and more. */
-const char *flitsim_needs_cxl_device(const struct subject *subject);
-const char *flitsim_needs_cxl_2_0_device(const struct subject *subject);
-const char *flitsim_needs_cxl_switch(const struct subject *subject);
-const char *flitsim_needs_type3(const struct subject *subject);
-const char *flitsim_needs_decoder(const struct subject *subject);
-const char *flitsim_needs_root_port(const struct subject *subject);
 
 #endif

@@ -10,7 +10,6 @@
     X(producer)          \
     X(access_rights)     \
     X(engine_controls)   \
-    X(memory)            \
     X(memory_traffic)    \
     /* link */           \
     X(link_retry)        \
@@ -30,7 +29,7 @@
     /* reset */          \
     X(resets)            \
     X(write_backs)       \
-    X(flush)             \
+    X(gpf)               \
     X(flr_during_test)   \
     /* ras */            \
     X(ras_aer)           \

@@ -212,15 +212,20 @@ void flitsim_exercise_await(struct station *at, const struct exercise *exercise,
         flitsim_test_pause(at, since_ps, "the device to finish its loops");
 }
 
+void flitsim_exercise_finish(struct station *at, struct exercise *exercise)
+{
+    flitsim_exercise_await(at, exercise, exercise->program.loops);
+    flitsim_stop_cores(at, exercise);
+    flitsim_exercise_predict(exercise);
+    flitsim_exercise_check(at, exercise);
+}
+
 void flitsim_exercise_run(struct station *at, struct exercise *exercise, bool with_cores)
 {
     flitsim_exercise_start(at, exercise);
     if (with_cores)
         flitsim_start_cores(at, exercise);
-    flitsim_exercise_await(at, exercise, exercise->program.loops);
-    flitsim_stop_cores(at, exercise);
-    flitsim_exercise_predict(exercise);
-    flitsim_exercise_check(at, exercise);
+    flitsim_exercise_finish(at, exercise);
 }
 
 /* What the analyser has seen */

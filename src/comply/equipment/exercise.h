@@ -53,6 +53,9 @@ void flitsim_exercise_run(struct station *at, struct exercise *exercise, bool wi
 
 void flitsim_exercise_start(struct station *at, struct exercise *exercise);
 
+/* Awaits the last loop, stops the cores, predicts and checks. */
+void flitsim_exercise_finish(struct station *at, struct exercise *exercise);
+
 /* Until the device has run that many loops; by the DOE, until it has stopped. A mismatch in its own
  * check fails the test. */
 void flitsim_exercise_await(struct station *at, const struct exercise *exercise, uint64_t loops);

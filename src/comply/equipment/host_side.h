@@ -9,6 +9,7 @@
 /* Device Trust Levels. */
 #define FULL_TRUST 0U
 #define TRUST_WITH_OWN_MEMORY 1U
+#define NO_TRUST 2U
 
 /* Threads */
 

@@ -12,7 +12,6 @@
 
 #define BLOCK_BITS 128.0
 #define BLOCK_BITS_WITH_SYNC 130.0
-#define BLOCK_BYTES 16.0
 
 /* What tests need */
 

@@ -8,6 +8,8 @@
 
 #define GT_PER_S UINT64_C(1000000000)
 
+#define BLOCK_BYTES 16U
+
 #define LINK_EVENTS (SEEN(SEEN_FLIT) | SEEN(SEEN_ALMP) | SEEN(SEEN_STATE))
 
 /* For `needs`. Each asks for what the one before it does. */

@@ -39,7 +39,6 @@ struct sample flitsim_sample(struct station *at, uint64_t number)
 
 uint64_t flitsim_persistent_line(struct station *at)
 {
-    const struct decoder *region = &at->firmware->setup.region;
     struct payload info = { 0 };
 
     flitsim_expect_command(at, "Get Partition Info", CMD_GET_PARTITION_INFO, &info, RETURN_SUCCESS);
@@ -48,7 +47,7 @@ uint64_t flitsim_persistent_line(struct station *at)
         flitsim_payload_get(info.bytes, PARTITION_VOLATILE) * (CAPACITY_UNIT_BYTES / LINE_BYTES) +
         flitsim_random_below(at->random, CHOICE_OF_LINES);
 
-    if (line >= region->size_bytes / region->ways / LINE_BYTES)
+    if (line >= flitsim_subject_lines(at))
         flitsim_test_skip(at, "persistent memory that the host decodes");
     return line;
 }
@@ -124,7 +123,7 @@ void flitsim_expect_no_sample(struct station *at, const struct sample *sample, c
 
 const char *flitsim_needs_mailbox(const struct subject *subject)
 {
-    return flitsim_needs_memory(subject) == NULL && subject->spec->kind == COMPONENT_TYPE3
+    return flitsim_has_memory(subject) && subject->spec->kind == COMPONENT_TYPE3
                ? NULL
                : "a Type 3 device with CXL.mem";
 }

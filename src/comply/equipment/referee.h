@@ -10,9 +10,4 @@
  * now on, and the test leaves it at that. */
 void flitsim_start_referee(struct station *at);
 
-static inline bool flitsim_shows_messages(const struct subject *subject)
-{
-    return subject->link->config.ide == IDE_NONE;
-}
-
 #endif

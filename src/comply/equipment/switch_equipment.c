@@ -1,5 +1,4 @@
-/* What a test of a switch borrows from the system: the fabric manager's channel, and tasks in
- * the hosts. */
+/* What a test of a switch borrows from the system: the fabric manager's channel. */
 #include "comply/equipment/switch_station.h"
 #include "comply/trial.h"
 

@@ -90,9 +90,9 @@ bool flitsim_branch_is(const struct branch *branch, unsigned traits)
 
     if (kind != COMPONENT_SWITCH && !branch->at->firmware->restricted)
         has |= BRANCH_MOVABLE;
-    if (kind == COMPONENT_TYPE3 && flitsim_needs_memory(subject) == NULL)
+    if (kind == COMPONENT_TYPE3 && flitsim_has_memory(subject))
         has |= BRANCH_MEMORY;
-    if (subject->link->config.ide == IDE_NONE)
+    if (flitsim_shows_messages(subject))
         has |= BRANCH_LEGIBLE;
     return (has & traits) == traits;
 }
@@ -166,6 +166,5 @@ void flitsim_welcome_branch(const struct branch *branch)
     if (!at->firmware->configured && !flitsim_firmware_configure(at->firmware))
         flitsim_test_fail(at, flitsim_test_text(at, "%s to boot", flitsim_branch_name(branch)),
                           "the firmware could not configure it");
-    if (flitsim_needs_memory(&at->subject) == NULL)
-        flitsim_expect_memory(at, TRIED_LINES, flitsim_fill_memory(at, TRIED_LINES));
+    flitsim_try_memory(at, TRIED_LINES);
 }

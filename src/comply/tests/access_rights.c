@@ -27,7 +27,7 @@ static void forbidden_memory(struct station *at)
 {
     struct exercise *exercise = flitsim_exercise_new(at, ALGORITHM_1A, TEST_ON_CACHE);
     struct test_program *program = &exercise->program;
-    uint64_t own = flitsim_needs_memory(&at->subject) == NULL ? flitsim_subject_line(at, 0) : 0;
+    uint64_t own = flitsim_has_memory(&at->subject) ? flitsim_subject_line(at, 0) : 0;
     bool uses_own = own != 0 && (own - exercise->pages[0]) / LINE_BYTES <= UINT32_MAX;
 
     if (uses_own)

@@ -168,8 +168,7 @@ static void sleep_refused(struct station *at)
     stay_idle(at);
     (void)flitsim_expect_almp(at, NULL, UP, flitsim_almp(VLSM_IO, true, VLSM_L1_0));
     flitsim_expect_no_errors(at);
-    if (flitsim_needs_memory(&at->subject) == NULL)
-        flitsim_expect_memory(at, 1, flitsim_fill_memory(at, 1));
+    flitsim_try_memory(at, 1);
     flitsim_expect_no_state(at, NULL);
 }
 
@@ -178,10 +177,7 @@ static const char *needs_own_root_port(const struct subject *subject)
 {
     const char *needed = flitsim_needs_cxl_link(subject);
 
-    if (needed == NULL &&
-        (subject->partner->kind == COMPONENT_SWITCH || subject->spec->kind == COMPONENT_SWITCH))
-        return "a device on a root port";
-    return needed;
+    return needed != NULL ? needed : flitsim_needs_device_in_root_port(subject);
 }
 
 #define IN_CXL_MODE "A link in CXL mode."

@@ -345,7 +345,7 @@ static const struct compliance_test tests[] = {
       .pass = "It has revision 1 and length 14h, is capable of CXL.io and CXL 2.0, and has enabled "
               "no protocol that it lacks.",
       .flaws = "not-2-0-capable", .needs = flitsim_needs_cxl_2_0, INSPECT(flex_bus) },
-    { "registers.locator", "CXL 2.0 14.8.20", .setup = "A CXL 2.0 device or switch.",
+    { "registers.locator", "CXL 2.0 14.8.20", .setup = "A device or switch with DVSEC 8.",
       .steps = "Read DVSEC 8.",
       .pass = "It has revision 0 and whole entries, each in a memory BAR. It lists the component "
               "registers, and no block twice.",

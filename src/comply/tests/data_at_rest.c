@@ -77,8 +77,7 @@ static bool labels_show(struct station *at, const struct sample *label)
 
 static void sanitize(struct station *at)
 {
-    const struct decoder *region = &at->firmware->setup.region;
-    uint64_t lines = region->size_bytes / region->ways / LINE_BYTES;
+    uint64_t lines = flitsim_subject_lines(at);
     struct sample label = flitsim_sample(at, 0);
     struct payload payload = { .size_bytes = LSA_HEADER_BYTES + LINE_BYTES };
     struct sample samples[8];

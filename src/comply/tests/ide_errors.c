@@ -21,7 +21,7 @@ static void expect_ide_error(struct station *at, enum link_end end, enum ide_err
 
 static void expect_recovery(struct station *at)
 {
-    flitsim_expect_memory(at, LINES, flitsim_fill_memory(at, LINES));
+    flitsim_try_memory(at, LINES);
     flitsim_expect_field(at, AT_DEVICE, IDE_RECEIVE_ERROR, IDE_NO_ERROR);
     flitsim_expect_field(at, AT_PORT, IDE_RECEIVE_ERROR, IDE_NO_ERROR);
 }

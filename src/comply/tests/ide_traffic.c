@@ -31,11 +31,6 @@ static void load_a_line(struct station *at)
     expect_no_error(at);
 }
 
-static bool has_memory(const struct subject *subject)
-{
-    return flitsim_needs_memory(subject) == NULL;
-}
-
 /* Epochs */
 
 /* The device's flits so far. */
@@ -152,9 +147,9 @@ static void run_in_mode(struct station *at)
 
     struct epochs epochs = begin_counting(at);
 
-    if (has_memory(&at->subject)) {
+    if (flitsim_has_memory(&at->subject)) {
         load_a_line(at);
-        flitsim_expect_memory(at, LINES, flitsim_fill_memory(at, LINES));
+        flitsim_try_memory(at, LINES);
     }
     if (exercise != NULL)
         flitsim_exercise_run(at, exercise, true);
@@ -174,7 +169,7 @@ static void end_early(struct station *at)
     expect_some(at, "an IDE.TMAC flit", epochs.truncated);
     epochs = begin_counting(at);
     for (size_t lines = 1; lines <= CONTAINMENT_EPOCH_FLITS; lines++)
-        flitsim_expect_memory(at, lines, flitsim_fill_memory(at, lines));
+        flitsim_try_memory(at, lines);
     count_epochs(at, &epochs);
     expect_no_error(at);
 }
@@ -227,7 +222,7 @@ static const char *needs_mode(const struct subject *subject, enum ide_mode mode,
 
     if (needed != NULL || subject->link->config.ide != mode)
         return needed != NULL ? needed : name;
-    return has_memory(subject) ? NULL : flitsim_needs_cache_engine(subject);
+    return flitsim_has_memory(subject) ? NULL : flitsim_needs_cache_engine(subject);
 }
 
 static const char *needs_containment(const struct subject *subject)

@@ -7,16 +7,16 @@
 
 #define ACCOUNTS (SEEN(SEEN_MESSAGE) | SEEN(SEEN_CREDITS))
 
-static const char *needs_readable_memory(const struct subject *subject)
+static const char *needs_visible_link(const struct subject *subject)
 {
     const char *needed = flitsim_needs_memory_link(subject);
 
-    return needed != NULL || subject->link->config.ide == IDE_NONE ? needed : "a link without IDE";
+    return needed != NULL ? needed : flitsim_needs_visible_memory(subject);
 }
 
 static void use_memory(struct station *at)
 {
-    flitsim_expect_memory(at, LINES, flitsim_fill_memory(at, LINES));
+    flitsim_try_memory(at, LINES);
     flitsim_await_quiet(at);
 }
 
@@ -103,12 +103,12 @@ static const struct compliance_test tests[] = {
     { "link.credit-return", "CXL 2.0 4.2.2", .setup = SETUP,
       .steps = "The host stores and loads 256 lines, and the link comes to rest.",
       .pass = "The device has returned one credit for each message, on each channel.",
-      .flaws = "leak-credit", .needs = needs_readable_memory, .run = credit_return },
+      .flaws = "leak-credit", .needs = needs_visible_link, .run = credit_return },
     { "link.credit-limit", "CXL 2.0 4.2.2", .setup = SETUP,
       .steps = "After a hot reset, the jammer cuts each first grant of the host to one credit. The "
                "host stores and loads 256 lines.",
       .pass = "The device sends no response before a credit for it has come.",
-      .flaws = "ignore-credits", .needs = needs_readable_memory, .run = credit_limit },
+      .flaws = "ignore-credits", .needs = needs_visible_link, .run = credit_limit },
 };
 
 const struct test_list flitsim_link_credits_tests = TEST_LIST(tests);

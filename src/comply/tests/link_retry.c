@@ -7,11 +7,6 @@
 /* NUM_RETRY and NUM_PHY_REINIT can count no further. */
 #define MOST_COUNTED (1U << FIELD_WIDTH(RETRY_REQ_NUM_RETRY))
 
-static bool has_memory(const struct station *at)
-{
-    return flitsim_needs_memory(&at->subject) == NULL;
-}
-
 static bool is_retry(int kind)
 {
     return kind == RETRY_IDLE || kind == RETRY_FRAME || kind == RETRY_REQ || kind == RETRY_ACK;
@@ -137,7 +132,7 @@ static void replay(struct station *at)
         flitsim_await_quiet(at);
     }
     expect_replay(at, &loss);
-    if (!has_memory(at))
+    if (!flitsim_has_memory(&at->subject))
         return;
 
     uint64_t fill = flitsim_fill_memory(at, LINES);
@@ -229,13 +224,13 @@ static void retry_reinit(struct station *at)
 
     lay_siege(at, &siege);
 
-    uint64_t fill = has_memory(at) ? flitsim_fill_memory(at, LINES) : 0;
+    uint64_t fill = flitsim_has_memory(&at->subject) ? flitsim_fill_memory(at, LINES) : 0;
 
     await_end(at, &siege);
     flitsim_expect_no_state(
         at, flitsim_expect_state(at, flitsim_expect_state(at, NULL, LTSSM_RECOVERY), LTSSM_L0));
     expect_logged(at, RAS_CE_STATUS, RAS_RETRY_THRESHOLD - FIRST_CORRECTABLE, "Retry_Threshold");
-    if (has_memory(at))
+    if (flitsim_has_memory(&at->subject))
         flitsim_expect_memory(at, LINES, fill);
 }
 

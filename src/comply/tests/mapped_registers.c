@@ -266,7 +266,7 @@ static void table_access(struct station *at)
     }
     flitsim_expect_value(at, "the CDAT's Length", stated_bytes, table_bytes);
     flitsim_expect_value(at, "the sum of the CDAT's bytes, with its Checksum,", sum, 0);
-    if (flitsim_needs_memory(&at->subject) == NULL && memory_bytes == 0)
+    if (flitsim_has_memory(&at->subject) && memory_bytes == 0)
         flitsim_test_fail(at, "a DSMAS for its memory", "none in the CDAT");
 }
 

@@ -1,4 +1,4 @@
-/* The host's writes, metadata and algorithms in a device's memory, and the credits of all that. */
+/* The host's loads, stores, metadata and algorithms in a device's memory, and their credits. */
 #include <inttypes.h>
 
 #include "comply/equipment/exercise.h"
@@ -8,17 +8,15 @@
 #define BURST_LINES 256U
 #define CREDIT_BITS 10U
 
+static void read_back(struct station *at)
+{
+    flitsim_try_memory(at, BURST_LINES);
+}
+
 static void requests_and_responses(struct station *at)
 {
     flitsim_start_referee(at);
-    flitsim_expect_memory(at, LINES, flitsim_fill_memory(at, LINES));
-}
-
-static const char *needs_visible_memory(const struct subject *subject)
-{
-    const char *needed = flitsim_needs_memory(subject);
-
-    return needed != NULL || flitsim_shows_messages(subject) ? needed : "a link without IDE";
+    flitsim_try_memory(at, LINES);
 }
 
 static void partial_writes(struct station *at)
@@ -73,7 +71,7 @@ static void metadata(struct station *at)
 
 static const char *needs_metadata(const struct subject *subject)
 {
-    return flitsim_needs_memory(subject) == NULL && subject->spec->kind == COMPONENT_TYPE3 &&
+    return flitsim_has_memory(subject) && subject->spec->kind == COMPONENT_TYPE3 &&
                    subject->spec->type3.metadata
                ? NULL
                : "a Type 3 device that stores metadata";
@@ -187,7 +185,7 @@ static void expect_credits_back(struct station *at, enum link_end sender)
         enum channel channel = flitsim_first_channel(sender == AT_PORT ? DOWN : UP) + i;
         uint64_t found = flitsim_bits_get(&usable, field) + flitsim_bits_get(&owed, field);
         bool is_used = flitsim_is_mem_channel(channel)
-                           ? flitsim_needs_memory(&at->subject) == NULL
+                           ? flitsim_has_memory(&at->subject)
                            : flitsim_needs_cache_engine(&at->subject) == NULL;
 
         if (is_used && found < flitsim_bits_get(&advertised, field))
@@ -203,8 +201,7 @@ static void credits(struct station *at)
 {
     if (flitsim_needs_cache_engine(&at->subject) == NULL)
         flitsim_exercise_run(at, flitsim_exercise_new(at, ALGORITHM_1B, TEST_ON_CACHE), true);
-    if (flitsim_needs_memory(&at->subject) == NULL)
-        flitsim_expect_memory(at, BURST_LINES, flitsim_fill_memory(at, BURST_LINES));
+    flitsim_try_memory(at, BURST_LINES);
     flitsim_test_sleep(at, 10 * MS);
     expect_credits_back(at, AT_PORT);
     expect_credits_back(at, AT_DEVICE);
@@ -212,7 +209,7 @@ static void credits(struct station *at)
 
 static const char *needs_cache_or_memory(const struct subject *subject)
 {
-    return flitsim_needs_memory(subject) == NULL || flitsim_needs_cache_engine(subject) == NULL
+    return flitsim_has_memory(subject) || flitsim_needs_cache_engine(subject) == NULL
                ? NULL
                : "a device with CXL.cache or CXL.mem";
 }
@@ -222,12 +219,17 @@ static const char *needs_cache_or_memory(const struct subject *subject)
 #define INTACT "Each core reads its own bytes back, and no message breaks a rule."
 
 static const struct compliance_test tests[] = {
+    { "transaction.mem-read-back", "CXL 2.0 3.3", .setup = WITH_MEMORY,
+      .steps = "The host stores random data in 256 lines at once, and loads them.",
+      .pass = "Each request is answered, and each load gives what was stored.",
+      .flaws = "corrupt-data drop-write drop-response wrong-tag false-poison hang all-ones",
+      .needs = flitsim_needs_memory, .run = read_back },
     { "transaction.mem-messages", "CXL 2.0 3.3",
       .setup = "A device with CXL.mem, on a link without IDE.",
       .steps = "The host stores and loads lines, and the analyser follows each tag.",
       .pass =
           "Each request is legal for the type of the device, and gets the responses of its kind.",
-      .flaws = "snoop-type3 wrong-tag", .needs = needs_visible_memory,
+      .flaws = "snoop-type3 wrong-tag", .needs = flitsim_needs_visible_memory,
       .run = requests_and_responses },
     { "transaction.mem-partial-writes", "CXL 2.0 3.3.3", .setup = WITH_MEMORY,
       .steps = "The host writes a line with several byte enables, and reads it each time.",

@@ -24,8 +24,7 @@ static void protocol_ids(struct station *at)
     flitsim_force_recovery(at);
     flitsim_await_quiet(at);
     flitsim_expect_answer(at);
-    if (flitsim_needs_memory(&at->subject) == NULL)
-        flitsim_expect_memory(at, 1, flitsim_fill_memory(at, 1));
+    flitsim_try_memory(at, 1);
     FOR_EACH_SIGHTING (seen, at) {
         if (seen->direction == UP && seen->fault != NULL)
             flitsim_test_fail(at, "the right protocol ID twice before each flit", "%s",

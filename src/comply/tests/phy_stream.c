@@ -8,7 +8,6 @@
 
 #define BLOCKS_BETWEEN_SKPS 340U /* without sync headers */
 #define MOST_BLOCKS_BETWEEN_SKPS 375U
-#define BLOCK_BYTES 16U
 
 #define NULLS_TO_HEAR 4U
 #define NULLS_TO_SEND 8U

@@ -50,7 +50,7 @@ static void advertised_rates(struct station *at)
 static void slower_rate(struct station *at)
 {
     const struct link_config *config = &at->subject.link->config;
-    bool has_memory = flitsim_needs_memory(&at->subject) == NULL;
+    bool has_memory = flitsim_has_memory(&at->subject);
 
     flitsim_calm_link(at);
 

@@ -93,9 +93,7 @@ static void consume_from_device(struct station *at, struct exercise *exercise)
     clear(at, &channel);
     flitsim_exercise_start(at, exercise);
     consume(at, &channel);
-    flitsim_exercise_await(at, exercise, 1);
-    flitsim_exercise_predict(exercise);
-    flitsim_exercise_check(at, exercise);
+    flitsim_exercise_finish(at, exercise);
 }
 
 static void io_2(struct station *at)

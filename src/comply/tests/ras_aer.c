@@ -166,7 +166,7 @@ static void drop_completion(struct station *at)
     expect_read(at, IO_DONE);
 }
 
-static const char *needs_device(const struct subject *subject)
+static const char *needs_slot(const struct subject *subject)
 {
     return subject->slot != NULL ? NULL : "a CXL or PCIe part";
 }
@@ -182,7 +182,7 @@ static const char *needs_whole_device(const struct subject *subject)
 static const struct compliance_test tests[] = {
     { "ras.aer", "CXL 2.0 14.12.1.1", .setup = "A device or a switch.",
       .steps = "Software walks the extended capabilities.", .pass = "One of them is AER.",
-      .flaws = "no-aer", .needs = needs_device, .run = find_aer },
+      .flaws = "no-aer", .needs = needs_slot, .run = find_aer },
     { "ras.aer-mask", "CXL 2.0 12.2.3", .setup = ON_CXL,
       .steps = "The port poisons a write while that error is masked, and another while it is not.",
       .pass = "Both set the status bit. Only the second sends a message and fills the header log.",

@@ -13,14 +13,6 @@ static enum link_end other_end(enum link_end end)
     return end == AT_PORT ? AT_DEVICE : AT_PORT;
 }
 
-static void finish(struct station *at, struct exercise *exercise)
-{
-    flitsim_exercise_await(at, exercise, exercise->program.loops);
-    flitsim_stop_cores(at, exercise);
-    flitsim_exercise_predict(exercise);
-    flitsim_exercise_check(at, exercise);
-}
-
 /* CRC errors */
 
 static void spoil_crcs(struct station *at, enum link_end sender, unsigned flits)
@@ -70,7 +62,7 @@ static void spoil_cache_flits(struct station *at, enum link_end sender)
     flitsim_start_cores(at, exercise);
     for (unsigned round = 1; round < ROUNDS; round++)
         spoil_crcs(at, sender, 3);
-    finish(at, exercise);
+    flitsim_exercise_finish(at, exercise);
 
     size_t first = at->recorder->count;
 
@@ -117,7 +109,7 @@ static void spoil_updates(struct station *at, enum link_end sender)
         flitsim_await_field(at, sender, INJECT_FLOW_CONTROL_BUSY, 0, INJECTION_TIMEOUT_PS);
         flitsim_expect_io_error(at, other_end(sender), IO_FLOW_CONTROL, "a flow control error");
     }
-    finish(at, exercise);
+    flitsim_exercise_finish(at, exercise);
 }
 
 static void spoil_updates_up(struct station *at)

@@ -133,17 +133,10 @@ static const char *needs_cachemem(const struct subject *subject)
                : "a device with CXL.cache or CXL.mem";
 }
 
-static const char *needs_readable_memory(const struct subject *subject)
-{
-    return flitsim_needs_memory(subject) == NULL && subject->link->config.ide == IDE_NONE
-               ? NULL
-               : "a device with CXL.mem and without IDE";
-}
-
 /* A switch stays viral until it is reset itself. */
 static const char *on_root_port(const struct subject *subject, const char *needed)
 {
-    return needed == NULL && subject->slot->parent != NO_INDEX ? "a device on a root port" : needed;
+    return needed != NULL ? needed : flitsim_needs_device_in_root_port(subject);
 }
 
 static const char *needs_direct_cachemem(const struct subject *subject)
@@ -168,7 +161,7 @@ static const struct compliance_test tests[] = {
       .steps = "Software makes poison a fatal error, and the port poisons a store.",
       .pass = "The device signals viral before any later message gets across, and completes the "
               "store.",
-      .flaws = "late-viral", .needs = needs_readable_memory, .run = signal_first },
+      .flaws = "late-viral", .needs = flitsim_needs_visible_memory, .run = signal_first },
     { "ras.viral-writes", "CXL 2.0 12.4.2",
       .setup = "A CXL 2.0 device with persistent memory, on a root port.",
       .steps = "The host stores a persistent line, injects viral by the DOE, and stores it again. "

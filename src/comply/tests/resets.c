@@ -7,17 +7,6 @@
 #define LINES 32U
 #define MOST_STRIKE_DELAY_PS (4 * US)
 
-static bool has_memory(const struct station *at)
-{
-    return flitsim_needs_memory(&at->subject) == NULL;
-}
-
-static void expect_to_work(struct station *at)
-{
-    if (has_memory(at))
-        flitsim_expect_memory(at, LINES, flitsim_fill_memory(at, LINES));
-}
-
 /* With a warning */
 
 static void reset_in_order(struct station *at, enum reset_kind kind, unsigned kept)
@@ -27,7 +16,7 @@ static void reset_in_order(struct station *at, enum reset_kind kind, unsigned ke
     flitsim_prepare_reset(at);
     flitsim_reset_subject(at, kind, WITHOUT_WARNING);
     flitsim_expect_marks(at, &marks, kept);
-    expect_to_work(at);
+    flitsim_try_memory(at, LINES);
 }
 
 static void warm_reset(struct station *at)
@@ -50,7 +39,7 @@ static void hot_reset(struct station *at)
     flitsim_expect_marks(at, &marks, MARKS_STICKY);
     if (at->subject.spec->kind != COMPONENT_SWITCH)
         flitsim_expect_value(at, "CONFIG_LOCK", flitsim_test_read(at, AT_DEVICE, CXLDEV_LOCK), 0);
-    expect_to_work(at);
+    flitsim_try_memory(at, LINES);
 }
 
 static void sleep_state(struct station *at)
@@ -76,7 +65,7 @@ static void sleep_state(struct station *at)
         flitsim_test_fail(at, steps[done], "a time-out");
     flitsim_watch(at, 0);
     flitsim_reset_subject(at, RESET_SLEEP, WITHOUT_WARNING);
-    expect_to_work(at);
+    flitsim_try_memory(at, LINES);
 }
 
 /* Without */
@@ -88,12 +77,12 @@ static void unannounced(struct station *at)
     flitsim_strike_later(at, flitsim_random_below(at->random, MOST_STRIKE_DELAY_PS));
     while (at->firmware->link_active) {
         (void)flitsim_field_read(at->firmware, AT_DEVICE, PCI_VENDOR);
-        if (has_memory(at))
+        if (flitsim_has_memory(&at->subject))
             (void)flitsim_test_store(at, flitsim_subject_line(at, 0), WHOLE_LINE, data);
         flitsim_test_sleep(at, NS);
     }
     flitsim_reset_subject(at, RESET_WARM, WITHOUT_WARNING);
-    expect_to_work(at);
+    flitsim_try_memory(at, LINES);
 }
 
 static void hot_plug(struct station *at)
@@ -110,7 +99,7 @@ static void hot_plug(struct station *at)
     flitsim_expect_value(at, "the Device Serial Number",
                          flitsim_test_read(at, AT_DEVICE, SERIAL_NUMBER), serial_number);
     flitsim_expect_marks(at, &marks, 0);
-    expect_to_work(at);
+    flitsim_try_memory(at, LINES);
 }
 
 /* Memory */
@@ -185,7 +174,7 @@ static void cxl_reset(struct station *at)
 
     reset_cxl(at, false);
     flitsim_expect_marks(at, &marks, MARKS_STICKY | MARKS_OF_PCIE);
-    expect_to_work(at);
+    flitsim_try_memory(at, LINES);
 }
 
 /* A device may fill its volatile memory, which comes first, with anything. */
@@ -210,13 +199,6 @@ static void cxl_reset_clears(struct station *at)
 
 /* Who is tested */
 
-static const char *needs_own_supply(const struct subject *subject)
-{
-    return flitsim_needs_cxl_device(subject) == NULL && flitsim_needs_root_port(subject) == NULL
-               ? NULL
-               : "a CXL device in a root port";
-}
-
 static const char *needs_whole_device(const struct subject *subject)
 {
     return flitsim_needs_cxl_2_0_device(subject) == NULL && subject->spec->whole == NO_INDEX
@@ -226,7 +208,7 @@ static const char *needs_whole_device(const struct subject *subject)
 
 static const char *needs_memory_in_2_0(const struct subject *subject)
 {
-    return flitsim_needs_memory(subject) == NULL && flitsim_needs_cxl_2_0_device(subject) == NULL
+    return flitsim_has_memory(subject) && flitsim_needs_cxl_2_0_device(subject) == NULL
                ? NULL
                : "a CXL 2.0 device with CXL.mem";
 }
@@ -242,12 +224,13 @@ static const struct compliance_test tests[] = {
       .steps = "Change some registers. Send RESETPREP, and then take its power away.",
       .pass = "RESETPREP is answered within 1 s. It comes back with every field at its default, "
               "and its memory works.",
-      .flaws = "ignore-resetprep", .needs = needs_own_supply, .run = cold_reset },
+      .flaws = "ignore-resetprep", .needs = flitsim_needs_device_in_root_port, .run = cold_reset },
     { "reset.sleep", "CXL 2.0 14.9.3", .setup = "A CXL device in a root port.",
       .steps = "Send RESETPREP for S3, and then PME_Turn_Off. Assert PERST#.",
       .pass = "Each is answered, and then the link enters L2. The device comes back, and its "
               "memory works.",
-      .flaws = "ignore-resetprep ignore-turn-off", .needs = needs_own_supply, .run = sleep_state },
+      .flaws = "ignore-resetprep ignore-turn-off", .needs = flitsim_needs_device_in_root_port,
+      .run = sleep_state },
     { "reset.hot", "CXL 2.0 9.2, 9.3", .setup = "A CXL device or switch.",
       .steps = "Change some registers, and set CONFIG_LOCK. Set Secondary Bus Reset in its port.",
       .pass = "It comes back unlocked, with only its sticky fields unchanged, and its memory "

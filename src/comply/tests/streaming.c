@@ -102,7 +102,7 @@ static void own_memory(struct station *at)
 static const char *needs_own_memory(const struct subject *subject)
 {
     return flitsim_needs_cache_engine(subject) == NULL && subject->spec->kind == COMPONENT_TYPE2 &&
-                   flitsim_needs_memory(subject) == NULL
+                   flitsim_has_memory(subject)
                ? NULL
                : "a device with CXL.cache and CXL.mem";
 }
@@ -165,7 +165,8 @@ static const struct compliance_test tests[] = {
       .needs = flitsim_needs_engine, .run = io_1b },
     { "transaction.cache-1a", "CXL 1.1 14.3.6.1.2",
       .setup = "A device with CXL.cache, and lines of the host.",
-      .steps = "It runs algorithm 1a with any opcodes, with self-checking and without. " SHARING,
+      .steps = "It runs algorithm 1a with any writes and RdShared, with self-checking and "
+               "without. " SHARING,
       .pass = INTACT, .flaws = "snoop-passes-go snoop-drops-dirty forget-sharer lose-snooped-data",
       .needs = flitsim_needs_cache_engine, .run = cache_1a },
     { "transaction.cache-1b", "CXL 1.1 14.3.6.1.2",

@@ -59,8 +59,7 @@ static void uncommit_decoders(struct station *at)
 
 static uint64_t random_line(const struct branch *branch)
 {
-    const struct decoder *region = &branch->at->firmware->setup.region;
-    uint64_t lines = region->size_bytes / region->ways / LINE_BYTES;
+    uint64_t lines = flitsim_subject_lines(branch->at);
 
     return flitsim_subject_line(branch->at, flitsim_random_below(branch->at->random, lines));
 }

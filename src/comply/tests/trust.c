@@ -1,7 +1,6 @@
 /* A device that its root port does not trust. */
 #include "comply/equipment/exercise.h"
 
-#define NO_TRUST 2U
 #define BOTH_PAGES 3U
 
 static void distrust(struct station *at)

@@ -79,12 +79,11 @@ static void in_phase_1(struct station *at)
     flitsim_run_gpf_phase(at, 2, false);
 }
 
-static const char *needs_messages(const struct subject *subject)
+static const char *needs_resetprep(const struct subject *subject)
 {
     const char *needed = flitsim_needs_visible_cache(subject);
 
-    return needed != NULL || flitsim_needs_root_port(subject) == NULL ? needed
-                                                                      : "a device in a root port";
+    return needed != NULL ? needed : flitsim_needs_device_in_root_port(subject);
 }
 
 static const char *needs_2_0(const struct subject *subject)
@@ -96,7 +95,7 @@ static const char *needs_2_0(const struct subject *subject)
 
 static const char *needs_gpf(const struct subject *subject)
 {
-    return needs_messages(subject) != NULL ? needs_messages(subject) : needs_2_0(subject);
+    return needs_resetprep(subject) != NULL ? needs_resetprep(subject) : needs_2_0(subject);
 }
 
 #define AT_WORK "A device that runs algorithm 1a on CXL.cache without end."
@@ -107,7 +106,7 @@ static const char *needs_gpf(const struct subject *subject)
 static const struct compliance_test tests[] = {
     { "reset.resetprep-empties-cache", "CXL 2.0 9.3", .setup = AT_WORK,
       .steps = "Send RESETPREP." THEN_READ, .pass = "It answers. " IS_EMPTY,
-      .flaws = "hollow-answers", .needs = needs_messages, .run = before_reset },
+      .flaws = "hollow-answers", .needs = needs_resetprep, .run = before_reset },
     { "reset.cxl-empties-cache", "CXL 2.0 9.7", .setup = AT_WORK,
       .steps = "Start CXL Reset." THEN_READ, .pass = "It completes. " IS_EMPTY,
       .flaws = "hasty-cxl-reset", .needs = needs_2_0, .run = in_cxl_reset },

@@ -31,7 +31,7 @@ static void expect_silence(struct station *at)
 
 static void both_phases(struct station *at)
 {
-    bool has_memory = flitsim_needs_memory(&at->subject) == NULL;
+    bool has_memory = flitsim_has_memory(&at->subject);
     uint64_t fill = has_memory ? flitsim_fill_memory(at, LINES) : 0;
 
     flitsim_run_gpf_phase(at, 1, false);
@@ -122,4 +122,4 @@ static const struct compliance_test tests[] = {
       .needs = needs_persistence, .run = counts_dirty_shutdowns },
 };
 
-const struct test_list flitsim_flush_tests = TEST_LIST(tests);
+const struct test_list flitsim_gpf_tests = TEST_LIST(tests);

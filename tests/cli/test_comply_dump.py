@@ -86,9 +86,10 @@ class Verdicts(DumpTest):
         self.assertEqual(verdicts["port-gpf"]["detail"], "it needs the port GPF DVSEC")
         self.assertIn("writes, BARs or traffic", verdicts["config-lock"]["detail"])
 
-    def test_other_areas_are_skipped(self):
+    def test_of_the_other_areas_only_aer_is_tested(self):
         result = self.json("comply", "--dump", "-", stdin=listing(real()))
-        self.assertEqual(result["passed"], len(PASSED_BY_THE_REAL_ONE))
+        passed = {test["id"] for test in result["tests"] if test["result"] == "pass"}
+        self.assertEqual(passed, {"ras.aer", *(f"registers.{it}" for it in PASSED_BY_THE_REAL_ONE)})
         self.assertEqual(result["skipped"], len(result["tests"]) - result["passed"])
         self.assertNotIn("seed", result)
 

@@ -65,6 +65,12 @@ void flitsim_want_at_most(struct inspection *in, unsigned base, struct spec_fiel
                  numeral("at most ", most).text);
 }
 
+void flitsim_want_aer(struct inspection *in)
+{
+    if (in->aer == 0)
+        flitsim_find_fault(in, "none in its list", "an Advanced Error Reporting capability");
+}
+
 /* The lists (PCIe 5.0 sections 7.5.1.1.11, 7.6.3 and 7.9.6) */
 
 struct trail {

@@ -71,10 +71,14 @@ void flitsim_want_value(struct inspection *in, unsigned base, struct spec_field 
 void flitsim_want_at_most(struct inspection *in, unsigned base, struct spec_field field,
                           uint32_t most);
 
+void flitsim_want_aer(struct inspection *in);
+
 /* In a system */
 
 /* The `run` of a test that has `inspect`. Of a switch it takes each port that the host sees. */
 void flitsim_run_inspection(struct station *at);
+
+#define INSPECT(function) .run = flitsim_run_inspection, .inspect = (function)
 
 /* Of the subject's RCRB, in place of its config space. */
 void flitsim_inspect_rcrb(struct station *at, void (*inspect)(struct inspection *in));

@@ -31,8 +31,7 @@ static void capability_list(struct inspection *in)
     bool is_cxl_port = flitsim_has_role(in, PORT) &&
                        (in->sheet != NULL || flitsim_is_set(in, DVSEC_OF_FLEX_BUS, IO_ENABLED));
 
-    if (in->aer == 0)
-        flitsim_find_fault(in, "none in its list", "an Advanced Error Reporting capability");
+    flitsim_want_aer(in);
     flitsim_want_only_allowed_dvsecs(in);
 
     /* Above a CXL 1.1 device, a port has this one in its RCRB. */
@@ -302,8 +301,6 @@ static const char *needs_cxl_1_1(const struct subject *subject)
                ? NULL
                : "a link that trains as CXL 1.1";
 }
-
-#define INSPECT(function) .run = flitsim_run_inspection, .inspect = (function)
 
 static const struct compliance_test tests[] = {
     { "registers.device-present", "CXL 2.0 14.8.1", .setup = "A CXL device.",

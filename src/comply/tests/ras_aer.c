@@ -1,29 +1,10 @@
 /* Advanced Error Reporting, and the errors of CXL.io. */
 #include "comply/equipment/error_logs.h"
+#include "comply/equipment/inspection.h"
 #include "comply/equipment/test_control.h"
 
-#define AER_ID 1U
-#define MOST_CAPABILITIES ((CONFIG_SPACE_BYTES - FIRST_EXTENDED_OFFSET) / DW_BYTES)
 #define ROUNDS 3U
 #define SETTLE_PS (20 * US)
-
-static void find_aer(struct station *at)
-{
-    unsigned offset = FIRST_EXTENDED_OFFSET;
-
-    for (unsigned i = 0; i < MOST_CAPABILITIES && offset >= FIRST_EXTENDED_OFFSET; i++) {
-        uint64_t header =
-            flitsim_config_read(at->firmware, at->firmware->ends[AT_DEVICE].id, offset, DW_BYTES);
-
-        if (header == UINT32_MAX)
-            break;
-        if (flitsim_bits_get(&header, LISTED_ID) == AER_ID)
-            return;
-        offset = (unsigned)flitsim_bits_get(&header, LISTED_OFFSET) / DW_BYTES * DW_BYTES;
-    }
-    flitsim_test_fail(at, "an extended capability with ID 0001h", "%s",
-                      at->firmware->result == IO_TIMED_OUT ? "a time-out" : "none in the list");
-}
 
 /* Masks and severity */
 
@@ -182,7 +163,7 @@ static const char *needs_whole_device(const struct subject *subject)
 static const struct compliance_test tests[] = {
     { "ras.aer", "CXL 2.0 14.12.1.1", .setup = "A device or a switch.",
       .steps = "Software walks the extended capabilities.", .pass = "One of them is AER.",
-      .flaws = "no-aer", .needs = needs_slot, .run = find_aer },
+      .flaws = "no-aer", .needs = needs_slot, INSPECT(flitsim_want_aer) },
     { "ras.aer-mask", "CXL 2.0 12.2.3", .setup = ON_CXL,
       .steps = "The port poisons a write while that error is masked, and another while it is not.",
       .pass = "Both set the status bit. Only the second sends a message and fills the header log.",

@@ -1,5 +1,4 @@
-/* The list of CXL's flaws, and those that are filters on a part's ports. The correct code knows
- * nothing of them. */
+/* The list of CXL's flaws, and how a part gets one. The correct code knows nothing of them. */
 #ifndef FLITSIM_CXL_FLAWS_FLAWS_H
 #define FLITSIM_CXL_FLAWS_FLAWS_H
 

@@ -35,59 +35,39 @@ static bool fit_no_idles(struct function *function)
 
 /* What it does as it sends a message */
 
-struct sender_flaw {
-    struct port_filter filter;
-    struct function *function;
-};
-
-static struct function *function_of(struct port_filter *filter)
+static bool lose_key(struct meddler *meddler, struct message *message)
 {
-    return CONTAINER_OF(filter, struct sender_flaw, filter)->function;
-}
-
-static bool lose_key(struct port_filter *filter, struct parcel *parcel)
-{
-    (void)parcel;
-    (void)flitsim_random_next(&ide_of(function_of(filter))->sender.stream.keys);
+    (void)message;
+    (void)flitsim_random_next(&ide_of(meddler->function)->sender.stream.keys);
     return true;
 }
 
-static bool leak(struct port_filter *filter, struct parcel *parcel)
+static bool leak(struct meddler *meddler, struct message *message)
 {
-    struct transactor *transactor = function_of(filter)->setup.transactor;
+    struct transactor *transactor = meddler->function->setup.transactor;
     struct io_parcel *trace =
-        flitsim_carries_data(parcel->message.channel)
+        flitsim_carries_data(message->channel)
             ? flitsim_io_parcel_new(transactor->port,
                                     flitsim_tlp_message(ROUTE_LOCAL, MSG_VENDOR_1, LINE_BYTES))
             : NULL;
 
     if (trace != NULL) {
-        memcpy(trace->tlp.payload, parcel->message.data, LINE_BYTES);
+        memcpy(trace->tlp.payload, message->data, LINE_BYTES);
         flitsim_io_post(transactor, trace, flitsim_now(transactor->sim));
     }
     return true;
 }
 
-static bool fit_to_sender(struct function *function, struct port_filter filter)
-{
-    struct port *port = function->setup.port;
-    struct sender_flaw *flaw = ARENA_NEW(&port->sim->arena, struct sender_flaw);
-
-    if (flaw == NULL || port->ide == NULL)
-        return flaw != NULL;
-    *flaw = (struct sender_flaw){ filter, function };
-    flitsim_port_add_filter(port, &flaw->filter);
-    return true;
-}
-
 static bool fit_lose_key(struct function *function)
 {
-    return fit_to_sender(function, (struct port_filter){ .outbound = lose_key });
+    return ide_of(function) == NULL ||
+           flitsim_meddle(function, (struct meddler){ .outbound_message = lose_key });
 }
 
 static bool fit_leak(struct function *function)
 {
-    return fit_to_sender(function, (struct port_filter){ .outbound = leak });
+    return ide_of(function) == NULL ||
+           flitsim_meddle(function, (struct meddler){ .outbound_message = leak });
 }
 
 /* Its logs */

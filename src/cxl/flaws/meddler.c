@@ -24,6 +24,21 @@ static bool see_outbound(struct io_filter *filter, struct io_parcel *parcel)
            meddler->outbound(meddler, &parcel->tlp);
 }
 
+static bool see_inbound_message(struct port_filter *filter, struct parcel *parcel)
+{
+    struct meddler *meddler = CONTAINER_OF(filter, struct meddler, port_filter);
+
+    return meddler->inbound_message == NULL || meddler->inbound_message(meddler, &parcel->message);
+}
+
+static bool see_outbound_message(struct port_filter *filter, struct parcel *parcel)
+{
+    struct meddler *meddler = CONTAINER_OF(filter, struct meddler, port_filter);
+
+    return meddler->outbound_message == NULL ||
+           meddler->outbound_message(meddler, &parcel->message);
+}
+
 static void see_link(struct io_service *service, bool active)
 {
     struct meddler *meddler = CONTAINER_OF(service, struct meddler, service);
@@ -45,6 +60,11 @@ bool flitsim_meddle(struct function *function, struct meddler how)
     meddler->service.link_changed = see_link;
     flitsim_io_add_filter(transactor->port, &meddler->filter);
     flitsim_io_add_service(transactor, &meddler->service);
+    if (how.inbound_message != NULL || how.outbound_message != NULL) {
+        meddler->port_filter = (struct port_filter){ .inbound = see_inbound_message,
+                                                     .outbound = see_outbound_message };
+        flitsim_port_add_filter(function->setup.port, &meddler->port_filter);
+    }
     return true;
 }
 

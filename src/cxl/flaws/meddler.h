@@ -1,25 +1,30 @@
-/* What the flaws of registers and resets share: a filter on the TLPs of one function. */
+/* What many flaws share: a filter on the TLPs of one function, and on the messages of its port. */
 #ifndef FLITSIM_CXL_FLAWS_MEDDLER_H
 #define FLITSIM_CXL_FLAWS_MEDDLER_H
 
 #include "cxl/flaws/flaws.h"
 #include "cxl/function/function.h"
 
+#define IN_TYPE1_OR_2 (IN_TYPE1 | IN_TYPE2)
 #define IN_TYPE2_OR_3 (IN_TYPE2 | IN_TYPE3)
 #define IN_CXL_DEVICE (IN_TYPE1 | IN_TYPE2_OR_3)
 
 struct meddler {
-    /* Each may be NULL. The first two are as those of an io_filter. */
+    /* Each may be NULL. Those that return false drop what they were given. */
     bool (*inbound)(struct meddler *meddler, struct tlp *tlp);
     bool (*outbound)(struct meddler *meddler, struct tlp *tlp);
+    bool (*inbound_message)(struct meddler *meddler, struct message *message);
+    bool (*outbound_message)(struct meddler *meddler, struct message *message);
     void (*link_lost)(struct meddler *meddler);
 
     /* For those to use. */
     const void *row;
     uint64_t note;
+    struct message held;
 
     struct function *function;
     struct io_filter filter;
+    struct port_filter port_filter;
     struct io_service service;
 };
 

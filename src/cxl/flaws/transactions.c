@@ -1,6 +1,6 @@
 /* Flaws in a device's test engine, and in what it or its host makes of a message. */
 #include "cxl/device/controls.h"
-#include "cxl/flaws/flaws.h"
+#include "cxl/flaws/meddler.h"
 
 /* The engine misreads its registers */
 
@@ -86,72 +86,58 @@ MISREADING(ignore_test_stop)
 
 /* Filters on a device's port */
 
-struct meddler {
-    struct io_filter io;
-    struct port_filter filter;
-    struct function *function;
-    bool was_testing;
-    struct message held; /* a write; without byte enables if there is none */
-};
-
-static bool stuck_counter(struct io_filter *filter, struct io_parcel *parcel)
+static bool stuck_counter(struct meddler *meddler, struct tlp *tlp)
 {
-    (void)parcel;
-    CONTAINER_OF(filter, struct meddler, io)->function->test.counts_ticks = false;
+    (void)tlp;
+    meddler->function->test.counts_ticks = false;
     return true;
 }
 
-static bool ignore_test_lock(struct io_filter *filter, struct io_parcel *parcel)
+static bool ignore_test_lock(struct meddler *meddler, struct tlp *tlp)
 {
-    (void)parcel;
-    flitsim_regs_lock(&CONTAINER_OF(filter, struct meddler, io)->function->regs, REGS_TEST, 0,
-                      false);
+    (void)tlp;
+    flitsim_regs_lock(&meddler->function->regs, REGS_TEST, 0, false);
     return true;
 }
 
-/* The completion of the write that has started the FLR finds bus mastering off. */
-static bool flr_upsets_test(struct io_filter *filter, struct io_parcel *parcel)
+/* The completion of the write that has started the FLR finds bus mastering off. The note is whether
+ * it was testing. */
+static bool flr_upsets_test(struct meddler *meddler, struct tlp *tlp)
 {
-    struct meddler *meddler = CONTAINER_OF(filter, struct meddler, io);
     struct function *function = meddler->function;
-    bool is_upset = meddler->was_testing && !flitsim_reg_get(&function->regs, PCI_BUS_MASTER);
+    bool is_upset = meddler->note && !flitsim_reg_get(&function->regs, PCI_BUS_MASTER);
 
-    (void)parcel;
-    meddler->was_testing = function->test.is_running && !is_upset;
+    (void)tlp;
+    meddler->note = function->test.is_running && !is_upset;
     if (is_upset)
         flitsim_function_log(function, RAS_INTERNAL, NULL);
     return true;
 }
 
-static bool fatal_go_err(struct port_filter *filter, struct parcel *parcel)
+static bool fatal_go_err(struct meddler *meddler, struct message *message)
 {
-    const struct message *message = &parcel->message;
-
     if (message->channel == H2D_RSP && flitsim_decode_for_cache(message).event == GO_ERR)
-        flitsim_function_log(CONTAINER_OF(filter, struct meddler, filter)->function, RAS_INTERNAL,
-                             NULL);
+        flitsim_function_log(meddler->function, RAS_INTERNAL, NULL);
     return true;
 }
 
-static bool no_cache_flushed(struct port_filter *filter, struct parcel *parcel)
+static bool no_cache_flushed(struct meddler *meddler, struct message *message)
 {
-    (void)filter;
-    return parcel->message.channel != D2H_REQ ||
-           flitsim_decode_for_home(&parcel->message).event != CACHE_FLUSHED;
+    (void)meddler;
+    return message->channel != D2H_REQ || flitsim_decode_for_home(message).event != CACHE_FLUSHED;
 }
 
-static bool forget_metadata(struct port_filter *filter, struct parcel *parcel)
+static bool forget_metadata(struct meddler *meddler, struct message *message)
 {
-    (void)filter;
-    flitsim_message_set(&parcel->message, M2S_META_FIELD, META_NO_OP);
+    (void)meddler;
+    flitsim_message_set(message, M2S_META_FIELD, META_NO_OP);
     return true;
 }
 
 /* Each partial write to the first line that gets one only pushes out the write before it. */
-static bool late_write(struct port_filter *filter, struct parcel *parcel)
+static bool late_write(struct meddler *meddler, struct message *write)
 {
-    struct message *held = &CONTAINER_OF(filter, struct meddler, filter)->held;
-    struct message *write = &parcel->message;
+    struct message *held = &meddler->held;
     const struct message before = *held;
 
     if (write->channel != M2S_RWD || write->transfer != TRANSFER_ENABLES ||
@@ -163,33 +149,13 @@ static bool late_write(struct port_filter *filter, struct parcel *parcel)
     return true;
 }
 
-static bool fit_meddler(struct function *function, struct meddler how)
-{
-    struct port *port = function->setup.port;
-    struct meddler *meddler = ARENA_NEW(&port->sim->arena, struct meddler);
-
-    if (meddler == NULL)
-        return false;
-    *meddler = how;
-    meddler->function = function;
-    flitsim_io_add_filter(port->io, &meddler->io);
-    flitsim_port_add_filter(port, &meddler->filter);
-    return true;
-}
-
-#define MEDDLER(place, name)                                               \
-    static bool fit_##name(struct function *function)                      \
-    {                                                                      \
-        return fit_meddler(function, (struct meddler){ .place = (name) }); \
-    }
-
-MEDDLER(io.inbound, stuck_counter)
-MEDDLER(io.inbound, ignore_test_lock)
-MEDDLER(io.outbound, flr_upsets_test)
-MEDDLER(filter.inbound, fatal_go_err)
-MEDDLER(filter.outbound, no_cache_flushed)
-MEDDLER(filter.inbound, forget_metadata)
-MEDDLER(filter.inbound, late_write)
+MEDDLER(fit_stuck_counter, .inbound = stuck_counter)
+MEDDLER(fit_ignore_test_lock, .inbound = ignore_test_lock)
+MEDDLER(fit_flr_upsets_test, .outbound = flr_upsets_test)
+MEDDLER(fit_fatal_go_err, .inbound_message = fatal_go_err)
+MEDDLER(fit_no_cache_flushed, .outbound_message = no_cache_flushed)
+MEDDLER(fit_forget_metadata, .inbound_message = forget_metadata)
+MEDDLER(fit_late_write, .inbound_message = late_write)
 
 /* The host */
 
@@ -199,36 +165,36 @@ static bool fit_trust_every_device(struct function *root)
     return true;
 }
 
-#define IN_CACHE (IN_TYPE1 | IN_TYPE2)
-#define IN_DEVICE (IN_CACHE | IN_TYPE3)
-
 static const struct fitted_flaw flaws[] = {
-    { { "skip-last-step", "leaves out the last line of each set of a test", IN_DEVICE, false },
+    { { "skip-last-step", "leaves out the last line of each set of a test", IN_CXL_DEVICE, false },
       fit_skip_last_step },
-    { { "wide-byte-mask", "writes the byte after those of a test's mask too", IN_DEVICE, false },
-      fit_wide_byte_mask },
-    { { "no-bogus-writes", "runs test algorithm 1a when it is asked for 1b", IN_DEVICE, false },
-      fit_no_bogus_writes },
-    { { "one-test-protocol", "uses only CXL.cache in a test of both protocols", IN_CACHE, false },
-      fit_one_test_protocol },
-    { { "wrong-write-opcode", "mixes up the writes and evictions that a test chooses", IN_CACHE,
+    { { "wide-byte-mask", "writes the byte after those of a test's mask too", IN_CXL_DEVICE,
         false },
+      fit_wide_byte_mask },
+    { { "no-bogus-writes", "runs test algorithm 1a when it is asked for 1b", IN_CXL_DEVICE, false },
+      fit_no_bogus_writes },
+    { { "one-test-protocol", "uses only CXL.cache in a test of both protocols", IN_TYPE1_OR_2,
+        false },
+      fit_one_test_protocol },
+    { { "wrong-write-opcode", "mixes up the writes and evictions that a test chooses",
+        IN_TYPE1_OR_2, false },
       fit_wrong_write_opcode },
-    { { "wrong-read-opcode", "verifies by RdAny when a test chooses RdOwn", IN_CACHE, false },
+    { { "wrong-read-opcode", "verifies by RdAny when a test chooses RdOwn", IN_TYPE1_OR_2, false },
       fit_wrong_read_opcode },
-    { { "no-self-check", "never compares what it reads back in a test", IN_DEVICE, false },
+    { { "no-self-check", "never compares what it reads back in a test", IN_CXL_DEVICE, false },
       fit_no_self_check },
-    { { "ignore-test-stop", "goes on with a test that software stops", IN_DEVICE, false },
+    { { "ignore-test-stop", "goes on with a test that software stops", IN_CXL_DEVICE, false },
       fit_ignore_test_stop },
-    { { "stuck-counter", "counts no clock ticks in its test registers", IN_DEVICE, false },
+    { { "stuck-counter", "counts no clock ticks in its test registers", IN_CXL_DEVICE, false },
       fit_stuck_counter },
-    { { "ignore-test-lock", "starts tests although its test lock is set", IN_DEVICE, false },
+    { { "ignore-test-lock", "starts tests although its test lock is set", IN_CXL_DEVICE, false },
       fit_ignore_test_lock },
-    { { "flr-upsets-test", "logs a fatal error if an FLR ends a test", IN_DEVICE, false },
+    { { "flr-upsets-test", "logs a fatal error if an FLR ends a test", IN_CXL_DEVICE, false },
       fit_flr_upsets_test },
-    { { "fatal-go-err", "logs a fatal error when it gets GO-Err", IN_CACHE, false },
+    { { "fatal-go-err", "logs a fatal error when it gets GO-Err", IN_TYPE1_OR_2, false },
       fit_fatal_go_err },
-    { { "no-cache-flushed", "never sends CacheFlushed", IN_CACHE, false }, fit_no_cache_flushed },
+    { { "no-cache-flushed", "never sends CacheFlushed", IN_TYPE1_OR_2, false },
+      fit_no_cache_flushed },
     { { "forget-metadata", "stores no metadata, although it says that it does", IN_TYPE3, false },
       fit_forget_metadata },
     { { "late-write", "keeps the latest partial write to one line where reads miss it", IN_TYPE3,

@@ -274,22 +274,30 @@ static enum flitsim_status find_region(struct loader *loader, const struct part 
     return FLITSIM_OK;
 }
 
+static enum flitsim_status want_own_memory(struct loader *loader, const struct part *part,
+                                           size_t host, struct location at)
+{
+    const struct scenario *scenario = loader->scenario;
+    const struct component_spec *spec = &scenario->components[part->component];
+
+    TRY(flitsim_want_kinds(loader, part, ~MEMORYLESS_KINDS, "a part that has memory", at));
+    if (part->set != NULL)
+        return REFUSE(loader, at, "'%s' is interleaved in the region '%s'; name that instead",
+                      part->name, part->set->entry.name);
+    if (part->region == NO_INDEX && !is_plugged_in(spec) && spec->whole == NO_INDEX)
+        return REFUSE(loader, at, "'%s' is not plugged in; add a link with ends: [%s, %s]",
+                      part->name, host != ANY_HOST ? scenario->components[host].entry.name : "HOST",
+                      part->name);
+    return FLITSIM_OK;
+}
+
 enum flitsim_status flitsim_region_for(struct loader *loader, const struct part *part, size_t host,
                                        struct location at, size_t *out)
 {
     const struct scenario *scenario = loader->scenario;
-    const struct component_spec *spec =
-        part->component != NO_INDEX ? &scenario->components[part->component] : NULL;
 
-    if (spec != NULL)
-        TRY(flitsim_want_kinds(loader, part, ~MEMORYLESS_KINDS, "a part that has memory", at));
-    if (spec != NULL && part->set != NULL)
-        return REFUSE(loader, at, "'%s' is interleaved in the region '%s'; name that instead",
-                      part->name, part->set->entry.name);
-    if (spec != NULL && part->region == NO_INDEX && !is_plugged_in(spec) && spec->whole == NO_INDEX)
-        return REFUSE(loader, at, "'%s' is not plugged in; add a link with ends: [%s, %s]",
-                      part->name, host != ANY_HOST ? scenario->components[host].entry.name : "HOST",
-                      part->name);
+    if (part->component != NO_INDEX)
+        TRY(want_own_memory(loader, part, host, at));
     *out = part->region;
     if (part->region == NO_INDEX)
         TRY(part->is_pool ? flitsim_share_of(loader, part, host, at, out)

@@ -273,7 +273,7 @@ enum flitsim_status flitsim_place_region(struct loader *loader, const struct reg
                                          size_t host, struct location at, size_t *out)
 {
     struct region_spec region = *set;
-    size_t slots[MOST_DECODER_WAYS];
+    size_t slots[MOST_DECODER_WAYS] = { 0 };
 
     region.host = host;
     TRY(find_slots(loader, &region, at, slots));

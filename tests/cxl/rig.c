@@ -7,7 +7,7 @@
 struct link_config rig_config(void)
 {
     return (struct link_config){
-        .ends = { { CXL_2_0, ALL_PROTOCOLS }, { CXL_2_0, ALL_PROTOCOLS } },
+        .ends = { { CXL_2_0, ALL_PROTOCOLS, false }, { CXL_2_0, ALL_PROTOCOLS, false } },
         .lanes = 16,
         .transfers_per_s = 32000000000,
         .multi_header = true,

@@ -33,7 +33,7 @@ void flitsim_function_go_viral(struct function *function)
     bool is_ld = setup->ld_count > 0 && setup->ld_id != MANAGER_LD_ID;
 
     if (catch_viral(function) && function->is_bound)
-        flitsim_port_go_viral(setup->port, is_ld ? (uint16_t)(1U << setup->ld_id) : ALL_VIRAL);
+        flitsim_port_go_viral(setup->port, (uint16_t)(is_ld ? 1U << setup->ld_id : ALL_VIRAL));
 }
 
 /* Messages */

@@ -1,3 +1,4 @@
 target_sources(flitsim_core PRIVATE
     analyser.c
+    rule_sets.c
     sighting.c)

@@ -3,6 +3,7 @@
 #define FLITSIM_BASE_CODEC_H
 
 #include "base/error.h"
+#include "base/text.h"
 
 #define MOST_PACKET_BYTES 4128U
 #define MOST_FIELDS 128U
@@ -52,13 +53,17 @@ typedef enum flitsim_status codec_encode_fn(unsigned variant, const struct assig
                                             size_t count, struct packet *packet,
                                             flitsim_error **err);
 
+/* Takes a packet that could be decoded. */
+typedef void codec_draw_fn(unsigned variant, const struct packet *packet, struct text *out);
+
 /* One kind of packet. Encoding what was decoded gives the same bytes. */
 struct codec {
     const char *kind;
     unsigned variant; /* tells apart the kinds that share functions */
     codec_decode_fn *decode;
     codec_encode_fn *encode;
-    const char *checks; /* the fields that crc_ok stands for */
+    const char *checks;  /* the fields that crc_ok stands for */
+    codec_draw_fn *draw; /* or NULL */
 };
 
 /* A field of up to 64 bits, as an encoder reads it. */

@@ -11,13 +11,14 @@
 #include "genz/wire/packet_codec.h"
 
 static const struct codec codecs[] = {
-    { "flit-down", FLIT_DOWN, flitsim_flit_decode, flitsim_flit_encode, "CRC" },
-    { "flit-up", FLIT_UP, flitsim_flit_decode, flitsim_flit_encode, "CRC" },
-    { "flit-data", FLIT_ALL_DATA, flitsim_flit_decode, flitsim_flit_encode, "CRC" },
-    { "tlp", 0, flitsim_tlp_decode, flitsim_tlp_encode, "ECRC or LCRC" },
-    { "dllp", 0, flitsim_dllp_decode, flitsim_dllp_encode, "CRC" },
-    { "almp", 0, flitsim_almp_decode, flitsim_almp_encode, "copy" },
-    { "genz", 0, flitsim_genz_decode, flitsim_genz_encode, "LEN, PCRC or ECRC" },
+    { "flit-down", FLIT_DOWN, flitsim_flit_decode, flitsim_flit_encode, "CRC", flitsim_flit_draw },
+    { "flit-up", FLIT_UP, flitsim_flit_decode, flitsim_flit_encode, "CRC", flitsim_flit_draw },
+    { "flit-data", FLIT_ALL_DATA, flitsim_flit_decode, flitsim_flit_encode, "CRC",
+      flitsim_flit_draw },
+    { "tlp", 0, flitsim_tlp_decode, flitsim_tlp_encode, "ECRC or LCRC", NULL },
+    { "dllp", 0, flitsim_dllp_decode, flitsim_dllp_encode, "CRC", NULL },
+    { "almp", 0, flitsim_almp_decode, flitsim_almp_encode, "copy", NULL },
+    { "genz", 0, flitsim_genz_decode, flitsim_genz_encode, "LEN, PCRC or ECRC", NULL },
 };
 
 #define KINDS_HELP                                                                  \
@@ -134,6 +135,16 @@ static enum flitsim_status do_job(struct job *job, const struct arguments *argum
     return status;
 }
 
+/* The fields of one message share all of their names but the end. */
+static bool are_apart(const char *name, const char *next)
+{
+    const char *dot = strrchr(name, '.');
+
+    if (dot == NULL)
+        return strchr(next, '.') != NULL;
+    return strncmp(name, next, (size_t)(dot - name) + 1) != 0;
+}
+
 static void print_fields(const struct decoded *decoded)
 {
     size_t width = 0;
@@ -143,6 +154,8 @@ static void print_fields(const struct decoded *decoded)
     for (size_t i = 0; i < decoded->field_count; i++) {
         const struct decoded_field *field = &decoded->fields[i];
 
+        if (i > 0 && are_apart(field[-1].name, field->name))
+            putchar('\n');
         printf("%-*s  ", (int)width, field->name);
         if (field->meaning[0] == '\0')
             puts(field->value);
@@ -151,16 +164,33 @@ static void print_fields(const struct decoded *decoded)
     }
 }
 
+static enum flitsim_status print_packet(const struct job *job, flitsim_error **err)
+{
+    struct text drawing = { 0 };
+
+    if (job->codec->draw != NULL)
+        job->codec->draw(job->codec->variant, &job->packet, &drawing);
+
+    bool failed = drawing.failed;
+
+    if (!failed) {
+        printf("%s%s", flitsim_text_string(&drawing), drawing.length > 0 ? "\n" : "");
+        print_fields(&job->decoded);
+    }
+    flitsim_text_free(&drawing);
+    return failed ? flitsim_fail_memory(err) : FLITSIM_OK;
+}
+
 static enum exit_status run_decode(const struct arguments *arguments)
 {
     struct job job = { 0 };
     flitsim_error *error = NULL;
     enum flitsim_status status = do_job(&job, arguments, packet_from_hex, &error);
 
+    if (status == FLITSIM_OK && !cli_json_only(arguments))
+        status = print_packet(&job, &error);
     if (status != FLITSIM_OK)
         return cli_report_error(status, error);
-    if (!cli_json_only(arguments))
-        print_fields(&job.decoded);
     return job.decoded.crc_ok ? EXIT_WELL : EXIT_CHECK_FAILED;
 }
 
@@ -189,7 +219,7 @@ const struct command cli_decode_command = {
     .least_operands = 2,
     .most_operands = SIZE_MAX,
     .options = TAKES(OPTION_JSON),
-    .summary = "show the fields of a flit or a packet",
+    .summary = "draw a flit, or show the fields of a packet",
     .details = KINDS_HELP
     "\n"
     "HEX is in wire order: a flit's 66 bytes, or 68 with the protocol ID; a TLP, alone or\n"

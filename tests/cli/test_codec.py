@@ -1,5 +1,8 @@
 """flitsim decode and flitsim encode, against bytes worked out from the CXL 2.0 specification."""
 
+import itertools
+import re
+
 from support import CommandTest
 
 
@@ -158,9 +161,41 @@ class Decode(CodecTest):
 
     def test_text_encodes_to_the_same_bytes(self):
         for known in KNOWN_FLITS.values():
-            rows = self.flitsim("decode", "flit-down", known).stdout.splitlines()
-            fields = " ".join("=".join(row.split()[:2]) for row in rows)
+            _, _, rows = self.flitsim("decode", "flit-down", known).stdout.partition("\n\n")
+            fields = " ".join("=".join(row.split()[:2]) for row in rows.splitlines() if row)
             self.assertEqual(self.encode("flit-down " + fields), known)
+
+    def boxes(self, line):
+        """For each slot, what is drawn in it: its first bit, to the nearest 2, and its words."""
+        text = self.flitsim("decode", line.split()[0], self.encode(line)).stdout
+        bars = [row[8:] for row in text.partition("\n\n")[0].splitlines() if "|" in row]
+        self.assertEqual([len(bar) for bar in bars], [65] * 8)
+        return [
+            [
+                (2 * box.start(), f"{box[1].strip()} {low[box.start(1):box.end(1)].strip()}")
+                for box in re.finditer(r"\|([^|.][^|]*)", high)
+            ]
+            for high, low in zip(bars[::2], bars[1::2])
+        ]
+
+    def test_messages_are_drawn_where_they_lie(self):
+        slots = self.boxes("flit-up Slot0.S2MDRS0.Tag=1 Slot1=G0 Slot2=G1 D2HRsp1.Opcode=RspIHitSE")
+        self.assertEqual(
+            slots[:3],
+            [
+                [(0, "flit header "), (32, "S2MDRS MemData"), (72, "S2MNDR (empty)")],
+                [(0, "Data " + "00" * 16)],
+                [(0, "D2HReq (empty)"), (78, "D2HRsp (empty)"), (98, "D2HRsp RspIHitSE")],
+            ],
+        )
+        control = self.boxes("flit-down Type=1 LLCTRL=1 SubType=2")
+        self.assertEqual(control, [[(0, "control flit RETRY.Ack")], [], [], []])
+
+    def test_every_format_can_be_drawn(self):
+        for kind, number in itertools.product(("flit-down", "flit-up"), range(8)):
+            first, second, *_ = self.boxes(f"{kind} Slot0={number} Slot1={number}")
+            self.assertEqual(first[0], (0, "flit header "))
+            self.assertEqual(second == [], number > (5 if kind == "flit-down" else 6), number)
 
     def test_hex_as_people_write_it(self):
         expected = self.json("decode", "flit-down", READ)

@@ -6,6 +6,7 @@ target_sources(flitsim_core PRIVATE
     dllp.c
     dllp_codec.c
     flit_decode.c
+    flit_draw.c
     flit_encode.c
     flit_layout.c
     fm_api.c

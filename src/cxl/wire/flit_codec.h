@@ -13,6 +13,7 @@ enum flit_kind {
 };
 
 codec_decode_fn flitsim_flit_decode;
+codec_draw_fn flitsim_flit_draw;
 
 /* Sets the CRC, and the Valid of each message that has a field given, unless they are given too.
  * The flit has a protocol ID only if that is given. */

@@ -10,16 +10,11 @@
 #define CACHE_MEM_ID 0x5555U
 #define CACHE_MEM_EDS_ID 0x8787U
 
-static bool is_called(const struct placed_field *field, const char *own_name)
-{
-    return strcmp(field->own_name, own_name) == 0;
-}
-
 /* Empty places and clear reserved bits are left out. */
 static bool is_worth_showing(const struct flit_layout *layout, const struct placed_field *field)
 {
     if (field->place == NULL)
-        return !is_called(field, "Reserved") || flitsim_layout_get(layout, field) != 0;
+        return !flitsim_field_is(field, "Reserved") || flitsim_layout_get(layout, field) != 0;
     for (size_t i = 0; i < layout->field_count; i++) {
         const struct placed_field *other = &layout->fields[i];
 
@@ -72,17 +67,17 @@ static void explain(const struct flit_layout *layout, const struct placed_field 
 
     if (name != NULL)
         snprintf(text, FIELD_TEXT_BYTES, "%s", name);
-    else if (is_called(field, "Opcode") || field->stage != STAGE_CONTENT)
+    else if (flitsim_field_is(field, "Opcode") || field->stage != STAGE_CONTENT)
         snprintf(text, FIELD_TEXT_BYTES, "reserved");
-    else if (is_called(field, "Addr"))
+    else if (flitsim_field_is(field, "Addr"))
         explain_address(field, value, text);
     else if (strstr(field->own_name, "Crd") != NULL)
         explain_credits(value, text);
-    else if (is_called(field, "ProtocolID"))
+    else if (flitsim_field_is(field, "ProtocolID"))
         snprintf(text, FIELD_TEXT_BYTES, "%s", protocol_name(value));
-    else if (is_called(field, "CRC") && value == right_crc)
+    else if (flitsim_field_is(field, "CRC") && value == right_crc)
         snprintf(text, FIELD_TEXT_BYTES, "good");
-    else if (is_called(field, "CRC"))
+    else if (flitsim_field_is(field, "CRC"))
         snprintf(text, FIELD_TEXT_BYTES, "bad; the slots give 0x%x", right_crc);
 }
 
@@ -98,15 +93,7 @@ enum flitsim_status flitsim_flit_decode(unsigned kind, const struct packet *pack
                             "a flit has %u bytes, or %u with its protocol ID; found %zu",
                             FLIT_BYTES, FLIT_WIRE_BYTES, packet->size_bytes);
     }
-    for (size_t slot = 0; slot < FLIT_SLOTS; slot++)
-        layout.slots[slot] = flitsim_slot_load(flit + slot * CHUNK_BYTES);
-
-    const uint8_t framing[CHUNK_BYTES] = { flit[FLIT_PAYLOAD_BYTES], flit[FLIT_PAYLOAD_BYTES + 1],
-                                           packet->bytes[0], packet->bytes[1] };
-
-    layout.slots[FRAMING] = flitsim_slot_load(framing);
-    flitsim_layout_list(&layout, (enum flit_kind)kind);
-
+    flitsim_layout_read(&layout, (enum flit_kind)kind, packet);
     flitsim_decoded_start(decoded);
     decoded->crc_ok = flitsim_flit_intact(flit, flitsim_crc16_portable);
     if (kind != FLIT_ALL_DATA)
@@ -114,7 +101,7 @@ enum flitsim_status flitsim_flit_decode(unsigned kind, const struct packet *pack
     for (size_t i = 0; i < layout.field_count; i++) {
         const struct placed_field *field = &layout.fields[i];
 
-        if (is_called(field, "ProtocolID") ? !has_id : !is_worth_showing(&layout, field))
+        if (flitsim_field_is(field, "ProtocolID") ? !has_id : !is_worth_showing(&layout, field))
             continue;
         explain(&layout, field, flitsim_crc16_portable(flit),
                 add_field(decoded, field, flitsim_layout_get(&layout, field))->meaning);

@@ -3,8 +3,6 @@
 
 #include <stdio.h>
 
-#define SLOT_BITS (8 * CHUNK_BYTES)
-
 /* clang-format off */
 static const struct named_field
     header_fields[]   = { FLIT_HEADER_FIELDS(FIELD_ROW) { 0 } },
@@ -120,6 +118,15 @@ static void add_header_fields(struct flit_layout *layout, const struct named_fie
     }
 }
 
+struct channel_word flitsim_channel_word(enum channel channel)
+{
+    const char *name = flitsim_channels[channel].name;
+    struct channel_word word;
+
+    snprintf(word.text, sizeof(word.text), "%.3s%.4s", name, name + strlen("M2S "));
+    return word;
+}
+
 /* `index` counts the places of its channel in the slot. */
 static void add_message(struct flit_layout *layout, unsigned slot, const struct place *place,
                         unsigned index)
@@ -127,9 +134,8 @@ static void add_message(struct flit_layout *layout, unsigned slot, const struct 
     const struct channel_info *channel = &flitsim_channels[place->channel];
     char prefix[FIELD_TEXT_BYTES / 2];
 
-    /* "M2S Req" loses its space. */
-    snprintf(prefix, sizeof(prefix), "Slot%u.%.3s%.4s%u.", slot, channel->name, channel->name + 4,
-             index);
+    snprintf(prefix, sizeof(prefix), "Slot%u.%s%u.", slot,
+             flitsim_channel_word(place->channel).text, index);
     add(layout, prefix, "Valid", slot, FIELD((unsigned)place->lsb, 1U))->place = place;
     for (const struct named_field *row = channel->fields; row->name != NULL; row++) {
         struct placed_field *field = add(layout, prefix, row->name, slot, row->field);
@@ -202,15 +208,28 @@ void flitsim_layout_list(struct flit_layout *layout, enum flit_kind kind)
     add(layout, "", "CRC", FRAMING, FRAMING_CRC);
 }
 
+void flitsim_layout_read(struct flit_layout *layout, enum flit_kind kind,
+                         const struct packet *packet)
+{
+    const uint8_t *flit = packet->bytes + packet->size_bytes - FLIT_BYTES;
+    const uint8_t framing[CHUNK_BYTES] = { flit[FLIT_PAYLOAD_BYTES], flit[FLIT_PAYLOAD_BYTES + 1],
+                                           packet->bytes[0], packet->bytes[1] };
+
+    for (size_t slot = 0; slot < FLIT_SLOTS; slot++)
+        layout->slots[slot] = flitsim_slot_load(flit + slot * CHUNK_BYTES);
+    layout->slots[FRAMING] = flitsim_slot_load(framing);
+    flitsim_layout_list(layout, kind);
+}
+
 const char *flitsim_layout_value_name(const struct flit_layout *layout,
                                       const struct placed_field *field, uint64_t value)
 {
     if (field->stage == STAGE_SUBTYPE)
         return find_control(value << 4 | header_get(layout, CONTROL_TYPE))->name;
-    if (strcmp(field->own_name, "Opcode") == 0)
+    if (flitsim_field_is(field, "Opcode"))
         return flitsim_opcode_name_of(field->place->channel, value);
     for (size_t i = 0; i < COUNT_OF(value_names); i++) {
-        if (strcmp(field->own_name, value_names[i].field) == 0)
+        if (flitsim_field_is(field, value_names[i].field))
             return value_names[i].values[value];
     }
     return NULL;

@@ -5,6 +5,8 @@
 #include "cxl/wire/flit_codec.h"
 #include "cxl/wire/slot.h"
 
+#define SLOT_BITS (8 * CHUNK_BYTES)
+
 /* The CRC and the protocol ID are held as if they were a fifth slot. */
 #define FRAMING FLIT_SLOTS
 enum {
@@ -41,6 +43,21 @@ struct flit_layout {
 /* Lists the fields that `slots` call for. Each bit of the four slots is in exactly one.
  * ProtocolID is the first, and CRC the last. */
 void flitsim_layout_list(struct flit_layout *layout, enum flit_kind kind);
+
+/* Takes a flit of FLIT_BYTES or FLIT_WIRE_BYTES, and lists its fields. */
+void flitsim_layout_read(struct flit_layout *layout, enum flit_kind kind,
+                         const struct packet *packet);
+
+/* As it stands in the names of fields: "M2SReq". */
+struct channel_word {
+    char text[8];
+};
+struct channel_word flitsim_channel_word(enum channel channel);
+
+static inline bool flitsim_field_is(const struct placed_field *field, const char *own_name)
+{
+    return strcmp(field->own_name, own_name) == 0;
+}
 
 /* What a value of the field is called, such as "MemRd", "H5" or "RETRY.Req"; or NULL. */
 const char *flitsim_layout_value_name(const struct flit_layout *layout,

@@ -14,6 +14,7 @@ ROWS = [
     ["cli"],
     ["api"],
     ["comply", "verify", "study", "attach"],
+    ["observe"],
     ["report", "check"],
     ["scenario"],
     ["cxl/firmware", "cxl/manager", "cxl/flaws", "genz/faults"],

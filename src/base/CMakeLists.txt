@@ -12,6 +12,7 @@ target_sources(flitsim_core PRIVATE
     random.c
     resources.c
     sequence.c
+    sink.c
     suggest.c
     text.c
     units.c

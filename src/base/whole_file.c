@@ -1,4 +1,7 @@
-/* A file is written under another name in its folder, synced, and renamed. */
+/* A file is written in its folder, synced, and renamed. Where it can, it has no name until then, so
+ * that a process that is killed leaves nothing behind. */
+#define _GNU_SOURCE /* NOLINT: for O_TMPFILE */
+
 #include "base/whole_file.h"
 
 #include <errno.h>
@@ -100,44 +103,101 @@ int flitsim_write_all(int descriptor, const void *bytes, size_t size_bytes)
     return 0;
 }
 
+/* The only path to a file without a name. */
+struct handle {
+    char path[32];
+};
+
+static struct handle handle_of(int descriptor)
+{
+    struct handle handle;
+
+    (void)snprintf(handle.path, sizeof(handle.path), "/proc/self/fd/%d", descriptor);
+    return handle;
+}
+
+/* Negative where the system or the file system has no such files. */
+static int create_nameless(const char *folder)
+{
+    int descriptor = -1;
+
+#ifdef O_TMPFILE
+    descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+#endif
+    if (descriptor < 0 || access(handle_of(descriptor).path, F_OK) == 0)
+        return descriptor;
+    (void)close(descriptor);
+    return -1;
+}
+
+/* Creates the file under that name, or gives the name to a nameless one. */
+static bool take_name(struct new_file *file, const char *path)
+{
+    if (file->descriptor >= 0)
+        return linkat(AT_FDCWD, handle_of(file->descriptor).path, AT_FDCWD, path,
+                      AT_SYMLINK_FOLLOW) == 0;
+    file->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return file->descriptor >= 0;
+}
+
 /* mkstemp() ignores the umask, which cannot be read without changing it for every thread. */
-static int create_beside(const char *file, char temporary[PATH_MAX], int *descriptor)
+static int take_temporary_name(struct new_file *file)
 {
     for (unsigned attempt = 0; attempt < MOST_TEMPORARY_NAMES; attempt++) {
         char name[48];
+        char path[PATH_MAX];
 
         (void)snprintf(name, sizeof(name), ".flitsim-%ld-%u", (long)getpid(), attempt);
-        if (beside(file, name, temporary) != 0)
+        if (beside(file->path, name, path) != 0)
             return ENAMETOOLONG;
-        *descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (*descriptor >= 0)
-            return 0;
+        if (take_name(file, path))
+            return beside("", path, file->temporary);
         if (errno != EEXIST)
             return errno;
     }
     return EEXIST;
 }
 
-static int write_and_rename(const char *file, const void *bytes, size_t size_bytes)
+int flitsim_file_begin(struct new_file *file, const char *path)
 {
-    char temporary[PATH_MAX] = "";
+    char folder[PATH_MAX] = "";
     struct stat old;
-    int descriptor = -1;
-    int cause = create_beside(file, temporary, &descriptor);
 
-    if (descriptor < 0)
-        return cause;
-    if (stat(file, &old) == 0)
-        (void)fchmod(descriptor, old.st_mode & ACCESSPERMS); /* some file systems have no modes */
-    cause = flitsim_write_all(descriptor, bytes, size_bytes);
-    if (cause == 0 && fsync(descriptor) != 0)
-        cause = errno;
-    if (close(descriptor) != 0 && cause == 0)
-        cause = errno;
-    if (cause == 0 && rename(temporary, file) != 0)
-        cause = errno;
+    *file = (struct new_file){ .descriptor = -1 };
+
+    int cause = find_file(path, file->path, folder);
+
     if (cause != 0)
-        unlink(temporary);
+        return cause;
+    file->descriptor = create_nameless(folder);
+    if (file->descriptor < 0)
+        cause = take_temporary_name(file);
+    if (cause == 0 && stat(file->path, &old) == 0) /* some file systems have no modes */
+        (void)fchmod(file->descriptor, old.st_mode & ACCESSPERMS);
+    return cause;
+}
+
+void flitsim_file_abandon(struct new_file *file)
+{
+    if (file->descriptor >= 0)
+        (void)close(file->descriptor);
+    if (file->temporary[0] != '\0')
+        (void)unlink(file->temporary);
+    file->descriptor = -1;
+    file->temporary[0] = '\0';
+}
+
+static int close_and_rename(struct new_file *file)
+{
+    int cause = file->temporary[0] == '\0' ? take_temporary_name(file) : 0;
+
+    if (close(file->descriptor) != 0 && cause == 0)
+        cause = errno;
+    file->descriptor = -1;
+    if (cause == 0 && rename(file->temporary, file->path) != 0)
+        cause = errno;
+    if (cause == 0)
+        file->temporary[0] = '\0';
     return cause;
 }
 
@@ -152,22 +212,41 @@ static void sync_folder(const char *folder)
     (void)close(descriptor);
 }
 
-/* This thread's signals wait until the temporary file is gone. */
-int flitsim_file_replace(const char *path, const void *bytes, size_t size_bytes)
+/* This thread's signals wait until the temporary name is gone. Returns the mask to restore. */
+static sigset_t hold_signals(void)
 {
-    char file[PATH_MAX] = "";
-    char folder[PATH_MAX] = "";
     sigset_t all;
     sigset_t before;
-    int cause = find_file(path, file, folder);
 
-    if (cause != 0)
-        return cause;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    cause = write_and_rename(file, bytes, size_bytes);
+    return before;
+}
+
+int flitsim_file_commit(struct new_file *file)
+{
+    char folder[PATH_MAX];
+    sigset_t before = hold_signals();
+    int cause = fsync(file->descriptor) == 0 ? close_and_rename(file) : errno;
+
+    flitsim_file_abandon(file);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (cause == 0)
+    if (cause == 0 && beside(file->path, ".", folder) == 0)
         sync_folder(folder);
+    return cause;
+}
+
+int flitsim_file_replace(const char *path, const void *bytes, size_t size_bytes)
+{
+    struct new_file file;
+    sigset_t before = hold_signals();
+    int cause = flitsim_file_begin(&file, path);
+
+    if (cause == 0)
+        cause = flitsim_write_all(file.descriptor, bytes, size_bytes);
+    if (cause == 0)
+        cause = flitsim_file_commit(&file);
+    flitsim_file_abandon(&file);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return cause;
 }

@@ -17,6 +17,18 @@ int flitsim_file_check(const char *path);
 /* Keeps the mode of a file that it replaces. */
 int flitsim_file_replace(const char *path, const void *bytes, size_t size_bytes);
 
+/* A file on its way, for one that is too long to hold in memory. */
+struct new_file {
+    int descriptor; /* to write to; negative once it is committed or abandoned */
+    char path[PATH_MAX];
+    char temporary[PATH_MAX]; /* empty while it has no name */
+};
+
+/* The steps of flitsim_file_replace(). A commit that fails abandons the file. */
+int flitsim_file_begin(struct new_file *file, const char *path);
+int flitsim_file_commit(struct new_file *file);
+void flitsim_file_abandon(struct new_file *file);
+
 int flitsim_write_all(int descriptor, const void *bytes, size_t size_bytes);
 
 #endif

@@ -222,7 +222,7 @@ static void see_state(struct link_tap *tap, enum ltssm_state state)
 
 void flitsim_analyser_init(struct analyser *analyser, const struct analyser_setup *setup)
 {
-    analyser->tap = (struct link_tap){ see_flit, see_ordered_set, see_state };
+    analyser->tap = (struct link_tap){ see_flit, see_ordered_set, see_state, NULL };
     analyser->setup = *setup;
     analyser->crc16 = flitsim_crc16_best();
     restart(analyser);

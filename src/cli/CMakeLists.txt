@@ -12,9 +12,11 @@ add_executable(flitsim_cli
     main.c
     options.c
     output_file.c
+    outputs.c
     page.c
     progress.c
     run.c
+    run_outputs.c
     scenario_source.c
     standard_output.c
     tables.c

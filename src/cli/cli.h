@@ -39,11 +39,18 @@ enum option_id {
     OPTION_DUMP,
     OPTION_LIST,
     OPTION_JUNIT,
+    OPTION_HTML,
+    OPTION_PCAP,
+    OPTION_TIMELINE,
+    OPTION_LINK,
+    OPTION_FROM,
+    OPTION_TO,
     OPTION_JSON,
     OPTION_COUNT,
 };
 
-#define TAKES(option) (1U << (option))
+#define TAKES(option) (UINT64_C(1) << (option))
+static_assert(OPTION_COUNT <= 64, "TAKES() has a bit for each option");
 
 struct arguments {
     char **operands;
@@ -58,7 +65,7 @@ struct command {
     const char *operands; /* as the usage line shows them */
     size_t least_operands;
     size_t most_operands;
-    unsigned options;    /* TAKES() of each */
+    uint64_t options;    /* TAKES() of each */
     const char *summary; /* one line */
     const char *details; /* for --help; or NULL */
     enum exit_status (*run)(const struct arguments *arguments);
@@ -86,15 +93,23 @@ enum exit_status cli_print_page(void (*write)(struct text *out));
 /* Whether --json takes standard output, which then holds nothing else. */
 bool cli_json_only(const struct arguments *arguments);
 
-/* Fails if the --json file could not be written, and touches nothing. A long job asks first. */
+/* Whether any output does so. */
+bool cli_standard_output_is_taken(const struct arguments *arguments);
+
+/* Fails if an output could not be written, or two name one file, and touches nothing. A long job
+ * asks first. */
 enum flitsim_status cli_check_output(const struct arguments *arguments, flitsim_error **err);
+
+/* Fails if an output would replace the file at `path`, which may be NULL. `what` is its kind. */
+enum flitsim_status cli_spare_input(const struct arguments *arguments, const char *what,
+                                    const char *path, flitsim_error **err);
 
 /* Writes the result where --json says, if it was given. A file is replaced atomically.
  * The caller keeps `result`; NULL stands for one that there was no memory to build. */
 enum flitsim_status cli_write_json(const struct arguments *arguments, struct json_object *result,
                                    flitsim_error **err);
 
-/* Prints the summary of a result, unless --json takes its place, and then does the above. */
+/* Prints the summary of a result, unless an output takes its place, and then does the above. */
 enum flitsim_status cli_report(const struct arguments *arguments, struct json_object *result,
                                void (*summarize)(struct text *, const struct json_object *),
                                flitsim_error **err);

@@ -242,7 +242,6 @@ static enum flitsim_status report(const struct arguments *arguments, struct json
 static enum flitsim_status comply(const struct arguments *arguments, struct scenario **scenario,
                                   struct json_object **result, flitsim_error **err)
 {
-    const char *junit = arguments->values[OPTION_JUNIT];
     struct comply_options options = { 0 };
 
     TRY(check_dump_options(arguments, err));
@@ -253,10 +252,6 @@ static enum flitsim_status comply(const struct arguments *arguments, struct scen
         *result = tests_as_json(&options);
         return cli_report(arguments, *result, flitsim_catalogue_text, err);
     }
-    if (junit != NULL && strcmp(junit, "-") == 0 && cli_json_only(arguments))
-        return REFUSE(err, "--junit and --json both take standard output; give one a file");
-    if (junit != NULL)
-        TRY(cli_check_file(junit, err));
     if (arguments->values[OPTION_DUMP] == NULL)
         TRY(load(arguments, scenario, err));
     TRY(run_tests(arguments, *scenario, options, result, err));

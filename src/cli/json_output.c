@@ -16,13 +16,6 @@ bool cli_json_only(const struct arguments *arguments)
     return path != NULL && strcmp(path, "-") == 0;
 }
 
-enum flitsim_status cli_check_output(const struct arguments *arguments, flitsim_error **err)
-{
-    const char *path = arguments->values[OPTION_JSON];
-
-    return path == NULL ? FLITSIM_OK : cli_check_file(path, err);
-}
-
 enum flitsim_status cli_write_json(const struct arguments *arguments, struct json_object *result,
                                    flitsim_error **err)
 {
@@ -54,7 +47,7 @@ enum flitsim_status cli_report(const struct arguments *arguments, struct json_ob
 {
     struct text summary = { 0 };
 
-    if (result != NULL && !cli_json_only(arguments))
+    if (result != NULL && !cli_standard_output_is_taken(arguments))
         summarize(&summary, result);
     bool failed = result == NULL || summary.failed;
     if (!failed)

@@ -36,6 +36,12 @@ const struct option_info cli_options[OPTION_COUNT] = {
     [OPTION_DUMP] = { "--dump", "FILE|-", "test a real machine by its 'lspci -xxxx'" },
     [OPTION_LIST] = { "--list", NULL, "describe the tests, and run none" },
     [OPTION_JUNIT] = { "--junit", "FILE|-", "write the result as JUnit XML" },
+    [OPTION_HTML] = { "--html", "FILE|-", "write a report that opens in a browser" },
+    [OPTION_PCAP] = { "--pcap", "FILE|-", "capture the links' bytes for Wireshark" },
+    [OPTION_TIMELINE] = { "--timeline", "FILE|-", "write a trace that Perfetto opens" },
+    [OPTION_LINK] = { "--link", "NAME[,NAME]", "narrow those two to these links" },
+    [OPTION_FROM] = { "--from", "TIME", "start them at this simulated time, as in 10us" },
+    [OPTION_TO] = { "--to", "TIME", "end them at this one" },
     [OPTION_JSON] = { "--json", "FILE|-", "write the result as JSON; with -, print nothing else" },
 };
 
@@ -91,6 +97,10 @@ static enum flitsim_status take_option(struct arguments *arguments, int id, cons
     if (arguments->values[id] != NULL && (TAKES(id) & CHOICES))
         return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
                             "%s is given twice; run the command once for each", option->name);
+    if (arguments->values[id] != NULL && id == OPTION_LINK)
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                            "--link is given twice; write --link %s,%s", arguments->values[id],
+                            value);
     arguments->values[id] = value;
     if (id == OPTION_SET)
         arguments->settings[arguments->setting_count++] = value;

@@ -3,6 +3,7 @@
 #define FLITSIM_CLI_OUTPUT_FILE_H
 
 #include "base/error.h"
+#include "base/sink.h"
 #include "base/text.h"
 
 /* Fails where cli_write_file() can be seen to fail, and touches nothing. */
@@ -12,5 +13,30 @@ enum flitsim_status cli_check_file(const char *path, flitsim_error **err);
  * which is standard output, are written directly. */
 enum flitsim_status cli_write_file(const char *path, const struct text *contents,
                                    flitsim_error **err);
+
+/* As "-", or under any other name. */
+bool cli_is_standard_output(const char *path);
+
+/* Whether writing to `output` would replace the file that `other` names, however each is spelled.
+ * Neither need exist yet. */
+bool cli_would_replace(const char *output, const char *other);
+
+/* Such a file, written piece by piece. */
+struct output_stream;
+
+/* `path` outlives it. The caller frees *out, even on failure. */
+enum flitsim_status cli_stream_open(const char *path, struct output_stream **out,
+                                    flitsim_error **err);
+
+struct sink *cli_stream_sink(struct output_stream *stream);
+
+/* Fails if a write has. */
+enum flitsim_status cli_stream_check(const struct output_stream *stream, flitsim_error **err);
+
+/* Only this replaces a regular file. */
+enum flitsim_status cli_stream_commit(struct output_stream *stream, flitsim_error **err);
+
+/* Accepts NULL. */
+void cli_stream_free(struct output_stream *stream);
 
 #endif

@@ -2,10 +2,10 @@
 #include "study/run.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "cli/interrupt.h"
 #include "cli/progress.h"
+#include "cli/run_outputs.h"
 #include "cli/scenario_source.h"
 #include "report/summary.h"
 #include "report/table.h"
@@ -23,14 +23,16 @@ static void show_progress(struct progress_line *line, const struct run *run)
                       line->on_terminal ? " (Ctrl-C gives the results so far)" : "");
 }
 
-static enum flitsim_status simulate(struct run *run, const volatile sig_atomic_t *interrupted,
-                                    flitsim_error **err)
+static enum flitsim_status simulate(struct run *run, const struct run_outputs *outputs,
+                                    const volatile sig_atomic_t *interrupted, flitsim_error **err)
 {
     struct progress_line line = cli_progress_start();
     enum flitsim_status status = FLITSIM_OK;
 
     while (status == FLITSIM_OK && !*interrupted && flitsim_run_has_work(run, NEVER)) {
         status = flitsim_run_step(run, NEVER, err);
+        if (status == FLITSIM_OK)
+            status = cli_outputs_check(outputs, err);
         if (cli_progress_due(&line))
             show_progress(&line, run);
     }
@@ -45,18 +47,20 @@ static enum flitsim_status simulate(struct run *run, const volatile sig_atomic_t
     return status;
 }
 
-static enum flitsim_status spare_images(const struct arguments *arguments, const struct run *run,
-                                        flitsim_error **err)
+static enum flitsim_status spare_inputs(const struct arguments *arguments,
+                                        const struct scenario_source *source,
+                                        const struct scenario *scenario, flitsim_error **err)
 {
-    const char *path = arguments->values[OPTION_JSON];
-
-    if (path == NULL || strcmp(path, "-") == 0 || !flitsim_run_has_image(run, path))
-        return FLITSIM_OK;
-    return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
-                        "--json would overwrite the image '%s'; name another file", path);
+    TRY(cli_spare_input(arguments, "scenario", source->text == NULL ? source->path : NULL, err));
+    for (size_t i = 0; i < scenario->workload_count; i++)
+        TRY(cli_spare_input(arguments, "trace", scenario->workloads[i].trace.path, err));
+    for (size_t i = 0; i < scenario->component_count; i++)
+        TRY(cli_spare_input(arguments, "image", scenario->components[i].image.path, err));
+    return FLITSIM_OK;
 }
 
-static enum flitsim_status run_scenario(const struct arguments *arguments, struct run **run,
+static enum flitsim_status run_scenario(const struct arguments *arguments,
+                                        struct run_outputs *outputs, struct run **run,
                                         struct json_object **result, flitsim_error **err)
 {
     struct scenario_source source;
@@ -64,25 +68,30 @@ static enum flitsim_status run_scenario(const struct arguments *arguments, struc
 
     TRY(cli_scenario_source(arguments, arguments->operands[0], &source, &seed, err));
     TRY(cli_check_output(arguments, err));
+    TRY(cli_outputs_open(outputs, arguments, err));
 
     struct run_options options = {
         .bytes = arguments->values[OPTION_BYTES] != NULL,
         .stop = cli_interrupt_flag(),
+        .watchers = outputs->watchers,
     };
     TRY(flitsim_run_open(&source, &options, run, err));
-    TRY(spare_images(arguments, *run, err));
+    TRY(spare_inputs(arguments, &source, flitsim_run_scenario(*run), err));
     cli_catch_interrupts();
-    TRY(simulate(*run, options.stop, err));
+    TRY(simulate(*run, outputs, options.stop, err));
+    TRY(flitsim_run_finish(*run, err));
     *result = flitsim_run_result(*run);
-    return cli_report(arguments, *result, flitsim_summary, err);
+    TRY(cli_report(arguments, *result, flitsim_summary, err));
+    return cli_outputs_commit(outputs, err);
 }
 
 static enum exit_status run_command(const struct arguments *arguments)
 {
+    struct run_outputs outputs = { 0 };
     struct run *run = NULL;
     struct json_object *result = NULL;
     flitsim_error *error = NULL;
-    enum flitsim_status status = run_scenario(arguments, &run, &result, &error);
+    enum flitsim_status status = run_scenario(arguments, &outputs, &run, &result, &error);
     enum exit_status outcome = EXIT_WELL;
 
     if (status != FLITSIM_OK)
@@ -93,6 +102,7 @@ static enum exit_status run_command(const struct arguments *arguments)
         outcome = EXIT_INTERRUPTED;
     json_object_put(result);
     flitsim_run_free(run);
+    cli_outputs_free(&outputs);
     return outcome;
 }
 
@@ -102,6 +112,7 @@ const struct command cli_run_command = {
     .least_operands = 1,
     .most_operands = 1,
     .options = TAKES(OPTION_SET) | TAKES(OPTION_SEED) | TAKES(OPTION_TRACE) | TAKES(OPTION_BYTES) |
+               TAKES(OPTION_PCAP) | TAKES(OPTION_LINK) | TAKES(OPTION_FROM) | TAKES(OPTION_TO) |
                TAKES(OPTION_JSON),
     .summary = "simulate a scenario: bandwidth, latency and the bottleneck",
     .details = "SCENARIO is a YAML file, - for standard input, or the name of a built-in example\n"

@@ -21,7 +21,7 @@
      TAKES(OPTION_NO_SNOOP_FILTER) | TAKES(OPTION_NO_MEMORY_ERRORS) | TAKES(OPTION_MURPHI))
 #define FOR_A_SCENARIO (TAKES(OPTION_SET) | TAKES(OPTION_SEED))
 
-static enum flitsim_status refuse_options(const struct arguments *arguments, unsigned options,
+static enum flitsim_status refuse_options(const struct arguments *arguments, uint64_t options,
                                           const char *why, flitsim_error **err)
 {
     for (size_t id = 0; id < OPTION_COUNT; id++)

@@ -92,3 +92,8 @@ static const struct key socket_link_keys[] = {
 const struct key_table flitsim_link_keys = { "Link", "a link", KEYS(link_keys) };
 const struct key_table flitsim_socket_link_keys = { "Socket link", "a socket link",
                                                     KEYS(socket_link_keys) };
+
+const char *flitsim_ide_mode_name(enum ide_mode mode)
+{
+    return ide_modes(mode);
+}

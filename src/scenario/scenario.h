@@ -113,6 +113,9 @@ static inline bool flitsim_has_lds(const struct component_spec *spec)
     return spec->type3.ld_count > 0;
 }
 
+/* As a scenario writes it. */
+const char *flitsim_ide_mode_name(enum ide_mode mode);
+
 struct link_spec {
     struct entry entry;
     size_t upper;                  /* in `components`: a host or a switch */

@@ -90,6 +90,17 @@ static bool load_images(struct system *system, const struct system_options *opti
     return status == FLITSIM_OK;
 }
 
+static bool admit_observers(struct system *system, const struct system_options *options)
+{
+    flitsim_error *error = NULL;
+    enum flitsim_status status =
+        options->observe != NULL ? options->observe(system, options->context, &error) : FLITSIM_OK;
+
+    if (status != FLITSIM_OK)
+        flitsim_halt(&system->sim, status, error);
+    return status == FLITSIM_OK;
+}
+
 static bool allocate(struct system *system)
 {
     const struct scenario *scenario = system->scenario;
@@ -125,7 +136,8 @@ static bool build(struct system *system, const struct system_options *options)
          flitsim_system_fit_flaws(system) &&
          flitsim_system_add_write_buffers(system, options->prepare != NULL) &&
          flitsim_system_add_managers(system);
-    if (!ok || (options->prepare != NULL && !options->prepare(system, options->context)))
+    if (!ok || (options->prepare != NULL && !options->prepare(system, options->context)) ||
+        !admit_observers(system, options))
         return false;
     boot(system, options->most_boot_events != 0 ? options->most_boot_events : UINT64_MAX);
     if (options->readers == NULL)

@@ -32,6 +32,8 @@ struct system_options {
     /* For test equipment, or NULL. It comes before power-on, and gives false when memory has run
      * out. Every host then has a Home agent, and any device may lose power. */
     bool (*prepare)(struct system *system, void *context);
+    /* For observers, or NULL. It comes next, and changes nothing in the system. */
+    enum flitsim_status (*observe)(struct system *system, void *context, flitsim_error **err);
     void *context;
     uint64_t most_boot_events; /* 0 for no limit */
 };

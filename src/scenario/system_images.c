@@ -297,18 +297,6 @@ void flitsim_system_forget_images(struct system *system, size_t host, const stru
 
 /* Saving */
 
-bool flitsim_system_has_image(const struct system *system, const char *path)
-{
-    char resolved[PATH_MAX];
-
-    if (flitsim_file_resolve(path, resolved) != 0)
-        return false;
-    for (const struct device_image *image = system->images; image != NULL; image = image->next)
-        if (strcmp(image->file.path, resolved) == 0)
-            return true;
-    return false;
-}
-
 enum flitsim_status flitsim_system_check_images(const struct system *system, flitsim_error **err)
 {
     for (const struct device_image *image = system->images; image != NULL; image = image->next)

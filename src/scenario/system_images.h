@@ -15,9 +15,6 @@ bool flitsim_system_expect_images(struct system *system, bool baseline);
 /* Lines of a host's domain are zeros again, also for a workload that has yet to place them. */
 void flitsim_system_forget_images(struct system *system, size_t host, const struct line_set *lines);
 
-/* However the path is spelled. */
-bool flitsim_system_has_image(const struct system *system, const char *path);
-
 /* Fails where flitsim_system_save_images() can be seen to fail, and touches nothing. */
 enum flitsim_status flitsim_system_check_images(const struct system *system, flitsim_error **err);
 

@@ -19,6 +19,7 @@ struct run {
     size_t system_count;
     struct system *systems[2];
     struct feed_reader **readers[2]; /* of each system, for each workload */
+    struct watcher *watchers;
     size_t last_turn;
     double cpu_s;
 };
@@ -39,11 +40,40 @@ static enum flitsim_status open_trace(struct run *run, size_t workload,
     return FLITSIM_OK;
 }
 
+static enum flitsim_status attach_watchers(struct system *system, void *context,
+                                           flitsim_error **err)
+{
+    for (struct watcher *watcher = context; watcher != NULL; watcher = watcher->next)
+        if (watcher->attach != NULL)
+            TRY(watcher->attach(watcher, system, err));
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status build_system(struct run *run, size_t index,
+                                        const struct run_options *options, flitsim_error **err)
+{
+    struct watcher *watchers = index == MAIN ? run->watchers : NULL;
+    struct system_options system = { .bytes = options->bytes,
+                                     .baseline = index == BASELINE,
+                                     .readers = run->readers[index],
+                                     .observe = attach_watchers,
+                                     .context = watchers };
+
+    for (const struct watcher *watcher = watchers; watcher != NULL; watcher = watcher->next)
+        system.bytes |= watcher->needs_bytes;
+    TRY(flitsim_system_new(run->scenario, &system, &run->systems[index], err));
+    for (struct watcher *watcher = watchers; watcher != NULL; watcher = watcher->next)
+        if (watcher->start != NULL)
+            TRY(watcher->start(watcher, run->systems[index], err));
+    return FLITSIM_OK;
+}
+
 static enum flitsim_status prepare(struct run *run, const struct run_options *options,
                                    flitsim_error **err)
 {
     const struct scenario *scenario = run->scenario;
 
+    run->watchers = options->watchers;
     run->system_count = 1;
     for (size_t i = 0; i < scenario->workload_count; i++)
         if (scenario->workloads[i].baseline.share_count > 0)
@@ -56,12 +86,8 @@ static enum flitsim_status prepare(struct run *run, const struct run_options *op
     for (size_t i = 0; i < scenario->workload_count; i++)
         if (scenario->workloads[i].trace.path != NULL)
             TRY(open_trace(run, i, options, err));
-    for (size_t i = 0; i < run->system_count; i++) {
-        struct system_options system = { .bytes = options->bytes,
-                                         .baseline = i == BASELINE,
-                                         .readers = run->readers[i] };
-        TRY(flitsim_system_new(scenario, &system, &run->systems[i], err));
-    }
+    for (size_t i = 0; i < run->system_count; i++)
+        TRY(build_system(run, i, options, err));
     return flitsim_system_check_images(run->systems[MAIN], err);
 }
 
@@ -98,9 +124,9 @@ void flitsim_run_free(struct run *run)
     free(run);
 }
 
-bool flitsim_run_has_image(const struct run *run, const char *path)
+const struct scenario *flitsim_run_scenario(const struct run *run)
 {
-    return flitsim_system_has_image(run->systems[MAIN], path);
+    return run->scenario;
 }
 
 bool flitsim_run_has_work(const struct run *run, uint64_t until_ps)
@@ -140,6 +166,14 @@ enum flitsim_status flitsim_run_step(struct run *run, uint64_t until_ps, flitsim
     if (status == FLITSIM_OK && !flitsim_run_has_work(run, NEVER))
         status = flitsim_system_save_images(run->systems[MAIN], err);
     return status;
+}
+
+enum flitsim_status flitsim_run_finish(struct run *run, flitsim_error **err)
+{
+    for (struct watcher *watcher = run->watchers; watcher != NULL; watcher = watcher->next)
+        if (watcher->finish != NULL)
+            TRY(watcher->finish(watcher, run->systems[MAIN], err));
+    return FLITSIM_OK;
 }
 
 /* Negative if the workload has no known end. */

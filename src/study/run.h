@@ -2,11 +2,13 @@
 #ifndef FLITSIM_STUDY_RUN_H
 #define FLITSIM_STUDY_RUN_H
 
+#include "observe/watcher.h"
 #include "report/result.h"
 
 struct run_options {
     bool bytes;
     const volatile sig_atomic_t *stop; /* see struct trace_options */
+    struct watcher *watchers;          /* a list, for the main system. They outlive the run */
 };
 
 struct run;
@@ -25,8 +27,7 @@ enum flitsim_status flitsim_run_open(const struct scenario_source *source,
 /* Accepts NULL. */
 void flitsim_run_free(struct run *run);
 
-/* Whether that is the file of a device's image, however it is spelled. */
-bool flitsim_run_has_image(const struct run *run, const char *path);
+const struct scenario *flitsim_run_scenario(const struct run *run);
 
 /* Whether there is more to do by `until_ps`. */
 bool flitsim_run_has_work(const struct run *run, uint64_t until_ps);
@@ -34,6 +35,9 @@ bool flitsim_run_has_work(const struct run *run, uint64_t until_ps);
 /* Does a little of that: a few milliseconds' worth, unless a pipe blocks. An error is final.
  * The step that ends the run also writes the devices' images. */
 enum flitsim_status flitsim_run_step(struct run *run, uint64_t until_ps, flitsim_error **err);
+
+/* Tells the watchers that no more steps follow, whether or not the run is over. */
+enum flitsim_status flitsim_run_finish(struct run *run, flitsim_error **err);
 
 struct run_progress flitsim_run_progress(const struct run *run);
 

@@ -102,6 +102,7 @@ static bool send_for(struct port *port, enum flit_protocol layer, struct flit_re
         return false;
     flitsim_io_fill(port->io, flit->bytes);
     flitsim_noise_apply(&port->noise, flit->bytes, IO_PIECE_BYTES);
+    memset(flit->bytes + IO_PIECE_BYTES, 0, FLIT_BYTES - IO_PIECE_BYTES); /* reserved */
     port->stats.io_flits++;
     return true;
 }

@@ -17,8 +17,9 @@ static void step_both(struct link *link, enum ltssm_event event)
     flitsim_link_settle_times(link);
     FOR_EACH_PORT (port, link)
         flitsim_ltssm_step(&port->ltssm, event);
-    if (link->tap != NULL && flitsim_link_state(link) != before)
-        link->tap->state(link->tap, flitsim_link_state(link));
+    for (struct link_tap *tap = link->taps; tap != NULL; tap = tap->next)
+        if (flitsim_link_state(link) != before)
+            tap->state(tap, flitsim_link_state(link));
 }
 
 static void notify_both(struct link *link, enum port_notice notice)
@@ -206,8 +207,9 @@ void flitsim_link_go_on_training(struct timer *timer)
     }
     flitsim_retimers_mark(&link->ordered_set, (unsigned)link->config.retimers,
                           link->config.cxl_retimers);
-    if (link->tap != NULL)
-        link->tap->ordered_set(link->tap, link->ordered_set_direction, &link->ordered_set);
+    for (struct link_tap *tap = link->taps; tap != NULL; tap = tap->next)
+        if (tap->ordered_set != NULL)
+            tap->ordered_set(tap, link->ordered_set_direction, &link->ordered_set);
     if (flitsim_ltssm_hear(&hearer->ltssm, &link->ordered_set)) {
         send_ordered_set(link, hearer->direction);
     } else if (hearer->ltssm.state == LTSSM_RECOVERY) {

@@ -123,7 +123,7 @@ struct link {
     unsigned futile_repairs;
     uint64_t progress; /* at the last repair */
 
-    struct link_tap *tap; /* or NULL */
+    struct link_tap *taps; /* a list */
     struct power power;
     struct link_stats stats;
 

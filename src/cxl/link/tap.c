@@ -17,7 +17,8 @@ enum flit_protocol flitsim_wire_protocol(const struct wire_flit *flit)
 void flitsim_link_tap(struct link *link, struct link_tap *tap)
 {
     assert(link->shape.bytes && link->muxed);
-    link->tap = tap;
+    tap->next = link->taps;
+    link->taps = tap;
     link->is_tapped = true;
 }
 
@@ -63,8 +64,8 @@ bool flitsim_tap_receive(struct port *port, struct beat *beat)
     struct wire_flit flit = flit_of(port->peer, beat, beat->arrival_ps - link->latency_ps);
     bool passes = link->jammer == NULL || link->jammer->pass(link->jammer, &flit);
 
-    if (passes && link->tap != NULL)
-        link->tap->flit(link->tap, &flit);
+    for (struct link_tap *tap = link->taps; passes && tap != NULL; tap = tap->next)
+        tap->flit(tap, &flit);
     FOR_EACH_FILTER(filter, port)
     passes = passes && (filter->inbound == NULL || filter->inbound(filter, &flit));
     flitsim_stream_hear(port, passes && flitsim_wire_protocol(&flit) == FLIT_OF_NULL);

@@ -39,11 +39,12 @@ struct link_tap {
     /* As it arrives, with its errors. */
     void (*flit)(struct link_tap *tap, const struct wire_flit *flit);
     void (*ordered_set)(struct link_tap *tap, enum direction direction,
-                        const struct ordered_set *set);
+                        const struct ordered_set *set); /* or NULL */
     void (*state)(struct link_tap *tap, enum ltssm_state state);
+    struct link_tap *next;
 };
 
-/* Before time moves. */
+/* Before time moves. A link may have any number. */
 void flitsim_link_tap(struct link *link, struct link_tap *tap);
 
 /* While this is set, a tapped link in CXL mode sends all that it otherwise only counts: NULL flits,

@@ -1,1 +1,1 @@
-target_sources(flitsim_core PRIVATE fabric.c link.c transmit.c)
+target_sources(flitsim_core PRIVATE fabric.c link.c tap.c transmit.c)

@@ -96,6 +96,8 @@ void flitsim_genz_link_set_fault(struct genz_link *link, enum genz_link_fault fa
         empty_port(&link->ports[0]);
         empty_port(&link->ports[1]);
     }
+    if (link->taps != NULL)
+        flitsim_genz_tap_tell_state(link);
     for (size_t side = 0; side < COUNT_OF(link->ports); side++)
         link->ports[side].user.link_changed(link->ports[side].user.part);
 }

@@ -8,6 +8,7 @@
 #define FLITSIM_GENZ_LINK_LINK_H
 
 #include "genz/link/conveyor.h"
+#include "genz/link/tap.h"
 #include "sim/noise.h"
 
 #define GENZ_TRANSMIT_BUFFER_BYTES 1024U
@@ -95,6 +96,7 @@ struct genz_link {
     unsigned faults;    /* it is up while there are none */
     uint32_t epoch;     /* counts the times that it went down */
     struct genz_port ports[2];
+    struct genz_taps *taps; /* or NULL */
 };
 
 /* It starts up. NULL when memory has run out. */

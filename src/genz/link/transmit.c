@@ -75,10 +75,14 @@ NEVER_INLINED static bool survives_as_bytes(struct genz_port *port, struct genz_
 
         memset(bytes, 0, size_bytes);
         flitsim_noise_apply(&port->noise, bytes, size_bytes);
+        if (port->link->taps != NULL)
+            flitsim_genz_tap_send(port, parcel, NULL, size_bytes);
         return !struck;
     }
     flitsim_genz_pack(&parcel->packet, bytes);
     flitsim_noise_apply(&port->noise, bytes, size_bytes);
+    if (port->link->taps != NULL)
+        flitsim_genz_tap_send(port, parcel, bytes, size_bytes);
 
     enum genz_reception reception = flitsim_genz_unpack(bytes, size_bytes, &parcel->packet);
 
@@ -139,7 +143,7 @@ static void transmit(struct genz_port *port, unsigned vc, struct genz_parcel *pa
     const struct genz_port_user *receiver = &port->peer->user;
     uint64_t start_ps = max_u64(next_start_ps(port), parcel->aged_ps);
     size_t words = words_of(link, &parcel->packet.fields);
-    uint64_t wire_ps = (words * link->word_time + (1U << (WORD_TIME_SHIFT - 1))) >> WORD_TIME_SHIFT;
+    uint64_t wire_ps = flitsim_genz_wire_ps(link, words);
     uint64_t arrival_ps = start_ps + wire_ps + link->delay_ps;
     uint64_t taken_ps = arrival_ps + receiver->delay_ps;
 

@@ -1,0 +1,107 @@
+#include "cli/run_outputs.h"
+
+#include <unistd.h>
+
+#include "base/units.h"
+#include "cli/options.h"
+
+#define REFUSE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
+
+static const enum option_id stream_options[STREAM_COUNT] = {
+    [STREAM_PCAP] = OPTION_PCAP,
+    [STREAM_TIMELINE] = OPTION_TIMELINE,
+};
+
+static enum flitsim_status read_time(const struct arguments *arguments, enum option_id option,
+                                     uint64_t *time_ps, flitsim_error **err)
+{
+    const char *text = arguments->values[option];
+    union amount amount;
+    struct complaint why;
+
+    if (text == NULL)
+        return FLITSIM_OK;
+    if (!flitsim_quantity_parse(QUANTITY_TIME, text, &amount, &why))
+        return REFUSE(err, "%s '%s' %s", cli_options[option].name, text, why.text);
+    *time_ps = amount.whole;
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status read_selection(const struct arguments *arguments,
+                                          struct selection *selection, flitsim_error **err)
+{
+    static const enum option_id narrowing[] = { OPTION_LINK, OPTION_FROM, OPTION_TO };
+    const char *const *values = arguments->values;
+
+    for (size_t i = 0; i < COUNT_OF(narrowing); i++)
+        if (values[narrowing[i]] != NULL && values[OPTION_PCAP] == NULL &&
+            values[OPTION_TIMELINE] == NULL)
+            return REFUSE(err, "%s narrows --pcap and --timeline; give one of those too",
+                          cli_options[narrowing[i]].name);
+    *selection = EVERYTHING;
+    selection->links = values[OPTION_LINK];
+    selection->has_boot = values[OPTION_FROM] == NULL;
+    TRY(read_time(arguments, OPTION_FROM, &selection->from_ps, err));
+    TRY(read_time(arguments, OPTION_TO, &selection->to_ps, err));
+    if (!selection->has_boot && values[OPTION_TO] != NULL && selection->to_ps <= selection->from_ps)
+        return REFUSE(err, "--to %s is not after --from %s; give a later time", values[OPTION_TO],
+                      values[OPTION_FROM]);
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status open_stream(const struct arguments *arguments, enum option_id option,
+                                       struct output_stream **stream, flitsim_error **err)
+{
+    const char *path = arguments->values[option];
+
+    if (path == NULL)
+        return FLITSIM_OK;
+    if (cli_is_standard_output(path) && isatty(STDOUT_FILENO))
+        return REFUSE(err, "%s would fill the terminal; name a file, or pipe it to a program",
+                      cli_options[option].name);
+    return cli_stream_open(path, stream, err);
+}
+
+static void add_watcher(struct run_outputs *outputs, struct watcher *watcher)
+{
+    watcher->next = outputs->watchers;
+    outputs->watchers = watcher;
+}
+
+enum flitsim_status cli_outputs_open(struct run_outputs *outputs, const struct arguments *arguments,
+                                     flitsim_error **err)
+{
+    struct output_stream **streams = outputs->streams;
+
+    TRY(read_selection(arguments, &outputs->selection, err));
+    for (size_t i = 0; i < STREAM_COUNT; i++)
+        TRY(open_stream(arguments, stream_options[i], &streams[i], err));
+    if (streams[STREAM_PCAP] != NULL) {
+        flitsim_capture_init(&outputs->capture, cli_stream_sink(streams[STREAM_PCAP]),
+                             &outputs->selection);
+        add_watcher(outputs, &outputs->capture.watcher);
+    }
+    return FLITSIM_OK;
+}
+
+enum flitsim_status cli_outputs_check(const struct run_outputs *outputs, flitsim_error **err)
+{
+    for (size_t i = 0; i < STREAM_COUNT; i++)
+        if (outputs->streams[i] != NULL)
+            TRY(cli_stream_check(outputs->streams[i], err));
+    return FLITSIM_OK;
+}
+
+enum flitsim_status cli_outputs_commit(struct run_outputs *outputs, flitsim_error **err)
+{
+    for (size_t i = 0; i < STREAM_COUNT; i++)
+        if (outputs->streams[i] != NULL)
+            TRY(cli_stream_commit(outputs->streams[i], err));
+    return FLITSIM_OK;
+}
+
+void cli_outputs_free(struct run_outputs *outputs)
+{
+    for (size_t i = 0; i < STREAM_COUNT; i++)
+        cli_stream_free(outputs->streams[i]);
+}

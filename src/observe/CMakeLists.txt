@@ -1,0 +1,5 @@
+target_sources(flitsim_core PRIVATE
+    capture.c
+    pcapng.c
+    selection.c
+    wires.c)

@@ -1,0 +1,23 @@
+/* Something that watches a run, and changes none of its results. */
+#ifndef FLITSIM_OBSERVE_WATCHER_H
+#define FLITSIM_OBSERVE_WATCHER_H
+
+#include "scenario/system.h"
+
+struct watcher;
+
+typedef enum flitsim_status watcher_fn(struct watcher *watcher, struct system *system,
+                                       flitsim_error **err);
+
+/* Each function may be NULL. An error from one ends the run. */
+struct watcher {
+    bool needs_bytes; /* as it does to listen to the wires */
+
+    watcher_fn *attach; /* the parts are built, and time has not moved */
+    watcher_fn *start;  /* at time zero: the boot is over, and the workloads exist */
+    watcher_fn *finish; /* the run is over; or is given up, if `end_ps` is still NEVER */
+
+    struct watcher *next;
+};
+
+#endif

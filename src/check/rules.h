@@ -14,11 +14,29 @@ struct rule {
 /* A link of the capture, as a set of rules may know it. */
 struct checked_link {
     const char *name;
-    struct arena *arena;   /* lasts as long as the link */
-    bool is_from_power_on; /* the capture says so. If it does not, that may still be true */
-    bool is_encrypted;     /* likewise */
+    struct arena *arena; /* lasts as long as the link */
+    struct findings *findings;
     uint64_t records[DIRECTION_COUNT]; /* with bytes, so far; a capture may lack one direction */
+
+    /* Only where the capture has notes that say so. */
+    bool is_from_power_on;
+    bool is_encrypted;
+    bool tells_states;                  /* no RECORD_STATE is left out */
+    bool ends_at_rest;                  /* whatever is open at its end stays so; for end() */
+    const char *notes[DIRECTION_COUNT]; /* for flitsim_link_note() */
 };
+
+/* The value of a note on one direction, such as that of "sender_kind"; or "". */
+struct note {
+    char text[128];
+};
+
+struct note flitsim_link_note(const struct checked_link *link, enum direction direction,
+                              const char *key);
+
+/* Zeroed memory that a set has once for all links, of its `shared_bytes`. */
+struct rule_set;
+void *flitsim_check_shared(struct checked_link *link, const struct rule_set *set);
 
 /* Each link gets its own state for a set, when the first record with bytes comes that the set
  * takes. States and gaps before that are not passed on. */
@@ -28,11 +46,15 @@ struct rule_set {
     const struct rule *omissions; /* for flitsim_check_omit() */
     unsigned records;             /* the kinds that it takes: RECORDS(a) | RECORDS(b) */
     size_t state_bytes;
+    size_t shared_bytes;
 
     void (*begin)(void *state, struct checked_link *link); /* the state is zeroed */
     void (*take)(void *state,
                  const struct record *record); /* both directions, in the file's order */
     void (*end)(void *state);                  /* the capture may have been cut */
+
+    /* Or NULL. Each D2H Req once, however often retry sends it, with the flit that holds it. */
+    void (*take_request)(void *state, const struct record *record, const struct message *request);
 };
 
 /* An earlier record that has a part in a violation. One that is NO_RECORD is left out. */
@@ -84,6 +106,10 @@ void flitsim_check_count(struct checked_link *link, const char *what, uint64_t c
 
 /* Memory has run out. The set gets no more records. */
 void flitsim_check_fail_memory(struct checked_link *link);
+
+/* Gives a D2H Req to the sets that want them. */
+void flitsim_check_pass_request(struct checked_link *link, const struct record *record,
+                                const struct message *request);
 
 /* In the order in which they get a record. The list ends with NULL. */
 extern const struct rule_set *const flitsim_rule_sets[];

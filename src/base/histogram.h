@@ -33,4 +33,10 @@ void flitsim_histogram_merge(struct histogram *into, const struct histogram *fro
 /* The least value that `per_mille` thousandths of the samples do not exceed. There are samples. */
 uint64_t flitsim_histogram_percentile(const struct histogram *histogram, unsigned per_mille);
 
+/* The least sample has rank 1. */
+uint64_t flitsim_histogram_at_rank(const struct histogram *histogram, uint64_t rank);
+
+/* The least value that falls into a bucket. */
+uint64_t flitsim_histogram_bucket_start(uint64_t bucket);
+
 #endif

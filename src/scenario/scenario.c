@@ -81,6 +81,8 @@ static enum flitsim_status parse_source(struct loader *loader, const struct scen
     if (text->length > MOST_FILE_BYTES)
         return REFUSE(loader, at, "the file is over %s; is it a trace? Give that with --trace",
                       flitsim_quantity_format(QUANTITY_SIZE, MOST_FILE_BYTES).text);
+    loader->scenario->text = flitsim_arena_printf(loader->arena, "%s", text->bytes);
+    TRY(GOT(loader, loader->scenario->text != NULL));
     at.line = 1;
     at.column = 1;
     return flitsim_tree_parse(loader->arena, text->bytes, text->length, at, root, loader->err);

@@ -105,6 +105,11 @@ static bool poll_again(struct runner *runner, struct task *task, uint64_t now_ps
     return true;
 }
 
+static bool is_counted(const struct access *access)
+{
+    return access->write || flitsim_is_load(access->operation) || access->result != ACCESS_DONE;
+}
+
 static void measure(struct workload *workload, const struct task *task, uint64_t now_ps)
 {
     const struct access *access = &task->access;
@@ -112,7 +117,7 @@ static void measure(struct workload *workload, const struct task *task, uint64_t
 
     if (!flitsim_workload_measures(workload, now_ps))
         return;
-    if (access->write || flitsim_is_load(access->operation) || !done)
+    if (is_counted(access))
         flitsim_stats_add(&workload->stats, access, task->step->data.size, task->issued_ps, now_ps);
     workload->stats.last_ps = now_ps;
     workload->stats.atomics += done && access->operation == OP_ATOMIC;
@@ -139,6 +144,16 @@ static void complete(struct access *access)
         flitsim_pool_give(&workload->requests, task);
     workload->room++;
     run(runner);
+}
+
+static void complete_observed(struct access *access)
+{
+    const struct task *task = CONTAINER_OF(access, struct task, access);
+
+    flitsim_workload_tell(&task->runner->workload,
+                          (struct ended_access){ access, task->issued_ps, task->step->operation,
+                                                 is_counted(access) });
+    complete(access);
 }
 
 /* Issuing */
@@ -204,7 +219,7 @@ static void issue(struct runner *runner, struct task *task, uint64_t now_ps)
     task->issued_ps = now_ps;
     access->address = physical(runner, step);
     access->mask = flitsim_script_mask(step);
-    access->complete = complete;
+    access->complete = workload->complete;
     access->atomic = &step->data;
     access->write = flitsim_script_writes(step);
     access->operation = (uint8_t)step->operation;
@@ -293,6 +308,8 @@ struct workload *flitsim_runner_new(struct sim *sim, const struct workload_setup
     runner->program = program;
     runner->buffer_bases = buffer_bases;
     runner->workload.requests = POOL_OF(struct task, &sim->arena);
+    runner->workload.complete = complete;
+    runner->workload.complete_observed = complete_observed;
     flitsim_workload_start(&runner->workload, sim, setup, on_timer);
     return &runner->workload;
 }

@@ -58,7 +58,7 @@ RARELY_RUN static void check_poison(struct workload *workload, const struct requ
                       part, workload->setup.name, request->address, access->address);
 }
 
-ALL_INLINED static void complete(struct access *access)
+ALL_INLINED NEVER_INLINED static void complete(struct access *access)
 {
     struct request *request = CONTAINER_OF(access, struct request, access);
     struct workload *workload = request->workload;
@@ -81,6 +81,24 @@ ALL_INLINED static void complete(struct access *access)
     flitsim_pool_give(&workload->requests, request);
     workload->room++;
     issue_ready_steps(workload);
+}
+
+void flitsim_workload_tell(const struct workload *workload, struct ended_access ended)
+{
+    ended.is_counted &= flitsim_now(workload->sim) >= workload->stats.first_ps;
+    for (struct workload_observer *each = workload->observers; each != NULL; each = each->next)
+        each->ended(each, &ended);
+}
+
+static void complete_observed(struct access *access)
+{
+    const struct request *request = CONTAINER_OF(access, struct request, access);
+    const struct workload *workload = request->workload;
+
+    flitsim_workload_tell(workload,
+                          (struct ended_access){ access, request->issued_ps,
+                                                 workload->setup.operations[access->write], true });
+    complete(access);
 }
 
 /* Issuing */
@@ -106,7 +124,7 @@ static inline void issue(struct workload *workload, const struct step *step, uin
     request->access.mask = step->mask;
     request->access.write = store;
     request->access.operation = workload->setup.operations[store];
-    request->access.complete = complete;
+    request->access.complete = workload->complete;
     flitsim_journey_begin(&request->access.journey, now_ps);
     if (UNLIKELY(workload->setup.shared))
         flitsim_fill_line(flitsim_random_next(&workload->shadow.seeds), request->access.data);
@@ -247,6 +265,8 @@ struct workload *flitsim_workload_new(struct sim *sim, const struct workload_set
     if (workload == NULL || !flitsim_shadow_init(&workload->shadow, sim, setup->name))
         return NULL;
     workload->requests = POOL_OF(struct request, &sim->arena);
+    workload->complete = complete;
+    workload->complete_observed = complete_observed;
     flitsim_workload_start(workload, sim, setup, on_timer);
     if (workload->pace == PACE_CORE &&
         !flitsim_core_init(&workload->core, &sim->arena, &setup->core, workload->start_ps))

@@ -41,12 +41,31 @@ struct workload_setup {
     bool shared;           /* others use its addresses, so it cannot check its loads */
 };
 
+/* An access that has come back, before its workload has counted it. */
+struct ended_access {
+    const struct access *access;
+    uint64_t issued_ps;
+    enum operation operation;
+    bool is_counted; /* in the results: the warm-up is over, and it is a load or store, or failed */
+};
+
+/* It only watches. */
+struct workload_observer {
+    void (*ended)(struct workload_observer *observer, const struct ended_access *ended);
+    struct workload_observer *next;
+};
+
 struct workload {
     struct sim *sim;
     struct workload_setup setup;
     struct timer timer;
     struct pool requests;
     struct shadow shadow;
+
+    /* What its accesses get. The second replaces the first once it has an observer. */
+    void (*complete)(struct access *access);
+    void (*complete_observed)(struct access *access);
+    struct workload_observer *observers; /* a list */
 
     uint64_t start_ps;
     uint64_t warmup_left; /* requests that have yet to complete */
@@ -82,6 +101,15 @@ static inline uint64_t flitsim_workload_in_flight(const struct workload *workloa
     return workload->setup.schedule.outstanding - workload->room;
 }
 
+/* Before it starts. */
+static inline void flitsim_workload_observe(struct workload *workload,
+                                            struct workload_observer *observer)
+{
+    observer->next = workload->observers;
+    workload->observers = observer;
+    workload->complete = workload->complete_observed;
+}
+
 /* Control from outside (control.c) */
 
 /* It issues nothing until it has been resumed as often as paused. `drained`, unless NULL, gets a
@@ -113,6 +141,9 @@ bool flitsim_workload_expects(struct workload *workload, uint64_t physical,
 /* `workload` is zeroed. Its timer first calls `fire` at its start. */
 void flitsim_workload_start(struct workload *workload, struct sim *sim,
                             const struct workload_setup *setup, void (*fire)(struct timer *timer));
+
+/* Tells its observers. This allows for the warm-up, so the caller need not. */
+void flitsim_workload_tell(const struct workload *workload, struct ended_access ended);
 
 static inline uint64_t flitsim_workload_stop_ps(const struct workload *workload)
 {

@@ -136,6 +136,12 @@ static inline uint32_t flitsim_port_queued_on(const struct port *port, enum chan
     return flitsim_queue_unpacked(&port->packer.queues[channel]);
 }
 
+/* For an inbound filter: when the flit with its message's header first began to leave the peer. */
+static inline uint64_t flitsim_port_sent_ps(const struct port *port, enum channel channel)
+{
+    return port->peer->packer.queues[channel].delivered[-1].packed_ps;
+}
+
 /* Frees the buffer of one received message, so that its credit goes back. */
 void flitsim_port_release(struct port *port, enum channel channel);
 

@@ -100,16 +100,30 @@ static void reject(struct io_port *port, const struct frame *frame)
         flitsim_io_report(port, IO_BAD_TLP, NULL);
 }
 
-/* The sender keeps its parcel until this port has acknowledged it. */
-static void copy_journey(struct io_port *port, struct io_parcel *parcel, unsigned sequence)
+/* The sender keeps its parcel until this port has acknowledged it. NULL if it has sent none. */
+static struct io_parcel *sent_as(const struct io_port *port, unsigned sequence)
 {
     struct io_port *peer = port->setup.peer;
 
     if ((sequence - peer->acknowledged) % SEQUENCE_NUMBERS >= peer->numbered - peer->acknowledged)
+        return NULL;
+    return *flitsim_io_kept(peer, sequence);
+}
+
+uint64_t flitsim_io_sent_ps(const struct io_port *port)
+{
+    const struct io_parcel *sent = sent_as(port, (port->next_expected - 1) % SEQUENCE_NUMBERS);
+
+    return sent != NULL ? sent->journey.reached_ps : flitsim_io_now(port);
+}
+
+static void copy_journey(struct io_port *port, struct io_parcel *parcel, unsigned sequence)
+{
+    const struct io_port *peer = port->setup.peer;
+    struct io_parcel *sent = sent_as(port, sequence);
+
+    if (sent == NULL)
         return;
-
-    struct io_parcel *sent = *flitsim_io_kept(peer, sequence);
-
     if (port->relays) {
         parcel->settled = sent->settled;
         parcel->owner = sent->owner;

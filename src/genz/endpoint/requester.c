@@ -219,6 +219,21 @@ ALL_INLINED static void done(struct genz_request *request, const struct genz_par
         complete(requester, access);
 }
 
+static const struct genz_request_type transfer_type = { .build = build, .done = done };
+
+const struct access *flitsim_genz_access_of(const struct genz_requester *requester,
+                                            const struct genz_parcel *parcel)
+{
+    const struct genz_requests *requests = &requester->component->requests;
+    uint16_t tag = parcel->packet.fields.tag;
+    struct genz_request *request = tag < requests->tags_used ? requests->tags[tag].request : NULL;
+
+    if (request == NULL || request->type != &transfer_type ||
+        request->notes.request != parcel->notes.request)
+        return NULL;
+    return CONTAINER_OF(request, struct transfer, request)->access;
+}
+
 /* No manager has told it the memory's GCID, or given the class a label. It says so once, until it
  * next reaches that memory. An access that is not due yet goes back instead, which gives false. */
 RARELY_RUN static bool fail_unsent(struct genz_requester *requester, struct access *access,
@@ -269,7 +284,6 @@ static bool aim(struct transfer *transfer, const struct genz_way *way, unsigned 
 /* Makes a request of the first access that is leaving. False if that must wait until it is due. */
 static bool leave(struct genz_requester *requester)
 {
-    static const struct genz_request_type type = { .build = build, .done = done };
     struct genz_component *component = requester->component;
     struct access *access = FIFO_POP(&requester->leaving, struct access);
     const struct genz_window *window = window_at(requester, access->address);
@@ -288,7 +302,7 @@ static bool leave(struct genz_requester *requester)
     }
     transfer->access = access;
     transfer->address = flitsim_decoder_offset(&window->decoder, access->address);
-    transfer->request.type = &type;
+    transfer->request.type = &transfer_type;
     transfer->request.timeout_ps = way->slow ? flitsim_genz_timer_ps(component, CORE_NLMUTO)
                                              : flitsim_genz_timer_ps(component, CORE_LLMUTO);
     transfer->request.ready_ps = access->due_ps;

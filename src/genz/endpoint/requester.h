@@ -63,6 +63,10 @@ struct genz_requester *flitsim_genz_requester_new(struct genz_component *compone
                                                   const struct genz_requester_config *config,
                                                   const struct genz_window *windows, size_t count);
 
+/* For observers: the access that a request on its way serves; or NULL, if it serves none by now. */
+const struct access *flitsim_genz_access_of(const struct genz_requester *requester,
+                                            const struct genz_parcel *parcel);
+
 /* For a struct locator. */
 const char *flitsim_genz_part_at(const void *requester, uint64_t address);
 

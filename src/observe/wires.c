@@ -77,7 +77,7 @@ static bool listen_to(struct system *system, size_t link, struct wire_listener *
         return flitsim_genz_link_tap(system->genz_links[link - cxl_links], &probe->genz);
     }
     probe->cxl = (struct link_tap){ .flit = hear_flit, .state = hear_state };
-    flitsim_link_tap(system->links[link], &probe->cxl);
+    flitsim_link_listen(system->links[link], &probe->cxl);
     return true;
 }
 

@@ -66,7 +66,8 @@ static void set_timers(struct link *link, bool muxed)
 {
     link->muxed = muxed;
     link->transmit.fire = muxed ? flitsim_mux_transmit : flitsim_transmit_for(link->shape);
-    link->wire.arrival.fire = muxed ? flitsim_mux_receive : flitsim_receive_for(link);
+    if (link->taps == NULL)
+        link->wire.arrival.fire = muxed ? flitsim_mux_receive : flitsim_receive_for(link);
 }
 
 static void take_over(struct link *link)

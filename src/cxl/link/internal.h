@@ -147,7 +147,12 @@ void flitsim_mux_wake(struct link *link);
 /* Puts it in charge in a flit time that has come, and has it send. */
 RARELY_RUN void flitsim_mux_step_in(struct link *link);
 
-/* tap.c, for a link that `is_tapped` */
+/* tap.c */
+
+/* The timer of arrivals on a link with taps, in place of either of the others. */
+timer_fn flitsim_receive_heard;
+
+/* The rest is for a link that `is_tapped`. */
 
 /* A port sends its flit of a beat, if it has one; or is about to get its peer's, if this is true.
  */

@@ -127,7 +127,7 @@ struct link {
     struct power power;
     struct link_stats stats;
 
-    bool is_tapped;             /* or one of its ports has a wire filter */
+    bool is_tapped;             /* by flitsim_link_tap(), or a port has a wire filter */
     struct link_jammer *jammer; /* or NULL */
     struct flit_stream stream;
 };

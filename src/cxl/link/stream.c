@@ -27,7 +27,7 @@ bool flitsim_stream_runs(const struct link *link)
 
 void flitsim_link_show_idle(struct link *link, bool is_shown)
 {
-    assert(link->taps != NULL);
+    assert(link->is_tapped);
     link->stream.is_shown = is_shown;
     if (flitsim_stream_runs(link))
         flitsim_mux_wake(link);

@@ -14,11 +14,17 @@ enum flit_protocol flitsim_wire_protocol(const struct wire_flit *flit)
     return verdict == ID_GOOD || verdict == ID_CORRECTED ? protocol : FLIT_PROTOCOLS;
 }
 
-void flitsim_link_tap(struct link *link, struct link_tap *tap)
+void flitsim_link_listen(struct link *link, struct link_tap *tap)
 {
     assert(link->shape.bytes && link->muxed);
     tap->next = link->taps;
     link->taps = tap;
+    link->wire.arrival.fire = flitsim_receive_heard;
+}
+
+void flitsim_link_tap(struct link *link, struct link_tap *tap)
+{
+    flitsim_link_listen(link, tap);
     link->is_tapped = true;
 }
 
@@ -58,14 +64,50 @@ void flitsim_tap_send(struct port *port, struct beat *beat)
     }
 }
 
+static void tell_taps(const struct link *link, const struct wire_flit *flit)
+{
+    for (struct link_tap *tap = link->taps; tap != NULL; tap = tap->next)
+        tap->flit(tap, flit);
+}
+
+/* A plain flit may have left while the ARB/MUX was not in charge, and so without a true label. */
+static void hear_beat(struct link *link, struct beat *beat)
+{
+    uint64_t sent_ps = beat->arrival_ps - link->latency_ps;
+    bool implies_eds = flitsim_grid_find(&link->grid, sent_ps).flits_to_skp == 1;
+    uint8_t id = flitsim_protocol_id(FLIT_OF_CACHEMEM, implies_eds);
+    struct flit_label plain = { .id = { id, id } };
+
+    for (size_t i = 0; i < DIRECTION_COUNT; i++) {
+        struct wire_flit flit = flit_of(&link->ports[i], beat, sent_ps);
+
+        if (!beat->holds[i])
+            continue;
+        if (!link->muxed || beat->labels[i].is_plain) {
+            flit.id = plain.id;
+            flit.followed_by = &plain.followed_by;
+        }
+        tell_taps(link, &flit);
+    }
+}
+
+void flitsim_receive_heard(struct timer *timer)
+{
+    struct link *link = CONTAINER_OF(timer, struct link, wire.arrival);
+
+    if (!link->is_tapped)
+        hear_beat(link, flitsim_wire_beat(&link->wire, 0));
+    (link->muxed ? flitsim_mux_receive : flitsim_receive_for(link))(timer);
+}
+
 bool flitsim_tap_receive(struct port *port, struct beat *beat)
 {
     struct link *link = port->link;
     struct wire_flit flit = flit_of(port->peer, beat, beat->arrival_ps - link->latency_ps);
     bool passes = link->jammer == NULL || link->jammer->pass(link->jammer, &flit);
 
-    for (struct link_tap *tap = link->taps; passes && tap != NULL; tap = tap->next)
-        tap->flit(tap, &flit);
+    if (passes)
+        tell_taps(link, &flit);
     FOR_EACH_FILTER(filter, port)
     passes = passes && (filter->inbound == NULL || filter->inbound(filter, &flit));
     flitsim_stream_hear(port, passes && flitsim_wire_protocol(&flit) == FLIT_OF_NULL);

@@ -1,5 +1,5 @@
-/* Where instruments and flaws sit on the wires of a link. A link that has any stays with its
- * ARB/MUX, so the plain path knows nothing of them. */
+/* Where instruments and flaws sit on the wires of a link. A link that has any gets other timer
+ * functions, so the plain path knows nothing of them. */
 #ifndef FLITSIM_CXL_LINK_TAP_H
 #define FLITSIM_CXL_LINK_TAP_H
 
@@ -44,7 +44,12 @@ struct link_tap {
     struct link_tap *next;
 };
 
-/* Before time moves. A link may have any number. */
+/* Before time moves. A link may have any number, and does exactly as it would without them. */
+void flitsim_link_listen(struct link *link, struct link_tap *tap);
+
+/* The same, but the link is then tapped: it stays with its ARB/MUX, which shifts a flit now and
+ * then.
+ */
 void flitsim_link_tap(struct link *link, struct link_tap *tap);
 
 /* While this is set, a tapped link in CXL mode sends all that it otherwise only counts: NULL flits,

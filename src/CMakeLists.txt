@@ -18,3 +18,9 @@ add_subdirectory(study)
 add_subdirectory(verify)
 add_subdirectory(api)
 add_subdirectory(cli)
+
+# Each module of the dissector comes after those that it requires.
+include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+set(lua_modules fields.lua cachemem.lua pcie.lua flit.lua genz.lua link.lua)
+list(TRANSFORM lua_modules PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/observe/wireshark/)
+flitsim_embed(flitsim_lua_modules ${lua_modules})

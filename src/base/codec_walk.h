@@ -17,6 +17,29 @@ struct value_names {
 
 #define NAMES(array) (&(const struct value_names){ array, COUNT_OF(array) })
 
+/* A row of a table that says which fields have them. */
+struct field_names {
+    unsigned field; /* 0 ends the table */
+    struct value_names names;
+};
+
+#define NAMES_OF(field, array)     \
+    {                              \
+        field,                     \
+        {                          \
+            array, COUNT_OF(array) \
+        }                          \
+    }
+
+/* NULL if the table has none for the field. */
+static inline const struct value_names *flitsim_find_names(const struct field_names *row,
+                                                           unsigned field)
+{
+    while (row->field != 0 && row->field != field)
+        row++;
+    return row->field != 0 ? &row->names : NULL;
+}
+
 struct walk {
     struct decoded *decoded; /* NULL while encoding */
 

@@ -1,6 +1,7 @@
 add_executable(flitsim_cli
     codec.c
     comply.c
+    dissector.c
     errors.c
     examples.c
     flaws.c

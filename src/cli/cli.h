@@ -74,6 +74,7 @@ struct command {
 /* main.c lists these. */
 extern const struct command cli_comply_command;
 extern const struct command cli_decode_command;
+extern const struct command cli_dissector_command;
 extern const struct command cli_encode_command;
 extern const struct command cli_examples_command;
 extern const struct command cli_flaws_command;

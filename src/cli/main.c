@@ -31,6 +31,7 @@ static const struct command *const commands[] = {
     &cli_flaws_command,
     &cli_decode_command,
     &cli_encode_command,
+    &cli_dissector_command,
     &help_command,
     NULL,
 };

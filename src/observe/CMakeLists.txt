@@ -3,3 +3,4 @@ target_sources(flitsim_core PRIVATE
     pcapng.c
     selection.c
     wires.c)
+add_subdirectory(wireshark)

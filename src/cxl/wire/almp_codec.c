@@ -24,6 +24,19 @@ static const char *const states[1U << FIELD_WIDTH(ALMP_STATE)] = {
     [VLSM_L1_3] = "L1.3",   [VLSM_L2] = "L2",         [VLSM_RETRAIN] = "Retrain",
 };
 
+const struct value_names *flitsim_almp_value_names(unsigned field)
+{
+    static const struct field_names table[] = {
+        NAMES_OF(ALMP_MESSAGE, messages),
+        NAMES_OF(ALMP_STATE, states),
+        NAMES_OF(ALMP_REQUEST, directions),
+        NAMES_OF(ALMP_VLSM, vlsms),
+        { 0 },
+    };
+
+    return flitsim_find_names(table, field);
+}
+
 static bool is_a_size(size_t size_bytes)
 {
     return size_bytes == ALMP_BYTES || size_bytes == (size_t)COPIES_BYTES ||

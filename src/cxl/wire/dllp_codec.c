@@ -50,6 +50,22 @@ static bool is_flow_packet(uint64_t dllp)
            types[flitsim_bits_get(&dllp, DLLP_TYPE) & ~VC_BITS] != NULL;
 }
 
+const char *flitsim_dllp_name(uint64_t dllp)
+{
+    return types[flitsim_bits_get(&dllp, DLLP_TYPE) & ~(is_flow_packet(dllp) ? VC_BITS : 0)];
+}
+
+const struct value_names *flitsim_dllp_value_names(unsigned field)
+{
+    static const struct field_names table[] = {
+        NAMES_OF(DLLP_HEADER_SCALE, scales),
+        NAMES_OF(DLLP_DATA_SCALE, scales),
+        { 0 },
+    };
+
+    return flitsim_find_names(table, field);
+}
+
 static void walk_credits(struct walk *walk)
 {
     static const struct named_field rows[] = { DLLP_CREDIT_FIELDS(FIELD_ROW) };
@@ -57,11 +73,10 @@ static void walk_credits(struct walk *walk)
 
     flitsim_walk_field(walk, "VC", DLLP_VC, NULL);
     for (const struct named_field *row = rows; row < rows + COUNT_OF(rows); row++) {
-        bool is_scale = row->field == DLLP_HEADER_SCALE || row->field == DLLP_DATA_SCALE;
-        uint64_t value =
-            flitsim_walk_field(walk, row->name, row->field, is_scale ? NAMES(scales) : NULL);
+        const struct value_names *names = flitsim_dllp_value_names(row->field);
+        uint64_t value = flitsim_walk_field(walk, row->name, row->field, names);
 
-        if (!is_scale && is_initial && value == 0)
+        if (names == NULL && is_initial && value == 0)
             flitsim_walk_mean(walk, "infinite");
     }
 }

@@ -1,22 +1,5 @@
 #include "cxl/wire/framing.h"
 
-/* Tokens, as the little-endian number of their bytes. */
-#define SDP 0xACF0U
-#define EDB 0xC0C0C0C0U
-#define STP_NIBBLE 0xFU
-
-/* clang-format off */
-enum {
-    STP_LENGTH = FIELD(4, 11), /* in DWs, from the token through the LCRC */
-    STP_PARITY = FIELD(15, 1),
-    STP_SEQUENCE_HIGH = FIELD(16, 4),
-    STP_CHECK = FIELD(20, 4),
-    STP_SEQUENCE_LOW = FIELD(24, 8),
-};
-/* clang-format on */
-
-#define LEAST_FRAMED_TLP_BYTES (TLP_FRAMING_BYTES + 3 * DW_BYTES)
-
 uint32_t flitsim_stp_token(size_t size_bytes, unsigned sequence)
 {
     static const unsigned check_masks[] = { 0x4D7, 0x6BC, 0x35E, 0x1AF };

@@ -56,6 +56,7 @@ enum tlp_field {
     TLP_MESSAGE_FIELDS(FIELD_CONSTANT) TLP_VENDOR_FIELDS(FIELD_CONSTANT)
     TLP_COMPLETION_FIELDS(FIELD_CONSTANT)
     TLP_OPCODE = FIELD(24, 8), /* Fmt and Type together: an enum tlp_opcode */
+    TLP_ROUTING = FIELD(24, 3), /* of a message */
     TLP_DW2 = FIELD(64, 32),
     TLP_DW3 = FIELD(96, 32),
 };
@@ -92,18 +93,20 @@ enum tlp_opcode {
 /* On the link of a multi-logical device, each TLP has a prefix with an LD-ID (CXL 2.0 section
  * 3.1.5). */
 #define LD_ID_PREFIX 0x8EU
+#define PREFIX_LD_ID FIELD(8, 16)
 #define MOST_LDS 16U
 #define MANAGER_LD_ID 0xFFFFU
 
 static inline uint32_t flitsim_ld_prefix(unsigned ld_id)
 {
-    return LD_ID_PREFIX << 24 | ld_id << 8;
+    return LD_ID_PREFIX << 24 | ld_id << FIELD_LSB(PREFIX_LD_ID);
 }
 
 /* A TLP without that prefix counts as the fabric manager's. */
 static inline unsigned flitsim_prefix_ld_id(uint32_t prefix)
 {
-    return prefix >> 24 == LD_ID_PREFIX ? prefix >> 8 & UINT16_MAX : MANAGER_LD_ID;
+    return prefix >> 24 == LD_ID_PREFIX ? prefix >> FIELD_LSB(PREFIX_LD_ID) & UINT16_MAX
+                                        : MANAGER_LD_ID;
 }
 
 /* Which fields a header has. */

@@ -9,7 +9,6 @@
 
 /* clang-format off */
 enum {
-    TLP_ROUTING = FIELD(24, 3),
     TLP_HINT_IN_DW2 = FIELD(64, 2),
     TLP_HINT_IN_DW3 = FIELD(96, 2),
 };
@@ -82,6 +81,32 @@ static const char *const reset_types[] = {
     [PM_TO_S1] = "S1", [PM_TO_S3] = "S3",       [PM_TO_S4] = "S4",
     [PM_TO_S5] = "S5", [PM_TO_RESET] = "reset",
 };
+
+const struct value_names *flitsim_tlp_value_names(unsigned field)
+{
+    static const struct field_names table[] = {
+        NAMES_OF(TLP_FMT, formats),
+        NAMES_OF(TLP_AT, address_types),
+        NAMES_OF(CPL_STATUS, statuses),
+        NAMES_OF(TLP_ROUTING, routings),
+        NAMES_OF(TLP_CODE, codes),
+        NAMES_OF(TLP_VDM_CODE, vdm_codes),
+        { 0 },
+    };
+
+    return flitsim_find_names(table, field);
+}
+
+const struct value_names *flitsim_pm_value_names(unsigned field)
+{
+    static const struct field_names table[] = {
+        NAMES_OF(PM_OPCODE, pm_opcodes),
+        NAMES_OF(PM_RESET_TYPE, reset_types),
+        { 0 },
+    };
+
+    return flitsim_find_names(table, field);
+}
 
 /* The kind */
 
@@ -277,8 +302,7 @@ static void walk_first_dw(struct walk *walk)
     for (const struct named_field *row = rows; row < rows + COUNT_OF(rows); row++)
         if (row->field != TLP_FMT && row->field != TLP_TYPE && row->field != TLP_TAG9 &&
             row->field != TLP_TAG8)
-            flitsim_walk_field(walk, row->name, row->field,
-                               row->field == TLP_AT ? NAMES(address_types) : NULL);
+            flitsim_walk_field(walk, row->name, row->field, flitsim_tlp_value_names(row->field));
     header = flitsim_walked_header(walk);
     if (asks || flitsim_tlp_has_data(&header))
         flitsim_walk_mean(walk, "%zu bytes", flitsim_tlp_length_bytes(&header));
@@ -318,6 +342,11 @@ static const struct named_field *const pm_rows[UINT8_MAX + 1] = {
     [PM_CREDIT_RTN] = PM_ROWS(PM_CREDIT_RTN_FIELDS(FIELD_ROW)),
 };
 /* clang-format on */
+
+const struct named_field *flitsim_pm_rows(unsigned opcode)
+{
+    return pm_rows[opcode];
+}
 
 /* `names` are those of the values of the field `named`. */
 static void walk_pm_rows(struct walk *walk, const struct named_field *row, unsigned named,

@@ -20,4 +20,11 @@ void flitsim_choose_tlp_kind(struct walk *walk, size_t payload_bytes);
 void flitsim_walk_tlp_header(struct walk *walk);
 void flitsim_walk_pm_message(struct walk *walk);
 
+/* The names of a field's values; or NULL. */
+const struct value_names *flitsim_tlp_value_names(unsigned field);
+const struct value_names *flitsim_pm_value_names(unsigned field);
+
+/* The fields of a power-management message, beside the common ones; NULL for a reserved opcode. */
+const struct named_field *flitsim_pm_rows(unsigned opcode);
+
 #endif

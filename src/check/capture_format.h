@@ -18,6 +18,7 @@ enum capture_link_type {
 
 enum pcapng_block {
     PCAPNG_INTERFACE = 1,
+    PCAPNG_SIMPLE_PACKET = 3,
     PCAPNG_STATISTICS = 5,
     PCAPNG_PACKET = 6,
     PCAPNG_SECTION = 0x0A0D0D0A,
@@ -32,6 +33,9 @@ enum pcapng_option {
     PCAPNG_IF_NAME = 2,
     PCAPNG_IF_DESCRIPTION = 3,
     PCAPNG_IF_RESOLUTION = 9,
+    PCAPNG_IF_TIME_OFFSET = 14,
+
+    PCAPNG_PACKET_FLAGS = 2,
 };
 
 #endif

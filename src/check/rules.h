@@ -24,6 +24,10 @@ struct checked_link {
     bool tells_states;                  /* no RECORD_STATE is left out */
     bool ends_at_rest;                  /* whatever is open at its end stays so; for end() */
     const char *notes[DIRECTION_COUNT]; /* for flitsim_link_note() */
+
+    /* Private. */
+    struct tally *omitted;
+    struct tally *checked;
 };
 
 /* The value of a note on one direction, such as that of "sender_kind"; or "". */

@@ -1,4 +1,6 @@
 add_executable(flitsim_cli
+    check.c
+    check_result.c
     codec.c
     comply.c
     dissector.c

@@ -72,6 +72,7 @@ struct command {
 };
 
 /* main.c lists these. */
+extern const struct command cli_check_command;
 extern const struct command cli_comply_command;
 extern const struct command cli_decode_command;
 extern const struct command cli_dissector_command;

@@ -23,6 +23,7 @@ static const struct command *const commands[] = {
     &cli_run_command,
     &cli_verify_command,
     &cli_comply_command,
+    &cli_check_command,
     &cli_lspci_command,
     &cli_examples_command,
     &cli_keys_command,

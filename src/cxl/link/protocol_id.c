@@ -37,3 +37,11 @@ enum id_verdict flitsim_protocol_id_read(const uint8_t id[PROTOCOL_ID_BYTES], bo
         return ID_UNEXPECTED;
     return agree ? ID_GOOD : ID_CORRECTED;
 }
+
+enum flit_protocol flitsim_protocol_of_id(const uint8_t id[PROTOCOL_ID_BYTES])
+{
+    enum flit_protocol protocol = FLIT_PROTOCOLS;
+
+    (void)flitsim_protocol_id_read(id, true, &protocol);
+    return protocol;
+}

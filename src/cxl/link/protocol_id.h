@@ -28,4 +28,7 @@ uint8_t flitsim_protocol_id(enum flit_protocol protocol, bool implies_eds);
 enum id_verdict flitsim_protocol_id_read(const uint8_t id[PROTOCOL_ID_BYTES], bool has_cachemem,
                                          enum flit_protocol *protocol);
 
+/* As a receiver that knows all protocols takes it; FLIT_PROTOCOLS if it does not tell. */
+enum flit_protocol flitsim_protocol_of_id(const uint8_t id[PROTOCOL_ID_BYTES]);
+
 #endif

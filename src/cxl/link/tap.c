@@ -7,11 +7,7 @@
 
 enum flit_protocol flitsim_wire_protocol(const struct wire_flit *flit)
 {
-    enum flit_protocol protocol = FLIT_OF_IO;
-    enum id_verdict verdict =
-        flit->id != NULL ? flitsim_protocol_id_read(flit->id, true, &protocol) : ID_GOOD;
-
-    return verdict == ID_GOOD || verdict == ID_CORRECTED ? protocol : FLIT_PROTOCOLS;
+    return flit->id != NULL ? flitsim_protocol_of_id(flit->id) : FLIT_OF_IO;
 }
 
 void flitsim_link_listen(struct link *link, struct link_tap *tap)

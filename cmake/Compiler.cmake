@@ -35,7 +35,9 @@ if(FLITSIM_SANITIZE)
     set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
         -fno-omit-frame-pointer)
     target_compile_options(flitsim_flags INTERFACE ${sanitizers})
-    target_link_options(flitsim_flags INTERFACE ${sanitizers})
+    # Relocating the sanitizers' tables would take a third of a short run.
+    target_link_options(flitsim_flags INTERFACE ${sanitizers}
+        $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
 endif()
 
 # The path of a request crosses many small files, and link-time optimisation joins them. Only gcc

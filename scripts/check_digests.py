@@ -18,9 +18,9 @@ def result_of(command: list[str]) -> Any:
     return json.loads(done.stdout)
 
 
-def has_one_digest(case: list[str], builds: list[str]) -> bool:
-    plain = [[build, "run", *case] for build in builds]
-    commands = plain + [[*command, "--bytes"] for command in plain]
+def has_one_digest(case: list[str], builds: list[str], slow_builds: list[str]) -> bool:
+    commands = [[build, "run", *case] for build in slow_builds + builds]
+    commands += [[build, "run", *case, "--bytes"] for build in builds]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         digests = [result["digest"] for result in pool.map(result_of, commands)]
 
@@ -37,6 +37,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trace", action="append", default=[], metavar="SCENARIO=FILE",
                         help="also run this scenario with this trace")
+    parser.add_argument("--slow", action="append", default=[], metavar="FLITSIM",
+                        help="also run this build, but only without --bytes")
     parser.add_argument("builds", nargs="+", metavar="FLITSIM")
     arguments = parser.parse_args()
 
@@ -48,7 +50,7 @@ def main() -> int:
         scenario, _, file = pair.partition("=")
         cases.append([scenario, "--trace", file])
 
-    agreed = [has_one_digest(case, arguments.builds) for case in cases]
+    agreed = [has_one_digest(case, arguments.builds, arguments.slow) for case in cases]
     return 0 if all(agreed) else 1
 
 

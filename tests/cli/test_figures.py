@@ -1,11 +1,16 @@
 """Whole systems against figures from outside this code. docs/model.md names the sources."""
 
-from support import CommandTest, expander
+import unittest
+
+from support import SANITIZED, CommandTest, expander
 
 SATURATE = {"outstanding": 512, "requests": 100000, "warmup": 2000, "footprint": "16MiB"}
 CHASE = {"pattern": "chase", "requests": 2000}
 
+long = unittest.skipIf(SANITIZED, "the examples take the same paths under the sanitizers")
 
+
+@long
 class LinkCeilings(CommandTest):
     def saturate(self, lanes, read_share, **link):
         link = {"lanes": lanes, "sync_header_bypass": True, **link}
@@ -66,6 +71,7 @@ class IdleLatency(CommandTest):
         self.assertLess(sum(ns for name, ns in stages.items() if "wait" in name), 3 * flit_ns)
 
 
+@long
 class Dram(CommandTest):
     def test_ddr4_beside_dramsim3(self):
         for pattern, share, expected in (

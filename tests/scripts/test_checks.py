@@ -109,5 +109,9 @@ class Digests(CheckTest):
                 builds = [self.build("one"), self.build("two", first)]
                 self.check("check_digests.py", ["--trace", "b=t.xz", *builds], fault)
 
+    def test_a_slow_build(self):
+        builds = [self.build("one"), "--slow", self.build("two", '[ "$2" = b ] && digest=0')]
+        self.check("check_digests.py", builds, "b: the digests differ")
+
     def test_no_examples_is_no_pass(self):
         self.check("check_digests.py", [self.build("one", "examples=")], "lists no examples")

@@ -1,7 +1,9 @@
 flitsim_unit_test(verify/test_line.c)
 flitsim_unit_test(verify/test_search.c)
 flitsim_unit_test(verify/test_line_model.c)
-flitsim_unit_test(verify/test_line_murphi.c)
 
-# The longest test starts first.
-set_property(TEST verify.line_murphi PROPERTY COST 100)
+# Nearly all its time is rumur's, which the sanitizers do not see. The longest test starts first.
+if(NOT FLITSIM_SANITIZE)
+    flitsim_unit_test(verify/test_line_murphi.c)
+    set_property(TEST verify.line_murphi PROPERTY COST 100)
+endif()

@@ -68,17 +68,11 @@ static void give_credits(struct power_agent *agent, unsigned count, unsigned tar
     post(agent, message);
 }
 
-/* A GPF must go even if the peer has kept the credits. */
-static bool takes_credit(const struct pm_message *message)
-{
-    return opcode_of(message) != PM_GPF && opcode_of(message) != PM_CREDIT_RTN;
-}
-
 static void send_outgoing(struct power_agent *agent)
 {
-    if (!agent->has_outgoing || agent->credits < takes_credit(&agent->outgoing))
+    if (!agent->has_outgoing || agent->credits < flitsim_pm_takes_credit(&agent->outgoing))
         return;
-    agent->credits -= takes_credit(&agent->outgoing);
+    agent->credits -= flitsim_pm_takes_credit(&agent->outgoing);
     agent->has_outgoing = false;
     post(agent, agent->outgoing);
     if (is_host(agent) && is_go(&agent->outgoing))
@@ -222,7 +216,7 @@ static void take_message(struct power_agent *agent, const struct pm_message *mes
 {
     bool is_request = flitsim_pm_get(message, PM_REQUEST) || is_go(message);
 
-    if (takes_credit(message))
+    if (flitsim_pm_takes_credit(message))
         give_credits(agent, 1, 0);
     if (!is_known(agent, opcode_of(message)) || is_request == is_host(agent))
         return;

@@ -1,6 +1,5 @@
 /* The non-posted requests that a transactor sends: their Tags, completions and time-outs. */
 #include "cxl/io/transactor.h"
-#include "cxl/wire/atomic_op.h"
 
 /* A 10-bit Tag never has both of its top bits clear, so that no 8-bit completer can echo it. */
 #define FIRST_WIDE_TAG 256U
@@ -183,27 +182,6 @@ static enum io_result result_of(uint64_t status)
     }
 }
 
-static size_t wanted_bytes(const struct io_request *request)
-{
-    const struct tlp_header *header = &request->header;
-
-    if (flitsim_is_atomic_op(header))
-        return flitsim_atomic_op_bytes(header);
-    return flitsim_tlp_has_data(header) ? 0 : flitsim_tlp_length_bytes(header);
-}
-
-/* Whether a successful completion is the one that should come next. */
-static bool fits(const struct io_request *request, const struct tlp_header *completion)
-{
-    size_t size_bytes = flitsim_tlp_payload_bytes(completion);
-    struct tlp_header next =
-        flitsim_tlp_completion(&request->header, CPL_SUCCESS, request->received_bytes, size_bytes);
-
-    return request->received_bytes + size_bytes <= wanted_bytes(request) &&
-           (size_bytes > 0) == (wanted_bytes(request) > 0) &&
-           flitsim_tlp_get(completion, CPL_BYTE_COUNT) == flitsim_tlp_get(&next, CPL_BYTE_COUNT);
-}
-
 static void take_data(struct transactor *transactor, struct io_request *request,
                       const struct tlp *completion)
 {
@@ -246,7 +224,8 @@ void flitsim_io_take_completion(struct transactor *transactor, struct io_parcel 
     if (request == NULL ||
         flitsim_tlp_get(header, CPL_REQUESTER) !=
             flitsim_tlp_get(&request->header, TLP_REQUESTER) ||
-        (status == CPL_SUCCESS && !fits(request, header))) {
+        (status == CPL_SUCCESS &&
+         !flitsim_completion_fits(header, &request->header, request->received_bytes))) {
         flitsim_io_error(transactor, IO_UNEXPECTED_COMPLETION, header);
         flitsim_io_drop_completion(transactor, header);
     } else if (status != CPL_SUCCESS) {
@@ -254,7 +233,7 @@ void flitsim_io_take_completion(struct transactor *transactor, struct io_parcel 
         is_last = true;
     } else {
         take_data(transactor, request, &parcel->tlp);
-        is_last = request->received_bytes == wanted_bytes(request);
+        is_last = request->received_bytes == flitsim_tlp_answer_bytes(&request->header);
     }
     if (is_last)
         request->journey = parcel->journey;

@@ -107,14 +107,19 @@ static enum vlsm_event resolve(struct vlsm *vlsm, enum almp_state received)
     return NONSENSE;
 }
 
+enum almp_state flitsim_vlsm_state_in(uint64_t almp)
+{
+    enum almp_state state = (enum almp_state)flitsim_bits_get(&almp, ALMP_STATE);
+
+    return state == VLSM_DEEPEST || (state > VLSM_L1_0 && state <= VLSM_L1_3) ? VLSM_L1_0 : state;
+}
+
 unsigned flitsim_vlsm_hear(struct vlsm *vlsm, uint64_t almp, bool may_sleep)
 {
-    enum almp_state about = (enum almp_state)flitsim_bits_get(&almp, ALMP_STATE);
+    enum almp_state about = flitsim_vlsm_state_in(almp);
     bool request = flitsim_bits_get(&almp, ALMP_REQUEST);
     enum vlsm_event event = NONSENSE;
 
-    if (about == VLSM_DEEPEST || (about > VLSM_L1_0 && about <= VLSM_L1_3))
-        about = VLSM_L1_0;
     if (vlsm->phase == PHASE_SYNCING && !request) {
         event = resolve(vlsm, about);
         about = vlsm->state;

@@ -49,6 +49,9 @@ struct vlsm {
     enum almp_state wanted;
 };
 
+/* The state that an ALMP names, with L1.0 for any other form of L1. */
+enum almp_state flitsim_vlsm_state_in(uint64_t almp);
+
 /* These two return enum vlsm_action bits. `about` is the state that WANTS_SLEEP wants. */
 unsigned flitsim_vlsm_step(struct vlsm *vlsm, enum vlsm_event event, enum almp_state about);
 unsigned flitsim_vlsm_hear(struct vlsm *vlsm, uint64_t almp, bool may_sleep);

@@ -4,6 +4,9 @@
 #define MOST_UNSCALED_HEADERS 127U
 #define INFINITE UINT64_MAX
 
+const char *const flitsim_credit_class_names[CREDIT_CLASSES] = { "posted", "non-posted",
+                                                                 "completion" };
+
 static const struct {
     unsigned count;
     unsigned scale;

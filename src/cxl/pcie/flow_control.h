@@ -40,6 +40,8 @@ struct flow_control {
     unsigned known_classes; /* a bit for each whose initial credits have come */
 };
 
+extern const char *const flitsim_credit_class_names[CREDIT_CLASSES];
+
 /* Each class gets `headers` credits, and data credits for two lines each and the largest TLP. */
 struct flow_control flitsim_flow_control(uint64_t headers, bool infinite_completions);
 

@@ -14,8 +14,6 @@
 
 #define MOST_REPLAYS 3U
 
-static const char *const class_names[CREDIT_CLASSES] = { "posted", "non-posted", "completion" };
-
 /* Replay */
 
 void flitsim_io_restart_replay_timer(struct io_port *port)
@@ -270,7 +268,8 @@ void flitsim_io_describe_waits(const struct io_port *port, struct text *text)
         if (!flitsim_fifo_empty(queue) &&
             !flitsim_flow_allows(&port->flow, &FIFO_HEAD(queue, struct io_parcel)->tlp.header))
             flitsim_text_printf(text, "; %s has TLPs waiting for %s credits from %s",
-                                port->user.name, class_names[class], port->setup.peer->user.name);
+                                port->user.name, flitsim_credit_class_names[class],
+                                port->setup.peer->user.name);
     }
 }
 
@@ -284,7 +283,7 @@ void flitsim_io_audit(const struct io_port *port)
             flitsim_violation(port->setup.sim, "credits", port->user.name,
                               "credit leak: %s never returned %" PRIu64 " of its %" PRIu64
                               " %s header credits to %s",
-                              port->user.name, missing, pool->size, class_names[class],
-                              port->setup.peer->user.name);
+                              port->user.name, missing, pool->size,
+                              flitsim_credit_class_names[class], port->setup.peer->user.name);
     }
 }

@@ -134,14 +134,6 @@ static void copy_journey(struct io_port *port, struct io_parcel *parcel, unsigne
                          flitsim_io_now(port));
 }
 
-static bool has_good_ecrc(const struct frame *frame, const struct tlp_header *header)
-{
-    size_t covered_bytes = frame->size_bytes - DW_BYTES;
-
-    return !flitsim_tlp_get(header, TLP_TD) || flitsim_load_le32(frame->bytes + covered_bytes) ==
-                                                   flitsim_tlp_ecrc(frame->bytes, covered_bytes);
-}
-
 static bool passes_filters(struct io_port *port, struct io_parcel *parcel)
 {
     for (struct io_filter *filter = port->filters; filter != NULL; filter = filter->next)
@@ -165,7 +157,7 @@ static void accept(struct io_port *port, const struct frame *frame)
         flitsim_io_report(port, IO_RECEIVER_OVERFLOW, header);
     } else if (broken != NULL) {
         flitsim_io_report(port, IO_MALFORMED_TLP, header);
-    } else if (!has_good_ecrc(frame, header)) {
+    } else if (!flitsim_tlp_has_good_ecrc(header, frame->bytes, frame->size_bytes)) {
         flitsim_io_report(port, IO_ECRC, header);
     } else if (passes_filters(port, parcel)) {
         port->user.receive(port->user.part, parcel);

@@ -41,12 +41,12 @@ struct tlp_header flitsim_ats_invalidate(uint16_t device, unsigned itag)
     return header;
 }
 
-/* With one traffic class there is one completion for each request, which DW2 counts. */
+/* With one traffic class there is one completion for each request. */
 struct tlp_header flitsim_ats_invalidated(uint16_t host, unsigned itag)
 {
     struct tlp_header header = flitsim_tlp_message(ROUTE_BY_ID, MSG_INVALIDATED, 0);
 
-    flitsim_tlp_set(&header, TLP_DW2, 1);
+    flitsim_tlp_set(&header, ATS_COMPLETION_COUNT, 1);
     flitsim_tlp_set(&header, TLP_TARGET, host);
     flitsim_tlp_set(&header, TLP_DW3, UINT64_C(1) << itag);
     return header;

@@ -8,6 +8,7 @@
 #define ATS_LEAST_PAGE_SHIFT 12U
 #define ATS_ENTRY_BYTES 8U /* of a translation, and of the range in an Invalidate Request */
 #define ATS_ITAGS 32U
+#define ATS_COMPLETION_COUNT FIELD(64, 3) /* in the header of an Invalidate Completion */
 
 /* The low bits of a translation. */
 enum translation_flag {

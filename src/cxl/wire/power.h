@@ -78,6 +78,14 @@ static inline void flitsim_pm_set(struct pm_message *message, unsigned field, ui
     flitsim_bits_set(message->bits, field, value);
 }
 
+/* A GPF must go even if the peer has kept the credits. */
+static inline bool flitsim_pm_takes_credit(const struct pm_message *message)
+{
+    uint64_t opcode = flitsim_pm_get(message, PM_OPCODE);
+
+    return opcode != PM_GPF && opcode != PM_CREDIT_RTN;
+}
+
 /* A request, or a CREDIT_RTN, with all else zero. */
 static inline struct pm_message flitsim_pm_message(enum pm_opcode opcode)
 {

@@ -2,6 +2,8 @@
 
 #include <zlib.h>
 
+#include "cxl/wire/atomic_op.h"
+
 #define ROUTING_BITS 7U
 #define ALL_BYTES 0xFU
 
@@ -207,6 +209,25 @@ struct tlp_header flitsim_tlp_completion(const struct tlp_header *request,
     return header;
 }
 
+size_t flitsim_tlp_answer_bytes(const struct tlp_header *request)
+{
+    if (flitsim_is_atomic_op(request))
+        return flitsim_atomic_op_bytes(request);
+    return flitsim_tlp_has_data(request) ? 0 : flitsim_tlp_length_bytes(request);
+}
+
+bool flitsim_completion_fits(const struct tlp_header *completion, const struct tlp_header *request,
+                             size_t received_bytes)
+{
+    size_t size_bytes = flitsim_tlp_payload_bytes(completion);
+    size_t wanted_bytes = flitsim_tlp_answer_bytes(request);
+    struct tlp_header next =
+        flitsim_tlp_completion(request, CPL_SUCCESS, received_bytes, size_bytes);
+
+    return received_bytes + size_bytes <= wanted_bytes && (size_bytes > 0) == (wanted_bytes > 0) &&
+           flitsim_tlp_get(completion, CPL_BYTE_COUNT) == flitsim_tlp_get(&next, CPL_BYTE_COUNT);
+}
+
 /* Bytes. A DW of a prefix or a header goes most significant byte first. */
 
 static void store_dw(uint8_t *bytes, uint64_t value)
@@ -306,6 +327,15 @@ uint32_t flitsim_tlp_ecrc(const uint8_t *bytes, size_t size_bytes)
     uLong crc = crc32(crc32(0, bytes, end_to_end ? DW_BYTES : 0), first, DW_BYTES);
 
     return (uint32_t)crc32(crc, bytes + at + DW_BYTES, (uInt)(size_bytes - at - DW_BYTES));
+}
+
+bool flitsim_tlp_has_good_ecrc(const struct tlp_header *header, const uint8_t *bytes,
+                               size_t size_bytes)
+{
+    size_t covered_bytes = size_bytes - DW_BYTES;
+
+    return !flitsim_tlp_get(header, TLP_TD) ||
+           flitsim_load_le32(bytes + covered_bytes) == flitsim_tlp_ecrc(bytes, covered_bytes);
 }
 
 uint32_t flitsim_tlp_lcrc(unsigned sequence, const uint8_t *bytes, size_t size_bytes)

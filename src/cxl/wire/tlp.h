@@ -273,6 +273,13 @@ struct tlp_header flitsim_tlp_completion(const struct tlp_header *request,
                                          enum completion_status status, size_t offset,
                                          size_t size_bytes);
 
+/* How much data the successful completions of a non-posted request carry together. */
+size_t flitsim_tlp_answer_bytes(const struct tlp_header *request);
+
+/* Whether a successful completion is the one that should come after that much data. */
+bool flitsim_completion_fits(const struct tlp_header *completion, const struct tlp_header *request,
+                             size_t received_bytes);
+
 /* Bytes */
 
 /* Adds an ECRC if TD is set. Returns the size. */
@@ -283,6 +290,10 @@ const char *flitsim_tlp_unpack(const uint8_t *bytes, size_t size_bytes, struct t
 
 /* Of a packed TLP, less its last DW. */
 uint32_t flitsim_tlp_ecrc(const uint8_t *bytes, size_t size_bytes);
+
+/* Of a packed TLP that is not malformed. True if it has none. */
+bool flitsim_tlp_has_good_ecrc(const struct tlp_header *header, const uint8_t *bytes,
+                               size_t size_bytes);
 
 /* Of a sequence number and a packed TLP. Both CRCs go on the wire low byte first. */
 uint32_t flitsim_tlp_lcrc(unsigned sequence, const uint8_t *bytes, size_t size_bytes);

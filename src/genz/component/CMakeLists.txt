@@ -1,5 +1,6 @@
 target_sources(flitsim_core PRIVATE
     component.c
+    conduct.c
     config.c
     control.c
     control_effects.c

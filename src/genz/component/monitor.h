@@ -3,36 +3,16 @@
 #ifndef FLITSIM_GENZ_COMPONENT_MONITOR_H
 #define FLITSIM_GENZ_COMPONENT_MONITOR_H
 
+#include "genz/component/conduct.h"
 #include "genz/link/fabric.h"
 
 struct genz_component;
-
-/* The last Unsolicited Event that the component sent. */
-struct genz_watched_event {
-    bool seen; /* there has been one since the reset */
-    uint64_t sent_to_manager;
-    uint32_t manager;
-    uint16_t id;
-    uint8_t code;
-    uint64_t last_ps;
-    uint64_t uert_ps; /* as it was then */
-    bool may_be_over; /* a Control Write has arrived, which may have halted it or its manager */
-    bool halted;      /* the component has acknowledged a write of Halt UERT */
-
-    /* The last such write to arrive. */
-    bool halting;
-    uint16_t halt_cid;
-    uint16_t halt_tag;
-};
 
 /* Zeroed, it is ready. */
 struct genz_monitor {
     struct genz_verdict *verdicts; /* by Tag; NULL until a request meets a Reason */
     struct genz_watched_event event;
 };
-
-/* Whether it is a Control Write that sets Halt UERT. */
-bool flitsim_genz_is_halt(const struct genz_packet *packet);
 
 /* The plain traffic of first transmissions and good answers breaks none of its rules. */
 static inline bool flitsim_genz_is_watched(const struct genz_parcel *parcel)

@@ -169,7 +169,7 @@ void flitsim_genz_take_control_request(struct genz_interface *ingress, struct ge
     uint16_t read_bytes = 0;
 
     if (fields->opcode == GENZ_OP_READ)
-        read_bytes = fields->rd_size != 0 ? fields->rd_size : GENZ_MOST_PAYLOAD_BYTES;
+        read_bytes = flitsim_genz_control_read_bytes(fields);
     if (reason == REASON_NO_ERROR)
         reason = execute_control(component, &parcel->packet, read_bytes);
     if (reason != REASON_NO_ERROR) {

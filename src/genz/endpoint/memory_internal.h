@@ -13,11 +13,6 @@ struct admission {
     unsigned reason;                /* that acknowledges a write */
 };
 
-static inline size_t flitsim_genz_access_bytes(const struct genz_fields *fields)
-{
-    return fields->opcode == GENZ_OP_READ ? fields->rd_size : fields->payload_bytes;
-}
-
 /* False when memory has run out. */
 bool flitsim_genz_execution_init(struct genz_memory *memory);
 

@@ -129,6 +129,18 @@ static inline bool flitsim_genz_is_request(const struct genz_fields *fields)
     return fields->opcode >= GENZ_FIRST_REQUEST;
 }
 
+/* What a read or a write of Core 64 covers. */
+static inline size_t flitsim_genz_access_bytes(const struct genz_fields *fields)
+{
+    return fields->opcode == GENZ_OP_READ ? fields->rd_size : fields->payload_bytes;
+}
+
+/* What a Control Read asks for. */
+static inline uint16_t flitsim_genz_control_read_bytes(const struct genz_fields *fields)
+{
+    return fields->rd_size != 0 ? fields->rd_size : GENZ_MOST_PAYLOAD_BYTES;
+}
+
 /* LEN. */
 static inline unsigned flitsim_genz_words(const struct genz_fields *fields)
 {

@@ -10,6 +10,7 @@
 #include "cli/options.h"
 #include "cli/output_file.h"
 #include "cli/progress.h"
+#include "cli/run_outputs.h"
 #include "cli/scenario_source.h"
 #include "cli/standard_output.h"
 #include "scenario/flaws.h"
@@ -51,6 +52,9 @@ static enum flitsim_status read_choice(const struct arguments *arguments,
         TRY(find_name("area", area, flitsim_test_area, &index, err));
         options->area = flitsim_test_area(index);
     }
+    if (arguments->values[OPTION_PCAP] != NULL &&
+        (test == NULL || arguments->values[OPTION_LIST] != NULL))
+        return REFUSE(err, "--pcap captures one test as it runs; give --test, and no --list");
     if (test == NULL)
         return FLITSIM_OK;
     TRY(find_name("test", test, test_id, &index, err));
@@ -76,7 +80,7 @@ static enum flitsim_status check_dump_options(const struct arguments *arguments,
                                               flitsim_error **err)
 {
     static const enum option_id of_scenarios[] = { OPTION_SET, OPTION_FLAW, OPTION_SEED,
-                                                   OPTION_ITERATIONS };
+                                                   OPTION_ITERATIONS, OPTION_PCAP };
 
     if (arguments->values[OPTION_DUMP] == NULL)
         return FLITSIM_OK;
@@ -239,8 +243,9 @@ static enum flitsim_status report(const struct arguments *arguments, struct json
     return status;
 }
 
-static enum flitsim_status comply(const struct arguments *arguments, struct scenario **scenario,
-                                  struct json_object **result, flitsim_error **err)
+static enum flitsim_status comply(const struct arguments *arguments, struct run_outputs *outputs,
+                                  struct scenario **scenario, struct json_object **result,
+                                  flitsim_error **err)
 {
     struct comply_options options = { 0 };
 
@@ -254,16 +259,20 @@ static enum flitsim_status comply(const struct arguments *arguments, struct scen
     }
     if (arguments->values[OPTION_DUMP] == NULL)
         TRY(load(arguments, scenario, err));
+    TRY(cli_outputs_open(outputs, arguments, err));
+    options.watcher = outputs->streams[STREAM_PCAP] != NULL ? &outputs->capture.watcher : NULL;
     TRY(run_tests(arguments, *scenario, options, result, err));
+    TRY(cli_outputs_commit(outputs, err));
     return report(arguments, *result, err);
 }
 
 static enum exit_status run_comply(const struct arguments *arguments)
 {
+    struct run_outputs outputs = { 0 };
     struct scenario *scenario = NULL;
     struct json_object *result = NULL;
     flitsim_error *error = NULL;
-    enum flitsim_status status = comply(arguments, &scenario, &result, &error);
+    enum flitsim_status status = comply(arguments, &outputs, &scenario, &result, &error);
     enum exit_status outcome = EXIT_WELL;
 
     if (status != FLITSIM_OK)
@@ -274,6 +283,7 @@ static enum exit_status run_comply(const struct arguments *arguments)
         outcome = EXIT_INTERRUPTED;
     json_object_put(result);
     flitsim_scenario_free(scenario);
+    cli_outputs_free(&outputs);
     return outcome;
 }
 
@@ -283,7 +293,8 @@ const struct command cli_comply_command = {
     .most_operands = 1,
     .options = TAKES(OPTION_SET) | TAKES(OPTION_SEED) | TAKES(OPTION_AREA) | TAKES(OPTION_TEST) |
                TAKES(OPTION_DEVICE) | TAKES(OPTION_FLAW) | TAKES(OPTION_ITERATIONS) |
-               TAKES(OPTION_DUMP) | TAKES(OPTION_LIST) | TAKES(OPTION_JUNIT) | TAKES(OPTION_JSON),
+               TAKES(OPTION_DUMP) | TAKES(OPTION_LIST) | TAKES(OPTION_JUNIT) | TAKES(OPTION_PCAP) |
+               TAKES(OPTION_JSON),
     .summary = "run the compliance tests on each device, through its registers and its link",
     .details = "Without SCENARIO, it tests a built-in system with every kind of device. The areas\n"
                "are transaction, link, arbmux, phy, registers, reset, ras, switch, security and\n"

@@ -132,7 +132,8 @@ static enum flitsim_status try_test(const struct session *session,
     if (session->dump != NULL)
         return flitsim_try_dumped(test, &session->dump->functions[index], outcome, err);
     outcome->needed = test->needs(&session->subjects[index]);
-    return outcome->needed == NULL ? flitsim_try(test, &session->subjects[index], outcome, err)
+    return outcome->needed == NULL ? flitsim_try(test, &session->subjects[index],
+                                                 session->options->watcher, outcome, err)
                                    : FLITSIM_OK;
 }
 

@@ -3,6 +3,7 @@
 #define FLITSIM_COMPLY_COMPLY_H
 
 #include "comply/suite.h"
+#include "observe/watcher.h"
 #include "report/json.h"
 #include "sim/flaw.h"
 
@@ -20,6 +21,9 @@ struct comply_options {
 
     uint64_t iterations; /* or UNLIMITED */
     const char *command; /* that the options of one test, device and seed can follow */
+
+    /* Or NULL. It is attached to the system of each trial in turn, and finished with it. */
+    struct watcher *watcher;
 
     /* Asked before each trial. False ends the run with its results so far. */
     bool (*go_on)(void *context, const struct comply_progress *progress);

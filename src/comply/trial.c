@@ -211,18 +211,38 @@ static bool prepare(struct system *system, void *context)
     return ok;
 }
 
+static enum flitsim_status attach_watcher(struct system *system, void *context, flitsim_error **err)
+{
+    struct watcher *watcher = ((const struct trial *)context)->watcher;
+
+    return watcher != NULL ? watcher->attach(watcher, system, err) : FLITSIM_OK;
+}
+
+/* The clock of a test that has ended by itself was stopped by no mishap, so the system is at rest
+ * if no timer is set. */
+static enum flitsim_status finish_watcher(const struct trial *trial, bool has_ended,
+                                          flitsim_error **err)
+{
+    trial->system->sim.clock.halted &= !has_ended;
+    return trial->watcher->finish(trial->watcher, trial->system, err);
+}
+
 enum flitsim_status flitsim_try(const struct compliance_test *test, const struct subject *subject,
-                                struct outcome *outcome, flitsim_error **err)
+                                struct watcher *watcher, struct outcome *outcome,
+                                flitsim_error **err)
 {
     struct trial trial = {
         .test = test,
         .subject = *subject,
         .random = flitsim_random_stream(subject->scenario->seed, test->id, "test"),
+        .watcher = watcher,
         .outcome = outcome,
     };
-    const struct system_options options = {
-        .bytes = true, .prepare = prepare, .context = &trial, .most_boot_events = EVENT_BUDGET
-    };
+    const struct system_options options = { .bytes = true,
+                                            .prepare = prepare,
+                                            .observe = attach_watcher,
+                                            .context = &trial,
+                                            .most_boot_events = EVENT_BUDGET };
 
     TRY(flitsim_system_new(subject->scenario, &options, &trial.system, err));
 
@@ -230,7 +250,10 @@ enum flitsim_status flitsim_try(const struct compliance_test *test, const struct
 
     flitsim_task_start(&trial.system->tasks, run_test, &trial);
     flitsim_clock_run(&sim->clock, NEVER, EVENT_BUDGET);
-    if (!trial.is_over)
+
+    bool has_ended = trial.is_over;
+
+    if (!has_ended)
         fail_unfinished(&trial);
 
     enum flitsim_status status = sim->status;
@@ -239,6 +262,8 @@ enum flitsim_status flitsim_try(const struct compliance_test *test, const struct
         flitsim_error_copy(err, sim->error);
     else if (outcome->expected.failed || outcome->seen.failed || outcome->traffic.failed)
         status = flitsim_fail_memory(err);
+    else if (watcher != NULL)
+        status = finish_watcher(&trial, has_ended, err);
     flitsim_system_free(trial.system);
     return status;
 }

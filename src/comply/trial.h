@@ -4,7 +4,7 @@
 #define FLITSIM_COMPLY_TRIAL_H
 
 #include "comply/station.h"
-#include "scenario/system.h"
+#include "observe/watcher.h"
 
 enum test_result {
     TEST_SKIP,
@@ -30,13 +30,16 @@ struct trial {
     struct recorder **recorders; /* by link; NULL for one without power */
     struct station **stations;   /* by slot, once they are in use */
     struct exerciser *exerciser; /* of a Gen-Z subject */
+    struct watcher *watcher;     /* or NULL */
     bool is_over;
     struct outcome *outcome;
 };
 
-/* `outcome` is zeroed, and the caller frees it. The scenario has the seed. */
+/* `outcome` is zeroed, and the caller frees it. The scenario has the seed. `watcher` may be NULL.
+ */
 enum flitsim_status flitsim_try(const struct compliance_test *test, const struct subject *subject,
-                                struct outcome *outcome, flitsim_error **err);
+                                struct watcher *watcher, struct outcome *outcome,
+                                flitsim_error **err);
 
 void flitsim_outcome_free(struct outcome *outcome);
 

@@ -2,6 +2,17 @@ target_sources(flitsim_core PRIVATE
     analyser.c
     checker.c
     findings.c
+    genz/data.c
+    genz/events.c
+    genz/packets.c
+    genz/requests.c
+    io/almp_rules.c
+    io/ats.c
+    io/data_link.c
+    io/power.c
+    io/stream.c
+    io/transactions.c
+    ledger.c
     notes.c
     read/blocks.c
     read/file.c

@@ -26,6 +26,7 @@ struct finding {
 /* Zeroed but for its arena, it is empty. */
 struct findings {
     struct arena *arena;
+    bool has_unreadable; /* the capture is whole, but nobody could check more of some link */
     bool lacks_memory;
     uint64_t violation_count;
     struct tally *broken;

@@ -13,7 +13,7 @@ enum record_kind {
     RECORD_NULL,
     RECORD_DROPPED, /* a flit whose protocol ID is beyond repair, so that a receiver drops it */
     RECORD_PCIE,    /* 64 bytes of the stream of a link in PCIe mode */
-    RECORD_GENZ,    /* one packet, of any size */
+    RECORD_GENZ,    /* one packet, of any size; 0 if the capture has no bytes of it */
     RECORD_STATE,   /* both ends have entered `state`. Most captures never say so */
     RECORD_GAP,     /* the capture admits that it lacks something here, in this direction */
     RECORD_KINDS,
@@ -36,5 +36,11 @@ struct record {
     const uint8_t *id; /* of a flit, if the capture has it */
     enum ltssm_state state;
 };
+
+/* Whether a rule on time can be applied to it. The simulator's boot is all at time zero. */
+static inline bool flitsim_has_time(const struct record *record)
+{
+    return record->at_ps != 0 && record->at_ps != NEVER;
+}
 
 #endif

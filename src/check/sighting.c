@@ -76,16 +76,10 @@ static void describe_message(const struct sighting *seen, struct text *out)
     }
 }
 
-static void describe_tlp(const struct sighting *seen, struct text *out)
+void flitsim_describe_tlp_header(const struct tlp_header *header, struct text *out)
 {
-    const struct tlp_header *header = &seen->tlp.header;
     enum tlp_form form = flitsim_tlp_form(header);
 
-    if (form == FORM_RESERVED ||
-        (seen->fault != NULL && (header->bits[0] | header->bits[1]) == 0)) {
-        flitsim_text_printf(out, "a TLP");
-        return;
-    }
     flitsim_text_printf(out, "%s", flitsim_tlp_name(header));
     if (form == FORM_MEMORY)
         flitsim_text_printf(out, " Addr=0x%" PRIx64, flitsim_tlp_address(header));
@@ -99,6 +93,18 @@ static void describe_tlp(const struct sighting *seen, struct text *out)
         flitsim_text_printf(out, " Status=%" PRIu64, flitsim_tlp_get(header, CPL_STATUS));
     if (flitsim_tlp_class(header) != POSTED)
         flitsim_text_printf(out, " Tag=0x%x", flitsim_tlp_tag(header));
+}
+
+static void describe_tlp(const struct sighting *seen, struct text *out)
+{
+    const struct tlp_header *header = &seen->tlp.header;
+
+    if (flitsim_tlp_form(header) == FORM_RESERVED ||
+        (seen->fault != NULL && (header->bits[0] | header->bits[1]) == 0)) {
+        flitsim_text_printf(out, "a TLP");
+        return;
+    }
+    flitsim_describe_tlp_header(header, out);
     if (flitsim_tlp_has_data(header))
         flitsim_text_printf(out, " Data=0x%08" PRIx32 "%s", flitsim_load_le32(seen->tlp.payload),
                             flitsim_tlp_payload_bytes(header) > DW_BYTES ? "..." : "");

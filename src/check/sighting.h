@@ -66,6 +66,9 @@ uint64_t flitsim_sighting_address(const struct sighting *seen);
 const char *flitsim_state_name(enum ltssm_state state);
 const char *flitsim_stream_set_name(enum stream_set set);
 
+/* Adds a header whose type is not reserved. */
+void flitsim_describe_tlp_header(const struct tlp_header *header, struct text *out);
+
 /* Adds it in a few words, without its time and direction. */
 void flitsim_sighting_describe(const struct sighting *seen, struct text *out);
 

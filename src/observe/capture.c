@@ -37,13 +37,27 @@ static void describe_cxl(struct text *notes, const struct link_config *config)
                         config->retry_buffer);
 }
 
-static void describe_genz(struct text *notes, const struct genz_link_config *config)
+/* With the conventions that its packets can be held to. */
+static void describe_genz(struct text *notes, const struct genz_link_config *config,
+                          const struct genz_conventions *conventions)
 {
-    flitsim_text_printf(notes, " opclasses=%s vcs=%" PRIu64,
+    flitsim_text_printf(notes, " opclasses=%s vcs=%" PRIu64 " rnr_intervals_ps=",
                         config->opclasses == GENZ_EXPLICIT ? "explicit" : "p2p", config->vcs);
+    for (size_t code = 0; code < GENZ_RNR_CODES; code++)
+        flitsim_text_printf(notes, "%s%" PRIu64, code > 0 ? "," : "",
+                            conventions->rnr_intervals_ps[code]);
+    flitsim_text_printf(
+        notes, " fps_codes=%u,%u,%u reason_classes=", conventions->fps_codes[SCREEN_NONE],
+        conventions->fps_codes[SCREEN_EPOCH0], conventions->fps_codes[SCREEN_EPOCH1]);
+    for (size_t reason = 0; reason < GENZ_REASONS; reason++)
+        flitsim_text_printf(notes, "%u", conventions->reason_classes[reason]);
+    flitsim_text_printf(notes, " event_retransmissions=%" PRIu64 " events_displace=%s",
+                        conventions->event_retransmissions,
+                        conventions->events_displace ? "yes" : "no");
 }
 
-static void describe(struct text *notes, const struct wire_spec *spec, enum direction direction)
+static void describe(const struct capture *capture, struct text *notes,
+                     const struct wire_spec *spec, enum direction direction)
 {
     const struct component_spec *sender = spec->ends[direction];
     const struct component_spec *receiver = spec->ends[flitsim_opposite(direction)];
@@ -55,7 +69,9 @@ static void describe(struct text *notes, const struct wire_spec *spec, enum dire
     if (spec->cxl != NULL)
         describe_cxl(notes, &spec->cxl->config);
     else
-        describe_genz(notes, &spec->genz->config);
+        describe_genz(notes, &spec->genz->config, &capture->system->scenario->genz_conventions);
+    if (capture->selection.links == NULL)
+        flitsim_text_printf(notes, " all_links=yes");
 }
 
 RARELY_RUN static void add_interfaces(struct capture *capture, size_t link,
@@ -69,7 +85,7 @@ RARELY_RUN static void add_interfaces(struct capture *capture, size_t link,
         struct text notes = { 0 };
 
         flitsim_text_printf(&name, "%s %s", spec.entry->name, direction == DOWN ? "down" : "up");
-        describe(&notes, &spec, direction);
+        describe(capture, &notes, &spec, direction);
         if (name.failed || notes.failed)
             flitsim_halt_memory(&capture->system->sim);
         flitsim_pcapng_interface(capture->sink, type, flitsim_text_string(&name),
@@ -173,6 +189,7 @@ static enum flitsim_status attach(struct watcher *watcher, struct system *system
     char notes[64];
 
     capture->system = system;
+    capture->interface_count = 0;
     TRY(flitsim_select_links(&capture->selection, system, &capture->chosen, err));
     capture->links =
         ARENA_ARRAY(&system->sim.arena, struct captured_link, flitsim_wire_count(scenario));

@@ -19,7 +19,8 @@ struct capture {
     uint32_t interface_count;
 };
 
-/* It then hears of a run by its `watcher`. The caller flushes the sink. */
+/* It then hears of a run by its `watcher`; of several in turn, as a section each. The caller
+ * flushes the sink. */
 void flitsim_capture_init(struct capture *capture, struct sink *sink,
                           const struct selection *selection);
 

@@ -29,7 +29,8 @@ static enum flitsim_status require_substance(const struct checker *checker, flit
     bool has_records = false;
 
     for (const struct capture_link *link = checker->links; link != NULL; link = link->next) {
-        if (link->link.checked != NULL || checker->findings.violation_count > 0)
+        if (link->link.checked != NULL || checker->findings.violation_count > 0 ||
+            checker->findings.has_unreadable)
             return FLITSIM_OK;
         has_records |= link->total[DOWN] + link->total[UP] > 0;
         reason = reason != NULL ? reason : link->link.omitted;

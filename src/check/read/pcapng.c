@@ -245,8 +245,7 @@ static bool fill_record(struct record *record, unsigned link_type, struct span p
     record->size_bytes = packet.size_bytes;
     if (link_type != LINK_TYPE_CXL) {
         record->kind = link_type == LINK_TYPE_PCIE ? RECORD_PCIE : RECORD_GENZ;
-        return link_type == LINK_TYPE_PCIE ? packet.size_bytes == IO_PIECE_BYTES
-                                           : packet.size_bytes > 0;
+        return link_type == LINK_TYPE_GENZ || packet.size_bytes == IO_PIECE_BYTES;
     }
     if (packet.size_bytes != FLIT_BYTES && packet.size_bytes != FLIT_WIRE_BYTES)
         return false;
@@ -273,8 +272,10 @@ static enum flitsim_status take_packet(struct pcapng *file, const struct interfa
         TRY(direction_by_flags(file, options, record, err));
     if (UNLIKELY(options.size_bytes > 0))
         TRY(take_states(link, record, comment_on(file, options, "after").text, err));
-    if (UNLIKELY(packet.size_bytes < whole_bytes ||
-                 !fill_record(record, interface->link_type, packet))) {
+    if (interface->link_type == LINK_TYPE_GENZ && packet.size_bytes == 0) {
+        record->kind = RECORD_GENZ;
+    } else if (UNLIKELY(packet.size_bytes < whole_bytes ||
+                        !fill_record(record, interface->link_type, packet))) {
         record->kind = RECORD_GAP;
         flitsim_check_omit(&link->link, &flitsim_file_omissions[OMIT_INCOMPLETE], record->number);
     }

@@ -3,6 +3,14 @@
 add_library(flitsim_core STATIC)
 target_link_libraries(flitsim_core PUBLIC flitsim_flags PkgConfig::FLITSIM_DEPS Threads::Threads m)
 
+include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.yaml)
+file(GLOB page_scripts CONFIGURE_DEPENDS report/page/*.js)
+file(GLOB page_styles CONFIGURE_DEPENDS report/page/*.css)
+flitsim_embed(flitsim_examples ${examples})
+flitsim_embed(flitsim_page_scripts ${page_scripts})
+flitsim_embed(flitsim_page_styles ${page_styles})
+
 add_subdirectory(base)
 add_subdirectory(sim)
 add_subdirectory(media)

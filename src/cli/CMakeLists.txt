@@ -2,12 +2,14 @@ add_executable(flitsim_cli
     check.c
     check_result.c
     codec.c
+    command_text.c
     comply.c
     dissector.c
     errors.c
     examples.c
     flaws.c
     help.c
+    html_output.c
     interrupt.c
     json_output.c
     keys.c

@@ -116,4 +116,10 @@ enum flitsim_status cli_report(const struct arguments *arguments, struct json_ob
                                void (*summarize)(struct text *, const struct json_object *),
                                flitsim_error **err);
 
+/* Writes the report where --html says, if it was given. `extra` is as in report/html.h. The caller
+ * keeps both trees. */
+enum flitsim_status cli_write_html(const struct command *command, const struct arguments *arguments,
+                                   struct json_object *result, struct json_object *extra,
+                                   flitsim_error **err);
+
 #endif

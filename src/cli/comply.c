@@ -6,6 +6,7 @@
 
 #include "base/suggest.h"
 #include "base/units.h"
+#include "cli/command_text.h"
 #include "cli/interrupt.h"
 #include "cli/options.h"
 #include "cli/output_file.h"
@@ -112,43 +113,6 @@ static enum flitsim_status find_device(const struct scenario *scenario, const ch
     return REFUSE(err, "there is no device '%s'; name a component other than a host", name);
 }
 
-/* The command that repeats a failure */
-
-/* As one word of a POSIX shell. */
-static void add_word(struct text *out, const char *word)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:%@";
-    bool is_plain = word[0] != '\0' && word[strspn(word, plain)] == '\0';
-
-    flitsim_text_printf(out, is_plain ? " " : " '");
-    for (; *word != '\0'; word++)
-        flitsim_text_printf(out, *word == '\'' ? "%c\\''" : "%c", *word);
-    flitsim_text_printf(out, "%s", is_plain ? "" : "'");
-}
-
-static void add_option(struct text *out, const struct arguments *arguments, enum option_id id)
-{
-    if (arguments->values[id] == NULL)
-        return;
-    add_word(out, cli_options[id].name);
-    add_word(out, arguments->values[id]);
-}
-
-static void write_command(const struct arguments *arguments, struct text *out)
-{
-    flitsim_text_printf(out, "flitsim comply");
-    if (arguments->operand_count > 0)
-        add_word(out, arguments->operands[0]);
-    for (size_t i = 0; i < arguments->setting_count; i++) {
-        add_word(out, "--set");
-        add_word(out, arguments->settings[i]);
-    }
-    add_option(out, arguments, OPTION_FLAW);
-    add_option(out, arguments, OPTION_DUMP);
-    flitsim_text_make_printable(out);
-}
-
 /* --list */
 
 static struct json_object *tests_as_json(const struct comply_options *options)
@@ -204,7 +168,8 @@ static enum flitsim_status run_tests(const struct arguments *arguments, struct s
 
     if (scenario != NULL && device != NULL)
         TRY(find_device(scenario, device, &options.device, err));
-    write_command(arguments, &command);
+    cli_command_text(&command, "comply", arguments,
+                     TAKES(OPTION_SET) | TAKES(OPTION_FLAW) | TAKES(OPTION_DUMP));
     options.command = flitsim_text_string(&command);
     options.go_on = go_on;
     options.context = &line;
@@ -243,6 +208,23 @@ static enum flitsim_status report(const struct arguments *arguments, struct json
     return status;
 }
 
+/* The page also says what each test does. */
+static enum flitsim_status write_html(const struct arguments *arguments,
+                                      const struct comply_options *options,
+                                      struct json_object *result, flitsim_error **err)
+{
+    if (arguments->values[OPTION_HTML] == NULL)
+        return FLITSIM_OK;
+
+    struct json_object *tests = tests_as_json(options);
+    enum flitsim_status status =
+        tests == NULL ? flitsim_fail_memory(err)
+                      : cli_write_html(&cli_comply_command, arguments, result, tests, err);
+
+    json_object_put(tests);
+    return status;
+}
+
 static enum flitsim_status comply(const struct arguments *arguments, struct run_outputs *outputs,
                                   struct scenario **scenario, struct json_object **result,
                                   flitsim_error **err)
@@ -253,6 +235,9 @@ static enum flitsim_status comply(const struct arguments *arguments, struct run_
     TRY(read_choice(arguments, &options, err));
     TRY(read_iterations(arguments->values[OPTION_ITERATIONS], &options.iterations, err));
     TRY(cli_check_output(arguments, err));
+    TRY(cli_spare_input(arguments, "dump", arguments->values[OPTION_DUMP], err));
+    if (arguments->values[OPTION_LIST] != NULL && arguments->values[OPTION_HTML] != NULL)
+        return REFUSE(err, "--list runs no test, so --html has nothing to show; leave one out");
     if (arguments->values[OPTION_LIST] != NULL) {
         *result = tests_as_json(&options);
         return cli_report(arguments, *result, flitsim_catalogue_text, err);
@@ -263,7 +248,8 @@ static enum flitsim_status comply(const struct arguments *arguments, struct run_
     options.watcher = outputs->streams[STREAM_PCAP] != NULL ? &outputs->capture.watcher : NULL;
     TRY(run_tests(arguments, *scenario, options, result, err));
     TRY(cli_outputs_commit(outputs, err));
-    return report(arguments, *result, err);
+    TRY(report(arguments, *result, err));
+    return write_html(arguments, &options, *result, err);
 }
 
 static enum exit_status run_comply(const struct arguments *arguments)
@@ -294,7 +280,7 @@ const struct command cli_comply_command = {
     .options = TAKES(OPTION_SET) | TAKES(OPTION_SEED) | TAKES(OPTION_AREA) | TAKES(OPTION_TEST) |
                TAKES(OPTION_DEVICE) | TAKES(OPTION_FLAW) | TAKES(OPTION_ITERATIONS) |
                TAKES(OPTION_DUMP) | TAKES(OPTION_LIST) | TAKES(OPTION_JUNIT) | TAKES(OPTION_PCAP) |
-               TAKES(OPTION_JSON),
+               TAKES(OPTION_HTML) | TAKES(OPTION_JSON),
     .summary = "run the compliance tests on each device, through its registers and its link",
     .details = "Without SCENARIO, it tests a built-in system with every kind of device. The areas\n"
                "are transaction, link, arbmux, phy, registers, reset, ras, switch, security and\n"

@@ -8,7 +8,7 @@
 #include "report/table.h"
 #include "scenario/scenario.h"
 
-static enum flitsim_status describe(const struct example *example, bool with_text,
+static enum flitsim_status describe(const struct embedded_file *example, bool with_text,
                                     struct json_node list, struct text *rows, flitsim_error **err)
 {
     struct scenario_source source = { .path = example->name, .text = example->text };
@@ -28,13 +28,13 @@ static enum flitsim_status describe(const struct example *example, bool with_tex
 static enum flitsim_status show(const struct arguments *arguments, struct json_node root,
                                 struct text *rows, flitsim_error **err)
 {
-    const struct example *chosen = NULL;
+    const struct embedded_file *chosen = NULL;
     struct json_node list = flitsim_json_array(root, "examples");
     struct text table = { 0 };
 
     if (arguments->operand_count > 0)
         TRY(flitsim_example_find(arguments->operands[0], "example", &chosen, err));
-    for (const struct example *example = flitsim_examples; example->name != NULL; example++)
+    for (const struct embedded_file *example = flitsim_examples; example->name != NULL; example++)
         if (chosen == NULL || example == chosen)
             TRY(describe(example, chosen != NULL, list, rows, err));
 

@@ -48,10 +48,8 @@ static enum flitsim_status simulate(struct run *run, const struct run_outputs *o
 }
 
 static enum flitsim_status spare_inputs(const struct arguments *arguments,
-                                        const struct scenario_source *source,
                                         const struct scenario *scenario, flitsim_error **err)
 {
-    TRY(cli_spare_input(arguments, "scenario", source->text == NULL ? source->path : NULL, err));
     for (size_t i = 0; i < scenario->workload_count; i++)
         TRY(cli_spare_input(arguments, "trace", scenario->workloads[i].trace.path, err));
     for (size_t i = 0; i < scenario->component_count; i++)
@@ -76,13 +74,14 @@ static enum flitsim_status run_scenario(const struct arguments *arguments,
         .watchers = outputs->watchers,
     };
     TRY(flitsim_run_open(&source, &options, run, err));
-    TRY(spare_inputs(arguments, &source, flitsim_run_scenario(*run), err));
+    TRY(spare_inputs(arguments, flitsim_run_scenario(*run), err));
     cli_catch_interrupts();
     TRY(simulate(*run, outputs, options.stop, err));
     TRY(flitsim_run_finish(*run, err));
     *result = flitsim_run_result(*run);
     TRY(cli_report(arguments, *result, flitsim_summary, err));
-    return cli_outputs_commit(outputs, err);
+    TRY(cli_outputs_commit(outputs, err));
+    return cli_write_html(&cli_run_command, arguments, *result, NULL, err);
 }
 
 static enum exit_status run_command(const struct arguments *arguments)
@@ -112,8 +111,8 @@ const struct command cli_run_command = {
     .least_operands = 1,
     .most_operands = 1,
     .options = TAKES(OPTION_SET) | TAKES(OPTION_SEED) | TAKES(OPTION_TRACE) | TAKES(OPTION_BYTES) |
-               TAKES(OPTION_PCAP) | TAKES(OPTION_LINK) | TAKES(OPTION_FROM) | TAKES(OPTION_TO) |
-               TAKES(OPTION_JSON),
+               TAKES(OPTION_HTML) | TAKES(OPTION_PCAP) | TAKES(OPTION_LINK) | TAKES(OPTION_FROM) |
+               TAKES(OPTION_TO) | TAKES(OPTION_JSON),
     .summary = "simulate a scenario: bandwidth, latency and the bottleneck",
     .details = "SCENARIO is a YAML file, - for standard input, or the name of a built-in example\n"
                "(see 'flitsim examples'). Ctrl-C gives the results so far, marked as partial.",

@@ -35,9 +35,9 @@ enum flitsim_status cli_scenario_source(const struct arguments *arguments, const
     }
     if (strcmp(name, "-") == 0 || strpbrk(name, "./") != NULL ||
         (stat(name, &file) == 0 && !S_ISDIR(file.st_mode)))
-        return FLITSIM_OK;
+        return cli_spare_input(arguments, "scenario", name, err);
 
-    const struct example *example = NULL;
+    const struct embedded_file *example = NULL;
     TRY(flitsim_example_find(name, "file or example", &example, err));
     source->text = example->text;
     return FLITSIM_OK;

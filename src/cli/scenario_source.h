@@ -5,7 +5,8 @@
 #include "cli/cli.h"
 #include "scenario/scenario.h"
 
-/* `name` is a file, "-", or else a built-in example. `source` will point to `seed`. */
+/* `name` is a file, "-", or else a built-in example. `source` will point to `seed`.
+ * Fails if an output would replace the file. */
 enum flitsim_status cli_scenario_source(const struct arguments *arguments, const char *name,
                                         struct scenario_source *source, uint64_t *seed,
                                         flitsim_error **err);

@@ -189,7 +189,7 @@ static enum flitsim_status verify_line(const struct arguments *arguments, const 
                     err));
     flitsim_line_model_init(&model, &system);
     if (murphi != NULL && strcmp(murphi, "-") == 0) {
-        TRY(refuse_options(arguments, TAKES(OPTION_JSON),
+        TRY(refuse_options(arguments, TAKES(OPTION_JSON) | TAKES(OPTION_HTML),
                            "has no result with --murphi -; give the model a file", err));
         return write_murphi(murphi, &model, err);
     }
@@ -243,7 +243,8 @@ static enum flitsim_status verify(const struct arguments *arguments, struct json
     cli_progress_end(&line);
     if (status != FLITSIM_OK || *verdict == NULL)
         return status;
-    return cli_report(arguments, *verdict, flitsim_verdict_text, err);
+    TRY(cli_report(arguments, *verdict, flitsim_verdict_text, err));
+    return cli_write_html(&cli_verify_command, arguments, *verdict, NULL, err);
 }
 
 static enum exit_status run_verify(const struct arguments *arguments)
@@ -268,7 +269,7 @@ const struct command cli_verify_command = {
     .operands = "[SCENARIO]",
     .most_operands = 1,
     .options = FOR_ONE_LINE | FOR_A_SCENARIO | TAKES(OPTION_FLAW) | TAKES(OPTION_NO_SYMMETRY) |
-               TAKES(OPTION_JOBS) | TAKES(OPTION_MEMORY) | TAKES(OPTION_JSON),
+               TAKES(OPTION_JOBS) | TAKES(OPTION_MEMORY) | TAKES(OPTION_HTML) | TAKES(OPTION_JSON),
     .summary = "search every interleaving for a violation of coherence or order",
     .details = "Without SCENARIO, every agent may do anything to one line at any time. With a\n"
                "scenario of scripts, it lists every outcome that they can have; those\n"

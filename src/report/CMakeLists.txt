@@ -12,6 +12,7 @@ target_sources(flitsim_core PRIVATE
     genz/summary_events.c
     genz/summary_fabric.c
     genz/trail.c
+    html.c
     json.c
     result.c
     result_coherence.c

@@ -55,6 +55,3 @@ target_sources(flitsim_core PRIVATE
     values.c
     workloads.c)
 add_subdirectory(genz)
-
-include(${PROJECT_SOURCE_DIR}/cmake/Examples.cmake)
-flitsim_embed_examples()

@@ -5,7 +5,7 @@
 #include "base/suggest.h"
 
 enum flitsim_status flitsim_example_find(const char *name, const char *sought,
-                                         const struct example **found, flitsim_error **err)
+                                         const struct embedded_file **found, flitsim_error **err)
 {
     struct suggestion suggestion = { .wrong = name };
 

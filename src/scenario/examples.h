@@ -2,18 +2,14 @@
 #ifndef FLITSIM_SCENARIO_EXAMPLES_H
 #define FLITSIM_SCENARIO_EXAMPLES_H
 
+#include "base/embedded.h"
 #include "base/error.h"
 
-struct example {
-    const char *name; /* NULL ends the table */
-    const char *text;
-};
-
 /* In order of name. */
-extern const struct example flitsim_examples[];
+extern const struct embedded_file flitsim_examples[];
 
 /* `sought` says, for the message, what the name was taken for. */
 enum flitsim_status flitsim_example_find(const char *name, const char *sought,
-                                         const struct example **found, flitsim_error **err);
+                                         const struct embedded_file **found, flitsim_error **err);
 
 #endif

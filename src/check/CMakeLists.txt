@@ -1,5 +1,15 @@
 target_sources(flitsim_core PRIVATE
     analyser.c
+    cachemem/cache.c
+    cachemem/catalogue.c
+    cachemem/contents.c
+    cachemem/flits.c
+    cachemem/hunt.c
+    cachemem/lines.c
+    cachemem/link.c
+    cachemem/mem.c
+    cachemem/referee.c
+    cachemem/replay.c
     checker.c
     findings.c
     genz/data.c

@@ -1,8 +1,7 @@
 #include "check/analyser.h"
 
 #include "cxl/link/credits.h"
-
-#define FRAMES_BEFORE_RETRY 5U
+#include "cxl/link/retry.h"
 
 /* One direction, while a flit of it is read. */
 struct reading {
@@ -114,7 +113,7 @@ static void read_control(const struct reading *reading, const uint8_t bytes[FLIT
     };
     uint64_t kind = flitsim_bits_get(seen.control, CONTROL_KIND);
 
-    stream->is_retrying &= kind != RETRY_ACK || stream->frames < FRAMES_BEFORE_RETRY;
+    stream->is_retrying &= kind != RETRY_ACK || stream->frames < FRAMES_PER_SEQUENCE;
     stream->frames = kind == RETRY_FRAME ? stream->frames + 1 : 0;
     tell(reading, &seen);
     if ((kind == LLCRD || kind == LLCRD_ACK) && !stream->is_retrying)

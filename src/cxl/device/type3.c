@@ -41,6 +41,11 @@ static unsigned effects_of(const struct message *request)
     return legal ? effect : 0;
 }
 
+bool flitsim_type3_takes(const struct message *request)
+{
+    return effects_of(request) != 0;
+}
+
 static bool gives_meta(const struct type3 *device, const struct message *request)
 {
     return device->config.metadata && flitsim_message_get(request, M2S_META_FIELD) == META_STATE;

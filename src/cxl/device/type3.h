@@ -72,4 +72,7 @@ void flitsim_type3_queue_plug(struct type3_queue *queue, struct port *port, cons
 /* What the telemetry of a queue that is plugged in sees now. */
 struct qos_moment flitsim_type3_moment(const struct type3_queue *queue);
 
+/* Whether an M2S request is legal for such a device. */
+bool flitsim_type3_takes(const struct message *request);
+
 #endif

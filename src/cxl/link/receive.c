@@ -308,9 +308,7 @@ static void take_flit(struct link *link, struct shape shape, const struct flit_r
         if (accept(port, shape, head[0], 0))
             deliver(link, shape, shape.bytes ? take_slots(port, flit) : flit->finished);
     } else if (in_step && (kind == LLCRD || kind == LLCRD_ACK)) {
-        uint64_t acks =
-            flitsim_bits_get(head, LLCRD_ACK_HIGH) << 4 | flitsim_bits_get(head, LLCRD_ACK_LOW);
-        (void)accept(port, shape, head[0], kind == LLCRD_ACK ? (unsigned)acks : 0);
+        (void)accept(port, shape, head[0], flitsim_more_acks(head));
     } else {
         take_out_of_routine(port, head[0], head[1]);
     }

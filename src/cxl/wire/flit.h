@@ -78,6 +78,15 @@ enum control_kind {
 #define INIT_VERSION_1_1 1U
 #define INIT_VERSION_2_0 2U
 
+/* The flits that an LLCRD flit acknowledges beside those of its Ak. */
+static inline unsigned flitsim_more_acks(const uint64_t head[2])
+{
+    uint64_t acks =
+        flitsim_bits_get(head, LLCRD_ACK_HIGH) << 4 | flitsim_bits_get(head, LLCRD_ACK_LOW);
+
+    return flitsim_bits_get(head, CONTROL_KIND) == LLCRD_ACK ? (unsigned)acks : 0;
+}
+
 /* A credit field: bit 3 chooses CXL.mem over CXL.cache, and bits 2:0 one of the counts. */
 #define CREDIT_MEM 8U
 #define CREDIT_COUNTS 0, 1, 2, 4, 8, 16, 32, 64

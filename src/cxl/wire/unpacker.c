@@ -297,6 +297,28 @@ const char *flitsim_unpack(struct unpacker *unpacker, const uint8_t flit[FLIT_PA
     return NULL;
 }
 
+void flitsim_unpacker_join(struct unpacker *unpacker, unsigned rollover)
+{
+    assert(rollover < FLIT_SLOTS && unpacker->next_header == 0);
+    if (rollover == 0)
+        return;
+    unpacker->rollover = rollover;
+    unpacker->headers[unpacker->next_header++].channel = UNSEEN_CHANNEL;
+    unpacker->next_chunk = flitsim_transfer_chunks(TRANSFER_LINE) - rollover;
+}
+
+bool flitsim_roll_over(enum direction direction, const uint8_t flit[FLIT_PAYLOAD_BYTES],
+                       unsigned *rollover)
+{
+    struct unpacker unpacker = { direction, .multi_header = true, .rollover = *rollover };
+    struct finds finds = { .owed = (uint8_t)(*rollover - FLIT_SLOTS) };
+
+    if (*rollover < FLIT_SLOTS && survey_flit(&finds, &unpacker, flit) != NULL)
+        return false;
+    *rollover = finds.owed;
+    return true;
+}
+
 const char *flitsim_lone_flit_breaks(enum direction direction,
                                      const uint8_t flit[FLIT_PAYLOAD_BYTES])
 {

@@ -50,6 +50,16 @@ static inline bool flitsim_unpacker_expects_all_data(const struct unpacker *unpa
 const char *flitsim_unpack(struct unpacker *unpacker, const uint8_t flit[FLIT_PAYLOAD_BYTES],
                            unpacked_fn *unpacked, void *context);
 
+/* Has a new unpacker start in the middle of a stream, where fewer than FLIT_SLOTS chunks are owed.
+ * It passes those on as one message on UNSEEN_CHANNEL. */
+#define UNSEEN_CHANNEL CHANNEL_COUNT
+void flitsim_unpacker_join(struct unpacker *unpacker, unsigned rollover);
+
+/* Whether a protocol or all-data flit is legal after that rollover, which it then moves on. */
+#define MOST_ROLLOVER 16U
+bool flitsim_roll_over(enum direction direction, const uint8_t flit[FLIT_PAYLOAD_BYTES],
+                       unsigned *rollover);
+
 /* The rule that a protocol flit breaks whatever came before it; or NULL, as for a control flit. */
 const char *flitsim_lone_flit_breaks(enum direction direction,
                                      const uint8_t flit[FLIT_PAYLOAD_BYTES]);

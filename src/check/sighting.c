@@ -5,23 +5,9 @@
 
 uint64_t flitsim_sighting_address(const struct sighting *seen)
 {
-    const struct message *message = &seen->message;
-
     if (seen->kind == SEEN_TLP && flitsim_tlp_form(&seen->tlp.header) == FORM_MEMORY)
         return flitsim_tlp_address(&seen->tlp.header);
-    if (seen->kind != SEEN_MESSAGE)
-        return NO_ADDRESS_SEEN;
-    switch (message->channel) {
-    case M2S_REQ:
-    case M2S_RWD:
-        return flitsim_m2s_address(message);
-    case D2H_REQ:
-        return flitsim_message_get(message, D2H_REQ_ADDR) << LINE_SHIFT;
-    case H2D_REQ:
-        return flitsim_message_get(message, H2D_REQ_ADDR) << LINE_SHIFT;
-    default:
-        return NO_ADDRESS_SEEN;
-    }
+    return seen->kind == SEEN_MESSAGE ? flitsim_message_address(&seen->message) : NO_ADDRESS_SEEN;
 }
 
 static void describe_flit(const struct sighting *seen, struct text *out)

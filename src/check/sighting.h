@@ -58,8 +58,6 @@ struct sighting {
     };
 };
 
-#define NO_ADDRESS_SEEN UINT64_MAX
-
 /* In bytes, of a request for memory in any protocol. */
 uint64_t flitsim_sighting_address(const struct sighting *seen);
 

@@ -57,6 +57,23 @@ static enum flitsim_status spare_inputs(const struct arguments *arguments,
     return FLITSIM_OK;
 }
 
+static enum flitsim_status write_page(const struct arguments *arguments,
+                                      const struct scenario_source *source,
+                                      const struct recording *recording, struct json_object *result,
+                                      flitsim_error **err)
+{
+    if (recording == NULL)
+        return FLITSIM_OK;
+
+    struct json_object *recorded = flitsim_recording_json(recording, source);
+    enum flitsim_status status =
+        recorded != NULL ? cli_write_html(&cli_run_command, arguments, result, recorded, err)
+                         : flitsim_fail_memory(err);
+
+    json_object_put(recorded);
+    return status;
+}
+
 static enum flitsim_status run_scenario(const struct arguments *arguments,
                                         struct run_outputs *outputs, struct run **run,
                                         struct json_object **result, flitsim_error **err)
@@ -81,7 +98,7 @@ static enum flitsim_status run_scenario(const struct arguments *arguments,
     *result = flitsim_run_result(*run);
     TRY(cli_report(arguments, *result, flitsim_summary, err));
     TRY(cli_outputs_commit(outputs, err));
-    return cli_write_html(&cli_run_command, arguments, *result, NULL, err);
+    return write_page(arguments, &source, outputs->recording, *result, err);
 }
 
 static enum exit_status run_command(const struct arguments *arguments)
@@ -111,8 +128,8 @@ const struct command cli_run_command = {
     .least_operands = 1,
     .most_operands = 1,
     .options = TAKES(OPTION_SET) | TAKES(OPTION_SEED) | TAKES(OPTION_TRACE) | TAKES(OPTION_BYTES) |
-               TAKES(OPTION_HTML) | TAKES(OPTION_PCAP) | TAKES(OPTION_LINK) | TAKES(OPTION_FROM) |
-               TAKES(OPTION_TO) | TAKES(OPTION_JSON),
+               TAKES(OPTION_HTML) | TAKES(OPTION_PCAP) | TAKES(OPTION_TIMELINE) |
+               TAKES(OPTION_LINK) | TAKES(OPTION_FROM) | TAKES(OPTION_TO) | TAKES(OPTION_JSON),
     .summary = "simulate a scenario: bandwidth, latency and the bottleneck",
     .details = "SCENARIO is a YAML file, - for standard input, or the name of a built-in example\n"
                "(see 'flitsim examples'). Ctrl-C gives the results so far, marked as partial.",

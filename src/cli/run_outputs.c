@@ -1,9 +1,11 @@
 #include "cli/run_outputs.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/units.h"
 #include "cli/options.h"
+#include "report/table.h"
 
 #define REFUSE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
 
@@ -81,6 +83,19 @@ enum flitsim_status cli_outputs_open(struct run_outputs *outputs, const struct a
                              &outputs->selection);
         add_watcher(outputs, &outputs->capture.watcher);
     }
+    if (streams[STREAM_TIMELINE] != NULL) {
+        outputs->timeline = flitsim_timeline_new(cli_stream_sink(streams[STREAM_TIMELINE]),
+                                                 &outputs->selection, TIMELINE_BYTES);
+        if (outputs->timeline == NULL)
+            return flitsim_fail_memory(err);
+        add_watcher(outputs, flitsim_timeline_watcher(outputs->timeline));
+    }
+    if (arguments->values[OPTION_HTML] != NULL) {
+        outputs->recording = flitsim_recording_new();
+        if (outputs->recording == NULL)
+            return flitsim_fail_memory(err);
+        add_watcher(outputs, flitsim_recording_watcher(outputs->recording));
+    }
     return FLITSIM_OK;
 }
 
@@ -92,11 +107,33 @@ enum flitsim_status cli_outputs_check(const struct run_outputs *outputs, flitsim
     return FLITSIM_OK;
 }
 
+static void warn_of_losses(struct timeline_losses losses)
+{
+    if (losses.full_at_ps != NEVER)
+        fprintf(stderr,
+                "flitsim: warning: the timeline is full with %u MB, and ends at %s; "
+                "choose what it shows with --from, --to or --link\n",
+                TIMELINE_BYTES / 1000000,
+                flitsim_time_figure((double)losses.full_at_ps / (double)NS).text);
+    if (losses.slices > 0)
+        fprintf(stderr,
+                "flitsim: warning: the timeline lacks %s slices, since too many overlap; "
+                "narrow it with --link\n",
+                flitsim_figure((double)losses.slices, 0).text);
+    if (losses.marks > 0)
+        fprintf(stderr,
+                "flitsim: warning: the timeline lacks the last %s events; "
+                "narrow it with --from and --to\n",
+                flitsim_figure((double)losses.marks, 0).text);
+}
+
 enum flitsim_status cli_outputs_commit(struct run_outputs *outputs, flitsim_error **err)
 {
     for (size_t i = 0; i < STREAM_COUNT; i++)
         if (outputs->streams[i] != NULL)
             TRY(cli_stream_commit(outputs->streams[i], err));
+    if (outputs->timeline != NULL)
+        warn_of_losses(flitsim_timeline_losses(outputs->timeline));
     return FLITSIM_OK;
 }
 
@@ -104,4 +141,6 @@ void cli_outputs_free(struct run_outputs *outputs)
 {
     for (size_t i = 0; i < STREAM_COUNT; i++)
         cli_stream_free(outputs->streams[i]);
+    flitsim_timeline_free(outputs->timeline);
+    flitsim_recording_free(outputs->recording);
 }

@@ -5,6 +5,8 @@
 #include "cli/cli.h"
 #include "cli/output_file.h"
 #include "observe/capture.h"
+#include "observe/recording.h"
+#include "observe/timeline.h"
 
 enum stream_id {
     STREAM_PCAP,
@@ -18,6 +20,8 @@ struct run_outputs {
     struct selection selection;
     struct output_stream *streams[STREAM_COUNT]; /* NULL unless it was asked for */
     struct capture capture;
+    struct timeline *timeline; /* these two are NULL unless they were asked for */
+    struct recording *recording;
 };
 
 /* Reads the options, opens the streams and makes the watchers. No file is replaced yet. */

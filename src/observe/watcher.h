@@ -17,6 +17,11 @@ struct watcher {
     watcher_fn *start;  /* at time zero: the boot is over, and the workloads exist */
     watcher_fn *finish; /* the run is over; or is given up, if `end_ps` is still NEVER */
 
+    /* Comes once all that is due by `tick_ps` after time zero has happened, unless the run is over
+     * by then. It sets a later time, or NEVER. */
+    void (*tick)(struct watcher *watcher, struct system *system);
+    uint64_t tick_ps;
+
     struct watcher *next;
 };
 

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "scenario/syntax.h"
 #include "scenario/topology.h"
 
 #define FORMAT_VERSION 1U
@@ -59,6 +60,18 @@ static enum flitsim_status read_file(struct loader *loader, struct location at, 
     return GOT(loader, loader->directory != NULL);
 }
 
+static enum flitsim_status keep_text(struct loader *loader, const struct text *text)
+{
+    struct text utf8 = { 0 };
+
+    flitsim_syntax_to_utf8(text->bytes, text->length, &utf8);
+    if (!utf8.failed)
+        loader->scenario->text =
+            flitsim_arena_printf(loader->arena, "%s", flitsim_text_string(&utf8));
+    flitsim_text_free(&utf8);
+    return GOT(loader, loader->scenario->text != NULL);
+}
+
 static enum flitsim_status parse_source(struct loader *loader, const struct scenario_source *source,
                                         struct text *text, const struct node **root)
 {
@@ -81,10 +94,9 @@ static enum flitsim_status parse_source(struct loader *loader, const struct scen
     if (text->length > MOST_FILE_BYTES)
         return REFUSE(loader, at, "the file is over %s; is it a trace? Give that with --trace",
                       flitsim_quantity_format(QUANTITY_SIZE, MOST_FILE_BYTES).text);
-    loader->scenario->text = flitsim_arena_printf(loader->arena, "%s", text->bytes);
-    TRY(GOT(loader, loader->scenario->text != NULL));
     at.line = 1;
     at.column = 1;
+    TRY(keep_text(loader, text));
     return flitsim_tree_parse(loader->arena, text->bytes, text->length, at, root, loader->err);
 }
 

@@ -288,7 +288,7 @@ struct expectation {
 /* Entries are in file order. */
 struct scenario {
     struct arena arena;      /* owns all that it points to */
-    const char *text;        /* as it was read, without what the command line changes */
+    const char *text;        /* in UTF-8, without what the command line changes */
     const char *description; /* or NULL */
     uint64_t seed;
     uint64_t until_ps; /* or UNLIMITED */

@@ -55,6 +55,34 @@ static unsigned unit_at(const struct units *units, size_t index)
     return units->width == 1 ? unit[0] : unit[units->low] | (unsigned)unit[1 - units->low] << 8;
 }
 
+static void add_utf8(struct text *out, unsigned code)
+{
+    static const unsigned char leads[] = { 0x00, 0xC0, 0xE0, 0xF0 };
+    unsigned more = (unsigned)((code >= 0x80) + (code >= 0x800) + (code >= 0x10000));
+    char bytes[4] = { (char)(leads[more] | code >> 6 * more) };
+
+    for (unsigned i = 1; i <= more; i++)
+        bytes[i] = (char)(0x80 | (code >> 6 * (more - i) & 0x3F));
+    flitsim_text_append(out, bytes, more + 1);
+}
+
+void flitsim_syntax_to_utf8(const char *bytes, size_t length, struct text *out)
+{
+    struct units units = units_of(bytes, length);
+
+    if (units.width == 1) {
+        flitsim_text_append(out, bytes + units.first, length - units.first);
+        return;
+    }
+    for (size_t i = units.first; i < units.count; i++) {
+        unsigned code = unit_at(&units, i);
+
+        if (code >> 10 == 0xD800 >> 10) /* the first of a surrogate pair */
+            code = 0x10000 + ((code & 0x3FF) << 10 | (unit_at(&units, ++i) & 0x3FF));
+        add_utf8(out, code);
+    }
+}
+
 static bool is_among(unsigned unit, const char *set)
 {
     return unit != 0 && unit < 0x80 && strchr(set, (int)unit) != NULL;

@@ -155,13 +155,45 @@ static size_t whose_turn(const struct run *run, uint64_t until_ps)
     return run->last_turn == MAIN ? BASELINE : MAIN;
 }
 
+static uint64_t next_tick_ps(const struct run *run)
+{
+    uint64_t tick_ps = NEVER;
+
+    for (const struct watcher *watcher = run->watchers; watcher != NULL; watcher = watcher->next)
+        if (watcher->tick != NULL)
+            tick_ps = min_u64(tick_ps, watcher->tick_ps);
+    return tick_ps;
+}
+
+/* It stops for the watchers' ticks. A timer in their place would make the run longer. */
+static enum flitsim_status step_main(struct run *run, uint64_t until_ps, flitsim_error **err)
+{
+    struct system *system = run->systems[MAIN];
+    uint64_t last_event = system->sim.clock.fired + EVENTS_PER_STEP;
+
+    for (;;) {
+        uint64_t tick_ps = next_tick_ps(run);
+
+        TRY(flitsim_system_run(system, min_u64(until_ps, tick_ps),
+                               last_event - system->sim.clock.fired, err));
+        if (tick_ps == NEVER || tick_ps > until_ps || system->end_ps != NEVER ||
+            flitsim_system_has_work(system, tick_ps))
+            return FLITSIM_OK;
+        for (struct watcher *watcher = run->watchers; watcher != NULL; watcher = watcher->next)
+            if (watcher->tick != NULL && watcher->tick_ps == tick_ps)
+                watcher->tick(watcher, system);
+    }
+}
+
 enum flitsim_status flitsim_run_step(struct run *run, uint64_t until_ps, flitsim_error **err)
 {
     double started_s = flitsim_thread_cpu_s();
 
     run->last_turn = whose_turn(run, until_ps);
     enum flitsim_status status =
-        flitsim_system_run(run->systems[run->last_turn], until_ps, EVENTS_PER_STEP, err);
+        run->last_turn == MAIN
+            ? step_main(run, until_ps, err)
+            : flitsim_system_run(run->systems[BASELINE], until_ps, EVENTS_PER_STEP, err);
     run->cpu_s += flitsim_thread_cpu_s() - started_s;
     if (status == FLITSIM_OK && !flitsim_run_has_work(run, NEVER))
         status = flitsim_system_save_images(run->systems[MAIN], err);

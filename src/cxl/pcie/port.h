@@ -185,8 +185,9 @@ static inline void flitsim_io_add_filter(struct io_port *port, struct io_filter 
     port->filters = filter;
 }
 
-/* For an inbound filter: when its TLP first began to leave the peer (receive.c). */
-uint64_t flitsim_io_sent_ps(const struct io_port *port);
+/* For an inbound filter that observes: its TLP as the peer still keeps it, with a journey that ends
+ * when it first began to leave; or NULL (receive.c). */
+const struct io_parcel *flitsim_io_as_sent(const struct io_port *port);
 
 /* Sends an UpdateFC that grants more credits than PCIe allows, and then a good one. */
 void flitsim_io_spoil_update(struct io_port *port);

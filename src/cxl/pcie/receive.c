@@ -110,11 +110,9 @@ static struct io_parcel *sent_as(const struct io_port *port, unsigned sequence)
     return *flitsim_io_kept(peer, sequence);
 }
 
-uint64_t flitsim_io_sent_ps(const struct io_port *port)
+const struct io_parcel *flitsim_io_as_sent(const struct io_port *port)
 {
-    const struct io_parcel *sent = sent_as(port, (port->next_expected - 1) % SEQUENCE_NUMBERS);
-
-    return sent != NULL ? sent->journey.reached_ps : flitsim_io_now(port);
+    return sent_as(port, (port->next_expected - 1) % SEQUENCE_NUMBERS);
 }
 
 static void copy_journey(struct io_port *port, struct io_parcel *parcel, unsigned sequence)

@@ -218,6 +218,24 @@ static inline uint64_t flitsim_m2s_address(const struct message *request)
     return (line & flitsim_ones(FIELD_WIDTH(M2S_RWD_ADDR))) << LINE_SHIFT;
 }
 
+#define NO_ADDRESS_SEEN UINT64_MAX
+
+/* In bytes, of a request on any channel. */
+static inline uint64_t flitsim_message_address(const struct message *message)
+{
+    switch (message->channel) {
+    case M2S_REQ:
+    case M2S_RWD:
+        return flitsim_m2s_address(message);
+    case D2H_REQ:
+        return flitsim_message_get(message, D2H_REQ_ADDR) << LINE_SHIFT;
+    case H2D_REQ:
+        return flitsim_message_get(message, H2D_REQ_ADDR) << LINE_SHIFT;
+    default:
+        return NO_ADDRESS_SEEN;
+    }
+}
+
 /* NDR and DRS have these two fields in different places. */
 
 static inline unsigned flitsim_s2m_ld_id_lsb(const struct message *response)

@@ -1,0 +1,8 @@
+target_sources(flitsim_core PRIVATE
+    genz.c
+    latency.c
+    recording.c
+    samples.c
+    series.c
+    stories.c
+    topology.c)

@@ -7,6 +7,9 @@ install(TARGETS flitsim_shared EXPORT flitsim INCLUDES DESTINATION ${CMAKE_INSTA
 install(DIRECTORY include/flitsim TYPE INCLUDE)
 install(DIRECTORY docs/ TYPE DOC)
 
+install(FILES ${PROJECT_BINARY_DIR}/flitsim.lua DESTINATION ${CMAKE_INSTALL_DATADIR}/flitsim
+    OPTIONAL)
+
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/flitsim)
 write_basic_package_version_file(package/flitsim-config-version.cmake
     COMPATIBILITY SameMinorVersion)

@@ -30,3 +30,10 @@ add_executable(flitsim_cli
 target_link_libraries(flitsim_cli PRIVATE flitsim_core)
 set_target_properties(flitsim_cli PROPERTIES
     OUTPUT_NAME flitsim RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The command writes the Wireshark dissector, so a build for another machine has none.
+if(NOT CMAKE_CROSSCOMPILING)
+    add_custom_command(TARGET flitsim_cli POST_BUILD
+        COMMAND flitsim_cli dissector > ${PROJECT_BINARY_DIR}/flitsim.lua
+        BYPRODUCTS ${PROJECT_BINARY_DIR}/flitsim.lua VERBATIM)
+endif()

@@ -38,6 +38,10 @@ class Install(unittest.TestCase):
     def test_the_manual_is_there(self):
         self.assertTrue((self.prefix / "share/doc/flitsim/building.md").is_file())
 
+    def test_the_dissector_is_there(self):
+        self.assertEqual((self.prefix / "share/flitsim/flitsim.lua").read_text(),
+                         output_of(self.prefix / "bin/flitsim", "dissector"))
+
     def test_the_soname_holds_the_minor_version(self):
         minor_version = os.environ["VERSION"].rpartition(".")[0]
         self.assertIn(f"[libflitsim.so.{minor_version}]", output_of("readelf", "-d", self.library))

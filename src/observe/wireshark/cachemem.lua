@@ -78,16 +78,17 @@ local crcs = fields.crc_table(tables.crc_bits)
 
 -- It takes the last byte first.
 local function crc_of(view)
-    local crc, start = 0, view.place(0)
-    for i = start + PAYLOAD_BYTES, start + 1, -1 do
-        crc = bit.bxor(crc % 256 * 256, crcs[bit.bxor(bit.rshift(crc, 8), view.bytes:byte(i))])
+    local crc, bytes, bxor = 0, view.bytes, bit.bxor
+    for i = view.start + PAYLOAD_BYTES, view.start + 1, -1 do
+        local low = crc % 256
+        crc = bxor(low * 256, crcs[bxor((crc - low) / 256, bytes[i])])
     end
     return crc
 end
 
 -- Reading. A reading has the flit's `kind`, its slots, and what is `owed` after it.
 
-local ID_NAMES = { "Addr", "Tag", "CQID", "UQID", "LD-ID?", "Poison?" }
+local ID_NAMES = { "Addr", "Tag", "CQID", "UQID", unless_zero = { "LD-ID", "Poison" } }
 
 local function read_message(view, place)
     local values = fields.read(view, place.layout)
@@ -327,7 +328,7 @@ local function show_slots(tree, reading)
     return #texts > 0 and table.concat(texts, ", ") or reading.kind
 end
 
-local CONTROL_NAMES = { "ESeq", "NUM_RETRY", "WrPtr", "Viral?", "Version", "Wrap" }
+local CONTROL_NAMES = { "ESeq", "NUM_RETRY", "WrPtr", "Version", "Wrap", unless_zero = { "Viral" } }
 
 local function show(tree, view, reading)
     local range = fields.range(view, 0, PAYLOAD_BYTES)

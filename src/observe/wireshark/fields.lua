@@ -53,39 +53,59 @@ end
 
 -- Views
 
--- The bytes of a packet as rows count them. `place` gives the offset of each in `tvb`. What is in
--- a void view did not reach its receiver: it is shown as text, which no filter matches.
-function fields.view(tvb, is_void)
-    return { tvb = tvb, bytes = tvb:raw(), is_void = is_void, place = function(i) return i end }
+-- The bytes of a packet as rows count them. `places` has the offset of each in `tvb`, and `start`
+-- is added to that. What is in a void view did not reach its receiver: it is shown as text, which
+-- no filter matches.
+
+local function mapping(place_of)
+    return setmetatable({}, { __index = function(places, i)
+        places[i] = place_of(i)
+        return places[i]
+    end })
 end
 
-function fields.placed(view, place)
-    return { tvb = view.tvb, bytes = view.bytes, is_void = view.is_void, place = place }
+local IN_ORDER = mapping(function(i) return i end)
+local BIG_ENDIAN = mapping(function(i) return bxor(i, 3) end)
+
+function fields.view(tvb)
+    return { tvb = tvb, bytes = { tvb:raw():byte(1, -1) }, places = IN_ORDER, start = 0 }
+end
+
+-- These three take a view that is in order.
+
+function fields.placed(view, places)
+    return { tvb = view.tvb, bytes = view.bytes, is_void = view.is_void, places = places,
+             start = view.start }
 end
 
 function fields.from(view, offset)
-    return fields.placed(view, function(i) return view.place(offset + i) end)
+    local rest = fields.placed(view, IN_ORDER)
+    rest.start = view.start + offset
+    return rest
 end
 
 -- For rows that count within big-endian words of four bytes.
 function fields.big_endian(view)
-    return fields.placed(view, function(i) return view.place(bxor(i, 3)) end)
+    return fields.placed(view, BIG_ENDIAN)
 end
 
 function fields.range(view, offset, size)
-    return view.tvb(view.place(offset), size)
+    return view.tvb(view.start + offset, size)
 end
 
 function fields.bits(view, lsb, width)
-    local value, done = 0, 0
+    local bytes, places, start = view.bytes, view.places, view.start + 1
+    local shift = lsb % 8
+    local i, done = (lsb - shift) / 8, 8 - shift
+    local byte = bytes[start + places[i]]
+    local value = (byte - byte % POWERS[shift]) / POWERS[shift]
+
     while done < width do
-        local shift = (lsb + done) % 8
-        local count = math.min(8 - shift, width - done)
-        local byte = view.bytes:byte(view.place(floor((lsb + done) / 8)) + 1)
-        value = value + rshift(byte, shift) % POWERS[count] * POWERS[done]
-        done = done + count
+        i = i + 1
+        value = value + bytes[start + places[i]] % POWERS[width - done] * POWERS[done]
+        done = done + 8
     end
-    return value
+    return value % POWERS[width]
 end
 
 -- Declaring
@@ -143,17 +163,23 @@ local function declare_field(protocol, field)
     return fields.declare(protocol, field.name, kind, radix, field.names)
 end
 
--- Makes fields of rows. Without a protocol they can be read, but not shown.
+-- Makes fields of rows. Without a protocol they can be read, but not shown. `indices` are those of
+-- the bytes that a field or the layout lies in.
 function fields.layout(rows, protocol)
-    local layout = {}
+    local layout = { indices = {}, names = {} }
     for _, row in ipairs(rows) do
         local name, field = row[1], layout[#layout]
         if not field or field.name ~= name then
-            field = { name = name, names = row.names, width = 0 }
+            field = { name = name, names = row.names, width = 0, indices = {} }
             table.insert(layout, field)
+            layout.names[name] = row.names
         end
         table.insert(field, { lsb = row[2], width = row[3], from = row[4] })
         field.width = math.max(field.width, row[3] + row[4])
+        for i = floor(row[2] / 8), floor((row[2] + row[3] - 1) / 8) do
+            table.insert(field.indices, i)
+            table.insert(layout.indices, i)
+        end
     end
     for _, field in ipairs(layout) do
         field.is_opcode = field.name:lower() == "opcode"
@@ -188,7 +214,7 @@ end
 function fields.read(view, layout, values)
     values = values or {}
     for _, field in ipairs(layout) do
-        if not field.is_bytes and view.place(floor(field[1].lsb / 8)) then
+        if not field.is_bytes and view.places[field.indices[1]] then
             values[field.name] = (field.is_long and long_value or short_value)(view, field)
         end
     end
@@ -229,16 +255,18 @@ local function text_of(name, value, names)
     if type(value) == "string" then
         return value
     end
-    return names and names[value] or IN_HEX[name] and fields.hex(value) or tostring(value)
+    return names and names[value] or IN_HEX[name] and fields.hex(value) or ("%d"):format(value)
 end
 
--- "Tag=0x12 LD-ID=3", of those names that have a value. One that ends in ? is left out if it is 0.
+-- "Tag=0x12 LD-ID=3", of those names that have a value. Those in `names.unless_zero` come last.
 function fields.summary(values, names)
     local words = {}
-    for _, entry in ipairs(names) do
-        local name, optional = entry:match("([^?]+)(%??)")
-        if values[name] and (optional == "" or values[name] ~= 0) then
-            table.insert(words, name .. "=" .. text_of(name, values[name]))
+    for _, list in ipairs({ names, names.unless_zero }) do
+        for _, name in ipairs(list) do
+            local value = values[name]
+            if value and (list == names or value ~= 0) then
+                words[#words + 1] = name .. "=" .. text_of(name, value)
+            end
         end
     end
     return table.concat(words, " ")
@@ -246,42 +274,46 @@ end
 
 -- Joins those of its words that are not empty or nil.
 function fields.words(...)
-    local words = {}
+    local given, text = { ... }, nil
     for i = 1, select("#", ...) do
-        local word = select(i, ...)
-        if word and word ~= "" then
-            table.insert(words, word)
+        if given[i] and given[i] ~= "" then
+            text = text and text .. " " .. given[i] or given[i]
         end
     end
-    return table.concat(words, " ")
+    return text or ""
 end
 
 function fields.name_of(layout, name, values)
-    for _, field in ipairs(layout) do
-        if field.name == name then
-            return field.names and field.names[values[name]]
-        end
-    end
-    return nil
+    local names = layout.names[name]
+    return names and names[values[name]]
 end
 
--- The bytes that hold the fields of a list, and any between them.
-function fields.span(view, list)
+-- The bytes that hold a field or a layout, and any between them.
+function fields.span(view, fields_in)
     local first, last = math.huge, 0
-    for _, field in ipairs(list) do
-        for _, part in ipairs(field) do
-            for i = floor(part.lsb / 8), floor((part.lsb + part.width - 1) / 8) do
-                first, last = math.min(first, view.place(i)), math.max(last, view.place(i))
-            end
-        end
+    for _, i in ipairs(fields_in.indices) do
+        local place = view.places[i]
+        first, last = place < first and place or first, place > last and place or last
     end
-    return view.tvb(first, last - first + 1)
+    return view.tvb(view.start + first, last - first + 1)
 end
 
 -- Adds a declared field with this text, or only the text.
 function fields.add(tree, view, declared, range, text)
     local item = view.is_void and tree:add(range, text) or tree:add(declared, range)
     return item:set_text(text)
+end
+
+local function show_field(tree, view, field, value)
+    local range = fields.span(view, field)
+
+    if field.is_bytes then
+        fields.add(tree, view, field.declared, range, field.name .. ": " .. tostring(range))
+    elseif view.is_void then
+        tree:add(range, field.name .. ": " .. text_of(field.name, value, field.names))
+    else
+        tree:add(field.declared, range, value)
+    end
 end
 
 -- `opcode` is the name of the opcode, where its own row does not know it.
@@ -291,14 +323,8 @@ function fields.show(tree, view, layout, values, opcode)
         if field.is_opcode then
             value = opcode or field.names and field.names[value] or fields.hex(value)
         end
-        if field.is_bytes then
-            local range = fields.span(view, { field })
-            fields.add(tree, view, field.declared, range, field.name .. ": " .. tostring(range))
-        elseif value and view.is_void then
-            tree:add(fields.span(view, { field }),
-                field.name .. ": " .. text_of(field.name, value, field.names))
-        elseif value then
-            tree:add(field.declared, fields.span(view, { field }), value)
+        if (value or field.is_bytes) and tree:referenced(field.declared) then
+            show_field(tree, view, field, value)
         end
     end
 end

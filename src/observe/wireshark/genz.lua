@@ -31,10 +31,13 @@ local ecrc_of = fields.reflected_crc(tables.ecrc_bits, tables.ecrc_bytes)
 
 -- `offsets` has the place of each word that the packet is known to have.
 local function view_of_words(whole, offsets)
-    return fields.placed(whole, function(i)
-        local offset = offsets[math.floor(i / WORD)]
-        return offset and offset + i % WORD
-    end)
+    local places = {}
+    for word, offset in pairs(offsets) do
+        for i = 0, WORD - 1 do
+            places[word * WORD + i] = offset + i
+        end
+    end
+    return fields.placed(whole, places)
 end
 
 local function fixed_words(size)
@@ -111,7 +114,7 @@ local function summary(format, name, values, parts)
 end
 
 function genz.has_size(size)
-    return size >= tables.least_bytes and size % WORD == 0
+    return size >= tables.least_bytes and size <= tables.most_bytes and size % WORD == 0
 end
 
 -- Returns the texts for the Protocol and Info columns.

@@ -13,6 +13,7 @@ static void write_sizes(struct text *out)
 {
     flitsim_lua_number(out, "word_bytes", GENZ_WORD_BYTES);
     flitsim_lua_number(out, "least_bytes", (uint64_t)GENZ_LEAST_BYTES);
+    flitsim_lua_number(out, "most_bytes", (uint64_t)GENZ_MOST_BYTES);
     flitsim_lua_number(out, "ecrc_bytes", GENZ_ECRC_BYTES);
     flitsim_lua_number(out, "uuid_bytes", UUID_BYTES);
     flitsim_lua_number(out, "next_header_bytes", GENZ_NEXT_HEADER_BYTES);

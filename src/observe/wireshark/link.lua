@@ -23,6 +23,7 @@ local bad_size = fields.expert(flitsim, "bad_size", "Cut short, or of the wrong 
 fields.register(flitsim)
 
 local of_frame = {
+    number = Field.new("frame.number"),
     id = Field.new("frame.interface_id"),
     name = Field.new("frame.interface_name"),
     description = Field.new("frame.interface_description"),
@@ -31,9 +32,10 @@ local of_frame = {
 
 local latest = {} -- the state of each direction of each link
 local before = {} -- that of each frame's direction
+local reached = 0 -- the last frame that has come in order
 
 function flitsim.proto.init()
-    latest, before = {}, {}
+    latest, before, reached = {}, {}, 0
 end
 
 -- Where a frame is
@@ -100,9 +102,12 @@ local function link_at(context)
     return link
 end
 
+-- A frame that is picked before those ahead of it have come stands alone.
 local function state_for(context, pinfo)
     if pinfo.visited and before[context.frame] then
         return copy(before[context.frame])
+    elseif context.frame ~= reached then
+        return start(context.after == "down", context.notes)[context.direction]
     end
 
     local link = link_at(context)
@@ -140,6 +145,12 @@ local function show_link(tree, pinfo, context)
 end
 
 function flitsim.proto.dissector(tvb, pinfo, tree)
+    if not of_frame.number() then -- a pass that gives no fields, as the first of tshark -2
+        return tvb:len()
+    elseif not pinfo.visited or pinfo.number == reached + 1 then
+        reached = pinfo.number
+    end
+
     local link_type, context = link_types[pinfo.match_uint], context_of(pinfo)
     local item = show_link(tree, pinfo, context)
     local protocol, info = "flitsim", "[bad size]"

@@ -80,7 +80,7 @@ local function show_dllp(view, tree)
         dllp_crc_of(fields.range(view, 2, DW):raw()), notes.bad_crc)
 
     local text = fields.words(view.is_void and "[bad CRC]", kind.name,
-        fields.summary(values, { "VC?", "Seq", "HdrFC", "DataFC" }))
+        fields.summary(values, { "Seq", "HdrFC", "DataFC", unless_zero = { "VC" } }))
 
     item:append_text(": " .. text)
     return text
@@ -177,7 +177,7 @@ local function show_content(item, view, start)
     return fields.words(kind.name, pm_name or fields.name_of(parts.message, "Code", values),
         fields.name_of(parts.completion, "Status", values), pci_id(values.Target),
         values.Register and "Offset=" .. fields.hex(values.Register * DW),
-        fields.summary(values, { "Addr", "Tag", "LD-ID", "EP?" }),
+        fields.summary(values, { "Addr", "Tag", "LD-ID", unless_zero = { "EP" } }),
         (kind.has_data or values.Addr) and ("(%d B)"):format(length_bytes(values)))
 end
 

@@ -19,6 +19,7 @@ target_sources(flitsim_core PRIVATE
     io/almp_rules.c
     io/ats.c
     io/data_link.c
+    io/null_rules.c
     io/power.c
     io/stream.c
     io/transactions.c

@@ -3,5 +3,6 @@
 #include "check/io/io_rules.h"
 
 const struct rule_set *const flitsim_rule_sets[] = {
-    &flitsim_cachemem_rules, &flitsim_almp_rules, &flitsim_io_rules, &flitsim_genz_rules, NULL,
+    &flitsim_cachemem_rules, &flitsim_null_rules, &flitsim_almp_rules,
+    &flitsim_io_rules,       &flitsim_genz_rules, NULL,
 };

@@ -27,8 +27,8 @@ static const struct rule rules[] = {
     [INACTIVE] = { "almp-inactive", "A link layer sends flits only while its vLSM is active." },
     [SLEEP] = { "almp-sleep", "The link enters L1 only when both ends of each vLSM sleep." },
     [RECOVERY] = { "almp-recovery",
-                   "Recovery follows an ALMP that is damaged or out of place, and a flit of a "
-                   "protocol that the link does not have." },
+                   "Recovery follows an ALMP that is damaged or out of place, and a protocol ID "
+                   "that is beyond repair or that the link does not have." },
     { 0 },
 };
 
@@ -358,12 +358,13 @@ static void take(void *state, const struct record *record)
         take_almp(self, record);
     } else if (record->kind == RECORD_STATE) {
         take_state(self, record);
+    } else if (record->kind == RECORD_DROPPED) {
+        await_recovery(self, record, "a protocol ID that is beyond repair");
     } else {
         lose_step(self);
-        if (record->kind == RECORD_GAP)
-            self->repair = (struct repair){ 0 };
+        self->repair = (struct repair){ 0 };
     }
-    (void)flitsim_repair_is_late(&self->repair, self->link);
+    (void)flitsim_repair_is_late(&self->repair, self->link, record);
 }
 
 static void begin(void *state, struct checked_link *link)

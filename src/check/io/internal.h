@@ -89,7 +89,8 @@ struct io_power {
     int64_t credits[DIRECTION_COUNT];
     struct pm_message request;
     struct record asked;      /* with that request; zero once it is answered */
-    struct record turned_off; /* PME_Turn_Off, likewise */
+    struct record turned_off; /* by PME_Turn_Off, which must take the link down; or zero */
+    bool is_turning_off;      /* that has been answered */
     bool has_overlapped;      /* a request has followed one that was not answered */
     record_number flushed;    /* the response to phase 2 of GPF */
 };

@@ -93,8 +93,9 @@ void flitsim_io_check_power(struct io_rules *self, const struct record *record,
         take_message(self, power, record, &message);
     } else if (flitsim_is_message(header, MSG_PME_TURN_OFF)) {
         power->turned_off = *record;
+        power->is_turning_off = false;
     } else if (flitsim_is_message(header, MSG_PME_TO_ACK)) {
-        power->turned_off = (struct record){ 0 };
+        power->is_turning_off = true;
     }
 }
 
@@ -106,6 +107,8 @@ void flitsim_io_end_power(struct io_rules *self)
                                   "%s is never answered", name_of(&power->request));
         if (power->turned_off.number != NO_RECORD)
             flitsim_check_violate(self->link, IO_BREACH(IO_RULE_PM_RESPONSE, &power->turned_off),
-                                  "PME_Turn_Off is never answered");
+                                  "PME_Turn_Off is %s",
+                                  power->is_turning_off ? "answered, but the link never enters L2"
+                                                        : "never answered");
     }
 }

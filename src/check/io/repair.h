@@ -6,6 +6,7 @@
 
 /* Far more than the wires can hold while the two ends stop. */
 #define MOST_FLITS_BEFORE_REPAIR 4096U
+#define LONGEST_BEFORE_REPAIR_PS (25 * US)
 
 /* Zeroed, nothing is waiting for one. */
 struct repair {
@@ -28,9 +29,16 @@ static inline void flitsim_repair_miss(struct repair *repair, struct checked_lin
 }
 
 /* Counts a flit. True if it was one too many, which is reported. */
-static inline bool flitsim_repair_is_late(struct repair *repair, struct checked_link *link)
+static inline bool flitsim_repair_is_late(struct repair *repair, struct checked_link *link,
+                                          const struct record *flit)
 {
-    if (LIKELY(repair->cause == NULL) || ++repair->flits <= MOST_FLITS_BEFORE_REPAIR)
+    if (LIKELY(repair->cause == NULL))
+        return false;
+
+    bool has_times = flitsim_has_time(flit) && repair->breach.at_ps != 0;
+
+    if (++repair->flits <= MOST_FLITS_BEFORE_REPAIR &&
+        !(has_times && flit->at_ps > repair->breach.at_ps + LONGEST_BEFORE_REPAIR_PS))
         return false;
     flitsim_repair_miss(repair, link);
     return true;

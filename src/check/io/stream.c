@@ -31,7 +31,7 @@ static const struct rule rules[] = {
                                               "GPF and CREDIT_RTN." },
     [IO_RULE_PM_RESPONSE] = { "io-pm-response",
                               "AGENT_INFO, RESETPREP, each phase of GPF and PME_Turn_Off get their "
-                              "own response, and no response comes unasked." },
+                              "own response, the last also L2, and no response comes unasked." },
     [IO_RULE_PM_SILENCE] = { "io-pm-silence",
                              "A device that has answered phase 2 of GPF makes no more requests." },
     [IO_RULE_STALE] = { "io-ats-stale", "No TLP uses a translation after its invalidation has been "
@@ -168,7 +168,7 @@ static void take_piece(struct io_rules *self, const struct record *record)
         miss_flit(
             self, &stream->open_tlp,
             flitsim_quantity_format(QUANTITY_TIME, record->at_ps - stream->open_tlp.at_ps).text);
-    if (flitsim_repair_is_late(&stream->repair, self->link))
+    if (flitsim_repair_is_late(&stream->repair, self->link, record))
         flitsim_io_lose_stream(self, record->direction);
 
     size_t at = UNLIKELY(stream->is_hunting) ? hunt(self, record) : 0;

@@ -34,6 +34,7 @@ tidy() {
 check layers python3 scripts/check_layers.py src
 check clang-format clang-format --dry-run --Werror "${units[@]}" "${headers[@]}"
 check shellcheck shellcheck "${shell[@]}"
+check luacheck luacheck --quiet --no-color src
 check flake8 flake8 "${python[@]}"
 check mypy mypy --strict --no-error-summary --cache-dir "$build/mypy" "${typed_python[@]}"
 check clang-tidy tidy

@@ -25,6 +25,7 @@ test    python3         program python3
 test    binutils        program nm
 test    pciutils        program lspci
 test    rumur           program rumur
+test    tshark          program tshark
 bench   g++             program ${CXX:-c++}
 bench   libsystemc-dev  library systemc
 bench   python3         program python3
@@ -32,6 +33,7 @@ bench   rumur           program rumur
 format  clang-format    program clang-format
 lint    clang-tidy      program clang-tidy
 lint    flake8          program flake8
+lint    lua-check       program luacheck
 lint    mypy            program mypy
 lint    shellcheck      program shellcheck
 ci      make            program make

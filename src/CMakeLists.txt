@@ -11,6 +11,11 @@ flitsim_embed(flitsim_examples ${examples})
 flitsim_embed(flitsim_page_scripts ${page_scripts})
 flitsim_embed(flitsim_page_styles ${page_styles})
 
+# Each module of the dissector comes after those that it requires.
+set(lua_modules fields.lua cachemem.lua pcie.lua flit.lua genz.lua link.lua)
+list(TRANSFORM lua_modules PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/observe/wireshark/)
+flitsim_embed(flitsim_lua_modules ${lua_modules})
+
 add_subdirectory(base)
 add_subdirectory(sim)
 add_subdirectory(media)
@@ -26,9 +31,3 @@ add_subdirectory(study)
 add_subdirectory(verify)
 add_subdirectory(api)
 add_subdirectory(cli)
-
-# Each module of the dissector comes after those that it requires.
-include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
-set(lua_modules fields.lua cachemem.lua pcie.lua flit.lua genz.lua link.lua)
-list(TRANSFORM lua_modules PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/observe/wireshark/)
-flitsim_embed(flitsim_lua_modules ${lua_modules})

@@ -1,16 +1,19 @@
 """The Wireshark dissector, as tshark runs it."""
 
 import csv
+import gzip
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import unittest
 from collections import Counter
 
 import captures
-from support import SANITIZED, SHARED, TIMEOUT_S, CommandTest, event, expander, needs_samples, star
+from support import (ROOT, SANITIZED, SHARED, TIMEOUT_S, CommandTest, event, expander,
+                     needs_samples, star)
 
 AFTER_BOOT = "frame.time_epoch > 0"
 NOBODY = 65534
@@ -30,6 +33,18 @@ def three_protocols(requests, **link):
                       "core": {**shared, "agent": "cpu", "requests": requests // 4},
                       "mem": {**load, "agent": "cpu", "target": "gpu", "cached": False}},
     }
+
+
+def noisy():
+    faults = {f"{what}{at}": event("corrupt", at, link="slot", what=what, direction=way)
+              for what in ("crc", "lcrc") for at, way in ((100, "up"), (400, "down"))}
+    return {**three_protocols(150, bit_error_rate=3e-6), "events": faults}
+
+
+def credit_class(opcode):
+    if opcode.startswith("Cpl"):
+        return "completions"
+    return "posted" if opcode in ("MWr", "Msg", "MsgD") else "non_posted"
 
 
 def flit(start, crc, protocol_id="5555"):
@@ -95,11 +110,10 @@ class Counts(DissectorTest):
             own = [row for row in rows if row["flitsim.direction"] == [way]]
             channels = Counter(it.lower().replace(" ", "_") for row in own
                                for it in row["cxl.channel"])
-            tlps = Counter(it for row in own for it in row["tlp.opcode"])
+            tlps = Counter(credit_class(it) for row in own for it in row["tlp.opcode"])
             self.assertEqual(channels, +Counter(link[way].get("messages")))
-            self.assertEqual(
-                [tlps["MWr"], tlps["MRd"], tlps["CplD"]],
-                [link[way]["io"][key] for key in ("posted", "non_posted", "completions")])
+            for key in "posted", "non_posted", "completions":
+                self.assertEqual(tlps[key], link[way]["io"][key], key)
         return Counter(it for row in rows for it in (*row["cxl.opcode"], *filter(row.get, marks)))
 
     def test_three_protocols_on_one_link(self):
@@ -112,10 +126,7 @@ class Counts(DissectorTest):
         self.assertEqual([mark for mark in seen if "." in mark], [])
 
     def test_a_noisy_link_counts_each_message_once(self):
-        faults = {f"{what}{at}": event("corrupt", at, link="slot", what=what, direction=way)
-                  for what in ("crc", "lcrc") for at, way in ((100, "up"), (400, "down"))}
-        scenario = {**three_protocols(150, bit_error_rate=3e-6), "events": faults}
-        link = self.capture(scenario)["links"]["slot"]
+        link = self.capture(noisy())["links"]["slot"]
         seen = self.assert_counts_of_link(link)
         self.assertEqual(seen["cxl.bad_crc"], link["down"]["crc_errors"] + link["up"]["crc_errors"])
         for mark in "cxl.bad_crc", "cxl.discarded", "cxl.replay", "tlp.bad_crc", "tlp.discarded":
@@ -155,7 +166,7 @@ class Following(DissectorTest):
     def test_frames_read_the_same_in_a_second_pass_and_in_any_order(self):
         """sharkd picks frames as Wireshark's window does. It finds the script as a plugin, which
         root may not have."""
-        self.capture(three_protocols(60, bit_error_rate=3e-5), "--from", "0", "--to", "700ns")
+        self.capture(noisy(), "--from", "0")
         in_order = self.infos()
         self.assertTrue(any("[replay]" in info for info in in_order))
         self.assertEqual(self.infos(options=["-2"]), in_order)
@@ -205,6 +216,13 @@ class Following(DissectorTest):
                 self.flitsim("run", name, "--pcap", "in.pcapng", "--to", to,
                              *(["--link", link] if link else []))
                 self.assertEqual(self.infos(where="_ws.expert.severity >= warning"), [])
+
+    def test_the_manual_has_only_filters_that_tshark_takes(self):
+        page = (ROOT / "docs" / "captures.md").read_text()
+        filters = re.findall(r"`((?:cxl|tlp|dllp|almp|genz|flitsim)\.(?!lua)[^`]+)`", page)
+        self.assertGreater(len(filters), 30)
+        self.capture(expander({"requests": 1}), "--from", "0")
+        self.assertTrue(self.frames(where=" || ".join(f"({it})" for it in filters)))
 
     def test_any_bytes_are_safe(self):
         chance = random.Random(1)
@@ -264,6 +282,19 @@ class KnownBytes(DissectorTest):
             "MWr Addr=0xfdaff040 Tag=0x0 (4 B)",
         ])
         self.assertEqual(self.counts("tlp.payload", "tlp.begins_in == 1"), {"12345678": 1})
+
+    def test_a_capture_of_format_version_1(self):
+        """Version 0.1.0 wrote this file, and every later one must read it."""
+        packed = (ROOT / "tests" / "cli" / "version-1.pcapng.gz").read_bytes()
+        self.write("in.pcapng", gzip.decompress(packed))
+        rows = self.frames("flitsim.link", "cxl.opcode", "tlp.opcode", "genz.opcode",
+                           where=AFTER_BOOT)
+        seen = Counter((*row["flitsim.link"], it) for row in rows
+                       for it in row["cxl.opcode"] + row["tlp.opcode"] + row["genz.opcode"])
+        self.assertEqual(seen, {("cxl", "MemRd"): 4, ("cxl", "MemData"): 4, ("pcie", "MRd"): 4,
+                                ("pcie", "CplD"): 4, ("genz", "Read"): 4,
+                                ("genz", "ReadResponse"): 4})
+        self.flitsim("check", "in.pcapng")
 
     @needs_samples
     def test_gen_z_packets_of_another_encoder(self):

@@ -73,8 +73,9 @@ class Manual(CommandTest):
                     self.flitsim("run", self.write(name[1] if name else "unnamed.yaml", block))
             for command, shown in commands(page):
                 with self.subTest(page, command=command):
-                    if command.startswith("valgrind") and not shutil.which("valgrind"):
-                        self.skipTest("valgrind is not installed")
+                    program = command.split()[0]
+                    if program in ("valgrind", "tshark") and not shutil.which(program):
+                        self.skipTest(f"{program} is not installed")
                     printed = self.shell(command)
                     self.assertTrue(re.match(pattern_of(shown), printed), f"it prints:\n{printed}")
 

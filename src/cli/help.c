@@ -5,7 +5,7 @@
 #include "cli/options.h"
 
 #define COMMAND_COLUMN 31
-#define OPTION_COLUMN 20
+#define OPTION_COLUMN 22
 
 /* `after` may be NULL or empty. */
 static int print_pair(FILE *out, const char *word, const char *after)

@@ -39,9 +39,9 @@ const struct option_info cli_options[OPTION_COUNT] = {
     [OPTION_HTML] = { "--html", "FILE|-", "write a report that opens in a browser" },
     [OPTION_PCAP] = { "--pcap", "FILE|-", "capture the links' bytes for Wireshark" },
     [OPTION_TIMELINE] = { "--timeline", "FILE|-", "write a trace that Perfetto opens" },
-    [OPTION_LINK] = { "--link", "NAME[,NAME]", "narrow those two to these links" },
-    [OPTION_FROM] = { "--from", "TIME", "start them at this simulated time, as in 10us" },
-    [OPTION_TO] = { "--to", "TIME", "end them at this one" },
+    [OPTION_LINK] = { "--link", "NAME[,NAME]", "narrow a capture or a timeline to these links" },
+    [OPTION_FROM] = { "--from", "TIME", "start it at this simulated time, as in 10us" },
+    [OPTION_TO] = { "--to", "TIME", "end it at this one" },
     [OPTION_JSON] = { "--json", "FILE|-", "write the result as JSON; with -, print nothing else" },
 };
 

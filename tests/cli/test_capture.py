@@ -160,6 +160,7 @@ class Narrowing(CaptureTest):
         scenario["links"] = {"slot": {"ends": ["cpu", "mem"]}}
         whole = self.capture(scenario)[0]
         part = self.capture(scenario, "--link", "slot2,slot1")[0]
+        self.assertEqual({it.notes.pop("all_links") for it in whole.interfaces}, {"yes"})
         self.assertEqual(part.interfaces, whole.interfaces[2:])
         self.assertEqual(part.packets, [it for it in whole.packets if "slot0" not in it.interface])
         self.assertEqual(self.capture(scenario, "--link", "slot")[0], whole)

@@ -6,6 +6,8 @@
 /* For the boot, and for a test. No part that works needs a tenth of it. */
 #define EVENT_BUDGET 4000000U
 
+#define AFTERMATH_EVENTS 10000U
+
 struct subject flitsim_subject_in(const struct scenario *scenario, size_t slot)
 {
     const struct slot_spec *spec = &scenario->slots[slot];
@@ -218,12 +220,15 @@ static enum flitsim_status attach_watcher(struct system *system, void *context, 
     return watcher != NULL ? watcher->attach(watcher, system, err) : FLITSIM_OK;
 }
 
-/* The clock of a test that has ended by itself was stopped by no mishap, so the system is at rest
- * if no timer is set. */
+/* A test ends at the first thing that is wrong, so its watcher sees a little of what follows. The
+ * outcome is settled by then. */
 static enum flitsim_status finish_watcher(const struct trial *trial, bool has_ended,
                                           flitsim_error **err)
 {
-    trial->system->sim.clock.halted &= !has_ended;
+    struct clock *clock = &trial->system->sim.clock;
+
+    clock->halted &= !has_ended;
+    flitsim_clock_run(clock, NEVER, AFTERMATH_EVENTS);
     return trial->watcher->finish(trial->watcher, trial->system, err);
 }
 

@@ -164,6 +164,15 @@ static void blame(struct siege *siege, const char *fault)
     siege->is_lifted = true;
 }
 
+/* Two more retrains show on the wire whether the count is stuck. */
+static void blame_retrains(struct siege *siege)
+{
+    if (siege->fault != NULL)
+        return;
+    siege->fault = "a RETRY.Req whose NUM_PHY_REINIT is not the number of retrains";
+    siege->most_retrains = (unsigned)min_u64(siege->most_retrains, siege->retrains + 2);
+}
+
 static void follow_request(struct siege *siege, const struct wire_flit *flit)
 {
     if (siege->states->count / 2 > siege->retrains) {
@@ -173,7 +182,7 @@ static void follow_request(struct siege *siege, const struct wire_flit *flit)
     if (payload_field(flit, RETRY_REQ_NUM_RETRY) != siege->requests++)
         blame(siege, "a RETRY.Req whose NUM_RETRY is not the number of those before it");
     else if (payload_field(flit, RETRY_REQ_NUM_PHY_REINIT) != siege->retrains)
-        blame(siege, "a RETRY.Req whose NUM_PHY_REINIT is not the number of retrains");
+        blame_retrains(siege);
     siege->is_lifted |= siege->retrains == siege->most_retrains;
 }
 

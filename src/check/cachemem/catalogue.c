@@ -22,7 +22,8 @@ const struct rule flitsim_cachemem_rule_list[] = {
     [RULE_RETRY_SEQUENCE] = { "retry-sequence",
         "A retry starts at a flit that is not yet acknowledged, or at the next new one." },
     [RULE_RETRY_COUNT] = { "retry-count",
-        "NUM_RETRY rises with each RETRY.Req until a flit gets across or the link retrains." },
+        "NUM_RETRY rises with each RETRY.Req until a flit gets across or the link retrains, "
+        "and NUM_PHY_REINIT with each retrain that it asks for." },
     [RULE_RETRY_ACK] = { "retry-ack",
         "A RETRY.Ack answers a RETRY.Req, and echoes its ESeq." },
     [RULE_RETRY_REPLAY] = { "retry-replay",

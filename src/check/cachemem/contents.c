@@ -32,7 +32,8 @@ static struct known_line *place_of(const struct referee *referee, uint64_t key)
 /* Makes the place that line's, of which nothing may then be known. */
 static void claim(const struct referee *referee, struct known_line *line, uint64_t key)
 {
-    if (line->key == key && line->told_by > referee->data_known_after)
+    if (line->key == key && line->told_by > (line->is_poisoned ? referee->poison_known_after
+                                                               : referee->data_known_after))
         return;
     line->key = key;
     line->mask = 0;

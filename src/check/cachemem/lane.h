@@ -46,8 +46,10 @@ struct retry_request {
     record_number number;
     unsigned eseq;
     unsigned num_retry;
-    uint64_t taken;        /* of the lane, then */
-    bool may_be_forgotten; /* the counters may have been cleared since */
+    unsigned num_phy_reinit;
+    unsigned uncounted_retrains; /* in a row, that its sender must have asked for */
+    uint64_t taken;              /* of the lane, then */
+    bool may_be_forgotten;       /* the counters may have been cleared since */
 };
 
 /* What is known of the sender's retry buffer. Zeroed, that is nothing. */

@@ -7,6 +7,7 @@
 #include "check/cachemem/lane.h"
 #include "cxl/link/flit_record.h"
 #include "cxl/link/retry.h"
+#include "cxl/wire/framing.h"
 
 /* So many bad flits and no good one are no noise. */
 #define HOPELESS_FLITS 16U
@@ -138,6 +139,17 @@ static void take_gap(struct link_check *check, struct lane *lane)
     other->request.may_be_forgotten = true;
 }
 
+/* Any TLP may be a command or a reset, or tell that one is over. DLLPs change nothing. */
+static void take_io(struct link_check *check, const struct record *record)
+{
+    if (flitsim_holds_only_dllps(record->bytes))
+        return;
+    if (record->direction == DOWN)
+        flitsim_referee_doubt_data(&check->referee, record->number);
+    else
+        flitsim_referee_doubt_bytes(&check->referee, record->number);
+}
+
 static void take(void *state, const struct record *record)
 {
     struct link_check *check = state;
@@ -150,7 +162,7 @@ static void take(void *state, const struct record *record)
              (record->kind == RECORD_DROPPED && lane->good_count > 0))
         take_bad_flit(check, lane);
     else if (record->kind == RECORD_IO)
-        flitsim_referee_doubt_data(&check->referee, record->number);
+        take_io(check, record);
     else if (record->kind == RECORD_ALMP)
         take_almp(check, lane);
     else if (record->kind == RECORD_GAP)

@@ -27,7 +27,7 @@ void flitsim_referee_forget(struct referee *referee)
     flitsim_cache_book_forget(referee);
     referee->life++;
     referee->knows_all = false;
-    referee->data_known_after = UINT64_MAX; /* until the next message */
+    flitsim_referee_doubt_data(referee, UINT64_MAX); /* until the next message */
 }
 
 void flitsim_referee_restart(struct referee *referee)
@@ -56,6 +56,7 @@ void flitsim_referee_take(struct referee *referee, const struct record *record,
     bool is_mem = flitsim_is_mem_channel(message->channel);
 
     referee->data_known_after = min_u64(referee->data_known_after, record->number - 1);
+    referee->poison_known_after = min_u64(referee->poison_known_after, record->number - 1);
     if (is_mem) {
         (void)is_legal(referee, record, message);
         flitsim_mem_book_take(referee, record, message);

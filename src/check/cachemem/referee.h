@@ -35,6 +35,7 @@ struct referee {
     struct cache_book *cache;
     struct referee *next_caching;
     record_number data_known_after;
+    record_number poison_known_after; /* only the host can have it cleared */
     bool has_coherent_memory;
     uint64_t mem_count;
     uint64_t cache_count;
@@ -59,6 +60,12 @@ void flitsim_referee_restart(struct referee *referee);
 
 /* Something other than CXL.mem may have changed the memory, or where addresses lead. */
 static inline void flitsim_referee_doubt_data(struct referee *referee, record_number number)
+{
+    referee->data_known_after = referee->poison_known_after = number;
+}
+
+/* The device has sent a TLP, which may tell that a command of long ago is over. */
+static inline void flitsim_referee_doubt_bytes(struct referee *referee, record_number number)
 {
     referee->data_known_after = number;
 }

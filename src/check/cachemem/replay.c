@@ -2,6 +2,8 @@
 #include "check/cachemem/lane.h"
 #include "cxl/link/retry.h"
 
+#define RETRAINS_BEYOND_CHANCE 3U
+
 #define MOST_UNACKED (KEPT_FLITS - 2) /* a buffer of 255 entries, which never fills */
 
 static unsigned most_unacked(const struct lane *lane)
@@ -197,15 +199,40 @@ static unsigned sent_since(struct link_check *check, struct lane *lane, unsigned
     return 0;
 }
 
+/* A port that alone has run out of retries is the cause of the retrain that follows. Once may be
+ * chance. Returns how many such retrains in a row it has not counted. */
+static unsigned count_retrains(struct link_check *check, struct lane *lane,
+                               const struct retry_request *request)
+{
+    const struct retry_request *last = &lane->request;
+
+    if (last->eseq != request->eseq || last->taken != request->taken ||
+        last->num_phy_reinit != request->num_phy_reinit)
+        return 0;
+    if (request->num_retry > last->num_retry)
+        return last->uncounted_retrains;
+    if (!last->may_be_forgotten || last->num_retry + 1 < MAX_NUM_RETRY ||
+        flitsim_other_lane(check, lane)->request.num_retry > 1)
+        return 0;
+    if (last->uncounted_retrains + 1 == RETRAINS_BEYOND_CHANCE)
+        flitsim_check_violate(
+            check->link,
+            BROKEN(RULE_RETRY_COUNT, check->record, { last->number, "the RETRY.Req before" }),
+            "NUM_PHY_REINIT is still %u, though its sender has run out of retries %u times",
+            request->num_phy_reinit, RETRAINS_BEYOND_CHANCE);
+    return last->uncounted_retrains + 1;
+}
+
 /* `lane` is the one that is asked to replay. */
 static void take_request(struct link_check *check, struct lane *lane, const uint64_t head[2])
 {
     const struct record *record = check->record;
     const struct retry_request last = lane->request;
-    const struct retry_request request = {
+    struct retry_request request = {
         .number = record->number,
         .eseq = (unsigned)flitsim_bits_get(head, RETRY_REQ_ESEQ),
         .num_retry = (unsigned)flitsim_bits_get(head, RETRY_REQ_NUM_RETRY),
+        .num_phy_reinit = (unsigned)flitsim_bits_get(head, RETRY_REQ_NUM_PHY_REINIT),
         .taken = lane->sequence.taken,
         /* Without protocol IDs no ALMP tells of Recovery. */
         .may_be_forgotten = check->link->records[lane->direction] == 0 ||
@@ -220,6 +247,7 @@ static void take_request(struct link_check *check, struct lane *lane, const uint
             request.eseq);
     if (lane->sequence.has_numbers)
         (void)sent_since(check, lane, request.eseq);
+    request.uncounted_retrains = count_retrains(check, lane, &request);
     lane->request = request;
     lane->open_requests++;
 

@@ -131,3 +131,16 @@ bool flitsim_deframe(struct deframer *deframer, const uint8_t piece[IO_PIECE_BYT
     }
     return false;
 }
+
+bool flitsim_holds_only_dllps(const uint8_t piece[IO_PIECE_BYTES])
+{
+    struct deframer deframer;
+    struct frame frame;
+    size_t count = 0;
+
+    flitsim_deframer_restart(&deframer);
+    for (size_t at = 0; flitsim_deframe(&deframer, piece, &at, &frame); count++)
+        if (frame.kind != FRAME_DLLP || !frame.crc_ok)
+            return false;
+    return count > 0 && deframer.wanted_bytes == 0;
+}

@@ -82,4 +82,7 @@ static inline void flitsim_deframer_restart(struct deframer *deframer)
 bool flitsim_deframe(struct deframer *deframer, const uint8_t piece[IO_PIECE_BYTES], size_t *at,
                      struct frame *frame);
 
+/* Whether a piece, read by itself, is one or more intact DLLPs and idle bytes. */
+bool flitsim_holds_only_dllps(const uint8_t piece[IO_PIECE_BYTES]);
+
 #endif

@@ -92,12 +92,13 @@ static void stamp(struct journal_entry *entry, const struct checkpoint *at, uint
     entry->at_ps = flitsim_now(at->receiver->sim);
 }
 
+/* To ask which protocol it is of would cost more than to keep it. */
 void flitsim_journal_hear_flit(struct wire_listener *listener, size_t link,
                                const struct wire_flit *flit)
 {
     struct journal *journal = CONTAINER_OF(listener, struct journal, listener);
 
-    if (journal->checkpoints == NULL || flitsim_wire_protocol(flit) != FLIT_OF_CACHEMEM)
+    if (journal->checkpoints == NULL || flit->id == NULL)
         return;
 
     struct checkpoint *at = &journal->checkpoints[DIRECTION_COUNT * link + flit->direction];
@@ -161,7 +162,7 @@ static void name_pulled_data(struct journal *journal, const struct message *resp
         give_name(journal, name_of(BY_UQID, root, signal.uqid), opener_of_latest(journal, entry));
 }
 
-static bool see_message(struct port_filter *filter, struct parcel *parcel)
+ALL_INLINED static bool see_message(struct port_filter *filter, struct parcel *parcel)
 {
     const struct checkpoint *at = CONTAINER_OF(filter, struct checkpoint, messages);
     struct journal *journal = at->journal;
@@ -327,8 +328,8 @@ static uint64_t keep_genz(struct packet_ring *ring, const struct genz_wire_packe
     return flitsim_packet_keep(ring);
 }
 
-void flitsim_journal_hear_packet(struct wire_listener *listener, size_t link,
-                                 const struct genz_wire_packet *packet)
+ALL_INLINED void flitsim_journal_hear_packet(struct wire_listener *listener, size_t link,
+                                             const struct genz_wire_packet *packet)
 {
     struct journal *journal = CONTAINER_OF(listener, struct journal, listener);
     const struct scenario *scenario = journal->system->scenario;

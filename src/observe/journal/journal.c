@@ -21,14 +21,9 @@ static bool is_worth_telling(const struct history_entry *row)
     return row->party != PARTY_HOME || (row->event != SNOOPS_OVER && row->event != FORGET);
 }
 
-void flitsim_journal_read_rows(struct journal *journal, size_t space)
+NEVER_INLINED void flitsim_journal_add_rows(struct journal *journal, size_t space,
+                                            const struct history *history)
 {
-    const struct domain *domain = flitsim_space_domain(journal->system, space);
-
-    if (domain == NULL)
-        return;
-
-    const struct history *history = &domain->monitor.history;
     uint64_t oldest = history->count - min_u64(history->count, HISTORY_ENTRIES);
 
     for (uint64_t i = max_u64(journal->rows_read[space], oldest); i < history->count; i++) {

@@ -167,7 +167,16 @@ static inline struct journal_entry *flitsim_journal_add(struct journal *journal,
     return entry;
 }
 
-void flitsim_journal_read_rows(struct journal *journal, size_t space);
+void flitsim_journal_add_rows(struct journal *journal, size_t space, const struct history *history);
+
+static inline void flitsim_journal_read_rows(struct journal *journal, size_t space)
+{
+    const struct domain *domain = flitsim_space_domain(journal->system, space);
+
+    if (domain != NULL)
+        flitsim_journal_add_rows(journal, space, &domain->monitor.history);
+}
+
 bool flitsim_journal_add_checkpoints(struct journal *journal);
 void flitsim_journal_hear_flit(struct wire_listener *listener, size_t link,
                                const struct wire_flit *flit);

@@ -4,5 +4,6 @@ target_sources(flitsim_core PRIVATE
     recording.c
     samples.c
     series.c
+    series_json.c
     stories.c
     topology.c)

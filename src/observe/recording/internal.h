@@ -5,6 +5,7 @@
 #include "observe/journal/story.h"
 #include "observe/marks.h"
 #include "observe/recording.h"
+#include "observe/recording/series.h"
 #include "report/json.h"
 
 /* A group of workloads, or a single one. */
@@ -17,21 +18,6 @@ struct subject {
 };
 
 #define MOST_SUBJECTS 32U
-
-/* Counters as they stood at the end of each bin of time. When the bins are used up, each two become
- * one. */
-struct series {
-    const struct system *system;
-    size_t *queues; /* the components that have one */
-    size_t queue_count;
-
-    size_t columns;
-    uint64_t *now; /* a row: what has been gathered for the open bin */
-    uint64_t *rows;
-    size_t bin_count; /* that are closed */
-    uint64_t bin_ps;
-    uint64_t end_ps; /* NEVER until the last bin is closed */
-};
 
 /* What only its packets tell of one direction of a Gen-Z link, in bytes. */
 struct genz_fill {
@@ -76,15 +62,8 @@ static inline void flitsim_json_time(struct json_node parent, const char *key,
 
 /* Functions that make something give false or NULL when memory has run out. */
 
-/* series.c */
+/* series_json.c */
 
-bool flitsim_series_init(struct series *series, const struct system *system, struct arena *arena);
-
-/* Looks at the system at that time, and returns when to look again. */
-uint64_t flitsim_series_look(struct series *series, uint64_t time_ps);
-
-void flitsim_series_note_latency(struct series *series, size_t workload, uint64_t latency_ps);
-void flitsim_series_finish(struct series *series);
 void flitsim_write_series(struct json_node root, const struct recording *recording,
                           struct omissions *omitted);
 

@@ -61,7 +61,7 @@ static bool add_workload(struct recording *recording, size_t workload)
 
 /* Watching */
 
-static void hear_end(void *context, size_t workload, const struct ended_access *ended)
+ALL_INLINED static void hear_end(void *context, size_t workload, const struct ended_access *ended)
 {
     struct recording *recording = context;
 

@@ -51,7 +51,7 @@ struct offer {
     uint64_t latency_ps;
 };
 
-static void take(struct sample *sample, const struct offer *offer)
+NEVER_INLINED static void take(struct sample *sample, const struct offer *offer)
 {
     const struct access *access = offer->ended->access;
 

@@ -69,3 +69,35 @@ def bare(link_types, packets):
         *(block(6, struct.pack("<5I", index, 0, 0, len(data), len(data)) + data)
           for index, data in packets),
     ])
+
+
+def write(capture):
+    """The inverse of read(), so that a capture can be edited. Notes may be empty."""
+
+    def option(code, value):
+        return struct.pack("<HH", code, len(value)) + value + bytes(-len(value) % 4)
+
+    def noted(code, notes):
+        text = " ".join(f"{key}={value}" for key, value in notes.items())
+        return option(code, text.encode()) if notes else b""
+
+    def packet_block(packet):
+        head = struct.pack("<5I", numbers[packet.interface], *divmod(packet.time_ns, 2**32),
+                           len(packet.data), packet.size)
+        return block(6, head + packet.data + bytes(-len(packet.data) % 4) + noted(1, packet.notes))
+
+    numbers = {interface.name: number for number, interface in enumerate(capture.interfaces)}
+    return b"".join([
+        block(0x0A0D0D0A, struct.pack("<IHHq", 0x1A2B3C4D, 1, 0, -1) + noted(1, capture.notes)),
+        *(block(1, struct.pack("<HHI", it.type, 0, 0) + option(2, it.name.encode())
+                + option(9, b"\x09") + noted(3, it.notes)) for it in capture.interfaces),
+        *map(packet_block, capture.packets),
+        *(block(5, struct.pack("<3I", numbers[name], 0, 0) + noted(1, {"end": end}))
+          for name, end in capture.ends.items()),
+    ])
+
+
+def without_notes(capture):
+    """As anyone else would have captured the same traffic."""
+    return Capture({}, [it._replace(notes={}) for it in capture.interfaces],
+                   [it._replace(notes={}) for it in capture.packets], {})

@@ -128,7 +128,8 @@ class CommandTest(unittest.TestCase):
     def flitsim(self, *arguments, status=0, stdin=b"", **options):
         """Runs the command and checks its exit status. The result has .stdout and .stderr as text.
 
-        `stdin` is text or bytes. Other options go to subprocess.run.
+        A `status` of None is 0 or 1. `stdin` is text or bytes.
+        Other options go to subprocess.run.
         """
         options = {"stdout": subprocess.PIPE, "cwd": self.folder, "timeout": TIMEOUT_S, **options}
         done = subprocess.run(
@@ -140,7 +141,8 @@ class CommandTest(unittest.TestCase):
         )
         done.stdout = (done.stdout or b"").decode()
         done.stderr = done.stderr.decode()
-        self.assertEqual(done.returncode, status, f"{arguments}\n{done.stdout}{done.stderr}")
+        allowed = (0, 1) if status is None else (status,)
+        self.assertIn(done.returncode, allowed, f"{arguments}\n{done.stdout}{done.stderr}")
         return done
 
     def json(self, *arguments, **options):

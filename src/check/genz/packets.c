@@ -217,7 +217,7 @@ static void take_bytes(struct genz_link_rules *self, const struct record *record
         flitsim_check_violate(self->seen.link, GENZ_BREACH(GENZ_RULE_FORMAT, record),
                               "no %s has %zu words, with these optional parts",
                               name != NULL ? name : "packet", record->size_bytes / GENZ_WORD_BYTES);
-        self->seen.fabric->lacks_requests = true;
+        miss_packet(self->seen.fabric);
     } else {
         self->damaged_packets++;
     }

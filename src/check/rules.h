@@ -17,6 +17,7 @@ struct checked_link {
     struct arena *arena; /* lasts as long as the link */
     struct findings *findings;
     uint64_t records[DIRECTION_COUNT]; /* with bytes, so far; a capture may lack one direction */
+    uint64_t config_writes;            /* so far, as the rules of CXL.io have found them */
 
     /* Only where the capture has notes that say so. */
     bool is_from_power_on;

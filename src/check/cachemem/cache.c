@@ -71,6 +71,8 @@ static void join_others(struct referee *referee, const struct record *record)
 
     if (strcmp(kind.text, "host") == 0)
         referee->cache->host = flitsim_link_note(link, DOWN, "sender");
+    referee->cache->is_at_device =
+        strncmp(flitsim_link_note(link, DOWN, "receiver_kind").text, "type", strlen("type")) == 0;
     if (kind.text[0] == '\0' && referee->all->caching != NULL)
         flitsim_cachemem_omit(link, OMIT_HOSTS, record->number);
     if (!referee->has_coherent_memory)
@@ -101,6 +103,7 @@ void flitsim_cache_book_forget(struct referee *referee)
     flitsim_map_free(&referee->cache->places);
     referee->cache->line_count = 0;
     referee->cache->open_snoops = 0;
+    referee->cache->rivalry.link = NULL;
 }
 
 /* It awaits nothing more, or its ID is taken from it. */

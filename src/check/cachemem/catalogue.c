@@ -86,6 +86,12 @@ const struct rule flitsim_cachemem_omissions[] = {
         "Responses to requests that came before checking began." },
     [OMIT_OPEN_REQUEST] = { "open-request",
         "Requests that were still open when the capture ended." },
+    [OMIT_RECONFIGURED] = { "reconfigured",
+        "What was open or cached at a config write, since that may reset or remove a caching "
+        "device." },
+    [OMIT_CHANGED_DATA] = { "changed-data",
+        "Reads that differ from what the line held over 500 ns before. That is a fault unless a "
+        "command on CXL.io, which flits without protocol IDs leave out, has changed it." },
     [OMIT_COHERENT_DATA] = { "coherent-data",
         "Data of CXL.cache and of Type 2 memory, which can change with no sign on the link." },
     [OMIT_HOSTS] = { "hosts",

@@ -4,12 +4,16 @@
 
 #define KNOWN_LINE_BITS 18U
 
+/* Software needs a few round trips of CXL.io to have a device change its memory. */
+#define QUICKEST_COMMAND_PS (500 * NS)
+
 /* CXL.mem does not order a read and a write that are open together, so such a read proves nothing.
  * Writes are counted by their place in the table, which stays right when a line loses it. */
 struct known_line {
     uint64_t key;
-    uint64_t mask;           /* of the bytes that are known */
-    record_number told_by;   /* the latest write, or else the read */
+    uint64_t mask;         /* of the bytes that are known */
+    record_number told_by; /* the latest write, or else the read */
+    uint64_t told_ps;
     record_number last_done; /* the latest completion of a write */
     uint32_t open_writes;
     bool is_written;
@@ -77,6 +81,7 @@ void flitsim_contents_begin_write(struct referee *referee, unsigned ld, const st
     line->is_poisoned =
         flitsim_message_get(write, M2S_RWD_POISON) || (line->is_poisoned && mask != WHOLE_LINE);
     line->is_written = true;
+    line->told_ps = record->at_ps;
     line->told_by = line->open_writes++ == 0 ? record->number : NO_RECORD;
     if (line->is_poisoned)
         line->mask = 0;
@@ -93,28 +98,47 @@ void flitsim_contents_end_write(struct referee *referee, unsigned ld,
         line->told_by = NO_RECORD;
 }
 
-static void compare(struct referee *referee, const struct known_line *line,
+/* The first byte that is known and differs; or LINE_BYTES. */
+static unsigned first_difference(const struct known_line *line, const uint8_t *data)
+{
+    unsigned i = line->mask == 0 || memcmp(line->data, data, LINE_BYTES) == 0 ? LINE_BYTES : 0;
+
+    while (i < LINE_BYTES && !(line->mask >> i & 1 && line->data[i] != data[i]))
+        i++;
+    return i;
+}
+
+/* A capture without protocol IDs has no CXL.io. */
+static bool may_hide_command(const struct known_line *line, const struct record *record)
+{
+    return record->id == NULL && record->at_ps != NEVER &&
+           record->at_ps - line->told_ps > QUICKEST_COMMAND_PS;
+}
+
+static void compare(struct referee *referee, struct known_line *line,
                     const struct transaction *read, const struct record *record,
                     const uint8_t *data)
 {
     struct involved source = { line->told_by, line->is_written ? "the write" : "an earlier read" };
     struct involved request = { read->number, "the read" };
+    bool lacks_poison = line->is_poisoned && referee->keeps_poison;
+    unsigned byte = first_difference(line, data);
 
     referee->read_count += line->mask != 0;
-    if (line->is_poisoned && referee->keeps_poison)
+    if (LIKELY(!lacks_poison && byte == LINE_BYTES))
+        return;
+    if (may_hide_command(line, record)) {
+        flitsim_cachemem_omit(referee->link, OMIT_CHANGED_DATA, record->number);
+        line->mask = 0;
+    } else if (lacks_poison) {
         flitsim_check_violate(referee->link, BROKEN(RULE_MEM_POISON, record, source, request),
                               "line 0x%" PRIx64 " was written with poison, and is read without",
                               read->address);
-    if (line->mask == 0 || memcmp(line->data, data, LINE_BYTES) == 0)
-        return;
-    for (unsigned i = 0; i < LINE_BYTES; i++) {
-        if (line->mask >> i & 1 && line->data[i] != data[i]) {
-            flitsim_check_violate(referee->link, BROKEN(RULE_MEM_DATA, record, source, request),
-                                  "byte %u of line 0x%" PRIx64 " is 0x%02x, but was %s as 0x%02x",
-                                  i, read->address, data[i], line->is_written ? "written" : "read",
-                                  line->data[i]);
-            return;
-        }
+    } else {
+        flitsim_check_violate(referee->link, BROKEN(RULE_MEM_DATA, record, source, request),
+                              "byte %u of line 0x%" PRIx64 " is 0x%02x, but was %s as 0x%02x", byte,
+                              read->address, data[byte], line->is_written ? "written" : "read",
+                              line->data[byte]);
     }
 }
 
@@ -142,5 +166,6 @@ void flitsim_contents_read(struct referee *referee, unsigned ld, const struct tr
     memcpy(line->data, data->data, LINE_BYTES);
     line->mask = WHOLE_LINE;
     line->told_by = record->number;
+    line->told_ps = record->at_ps;
     line->is_written = false;
 }

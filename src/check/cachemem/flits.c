@@ -1,9 +1,6 @@
 /* What is in each new flit: INIT.Param, credits, acknowledgments and messages. */
 #include "check/cachemem/lane.h"
 
-/* All-data flits come at most four in a row. */
-#define FLITS_TO_PROVE_GUESS 5U
-
 /* By then a device has given the first credits of each protocol that it has. */
 #define FLITS_WITH_FIRST_CREDITS 8U
 
@@ -107,7 +104,7 @@ void flitsim_lane_take_init_param(struct link_check *check, struct lane *lane)
     lane->depth = (unsigned)flitsim_bits_get(head, INIT_PARAM_WRAP) + 1;
     lane->interruption.is_on = false;
     lane->sequence = (struct sequence){ .has_numbers = true, .knows_unacked = true };
-    lane->guessed_flits = 0;
+    lane->doubtful_flits = 0;
     follow(check, lane, 0);
     lane->reading = check->link->is_encrypted ? ENCRYPTED : FOLLOWING;
     (void)flitsim_lane_keep(check, lane);
@@ -172,9 +169,11 @@ void flitsim_lanes_count_credits(struct link_check *check)
 
 /* Messages */
 
-static bool lacks_cache(const struct link_check *check)
+/* A Type 2 device may do without CXL.cache, and a switch may have both types below it. */
+static bool leads_to_type3(const struct link_check *check)
 {
-    return check->counts_credits && check->most_credits[H2D_RSP] == 0 &&
+    return check->referee.has_plain_memory && check->link->notes[DOWN] == NULL &&
+           check->counts_credits && check->most_credits[H2D_RSP] == 0 &&
            check->lanes[UP].sequence.taken > FLITS_WITH_FIRST_CREDITS;
 }
 
@@ -186,7 +185,7 @@ static void take_message(void *context, const struct message *message)
     if (UNLIKELY(message->channel == UNSEEN_CHANNEL))
         return;
     spend_credit(check, message->channel);
-    if (referee->device == ANY_DEVICE && lacks_cache(check))
+    if (referee->device == ANY_DEVICE && leads_to_type3(check))
         referee->device = PLAIN_MEMORY;
     if (message->channel == D2H_REQ)
         flitsim_check_pass_request(check->link, check->record, message);
@@ -196,6 +195,34 @@ static void take_message(void *context, const struct message *message)
         flitsim_referee_take_alone(referee, check->record, message);
 }
 
+void flitsim_lane_blame_misfit(struct link_check *check, struct lane *lane)
+{
+    struct misfit *misfit = &lane->misfit;
+
+    if (misfit->fault != NULL)
+        flitsim_check_violate(check->link, misfit->breach, "%s; the rollover is %u", misfit->fault,
+                              misfit->rollover);
+    misfit->fault = NULL;
+}
+
+RARELY_RUN static void take_misfit(struct link_check *check, struct lane *lane,
+                                   enum cachemem_rule rule, const char *fault)
+{
+    flitsim_lane_blame_misfit(check, lane);
+    if (lane->doubtful_flits > 0)
+        flitsim_cachemem_omit(check->link, OMIT_ROLLOVER, check->record->number);
+    else
+        lane->misfit = (struct misfit){
+            .breach =
+                BROKEN(rule, check->record, { lane->last_header, "the protocol flit before" }),
+            .fault = fault,
+            .rollover = lane->unpacker.rollover,
+        };
+    if (!flitsim_hides_recovery(check))
+        flitsim_lane_blame_misfit(check, lane);
+    flitsim_lane_lose(check, lane);
+}
+
 static void take_slots(struct link_check *check, struct lane *lane)
 {
     const struct record *record = check->record;
@@ -203,12 +230,7 @@ static void take_slots(struct link_check *check, struct lane *lane)
     const char *broken = flitsim_unpack(&lane->unpacker, record->bytes, take_message, check);
 
     if (UNLIKELY(broken != NULL)) {
-        if (lane->guessed_flits == 0)
-            flitsim_check_violate(check->link,
-                                  BROKEN(RULE_FLIT_PACKING, record,
-                                         { lane->last_header, "the protocol flit before" }),
-                                  "%s, with %u chunks rolled over", broken, owed);
-        flitsim_lane_lose(check, lane);
+        take_misfit(check, lane, RULE_FLIT_PACKING, broken);
     } else if (owed < FLIT_SLOTS) {
         lane->last_header = record->number;
         take_header(check, lane, flitsim_load_le64(record->bytes), 0);
@@ -223,22 +245,16 @@ static void take_control(struct link_check *check, struct lane *lane)
     const uint64_t head[2] = { flitsim_load_le64(bytes), flitsim_load_le64(bytes + 8) };
     uint64_t kind = flitsim_bits_get(head, CONTROL_KIND);
 
-    if (kind == IDE_START || kind == IDE_IDLE || kind == IDE_TMAC) {
-        /* A lone IDE.Idle may be data, if the hunt is still on. */
-        if (lane->reading != HUNTING || flitsim_bits_get(head, CONTROL_FORMAT) != 0)
-            lane->reading = ENCRYPTED;
-        check->counts_credits &= lane->reading != ENCRYPTED;
+    if (flitsim_is_ide_control(kind) && flitsim_passes_for_control(bytes)) {
+        if (lane->reading == FOLLOWING)
+            flitsim_referee_forget(&check->referee);
+        lane->reading = ENCRYPTED;
+        check->counts_credits = false;
     } else if (lane->reading == FOLLOWING && (kind == LLCRD || kind == LLCRD_ACK)) {
         take_header(check, lane, head[0], flitsim_more_acks(head));
     } else if (lane->reading == FOLLOWING) {
-        if (lane->guessed_flits == 0)
-            flitsim_check_violate(
-                check->link,
-                BROKEN(RULE_FLIT_CONTROL, check->record,
-                       { lane->last_header, "the protocol flit before" }),
-                "a control flit with LLCTRL 0x%x and SubType 0x%x; or data, where none is owed",
-                (unsigned)kind % 16, (unsigned)kind / 16);
-        flitsim_lane_lose(check, lane);
+        take_misfit(check, lane, RULE_FLIT_CONTROL,
+                    "a control flit of a reserved type, or data that is not owed");
     }
 }
 
@@ -252,7 +268,7 @@ static void hunt(struct link_check *check, struct lane *lane)
         lane->reading = UNREADABLE;
     if (outcome == HUNT_FOUND || outcome == HUNT_GUESSED)
         follow(check, lane, rollover);
-    lane->guessed_flits = outcome == HUNT_GUESSED ? FLITS_TO_PROVE_GUESS : 0;
+    lane->doubtful_flits = outcome == HUNT_GUESSED ? DOUBTFUL_FLITS : 0;
 }
 
 void flitsim_lane_take_new(struct link_check *check, struct lane *lane, bool is_control)
@@ -280,5 +296,5 @@ void flitsim_lane_take_new(struct link_check *check, struct lane *lane, bool is_
         take_slots(check, lane);
     else
         flitsim_cachemem_omit(check->link, unread[lane->reading], check->record->number);
-    lane->guessed_flits -= lane->guessed_flits > 0;
+    lane->doubtful_flits -= lane->doubtful_flits > 0;
 }

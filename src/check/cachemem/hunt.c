@@ -1,7 +1,9 @@
 #include "check/cachemem/hunt.h"
 
 #include "check/analyser.h"
+#include "cxl/link/flit_record.h"
 
+#define CONTROL_ZEROS FIELD(40, 24) /* before the payload, with CTL_FMT 0 */
 #define ANY_ROLLOVER ((UINT32_C(2) << MOST_ROLLOVER) - 1)
 
 /* Encrypted flits keep the rules by chance for a while, but are not tidy. Plain ones need not be.
@@ -14,6 +16,21 @@
 #define FIELD_MASK(constant, name, lsb, width) | ((UINT64_C(1) << (width)) - 1) << (lsb)
 #define HEADER_BITS (0 FLIT_HEADER_FIELDS(FIELD_MASK) PROTOCOL_FLIT_FIELDS(FIELD_MASK))
 /* clang-format on */
+
+bool flitsim_passes_for_control(const uint8_t flit[FLIT_BYTES])
+{
+    const uint64_t head[2] = { flitsim_load_le64(flit) };
+    uint64_t kind = flitsim_bits_get(head, CONTROL_KIND);
+    uint64_t format = flitsim_bits_get(head, CONTROL_FORMAT);
+
+    if (!flitsim_looks_like_control(flit))
+        return false;
+    if (flitsim_is_ide_control(kind))
+        return format == CONTROL_FORMAT_OF_IDE;
+    return format == 0 && flitsim_bits_get(head, CONTROL_ZEROS) == 0 &&
+           (kind == LLCRD || kind == LLCRD_ACK || kind == INIT_PARAM ||
+            flitsim_is_retry_flit(head));
+}
 
 struct looks {
     bool is_tidy; /* it has messages with known opcodes, and zeros where it has nothing */
@@ -59,7 +76,7 @@ static struct looks looks_of(enum direction direction, const uint8_t *flit)
 enum hunt_outcome flitsim_hunt(struct hunt *hunt, enum direction direction,
                                const uint8_t flit[FLIT_BYTES], unsigned *rollover)
 {
-    bool is_control = flitsim_looks_like_control(flit);
+    bool is_control = flitsim_passes_for_control(flit);
     uint32_t before = 0;
     uint32_t after = 0;
 

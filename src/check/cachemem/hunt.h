@@ -5,6 +5,10 @@
 
 #include "cxl/wire/unpacker.h"
 
+/* Where the rollover is not known. Data that is mostly zeros passes only if it is such a flit in
+ * all its fixed bits. */
+bool flitsim_passes_for_control(const uint8_t flit[FLIT_BYTES]);
+
 /* Zeroed, it is at its start. */
 struct hunt {
     uint32_t ruled_out; /* a bit for each rollover */

@@ -10,7 +10,8 @@
 #include "cxl/link/credits.h"
 #include "cxl/wire/crc16.h"
 
-#define KEPT_FLITS 256U /* more than any retry buffer holds */
+#define KEPT_FLITS 256U   /* more than any retry buffer holds */
+#define DOUBTFUL_FLITS 5U /* all-data flits come at most four in a row */
 
 /* What is made of the slots. */
 enum reading {
@@ -66,13 +67,24 @@ struct sequence {
     uint64_t answer_taken;
 };
 
+/* A flit that makes no sense where it is. If RETRY.Frame flits follow at once, it may be data that
+ * was owed across an unseen Recovery. */
+struct misfit {
+    struct breach breach;
+    const char *fault; /* NULL if there is none */
+    unsigned rollover;
+    unsigned flits_since;
+};
+
 /* One direction. */
 struct lane {
     enum direction direction;
     enum reading reading;
     struct hunt hunt;
-    unsigned guessed_flits; /* still to come before a guess of the hunt is proved */
+    unsigned
+        doubtful_flits; /* still to come in which a wrong rollover may be the checker's fault */
     struct unpacker unpacker;
+    struct misfit misfit;
     record_number last_header; /* the latest protocol flit */
 
     record_number announcement; /* its INIT.Param */
@@ -119,6 +131,12 @@ static inline struct lane *flitsim_other_lane(struct link_check *check, const st
     return &check->lanes[flitsim_opposite(lane->direction)];
 }
 
+/* Without protocol IDs no ALMP tells of Recovery. */
+static inline bool flitsim_hides_recovery(const struct link_check *check)
+{
+    return check->record->id == NULL && !check->link->tells_states;
+}
+
 /* flits.c */
 
 /* Starts afresh, as in the middle of a stream. */
@@ -131,6 +149,9 @@ void flitsim_lane_take_init_param(struct link_check *check, struct lane *lane);
 
 /* The link has gone down. */
 void flitsim_lanes_reset(struct link_check *check);
+
+/* The misfit is the sender's fault, if there is one. */
+void flitsim_lane_blame_misfit(struct link_check *check, struct lane *lane);
 
 /* At rest. */
 void flitsim_lanes_count_credits(struct link_check *check);

@@ -55,11 +55,12 @@ struct held_line *flitsim_line_of(struct referee *referee, uint64_t address)
 
 void flitsim_lines_flush(struct referee *referee)
 {
-    for (size_t i = 0; i < referee->cache->line_count; i++)
-        referee->cache->lines[i].is_tracked = false;
-    for (size_t i = 0; i < referee->cache->line_count; i++)
-        if (referee->cache->lines[i].snoop == NO_RECORD)
-            referee->cache->lines[i].right = HOLDS_NOTHING;
+    struct cache_book *book = referee->cache;
+
+    for (struct held_line *line = book->lines; line < book->lines + book->line_count; line++) {
+        line->is_tracked = false;
+        line->right = line->snoop == NO_RECORD ? HOLDS_NOTHING : line->right;
+    }
 }
 
 /* From the device. A request may have passed an answer on its way, or an answer a request. */
@@ -140,7 +141,8 @@ static void require_no_rival(struct referee *referee, const struct record *recor
 
     for (struct referee *other = host[0] != '\0' ? referee->all->caching : NULL; other != NULL;
          other = other->next_caching) {
-        uint64_t place = other != referee && strcmp(other->cache->host.text, host) == 0
+        uint64_t place = other != referee && other->cache->is_at_device &&
+                                 strcmp(other->cache->host.text, host) == 0
                              ? flitsim_map_get(&other->cache->places, line->address >> LINE_SHIFT)
                              : 0;
         struct held_line *rival = place != 0 ? &other->cache->lines[place - 1] : NULL;
@@ -148,13 +150,25 @@ static void require_no_rival(struct referee *referee, const struct record *recor
         if (rival == NULL || !rival->is_tracked || rival->right == HOLDS_NOTHING ||
             (rival->right == MAY_SHARE && line->right == MAY_SHARE))
             continue;
-        flitsim_check_violate(
-            referee->link,
-            BROKEN(RULE_COHERENCE_OWNER, record, { rival->granted, "the GO on that link" }),
-            "%s for line 0x%" PRIx64 ", which %s still holds in %s", flitsim_cache_events[response],
-            line->address, other->link->name, right_names[rival->right]);
+        if (other->cache->rivalry.link == NULL)
+            other->cache->rivalry = (struct rivalry){ referee->link, *record, response, *rival };
         rival->is_tracked = false;
     }
+}
+
+void flitsim_lines_prove_rivalry(struct referee *referee)
+{
+    struct rivalry *rivalry = &referee->cache->rivalry;
+
+    if (LIKELY(rivalry->link == NULL))
+        return;
+    flitsim_check_violate(rivalry->link,
+                          BROKEN(RULE_COHERENCE_OWNER, &rivalry->grant,
+                                 { rivalry->line.granted, "the GO on that link" }),
+                          "%s for line 0x%" PRIx64 ", which %s still holds in %s",
+                          flitsim_cache_events[rivalry->response], rivalry->line.address,
+                          referee->link->name, right_names[rivalry->line.right]);
+    rivalry->link = NULL;
 }
 
 void flitsim_line_respond(struct referee *referee, const struct record *record,

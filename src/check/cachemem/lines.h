@@ -31,8 +31,19 @@ struct held_line {
     bool is_tracked; /* the host must reckon with its right: it has not asked for the line since */
 };
 
+/* Another link has got a line that this one holds. That is legal if this one has gone down, which a
+ * capture tells only with its next flit. */
+struct rivalry {
+    struct checked_link *link; /* the other; or NULL */
+    struct record grant;
+    unsigned response;
+    struct held_line line; /* as this one held it */
+};
+
 struct cache_book {
-    struct note host; /* if the link is at its root port */
+    struct note host;  /* if the link is at its root port */
+    bool is_at_device; /* and not at a switch, below which a cache may go unseen */
+    struct rivalry rivalry;
     struct transaction by_cqid[QUEUE_IDS];
     struct transaction by_uqid[QUEUE_IDS];
     unsigned open_snoops;
@@ -53,6 +64,9 @@ void flitsim_line_snoop(struct referee *referee, const struct record *record,
                         struct held_line *line, unsigned snoop);
 void flitsim_line_answer(struct referee *referee, const struct record *record,
                          const struct transaction *snoop, unsigned answer);
+
+/* The link has stayed up. */
+void flitsim_lines_prove_rivalry(struct referee *referee);
 
 /* The device has sent CacheFlushed. */
 void flitsim_lines_flush(struct referee *referee);

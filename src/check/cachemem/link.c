@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "check/analyser.h"
 #include "check/cachemem/lane.h"
 #include "cxl/link/flit_record.h"
 #include "cxl/link/retry.h"
+#include "cxl/wire/almp.h"
 #include "cxl/wire/framing.h"
 
 /* So many bad flits and no good one are no noise. */
@@ -54,12 +54,14 @@ static bool is_control(struct link_check *check, struct lane *lane, const uint64
 {
     const uint8_t *bytes = check->record->bytes;
 
+    if (UNLIKELY(lane->must_announce))
+        return flitsim_bits_get(head, FLIT_TYPE);
     if (UNLIKELY(lane->reading != FOLLOWING || lane->interruption.is_on ||
                  lane->sequence.replay_left > 0))
-        return flitsim_looks_like_control(bytes);
+        return flitsim_passes_for_control(bytes);
     if (!flitsim_unpacker_expects_all_data(&lane->unpacker))
         return flitsim_bits_get(head, FLIT_TYPE);
-    if (LIKELY(check->link->tells_states || !flitsim_looks_like_control(bytes)) ||
+    if (LIKELY(check->link->tells_states || !flitsim_passes_for_control(bytes)) ||
         (!flitsim_is_retry_flit(head) && flitsim_bits_get(head, CONTROL_KIND) != INIT_PARAM))
         return false;
 
@@ -93,6 +95,10 @@ static void take_flit(struct link_check *check, struct lane *lane)
     lane->frames = control && kind == RETRY_FRAME ? lane->frames + 1 : 0;
     lane->good_flits += lane->good_flits <= FRAMES_PER_SEQUENCE;
     lane->good_count++;
+    if (UNLIKELY(lane->misfit.fault != NULL) && lane->frames > 0)
+        lane->misfit.fault = NULL;
+    else if (UNLIKELY(lane->misfit.fault != NULL) && ++lane->misfit.flits_since == DOUBTFUL_FLITS)
+        flitsim_lane_blame_misfit(check, lane);
 }
 
 /* Other records */
@@ -103,8 +109,7 @@ static void recover(struct link_check *check, bool is_told)
     for (struct lane *lane = check->lanes; lane < check->lanes + DIRECTION_COUNT; lane++) {
         lane->frames = lane->good_flits = 0;
         lane->request.may_be_forgotten = true;
-        if (lane->good_count > 0 && (is_told || !lane->must_announce))
-            flitsim_lane_interrupt(lane, NULL, is_told);
+        flitsim_lane_interrupt(lane, NULL, is_told);
         lane->interruption.culprit.number = NO_RECORD;
     }
 }
@@ -180,6 +185,7 @@ static void end_lane(struct link_check *check, struct lane *lane)
     record_number culprit =
         lane->interruption.is_on ? lane->interruption.culprit.number : NO_RECORD;
 
+    flitsim_lane_blame_misfit(check, lane);
     flitsim_check_count(check->link, "flits", lane->good_count);
     if (lane->good_count == 0 && lane->bad_count >= HOPELESS_FLITS && culprit != NO_RECORD)
         flitsim_check_violate(check->link, BROKEN(RULE_FLIT_CRC, &lane->first_bad),

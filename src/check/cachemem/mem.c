@@ -155,6 +155,8 @@ static void take_request(struct referee *referee, const struct record *record,
 
     if (UNLIKELY(place == NULL))
         return;
+    referee->has_plain_memory |= place->life == referee->life && place->number != NO_RECORD &&
+                                 place->owed == 0 && (place->allowed & PART_RESPONSE);
     give_up(referee, ld, place);
     if (flitsim_contents_prepare(referee, ld, opened.address))
         opened.traits = request->channel == M2S_RWD ? WRITES_CONTENTS : READS_CONTENTS;

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "check/cachemem/books.h"
+#include "check/cachemem/lines.h"
 
 static enum memory_kind kind_in_notes(const struct checked_link *link)
 {
@@ -37,6 +37,18 @@ void flitsim_referee_restart(struct referee *referee)
     referee->keeps_poison = false;
     referee->is_viral = false;
     referee->has_coherent_memory = false;
+    referee->has_plain_memory = false;
+}
+
+/* Software may have reset the device, or one below a switch may have gone. What was open and cached
+ * then ends with no message. Only for Type 3 memory does a switch answer in the device's place. */
+RARELY_RUN static void heed_config_writes(struct referee *referee)
+{
+    referee->config_writes = referee->link->config_writes;
+    if (referee->cache == NULL && !referee->has_coherent_memory)
+        return;
+    flitsim_cachemem_omit(referee->link, OMIT_RECONFIGURED, referee->latest);
+    flitsim_referee_forget(referee);
 }
 
 static bool is_legal(struct referee *referee, const struct record *record,
@@ -55,6 +67,11 @@ void flitsim_referee_take(struct referee *referee, const struct record *record,
 {
     bool is_mem = flitsim_is_mem_channel(message->channel);
 
+    if (UNLIKELY(referee->config_writes != referee->link->config_writes))
+        heed_config_writes(referee);
+    if (referee->cache != NULL)
+        flitsim_lines_prove_rivalry(referee);
+    referee->latest = record->number;
     referee->data_known_after = min_u64(referee->data_known_after, record->number - 1);
     referee->poison_known_after = min_u64(referee->poison_known_after, record->number - 1);
     if (is_mem) {
@@ -75,6 +92,10 @@ void flitsim_referee_take_alone(struct referee *referee, const struct record *re
 
 void flitsim_referee_end(struct referee *referee)
 {
+    if (referee->config_writes != referee->link->config_writes)
+        heed_config_writes(referee);
+    if (referee->cache != NULL && referee->link->ends_at_rest)
+        flitsim_lines_prove_rivalry(referee);
     flitsim_mem_book_end(referee);
     flitsim_cache_book_end(referee);
     flitsim_check_count(referee->link, "mem_messages", referee->mem_count);

@@ -28,15 +28,19 @@ struct referee {
     bool keeps_poison;
     bool is_viral;
 
+    bool has_plain_memory; /* a read has ended with no NDR */
+
     /* Private. */
     unsigned index;
     uint32_t life;
     struct tag_book *tags;
     struct cache_book *cache;
     struct referee *next_caching;
+    record_number latest; /* message */
     record_number data_known_after;
     record_number poison_known_after; /* only the host can have it cleared */
     bool has_coherent_memory;
+    uint64_t config_writes; /* of the link, at the latest message */
     uint64_t mem_count;
     uint64_t cache_count;
     uint64_t read_count;

@@ -223,6 +223,17 @@ static unsigned count_retrains(struct link_check *check, struct lane *lane,
     return last->uncounted_retrains + 1;
 }
 
+/* Recovery loses flits, and then both ends ask for a retry although no flit was bad. */
+static void suspect_recovery(struct link_check *check, struct lane *asked, struct lane *asker)
+{
+    if (!asker->interruption.is_on) {
+        asker->doubtful_flits = DOUBTFUL_FLITS;
+    } else if (asker->interruption.culprit.number == NO_RECORD) {
+        flitsim_lane_lose(check, asked);
+        flitsim_lane_lose(check, asker);
+    }
+}
+
 /* `lane` is the one that is asked to replay. */
 static void take_request(struct link_check *check, struct lane *lane, const uint64_t head[2])
 {
@@ -234,9 +245,8 @@ static void take_request(struct link_check *check, struct lane *lane, const uint
         .num_retry = (unsigned)flitsim_bits_get(head, RETRY_REQ_NUM_RETRY),
         .num_phy_reinit = (unsigned)flitsim_bits_get(head, RETRY_REQ_NUM_PHY_REINIT),
         .taken = lane->sequence.taken,
-        /* Without protocol IDs no ALMP tells of Recovery. */
-        .may_be_forgotten = check->link->records[lane->direction] == 0 ||
-                            (record->id == NULL && !check->link->tells_states),
+        .may_be_forgotten =
+            check->link->records[lane->direction] == 0 || flitsim_hides_recovery(check),
     };
 
     if (last.number != NO_RECORD && !last.may_be_forgotten && last.eseq == request.eseq &&
@@ -245,6 +255,8 @@ static void take_request(struct link_check *check, struct lane *lane, const uint
             check->link, BROKEN(RULE_RETRY_COUNT, record, { last.number, "the RETRY.Req before" }),
             "NUM_RETRY is %u after %u, and ESeq is still %u", request.num_retry, last.num_retry,
             request.eseq);
+    if (flitsim_hides_recovery(check) && !lane->interruption.is_on)
+        suspect_recovery(check, lane, flitsim_other_lane(check, lane));
     if (lane->sequence.has_numbers)
         (void)sent_since(check, lane, request.eseq);
     request.uncounted_retrains = count_retrains(check, lane, &request);
@@ -335,7 +347,7 @@ void flitsim_lane_take_retry(struct link_check *check, struct lane *lane, const 
 {
     uint64_t kind = flitsim_bits_get(head, CONTROL_KIND);
 
-    lane->originals.is_open &= kind == RETRY_IDLE;
+    lane->originals.is_open = false;
     if (kind == RETRY_FRAME)
         lane->interruption.dropped = 0;
     else if (kind != RETRY_IDLE && lane->frames < FRAMES_PER_SEQUENCE)

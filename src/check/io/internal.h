@@ -122,7 +122,6 @@ struct io_rules {
 
     struct ledger tags;
     bool has_forgotten_tags;
-    uint64_t config_writes;
     struct io_power power[MOST_LDS + 1];
     struct io_translations translations;
 

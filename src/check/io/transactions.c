@@ -37,8 +37,9 @@ static uint64_t key_of(const struct tlp *tlp, enum direction direction, unsigned
 static bool must_be_waiting(const struct io_rules *self, const struct io_tag *tag,
                             const struct record *record)
 {
-    return !tag->is_doubtful && tag->config_writes == self->config_writes && tag->at_ps != 0 &&
-           flitsim_has_time(record) && record->at_ps - tag->at_ps < LEAST_COMPLETION_TIMEOUT_PS;
+    return !tag->is_doubtful && tag->config_writes == self->link->config_writes &&
+           tag->at_ps != 0 && flitsim_has_time(record) &&
+           record->at_ps - tag->at_ps < LEAST_COMPLETION_TIMEOUT_PS;
 }
 
 static void take_request(struct io_rules *self, const struct record *record, const struct tlp *tlp)
@@ -56,13 +57,13 @@ static void take_request(struct io_rules *self, const struct record *record, con
     if (UNLIKELY(is_taken) && tag->is_followed && must_be_waiting(self, tag, record))
         flitsim_io_blame(self, IO_BREACH(IO_RULE_TAG, record, { tag->number, "the open request" }),
                          &tlp->header, "has the Tag of a request that is still open");
-    self->config_writes +=
+    self->link->config_writes +=
         flitsim_tlp_form(&tlp->header) == FORM_CONFIG && flitsim_tlp_has_data(&tlp->header);
     *tag = (struct io_tag){
         .request = tlp->header,
         .number = record->number,
         .at_ps = record->at_ps,
-        .config_writes = self->config_writes,
+        .config_writes = self->link->config_writes,
         .direction = (uint8_t)record->direction,
         .is_followed = self->sequences[DOWN].is_sure && self->sequences[UP].is_sure,
         .is_doubtful = tag->is_doubtful || is_taken,

@@ -1,7 +1,5 @@
 #include "cxl/link/ide.h"
 
-#define CONTROL_FORMAT_OF_IDE 1U
-
 struct ide *flitsim_ide_new(struct arena *arena, enum ide_mode mode)
 {
     struct ide *ide = ARENA_NEW(arena, struct ide);

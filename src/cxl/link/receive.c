@@ -264,7 +264,7 @@ NEVER_INLINED static bool take_secure_flit(struct port *port, const struct flit_
     uint8_t bytes[FLIT_PAYLOAD_BYTES];
 
     if (flitsim_bits_get(&header, FLIT_TYPE)) {
-        if (kind != IDE_IDLE && kind != IDE_START && kind != IDE_TMAC)
+        if (!flitsim_is_ide_control(kind))
             return false;
         (void)flitsim_retry_accept(&port->retry, 0);
         enum ide_error error = flitsim_ide_take_control(receiver, kind, flit->bytes, &verified);

@@ -74,6 +74,13 @@ enum control_kind {
     INIT_PARAM = 0x8C,
 };
 
+#define CONTROL_FORMAT_OF_IDE 1U
+
+static inline bool flitsim_is_ide_control(uint64_t kind)
+{
+    return kind == IDE_IDLE || kind == IDE_START || kind == IDE_TMAC;
+}
+
 #define FLITS_PER_AK 8U
 #define INIT_VERSION_1_1 1U
 #define INIT_VERSION_2_0 2U

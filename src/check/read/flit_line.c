@@ -97,7 +97,8 @@ static bool add_digits(struct word word, struct flit_line *line, bool *is_unknow
             has_unknown = true;
         }
         if (digits < WIRE_DIGITS)
-            line->bytes[digits / 2] = (uint8_t)(line->bytes[digits / 2] << 4 | digit % 16);
+            line->bytes[digits / 2] =
+                (uint8_t)((unsigned)line->bytes[digits / 2] << 4 | digit % 16);
         digits++;
     }
     line->digits = digits;

@@ -31,12 +31,19 @@ tidy() {
         sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
+# Debian's ESLint finds its modules only under Debian's Node.js, unless it is told where they are.
+lint_scripts() {
+    NODE_PATH=${NODE_PATH:-/usr/share/nodejs} eslint --format unix src/report/page
+}
+
 check layers python3 scripts/check_layers.py src
 check clang-format clang-format --dry-run --Werror "${units[@]}" "${headers[@]}"
 check shellcheck shellcheck "${shell[@]}"
 check luacheck luacheck --quiet --no-color src
 check flake8 flake8 "${python[@]}"
 check mypy mypy --strict --no-error-summary --cache-dir "$build/mypy" "${typed_python[@]}"
+check eslint lint_scripts
+check tsc tsc --project src/report/page
 check clang-tidy tidy
 
 if ((${#failed[@]} > 0)); then

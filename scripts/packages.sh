@@ -32,6 +32,8 @@ bench   python3         program python3
 bench   rumur           program rumur
 format  clang-format    program clang-format
 lint    clang-tidy      program clang-tidy
+lint    eslint          program eslint
+lint    node-typescript program tsc
 lint    flake8          program flake8
 lint    lua-check       program luacheck
 lint    mypy            program mypy
@@ -39,6 +41,7 @@ lint    shellcheck      program shellcheck
 ci      make            program make
 ci      gcc             program gcc
 ci      clang           program clang
+ci      chromium        program chromium
 record  valgrind        program valgrind
 record  xz-utils        program xz
 "

@@ -193,6 +193,7 @@ static enum flitsim_status verify_line(const struct arguments *arguments, const 
                            "has no result with --murphi -; give the model a file", err));
         return write_murphi(murphi, &model, err);
     }
+    TRY(cli_spare_input(arguments, "Murphi model", murphi, err));
     if (murphi != NULL)
         TRY(write_murphi(murphi, &model, err));
     cli_catch_interrupts();

@@ -11,10 +11,20 @@ import { percent } from "./format.js";
  */
 export function shareBar(shares, inPercent = true) {
     const present = shares.filter(({ share }) => share > 0);
-    const words = present.map(({ name, share }) => inPercent ? `${name} ${percent(share)}` : name);
+    const words = present.map(({ name, share }) =>
+        inPercent ? `${name} ${percent(share)}` : name,
+    );
 
-    return html("div", { class: "shares", role: "img", "aria-label": words.join(", ") || "nothing" },
-        present.map(({ colour, share, striped }, index) => html("i", {
-            class: striped ? "striped" : null, title: words[index], "--colour": colour, "--share": share,
-        })));
+    return html(
+        "div",
+        { class: "shares", role: "img", "aria-label": words.join(", ") || "nothing" },
+        present.map(({ colour, share, striped }, index) =>
+            html("i", {
+                class: striped ? "striped" : null,
+                title: words[index],
+                "--colour": colour,
+                "--share": share,
+            }),
+        ),
+    );
 }

@@ -37,9 +37,10 @@ import { legend } from "./widgets.js";
  * @property {Series[]} series
  * @property {Mark[]} [marks]
  * @property {number} [height]
+ * @property {boolean} [noLegend] its axes say what its only series is
  */
 
-/** @typedef {{x: Scale, y: Scale, left: number, right: number, top: number, bottom: number}} Plot */
+/** @typedef {{x: Scale, y: Scale} & Record<"left" | "right" | "top" | "bottom", number>} Plot */
 
 /** @param {number} value */
 function plainTick(value) {
@@ -67,7 +68,8 @@ export function timeAxis(title, range, format) {
  * @param {boolean} round
  */
 function scaleOf(axis, pixels, gap, round) {
-    return axis.log ? logScale(axis.range, pixels, gap)
+    return axis.log
+        ? logScale(axis.range, pixels, gap)
         : linearScale(axis.range, pixels, gap, { round, whole: axis.whole });
 }
 
@@ -77,12 +79,15 @@ function scaleOf(axis, pixels, gap, round) {
  * @returns {Plot}
  */
 function layOutPlot(chart, width) {
-    const [left, right, top, bottom] = [52, width - 16, 26, (chart.height ?? 240) - 40];
+    const [left, right, top, bottom] = [52, width - 16, 32, (chart.height ?? 240) - 40];
 
     return {
         x: scaleOf(chart.x, [left, right], 56, false),
         y: scaleOf(chart.y, [bottom, top], 24, true),
-        left, right, top, bottom,
+        left,
+        right,
+        top,
+        bottom,
     };
 }
 
@@ -92,9 +97,13 @@ function layOutPlot(chart, width) {
  * @param {{left: number, right: number, bottom: number}} plot
  */
 export function drawBottomAxis({ title, tick = plainTick }, scale, { left, right, bottom }) {
+    const strokes = scale.ticks.map((it) => `M${scale.at(it)} ${bottom}v5`).join("");
+
     return [
-        svg("path", { d: `M${left} ${bottom}H${right}${scale.ticks.map((it) => `M${scale.at(it)} ${bottom}v5`).join("")}` }),
-        scale.ticks.map((it) => svg("text", { class: "middle", x: scale.at(it), y: bottom + 18 }, tick(it))),
+        svg("path", { d: `M${left} ${bottom}H${right}${strokes}` }),
+        scale.ticks.map((it) =>
+            svg("text", { class: "middle", x: scale.at(it), y: bottom + 18 }, tick(it)),
+        ),
         svg("text", { class: "middle", x: (left + right) / 2, y: bottom + 36 }, title),
     ];
 }
@@ -105,9 +114,12 @@ export function drawBottomAxis({ title, tick = plainTick }, scale, { left, right
  */
 function drawLeftAxis({ title, tick = plainTick }, { y, left, right, top }) {
     return [
-        svg("path", { class: "grid", d: y.ticks.map((it) => `M${left} ${y.at(it)}H${right}`).join("") }),
+        svg("path", {
+            class: "grid",
+            d: y.ticks.map((it) => `M${left} ${y.at(it)}H${right}`).join(""),
+        }),
         y.ticks.map((it) => svg("text", { class: "end", x: left - 8, y: y.at(it) + 4 }, tick(it))),
-        svg("text", { x: 0, y: top - 14 }, title),
+        svg("text", { x: 0, y: top - 20 }, title),
     ];
 }
 
@@ -120,8 +132,7 @@ function linePath({ points }, plot) {
     return points.map(([x, y], index) => {
         const place = `${plot.x.at(x).toFixed(1)} ${plot.y.at(y ?? 0).toFixed(1)}`;
 
-        if (y === null)
-            return "";
+        if (y === null) return "";
         return (points[index - 1]?.[1] ?? null) === null ? `M${place}h0` : `L${place}`;
     });
 }
@@ -133,10 +144,14 @@ function linePath({ points }, plot) {
  */
 function barPath({ points, widths = [], offset = 0 }, plot) {
     return points.map(([x, y], index) => {
-        const [left, right] = [-0.5, 0.5].map((side) => plot.x.at(x + offset + side * widths[index]));
+        const [left, right] = [-0.5, 0.5].map((side) =>
+            plot.x.at(x + offset + side * widths[index]),
+        );
 
-        return !y ? "" : `M${left} ${plot.bottom}V${Math.min(plot.y.at(y), plot.bottom - 1.5)}` +
-            `H${Math.max(right, left + 1.5)}V${plot.bottom}Z`;
+        return !y
+            ? ""
+            : `M${left} ${plot.bottom}V${Math.min(plot.y.at(y), plot.bottom - 1.5)}` +
+                  `H${Math.max(right, left + 1.5)}V${plot.bottom}Z`;
     });
 }
 
@@ -152,24 +167,35 @@ function drawSeries(series, plot) {
 }
 
 /**
- * A mark that has no room for its label goes without.
+ * A mark that has no room for its label goes without. One that has no label is only a tick.
  * @param {Mark[]} marks
  * @param {Plot} plot
  */
 function drawMarks(marks, plot) {
     let free = 0;
 
-    return [...marks].sort((a, b) => a.x - b.x).map((mark) => {
-        const x = plot.x.at(mark.x);
-        const width = textWidth(mark.label);
-        const start = x + width + 4 > plot.right ? x - width - 4 : x + 4;
-        const fits = mark.label !== "" && start >= free;
+    return [...marks]
+        .sort((a, b) => a.x - b.x)
+        .map((mark) => {
+            const x = plot.x.at(mark.x);
+            const width = textWidth(mark.label);
+            const start = x + width + 4 > plot.right ? x - width - 4 : x + 4;
+            const fits = start >= free;
 
-        free = fits ? start + width + 6 : free;
-        return svg("g", { class: "mark" },
-            svg("path", { d: `M${x} ${plot.top}V${plot.bottom}` }),
-            fits && svg("text", { x: start, y: plot.top + 12 }, mark.label));
-    });
+            if (mark.label === "")
+                return svg(
+                    "g",
+                    { class: "mark" },
+                    svg("path", { class: "tick", d: `M${x} ${plot.top - 4}v8` }),
+                );
+            free = fits ? start + width + 6 : free;
+            return svg(
+                "g",
+                { class: "mark" },
+                svg("path", { d: `M${x} ${plot.top - (fits ? 14 : 0)}V${plot.bottom}` }),
+                fits && svg("text", { x: start, y: plot.top - 5 }, mark.label),
+            );
+        });
 }
 
 /**
@@ -193,7 +219,14 @@ function nearest(values, scale, pixel) {
 function reading(chart, plot, x) {
     const isNear = (/** @type {number} */ other) => Math.abs(plot.x.at(other) - plot.x.at(x)) < 6;
     const entries = chart.series.flatMap(({ name, colour, points }) => {
-        const [found, y] = points[nearest(points.map((it) => it[0]), plot.x, plot.x.at(x))];
+        const [found, y] =
+            points[
+                nearest(
+                    points.map((it) => it[0]),
+                    plot.x,
+                    plot.x.at(x),
+                )
+            ];
 
         return y !== null && isNear(found) ? { name: `${name}: ${chart.y.format(y)}`, colour } : [];
     });
@@ -201,7 +234,9 @@ function reading(chart, plot, x) {
     return [
         html("b", {}, chart.x.format(x)),
         legend(entries),
-        (chart.marks ?? []).filter((mark) => isNear(mark.x)).slice(0, 4)
+        (chart.marks ?? [])
+            .filter((mark) => isNear(mark.x))
+            .slice(0, 4)
             .map((mark) => html("div", {}, mark.detail ?? mark.label)),
     ];
 }
@@ -212,8 +247,9 @@ function reading(chart, plot, x) {
  * @param {SVGSVGElement} drawing
  */
 function addCursor(chart, plot, drawing) {
-    const stops = [...new Set(chart.series.flatMap(({ points }) => points.map((it) => it[0])))]
-        .sort((a, b) => a - b);
+    const stops = [
+        ...new Set(chart.series.flatMap(({ points }) => points.map((it) => it[0]))),
+    ].sort((a, b) => a - b);
     const line = drawing.appendChild(svg("path", { class: "cursor" }));
     const tip = html("div", { class: "tip", role: "status" });
     let index = -1;
@@ -229,11 +265,17 @@ function addCursor(chart, plot, drawing) {
     const hide = () => fill(tip) && assign(line, { d: null });
 
     drawing.addEventListener("pointermove", (event) =>
-        moveTo(nearest(stops, plot.x, event.clientX - drawing.getBoundingClientRect().left)));
+        moveTo(nearest(stops, plot.x, event.clientX - drawing.getBoundingClientRect().left)),
+    );
     drawing.addEventListener("keydown", (event) => {
         const stride = event.shiftKey ? 10 : 1;
         /** @type {Record<string, number>} */
-        const targets = { ArrowRight: index + stride, ArrowLeft: index - stride, Home: 0, End: Infinity };
+        const targets = {
+            ArrowRight: index + stride,
+            ArrowLeft: index - stride,
+            Home: 0,
+            End: Infinity,
+        };
 
         if (event.key in targets) {
             event.preventDefault();
@@ -251,16 +293,39 @@ function addCursor(chart, plot, drawing) {
 export function lineChart(chart) {
     const draw = (/** @type {number} */ width) => {
         const plot = layOutPlot(chart, width);
-        const drawing = svg("svg", {
-            width, height: plot.bottom + 40, tabindex: 0, role: "img",
-            "aria-label": `${chart.label}. The left and right arrows read its values.`,
-        }, svg("g", { class: "axes" }, drawLeftAxis(chart.y, plot), drawBottomAxis(chart.x, plot.x, plot)),
-        chart.series.map((series) => drawSeries(series, plot)),
-        drawMarks(chart.marks ?? [], plot));
+        const drawing = svg(
+            "svg",
+            {
+                width,
+                height: plot.bottom + 40,
+                tabindex: 0,
+                role: "img",
+                "aria-label": `${chart.label}. The left and right arrows read its values.`,
+            },
+            svg(
+                "g",
+                { class: "axes" },
+                drawLeftAxis(chart.y, plot),
+                drawBottomAxis(chart.x, plot.x, plot),
+            ),
+            chart.series.map((series) => drawSeries(series, plot)),
+            drawMarks(chart.marks ?? [], plot),
+        );
 
         return [drawing, addCursor(chart, plot, drawing)];
     };
 
-    return html("figure", { class: "chart" }, responsive(draw),
-        legend(chart.series.map(({ name, colour, shape }) => ({ name, colour, shape: shape ?? "line" }))));
+    return html(
+        "figure",
+        { class: "chart" },
+        responsive(draw),
+        !chart.noLegend &&
+            legend(
+                chart.series.map(({ name, colour, shape }) => ({
+                    name,
+                    colour,
+                    shape: shape ?? "line",
+                })),
+            ),
+    );
 }

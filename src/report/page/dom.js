@@ -27,12 +27,9 @@ export function fill(parent, ...children) {
  */
 export function assign(element, attributes) {
     for (const [name, value] of Object.entries(attributes)) {
-        if (value === null || value === undefined)
-            element.removeAttribute(name);
-        else if (name.startsWith("--"))
-            element.style.setProperty(name, String(value));
-        else
-            element.setAttribute(name, String(value));
+        if (value === null || value === undefined) element.removeAttribute(name);
+        else if (name.startsWith("--")) element.style.setProperty(name, String(value));
+        else element.setAttribute(name, String(value));
     }
     return element;
 }
@@ -103,14 +100,20 @@ export function roving(parent) {
     items.forEach((item, index) => {
         /** @type {Record<string, number>} */
         const targets = {
-            ArrowRight: index + 1, ArrowDown: index + 1, ArrowLeft: index - 1, ArrowUp: index - 1,
-            Home: 0, End: last,
+            ArrowRight: index + 1,
+            ArrowDown: index + 1,
+            ArrowLeft: index - 1,
+            ArrowUp: index - 1,
+            Home: 0,
+            End: last,
         };
 
         item.tabIndex = index === 0 ? 0 : -1;
-        item.addEventListener("focus", () => items.forEach((it) => {
-            it.tabIndex = it === item ? 0 : -1;
-        }));
+        item.addEventListener("focus", () =>
+            items.forEach((it) => {
+                it.tabIndex = it === item ? 0 : -1;
+            }),
+        );
         item.addEventListener("keydown", (event) => {
             const { key } = /** @type {KeyboardEvent} */ (event);
 
@@ -142,8 +145,7 @@ export function responsive(draw) {
     const drawing = html("div");
 
     new ResizeObserver(() => {
-        if (ruler.clientWidth > 0)
-            fill(drawing, draw(ruler.clientWidth));
+        if (ruler.clientWidth > 0) fill(drawing, draw(ruler.clientWidth));
     }).observe(ruler);
     return html("div", { class: "responsive" }, ruler, drawing);
 }

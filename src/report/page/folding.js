@@ -27,8 +27,9 @@ const ROOT_KINDS = ["host", "genz-requester"];
  */
 function bundleColumn(parts, column) {
     const groups = groupBy(parts, (part) => part.group ?? part.name);
-    const bundles = [...groups.size > MOST_IN_COLUMN ? groupBy(parts, (part) => part.kind) : groups]
-        .map(([name, members]) => ({ name, column, parts: members, isOpen: false }));
+    const bundles = [
+        ...(groups.size > MOST_IN_COLUMN ? groupBy(parts, (part) => part.kind) : groups),
+    ].map(([name, members]) => ({ name, column, parts: members, isOpen: false }));
     let shown = bundles.length;
 
     for (const bundle of [...bundles].sort((a, b) => a.parts.length - b.parts.length)) {
@@ -45,8 +46,11 @@ function bundleColumn(parts, column) {
  */
 export function bundlesOf(parts, wires) {
     const roots = parts.filter(({ kind }) => ROOT_KINDS.includes(kind));
-    const columns = columnsOf(parts.map(({ name }) => name), roots.map(({ name }) => name),
-        neighboursOf(wires.map(({ ends }) => ends)));
+    const columns = columnsOf(
+        parts.map(({ name }) => name),
+        roots.map(({ name }) => name),
+        neighboursOf(wires.map(({ ends }) => ends)),
+    );
 
     return [...groupBy(parts, ({ name }) => columns.get(name) ?? 0)]
         .sort(([a], [b]) => a - b)
@@ -60,11 +64,17 @@ export function bundlesOf(parts, wires) {
  * @returns {{columns: Vertex[][], edges: Edge[]}}
  */
 export function foldedGraph(bundles, wires) {
-    const columns = bundles.map((column) => column.flatMap((bundle) => bundle.isOpen
-        ? bundle.parts.map((part) => ({ name: part.name, parts: [part], bundle }))
-        : { name: `${bundle.name} × ${bundle.parts.length}`, parts: bundle.parts, bundle }));
+    const columns = bundles.map((column) =>
+        column.flatMap((bundle) =>
+            bundle.isOpen
+                ? bundle.parts.map((part) => ({ name: part.name, parts: [part], bundle }))
+                : { name: `${bundle.name} × ${bundle.parts.length}`, parts: bundle.parts, bundle },
+        ),
+    );
     const vertices = columns.flat();
-    const indexOf = new Map(vertices.flatMap(({ parts }, index) => parts.map(({ name }) => [name, index])));
+    const indexOf = new Map(
+        vertices.flatMap(({ parts }, index) => parts.map(({ name }) => [name, index])),
+    );
     const endsOf = (/** @type {Wire} */ wire) =>
         wire.ends.map((name) => indexOf.get(name) ?? 0).sort((a, b) => a - b);
 
@@ -73,7 +83,9 @@ export function foldedGraph(bundles, wires) {
         edges: [...groupBy(wires, (wire) => endsOf(wire).join()).values()].flatMap((between) => {
             const [left, right] = endsOf(between[0]);
 
-            return left === right ? [] : { ends: [vertices[left], vertices[right]], wires: between };
+            return left === right
+                ? []
+                : { ends: [vertices[left], vertices[right]], wires: between };
         }),
     };
 }

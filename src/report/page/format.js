@@ -12,8 +12,7 @@ const numberFormats = [];
  * @param {Figure} value
  */
 export function figure(value, decimals = 0) {
-    if (value === null || value === undefined)
-        return NO_FIGURE;
+    if (value === null || value === undefined) return NO_FIGURE;
     if (numberFormats[decimals] === undefined) {
         const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
 
@@ -45,8 +44,7 @@ export function timeUnit(ns) {
  * @param {Figure} ns
  */
 export function timeFigure(ns) {
-    if (ns === null || ns === undefined)
-        return NO_FIGURE;
+    if (ns === null || ns === undefined) return NO_FIGURE;
     const unit = timeUnit(ns);
 
     return `${shortFigure(ns / unit.ns)} ${unit.name}`;
@@ -57,8 +55,7 @@ export function timeFigure(ns) {
  * @param {Figure} share
  */
 export function percent(share) {
-    if (share === null || share === undefined)
-        return NO_FIGURE;
+    if (share === null || share === undefined) return NO_FIGURE;
     return share > 0 && share < 0.005 ? "<1%" : `${figure(100 * share)}%`;
 }
 
@@ -87,8 +84,10 @@ export function clipped(name, most) {
  * @param {string[]} names
  */
 export function listed(names, most = 3) {
-    const shown = names.length > most + 1
-        ? [...names.slice(0, most), `${figure(names.length - most)} more`] : names;
+    const shown =
+        names.length > most + 1
+            ? [...names.slice(0, most), `${figure(names.length - most)} more`]
+            : names;
 
     return [shown.slice(0, -1).join(", "), ...shown.slice(-1)].filter(Boolean).join(" and ");
 }

@@ -39,27 +39,40 @@ import { button, fill, html } from "./dom.js";
 export function badge(tone, words) {
     const sign = { good: "✓", bad: "✕", open: "!", plain: "–" }[tone];
 
-    return html("span", { class: `badge ${tone}` }, html("span", { "aria-hidden": true }, sign), words);
+    return html(
+        "span",
+        { class: `badge ${tone}` },
+        html("span", { "aria-hidden": true }, sign),
+        words,
+    );
 }
 
 function themeButton() {
     const root = document.documentElement;
-    const isDark = () => root.dataset.theme === "dark" ||
+    const isDark = () =>
+        root.dataset.theme === "dark" ||
         (root.dataset.theme === undefined && matchMedia("(prefers-color-scheme: dark)").matches);
-    const toggle = button("Dark", () => {
-        root.dataset.theme = isDark() ? "light" : "dark";
-        toggle.setAttribute("aria-pressed", String(isDark()));
-    }, { id: "theme", "aria-pressed": isDark() });
+    const toggle = button(
+        "Dark",
+        () => {
+            root.dataset.theme = isDark() ? "light" : "dark";
+            toggle.setAttribute("aria-pressed", String(isDark()));
+        },
+        { id: "theme", "aria-pressed": isDark() },
+    );
 
     return toggle;
 }
 
 /** @param {Section} section */
 function drawSection({ id, title, lead, body }) {
-    return html("section", { id, "aria-labelledby": `${id}-title` },
+    return html(
+        "section",
+        { id, "aria-labelledby": `${id}-title` },
         html("h2", { id: `${id}-title` }, title),
         lead !== undefined && html("p", { class: "lead" }, lead),
-        body);
+        body,
+    );
 }
 
 /**
@@ -68,18 +81,45 @@ function drawSection({ id, title, lead, body }) {
  */
 export function showView(about, view) {
     const sections = view.sections.flatMap((section) => section ?? []);
-    const links = sections.map(({ id, title, link }) => html("a", { href: `#${id}` }, link ?? title));
+    const links = sections.map(({ id, title, link }) =>
+        html("a", { href: `#${id}` }, link ?? title),
+    );
 
     document.title = `${view.title} · flitsim ${about.view}`;
-    fill(document.body,
-        html("header", { class: "bar" }, html("div", {},
-            html("a", { class: "brand", href: "#top" }, html("b", {}, "flitsim"), ` ${about.view}`),
-            html("nav", { "aria-label": "Sections" }, links),
-            themeButton())),
-        html("main", {},
-            html("section", { id: "summary", "aria-label": "Summary" },
-                html("div", { class: "heading" }, html("h1", {}, view.title), badge(...view.verdict)),
+    fill(
+        document.body,
+        html(
+            "header",
+            { class: "bar" },
+            html(
+                "div",
+                {},
+                html(
+                    "a",
+                    { class: "brand", href: "#top" },
+                    html("b", {}, "flitsim"),
+                    ` ${about.view}`,
+                ),
+                html("nav", { "aria-label": "Sections" }, links),
+                themeButton(),
+            ),
+        ),
+        html(
+            "main",
+            {},
+            html(
+                "section",
+                { id: "summary", "aria-label": "Summary" },
+                html(
+                    "div",
+                    { class: "heading" },
+                    html("h1", {}, view.title),
+                    badge(...view.verdict),
+                ),
                 view.subtitle ? html("p", { class: "lead" }, view.subtitle) : null,
-                view.summary),
-            sections.map(drawSection)));
+                view.summary,
+            ),
+            sections.map(drawSection),
+        ),
+    );
 }

@@ -6,7 +6,13 @@ import { groupBy, sumOf } from "./lists.js";
  * @param {[T, T][]} edges
  */
 export function neighboursOf(edges) {
-    const ends = groupBy(edges.flatMap(([a, b]) => [[a, b], [b, a]]), ([from]) => from);
+    const ends = groupBy(
+        edges.flatMap(([a, b]) => [
+            [a, b],
+            [b, a],
+        ]),
+        ([from]) => from,
+    );
 
     return new Map([...ends].map(([node, pairs]) => [node, pairs.map(([, to]) => to)]));
 }
@@ -40,8 +46,8 @@ export function columnsOf(nodes, roots, neighbours) {
 }
 
 /**
- * The row of each node, which need not be whole. From the tallest column outwards, each node gets as
- * near to the middle of its neighbours as the others allow, so that few edges cross.
+ * The row of each node, which need not be whole. From the tallest column outwards, each node gets
+ * as near to the middle of its neighbours as the others allow, so that few edges cross.
  * @template T
  * @param {T[][]} columns
  * @param {Map<T, T[]>} neighbours
@@ -54,17 +60,30 @@ export function rowsOf(columns, neighbours) {
 
     /** @param {T[]} column */
     const place = (column) => {
-        const wishes = column.map((node, index) => {
-            const placed = (neighbours.get(node) ?? []).flatMap((other) => rows.get(other) ?? []);
+        const wishes = column
+            .map((node, index) => {
+                const placed = (neighbours.get(node) ?? []).flatMap(
+                    (other) => rows.get(other) ?? [],
+                );
 
-            return { node, row: placed.length > 0 ? sumOf(placed) / placed.length : index + (height - column.length) / 2 };
-        }).sort((a, b) => a.row - b.row);
+                return {
+                    node,
+                    row:
+                        placed.length > 0
+                            ? sumOf(placed) / placed.length
+                            : index + (height - column.length) / 2,
+                };
+            })
+            .sort((a, b) => a.row - b.row);
 
-        spread(wishes.map(({ row }) => row), height).forEach((row, index) => rows.set(wishes[index].node, row));
+        spread(
+            wishes.map(({ row }) => row),
+            height,
+        ).forEach((row, index) => rows.set(wishes[index].node, row));
     };
 
     // The first pass only finds a good order for the tallest column.
-    columns.slice(0, tallest + 1).forEach(place);
+    [...columns, columns[tallest]].forEach(place);
     rows = new Map([...rows].filter(([node]) => columns[tallest].includes(node)));
     [...columns.slice(0, tallest).reverse(), ...columns.slice(tallest + 1)].forEach(place);
     return { rows, height };
@@ -91,6 +110,7 @@ function spread(wishes, height) {
         }
         blocks.push(block);
     });
-    return blocks.flatMap(({ shift, count }) => Array(count).fill(shift))
+    return blocks
+        .flatMap(({ shift, count }) => Array(count).fill(shift))
         .map((shift, index) => index + Math.max(0, Math.min(shift, height - wishes.length)));
 }

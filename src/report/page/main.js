@@ -4,6 +4,8 @@ import { showView } from "./frame.js";
 import { runView } from "./run.js";
 import { verifyView } from "./verify.js";
 
+/** @typedef {import("./frame.js").View} View */
+
 /**
  * An integer that a double might not hold, such as a seed, becomes a string.
  * @param {string} name
@@ -12,18 +14,15 @@ function readData(name) {
     const text = document.getElementById(`${name}-data`)?.textContent ?? "null";
     const stringOrLongInteger = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<![\d.])(\d{16,})(?![\d.])/g;
 
-    return JSON.parse(text.replace(stringOrLongInteger, (all, digits) => digits ? `"${digits}"` : all));
+    return JSON.parse(
+        text.replace(stringOrLongInteger, (all, digits) => (digits ? `"${digits}"` : all)),
+    );
 }
 
-const NO_RECORDING = {
-    source: { text: null }, parts: [], links: [], series: { workloads: [], links: [], queues: [] },
-    marks: [], latency: [], samples: [], lines: [], rnr: [],
-};
-
 document.addEventListener("DOMContentLoaded", () => {
-    /** @type {Record<string, (about: any, result: any, extra: any) => import("./frame.js").View>} */
+    /** @type {Record<string, (about: any, result: any, extra: any) => View>} */
     const views = { run: runView, verify: verifyView, comply: complyView };
     const about = readData("about");
 
-    showView(about, views[about.view](about, readData("result"), readData("extra") ?? NO_RECORDING));
+    showView(about, views[about.view](about, readData("result"), readData("extra")));
 });

@@ -8,8 +8,12 @@ import { commandLine, disclosure, facts, remark } from "./widgets.js";
 
 /** @param {Field[]} fields */
 function fieldList(fields) {
-    return facts(fields.map(([name, value, meaning]) =>
-        [name.slice(name.lastIndexOf(".") + 1), [value, meaning ? html("small", {}, ` ${meaning}`) : null]]));
+    return facts(
+        fields.map(([name, value, meaning]) => [
+            name.slice(name.lastIndexOf(".") + 1),
+            [value, meaning ? html("small", {}, ` ${meaning}`) : null],
+        ]),
+    );
 }
 
 /**
@@ -23,10 +27,21 @@ function slotBox(slot, fields) {
     const messages = groupBy(inner, ([name]) => name.split(".").slice(1, -1).join("."));
     const kind = inner.length === 0 ? "empty" : inner[0][0].endsWith(".Data") ? "data" : "used";
 
-    return html("div", { class: kind },
-        html("h4", {}, slot.replace("Slot", "Slot "), format ? html("small", {}, ` ${format}`) : null),
+    return html(
+        "div",
+        { class: kind },
+        html(
+            "h4",
+            {},
+            slot.replace("Slot", "Slot "),
+            format ? html("small", {}, ` ${format}`) : null,
+        ),
         inner.length === 0 && remark("Empty"),
-        [...messages].map(([message, own]) => [message !== "" && html("h5", {}, message), fieldList(own)]));
+        [...messages].map(([message, own]) => [
+            message !== "" && html("h5", {}, message),
+            fieldList(own),
+        ]),
+    );
 }
 
 /**
@@ -38,11 +53,35 @@ export function packetView(title, { kind, hex, crc_ok: isGood, note, fields }) {
     const own = slots.get("") ?? [];
 
     slots.delete("");
-    return html("div", { class: "stack packet" },
-        html("div", { class: "heading" }, html("h4", {}, title), !isGood && badge("bad", "Bad CRC")),
+    return html(
+        "div",
+        { class: "stack packet" },
+        html(
+            "div",
+            { class: "heading" },
+            html("h4", {}, title),
+            !isGood && badge("bad", "Bad CRC"),
+        ),
         note !== null && remark(note),
-        slots.size > 0 && html("div", { class: "slots" }, [...slots].map(([slot, inner]) => slotBox(slot, inner))),
-        html("ul", { class: "fields" }, own.map(([name, value, meaning]) =>
-            html("li", {}, html("small", {}, `${name} `), value, meaning ? html("small", {}, ` ${meaning}`) : null))),
-        disclosure("Its bytes", () => commandLine(`flitsim decode ${kind} ${hex}`)));
+        slots.size > 0 &&
+            html(
+                "div",
+                { class: "slots" },
+                [...slots].map(([slot, inner]) => slotBox(slot, inner)),
+            ),
+        html(
+            "ul",
+            { class: "fields" },
+            own.map(([name, value, meaning]) =>
+                html(
+                    "li",
+                    { class: [name, value, meaning].join(" ").length > 22 ? "long" : null },
+                    html("small", {}, `${name} `),
+                    value,
+                    meaning ? html("small", {}, ` ${meaning}`) : null,
+                ),
+            ),
+        ),
+        disclosure("Its bytes", () => commandLine(`flitsim decode ${kind} ${hex}`)),
+    );
 }

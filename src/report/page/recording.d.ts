@@ -1,7 +1,11 @@
 // What the page reads of the recording of a run, which observe/recording.h makes. Times are in
 // nanoseconds from time zero, and names are those of the result.
 
-export interface Part { name: string; kind: string; group: string | null }
+export interface Part {
+    name: string;
+    kind: string;
+    group: string | null;
+}
 
 export interface Wire {
     name: string;
@@ -16,12 +20,25 @@ export interface TimeSeries {
     bin_ns: number;
     bins: number;
     end_ns: number;
-    workloads: { name: string; errors: Bins; gb_per_s: Bins; mean_ns: Bins; max_ns: Bins; in_flight: Bins }[];
+    workloads: {
+        name: string;
+        errors: Bins;
+        gb_per_s: Bins;
+        mean_ns: Bins;
+        max_ns: Bins;
+        in_flight: Bins;
+    }[];
     links: { name: string; down: Bins; up: Bins; errors: Bins | null }[];
     queues: { name: string; capacity: number; depth: Bins; rnr_naks: Bins | null }[];
 }
 
-export interface Incident { at_ns: number; kind: string; verb: string | null; where: string | null; text: string }
+export interface Incident {
+    at_ns: number;
+    kind: string;
+    verb: string | null;
+    where: string | null;
+    text: string;
+}
 
 export interface Distribution {
     buckets: [from_ns: number, to_ns: number, count: number][];
@@ -43,11 +60,16 @@ export interface Step {
     is_other?: boolean; // of another request for the same line
 }
 
-export interface Story { address: string; lanes: string[]; steps: Step[]; is_cut: boolean }
+export interface Story {
+    address: string;
+    lanes: string[];
+    steps: Step[];
+    is_cut: boolean;
+}
 
 export interface Sample extends Story {
     workload: string;
-    why: "slowest" | "even";
+    why: "slowest" | "even" | "failed";
     operation: string;
     result: string;
     issued_ns: number;
@@ -56,9 +78,19 @@ export interface Sample extends Story {
 }
 
 export type Field = [name: string, value: string, meaning?: string];
-export interface Packet { kind: string; hex: string; crc_ok: boolean; note: string | null; fields: Field[] }
+export interface Packet {
+    kind: string;
+    hex: string;
+    crc_ok: boolean;
+    note: string | null;
+    fields: Field[];
+}
 
-export interface Epoch { from_ns: number; to_ns: number | null; naks: [number, number] }
+export interface Epoch {
+    from_ns: number;
+    to_ns: number | null;
+    naks: [number, number];
+}
 
 export interface Recording {
     source: { text: string | null; description: string | null };
@@ -66,7 +98,12 @@ export interface Recording {
     links: Wire[];
     series: TimeSeries;
     marks: Incident[];
-    latency: { name: string; is_group: boolean; reads: Distribution | null; writes: Distribution | null }[];
+    latency: {
+        name: string;
+        is_group: boolean;
+        reads: Distribution | null;
+        writes: Distribution | null;
+    }[];
     samples: Sample[];
     lines: (Story & { host: string })[];
     packets: Packet[];

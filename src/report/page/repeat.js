@@ -12,7 +12,11 @@ export function repeatSection(about, pairs, more) {
         id: "repeat",
         title: "To repeat it",
         link: "Repeat",
-        body: card(null, commandLine(about.command),
-            facts([["Version", `flitsim ${about.version}`], ...pairs]), more),
+        body: card(
+            null,
+            commandLine(about.command),
+            facts([["Version", `flitsim ${about.version}`], ...pairs]),
+            more,
+        ),
     };
 }

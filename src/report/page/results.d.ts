@@ -5,7 +5,13 @@ export type Counters = { [name: string]: unknown };
 
 // flitsim run
 
-export interface Latency { mean: number; p50: number; p99: number; p999: number; max: number }
+export interface Latency {
+    mean: number;
+    p50: number;
+    p99: number;
+    p999: number;
+    max: number;
+}
 
 export interface Figures {
     reads: number;
@@ -23,9 +29,18 @@ export interface Figures {
     baseline?: Figures | null;
 }
 
-export interface Bottleneck { kind: string; part: string; summary: string }
-export interface Workload extends Figures { group: string | null; bottleneck: Bottleneck | null }
-export interface Group extends Figures { members: string[] }
+export interface Bottleneck {
+    kind: string;
+    part: string;
+    summary: string;
+}
+export interface Workload extends Figures {
+    group: string | null;
+    bottleneck: Bottleneck | null;
+}
+export interface Group extends Figures {
+    members: string[];
+}
 
 export interface Direction extends Counters {
     utilization: number | null;
@@ -33,7 +48,11 @@ export interface Direction extends Counters {
     crc_errors?: number;
 }
 
-export interface Link extends Counters { failed?: boolean; down: Direction; up: Direction }
+export interface Link extends Counters {
+    failed?: boolean;
+    down: Direction;
+    up: Direction;
+}
 
 export interface Violation {
     check: string;
@@ -107,10 +126,22 @@ export interface Test {
     area: string;
     result: "pass" | "fail" | "skip";
     detail: string;
-    failure?: { device: string; expected: string; seen: string; traffic: string[]; command: string };
+    failure?: {
+        device: string;
+        expected: string;
+        seen: string;
+        traffic: string[];
+        command: string;
+    };
 }
 
-export interface TestDescription { id: string; source: string; setup: string; steps: string; pass: string }
+export interface TestDescription {
+    id: string;
+    source: string;
+    setup: string;
+    steps: string;
+    pass: string;
+}
 
 export interface Compliance {
     tests: Test[];

@@ -28,8 +28,15 @@ export function runView(about, result, recording) {
     const run = { about, result, recording };
     const { text, description } = recording.source;
     const sections = [
-        topologySection, latencySection, timeSection, fillSection, transactionSection, lineSection,
-        eventSection, rnrSection, checkSection,
+        topologySection,
+        latencySection,
+        timeSection,
+        eventSection,
+        rnrSection,
+        fillSection,
+        transactionSection,
+        lineSection,
+        checkSection,
     ];
 
     return {

@@ -26,8 +26,7 @@ export function runVerdict(result) {
 
     if (result.checks.violation_count > 0)
         return ["bad", counted(result.checks.violation_count, "violation")];
-    if (misses > 0)
-        return ["bad", `${counted(misses, "expectation")} missed`];
+    if (misses > 0) return ["bad", `${counted(misses, "expectation")} missed`];
     return result.partial ? ["open", "Partial"] : ["good", "All checks passed"];
 }
 
@@ -39,19 +38,24 @@ function timeOfViolation({ time_ns: time, in_baseline: inBaseline }) {
 /** @param {Violation} violation */
 function historyDiagram({ history }) {
     const sequence = readSequence(history);
+    const last = sequence.lines.map(({ lead }) => lead !== "").lastIndexOf(true);
 
-    for (const line of sequence.lines.slice(sequence.lines.map(({ lead }) => lead !== "").lastIndexOf(true)))
-        line.bad = true;
+    for (const line of sequence.lines.slice(last)) line.bad = true;
     return [
-        remark("The line's last messages, each when it took effect. The run stopped here, so its figures mean little."),
+        remark(
+            "The line's last messages, each when it took effect. ",
+            "The run stopped here, so its figures mean little.",
+        ),
         sequenceDiagram("The line's last messages", sequence),
     ];
 }
 
 /** @param {number} count of all */
 function furtherRemark(count) {
-    return count > MOST_NOTICED &&
-        remark(html("a", { href: "#checks" }, `${figure(count - MOST_NOTICED)} more`));
+    return (
+        count > MOST_NOTICED &&
+        remark(html("a", { href: "#checks" }, `${figure(count - MOST_NOTICED)} more`))
+    );
 }
 
 /** @param {Result} result */
@@ -60,18 +64,35 @@ export function checkNotices(result) {
     const misses = missesOf(result);
 
     return [
-        count > 0 && notice("bad", count > 1 ? "Violations" : "Violation",
-            violations.slice(0, MOST_NOTICED).map((it, index) => [
-                html("p", {}, `At ${timeOfViolation(it)}, ${it.message}.`),
-                ...index === 0 && it.history.length > 0 ? historyDiagram(it) : [],
-            ]),
-            furtherRemark(count)),
-        misses.length > 0 && notice("bad", misses.length > 1 ? "Missed expectations" : "Missed expectation",
-            misses.slice(0, MOST_NOTICED).map(({ expect, detail }) =>
-                html("p", {}, "Expected ", html("code", {}, expect), `, but ${detail}.`)),
-            furtherRemark(misses.length)),
-        result.partial && notice("open", "Partial",
-            html("p", {}, "The run was interrupted, and these are the results so far.")),
+        count > 0 &&
+            notice(
+                "bad",
+                count > 1 ? "Violations" : "Violation",
+                violations
+                    .slice(0, MOST_NOTICED)
+                    .map((it, index) => [
+                        html("p", {}, `At ${timeOfViolation(it)}, ${it.message}.`),
+                        ...(index === 0 && it.history.length > 0 ? historyDiagram(it) : []),
+                    ]),
+                furtherRemark(count),
+            ),
+        misses.length > 0 &&
+            notice(
+                "bad",
+                misses.length > 1 ? "Missed expectations" : "Missed expectation",
+                misses
+                    .slice(0, MOST_NOTICED)
+                    .map(({ expect, detail }) =>
+                        html("p", {}, "Expected ", html("code", {}, expect), `, but ${detail}.`),
+                    ),
+                furtherRemark(misses.length),
+            ),
+        result.partial &&
+            notice(
+                "open",
+                "Partial",
+                html("p", {}, "The run was interrupted, and these are the results so far."),
+            ),
     ];
 }
 
@@ -82,17 +103,39 @@ export function checkNotices(result) {
 export function checkSection({ result: { checks, expectations } }) {
     const { violations, violation_count: count } = checks;
     const body = [
-        count > 0 && card("Violations", table("Violations", [
-            { title: "At", cell: timeOfViolation, kind: "name" },
-            { title: "Check", cell: (it) => it.check, kind: "name" },
-            { title: "Part", cell: (it) => it.part, kind: "name" },
-            { title: "What happened", cell: (it) => it.message },
-        ], violations), count > violations.length && remark(`These are the first of ${figure(count)}.`)),
-        expectations?.length ? card("Expectations", table("Expectations", [
-            { title: "Result", cell: ({ met }) => met ? badge("good", "Met") : badge("bad", "Missed") },
-            { title: "Expected", cell: (it) => html("code", {}, it.expect) },
-            { title: "Found", cell: (it) => it.detail },
-        ], largestFirst(expectations, ({ met }) => Number(!met)))) : null,
+        count > 0 &&
+            card(
+                "Violations",
+                table(
+                    "Violations",
+                    [
+                        { title: "At", cell: timeOfViolation, kind: "name" },
+                        { title: "Check", cell: (it) => it.check, kind: "name" },
+                        { title: "Part", cell: (it) => it.part, kind: "name" },
+                        { title: "What happened", cell: (it) => it.message },
+                    ],
+                    violations,
+                ),
+                count > violations.length && remark(`These are the first of ${figure(count)}.`),
+            ),
+        expectations?.length
+            ? card(
+                  "Expectations",
+                  table(
+                      "Expectations",
+                      [
+                          {
+                              title: "Result",
+                              cell: ({ met }) =>
+                                  met ? badge("good", "Met") : badge("bad", "Missed"),
+                          },
+                          { title: "Expected", cell: (it) => html("code", {}, it.expect) },
+                          { title: "Found", cell: (it) => it.detail },
+                      ],
+                      largestFirst(expectations, ({ met }) => Number(!met)),
+                  ),
+              )
+            : null,
     ];
 
     return body.some(Boolean) ? { id: "checks", title: "Checks", body } : null;

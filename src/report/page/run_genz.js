@@ -27,19 +27,31 @@ const FATES = {
  */
 function lifeChart({ raised_ns: raised, ended_ns: ended, transmissions }, endOfRun) {
     const managers = [...new Set(transmissions.map(({ manager }) => manager))];
-    const ways = groupBy(transmissions, ({ manager, port }) => `to ${manager ?? "its peer"} by ${port}`);
+    const ways = groupBy(
+        transmissions,
+        ({ manager, port }) => `to ${manager ?? "its peer"} by ${port}`,
+    );
     const length = (ended ?? endOfRun) - raised;
 
-    return laneChart("When the event was held and sent", timeAxis("Time since it was raised", [0, length], timeFigure), [
-        { name: "held", spans: [{ from: 0, to: length, colour: "var(--axis)", title: timeFigure(length) }] },
-        ...[...ways].map(([name, sent]) => ({
-            name: `${sent.length} ${name}`,
-            spans: sent.map(({ time_ns: time, manager }) => ({
-                from: time - raised, to: time - raised, title: timeFigure(time - raised),
-                colour: seriesColour(managers.indexOf(manager)),
+    return laneChart(
+        "When the event was held and sent",
+        timeAxis("Time since it was raised", [0, length], timeFigure),
+        [
+            {
+                name: "held",
+                spans: [{ from: 0, to: length, colour: "var(--axis)", title: timeFigure(length) }],
+            },
+            ...[...ways].map(([name, sent]) => ({
+                name: `${sent.length} ${name}`,
+                spans: sent.map(({ time_ns: time, manager }) => ({
+                    from: time - raised,
+                    to: time - raised,
+                    title: timeFigure(time - raised),
+                    colour: seriesColour(managers.indexOf(manager)),
+                })),
             })),
-        })),
-    ]);
+        ],
+    );
 }
 
 /**
@@ -50,11 +62,18 @@ function lifeCard(life, endOfRun) {
     const { raised_ns: raised, ended_ns: ended, least_gap_ns: gap } = life;
     const lasted = ended !== null && ended > raised ? ` after ${timeFigure(ended - raised)}` : "";
 
-    return card(`${life.cause} of ${life.component}`,
-        html("p", {}, life.culprit !== null && `The culprit is ${life.culprit}. `,
+    return card(
+        `${life.cause} of ${life.component}`,
+        html(
+            "p",
+            {},
+            life.culprit !== null && `The culprit is ${life.culprit}. `,
             `${FATES[life.fate] ?? life.fate}${lasted}. `,
-            life.sent > 1 && `It was sent ${counted(life.sent, "time")}, at least ${timeFigure(gap)} apart.`),
-        (ended ?? endOfRun) > raised && lifeChart(life, endOfRun));
+            life.sent > 1 &&
+                `It was sent ${counted(life.sent, "time")}, at least ${timeFigure(gap)} apart.`,
+        ),
+        (ended ?? endOfRun) > raised && lifeChart(life, endOfRun),
+    );
 }
 
 /**
@@ -62,25 +81,35 @@ function lifeCard(life, endOfRun) {
  * @returns {import("./frame.js").Section | null}
  */
 export function eventSection({ result: { genz, sim_time_ns: end } }) {
-    if (genz === undefined)
-        return null;
+    if (genz === undefined) return null;
     const { lives, boot_lives: early, raised } = genz.events;
     const all = [...lives, ...early];
+    const kept = raised > all.length ? `, of which ${figure(all.length)} were kept` : "";
 
-    return all.length === 0 ? null : {
+    if (all.length === 0) return null;
+    return {
         id: "events",
         title: "Gen-Z events",
         link: "Events",
-        lead: `${counted(raised, "Unsolicited Event")} since power-on${
-            raised > all.length ? `, of which ${figure(all.length)} were kept` : ""}. Choose one to see its life.`,
-        body: picker("Event", (life) => life.cause, [
-            { title: "From", cell: (life) => life.component, kind: "name" },
-            { title: "Level", cell: (life) => life.level, kind: "name" },
-            { title: "Raised at", kind: "number", cell: (life) => early.includes(life) ? "boot" : timeFigure(life.raised_ns) },
-            numberColumn("Event ID", (life) => life.event_id),
-            numberColumn("Sent", (life) => life.sent),
-            { title: "Fate", cell: (life) => life.fate, kind: "name" },
-        ], all, (life) => lifeCard(life, early.includes(life) ? genz.boot_time_ns + end : end)),
+        lead: `${counted(raised, "Unsolicited Event")}${kept}. Choose one to see its life.`,
+        body: picker(
+            "Event",
+            (life) => life.cause,
+            [
+                { title: "From", cell: (life) => life.component, kind: "name" },
+                { title: "Level", cell: (life) => life.level, kind: "name" },
+                {
+                    title: "Raised at",
+                    kind: "number",
+                    cell: (life) => (early.includes(life) ? "boot" : timeFigure(life.raised_ns)),
+                },
+                numberColumn("Event ID", (life) => life.event_id),
+                numberColumn("Sent", (life) => life.sent),
+                { title: "Fate", cell: (life) => life.fate, kind: "name" },
+            ],
+            all,
+            (life) => lifeCard(life, early.includes(life) ? genz.boot_time_ns + end : end),
+        ),
     };
 }
 
@@ -90,39 +119,69 @@ export function eventSection({ result: { genz, sim_time_ns: end } }) {
  */
 function epochCards({ name, epochs }, endOfRun) {
     const spans = epochs.map(({ from_ns: from, to_ns: to, naks }, index) => ({
-        from, to: to ?? endOfRun, colour: index % 2 ? "var(--axis)" : seriesColour(7),
-        title: `Epoch ${index + 1}: ${timeFigure((to ?? endOfRun) - from)}, ${counted(sumOf(naks), "NAK")}`,
+        from,
+        to: to ?? endOfRun,
+        colour: index % 2 ? "var(--axis)" : seriesColour(7),
+        title: `Epoch ${index + 1}, with ${counted(sumOf(naks), "NAK")}`,
     }));
     const lengths = spans.map(({ from, to }) => to - from);
 
-    return card(`The first ${counted(epochs.length, "epoch")} of ${name}`,
-        laneChart(`The epochs of ${name}, of which the longest took ${timeFigure(mostOf(lengths))}`,
-            timeAxis("Time", [spans[0].from, spans[spans.length - 1].to], timeFigure), [{ name: "Epochs", spans }]),
+    return card(
+        `Epochs 1 to ${epochs.length} of ${name}`,
+        laneChart(
+            `The epochs of ${name}, of which the longest took ${timeFigure(mostOf(lengths))}`,
+            timeAxis("Time", [spans[0].from, spans[spans.length - 1].to], timeFigure),
+            [{ name: "Epochs", spans }],
+        ),
         lineChart({
             label: "RNR NAKs in each epoch",
             x: {
-                title: "Epoch", range: [0.5, epochs.length + 0.5], whole: true,
+                title: "Epoch",
+                range: [0.5, epochs.length + 0.5],
+                whole: true,
                 format: (number) => `Epoch ${number}, of ${timeFigure(lengths[number - 1])}`,
             },
-            y: { title: "RNR NAKs", range: [0, mostOf(epochs.flatMap(({ naks }) => naks))], whole: true, format: figure },
+            y: {
+                title: "RNR NAKs",
+                range: [0, mostOf(epochs.flatMap(({ naks }) => naks))],
+                whole: true,
+                format: figure,
+            },
             series: [0, 1].map((reason) => ({
-                name: `rnr-epoch-${reason}`, colour: seriesColour(reason), shape: "bars", widths: epochs.map(() => 0.4),
-                points: epochs.map(({ naks }, index) => [index + 1, naks[reason]]), offset: 0.4 * reason - 0.2,
+                name: `rnr-epoch-${reason}`,
+                colour: seriesColour(reason),
+                shape: "bars",
+                widths: epochs.map(() => 0.4),
+                points: epochs.map(({ naks }, index) => [index + 1, naks[reason]]),
+                offset: 0.4 * reason - 0.2,
             })),
             height: 200,
-        }));
+        }),
+    );
 }
 
 /** @param {import("./results").GenZ} genz */
 function reasonCard({ reasons_sent: sent, reasons_received: received, reason_classes: classes }) {
-    const names = Object.keys(classes).filter((name) => sent.by_name[name] || received.by_name[name]);
+    const names = Object.keys(classes).filter(
+        (name) => sent.by_name[name] || received.by_name[name],
+    );
 
-    return names.some((name) => name !== "no-error") && card("Reasons in answers", table("Reasons", [
-        { title: "Reason", cell: (name) => name, kind: "name" },
-        { title: "Class", cell: (name) => classes[name], kind: "name" },
-        numberColumn("Sent", (name) => sent.by_name[name] ?? 0),
-        numberColumn("Received", (name) => received.by_name[name] ?? 0),
-    ], names));
+    return (
+        names.some((name) => name !== "no-error") &&
+        card(
+            "Reasons in answers",
+            table(
+                "Reasons",
+                [
+                    { title: "Reason", cell: (name) => name, kind: "name" },
+                    { title: "Class", cell: (name) => classes[name], kind: "name" },
+                    numberColumn("Sent", (name) => sent.by_name[name] ?? 0),
+                    numberColumn("Received", (name) => received.by_name[name] ?? 0),
+                ],
+                names,
+            ),
+        )
+    );
 }
 
 /**
@@ -132,16 +191,25 @@ function reasonCard({ reasons_sent: sent, reasons_received: received, reason_cla
 export function rnrSection({ result: { genz }, recording: { rnr, series } }) {
     const memories = rnr.filter(({ epochs }) => epochs.length > 0);
     const body = [
-        memories.length > 0 && chooser("Memory", memories.map((it) => [it.name, it]), (it) => epochCards(it, series.end_ns)),
+        memories.length > 0 &&
+            chooser(
+                "Memory",
+                memories.map((it) => [it.name, it]),
+                (it) => epochCards(it, series.end_ns),
+            ),
         genz !== undefined && reasonCard(genz),
     ];
 
-    return !body.some(Boolean) ? null : {
+    if (!body.some(Boolean)) return null;
+    return {
         id: "refusals",
         title: "Gen-Z refusals",
         link: "Refusals",
-        lead: memories.length === 0 ? undefined : "A memory whose queue is full refuses requests with RNR NAKs. " +
-            "An epoch ends when it has served those that waited from the one before.",
+        lead:
+            memories.length === 0
+                ? undefined
+                : "A memory whose queue is full refuses requests with RNR NAKs. " +
+                  "It counts them into its next epoch, and serves one epoch at a time.",
         body,
     };
 }

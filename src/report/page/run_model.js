@@ -13,8 +13,18 @@ import { mostOf } from "./lists.js";
  */
 
 export const ACCESS_KINDS = /** @type {const} */ ([
-    { name: "reads", bandwidth: "read_gb_per_s", latency: "read_latency_ns", stages: "read_stages_ns" },
-    { name: "writes", bandwidth: "write_gb_per_s", latency: "write_latency_ns", stages: "write_stages_ns" },
+    {
+        name: "reads",
+        bandwidth: "read_gb_per_s",
+        latency: "read_latency_ns",
+        stages: "read_stages_ns",
+    },
+    {
+        name: "writes",
+        bandwidth: "write_gb_per_s",
+        latency: "write_latency_ns",
+        stages: "write_stages_ns",
+    },
 ]);
 
 export const WAYS = /** @type {const} */ (["down", "up"]);
@@ -35,13 +45,19 @@ export function workloadSubject(result, name) {
  */
 export function subjectsOf(result) {
     return Object.entries(result.workloads).flatMap(([name, { group }]) => {
-        if (group === null)
-            return workloadSubject(result, name);
+        if (group === null) return workloadSubject(result, name);
         const figures = result.groups[group];
         const { members } = figures;
 
-        return members[0] !== name ? []
-            : { name: group, title: `${group} × ${members.length}`, isGroup: true, members, figures };
+        return members[0] !== name
+            ? []
+            : {
+                  name: group,
+                  title: `${group} × ${members.length}`,
+                  isGroup: true,
+                  members,
+                  figures,
+              };
     });
 }
 

@@ -27,16 +27,17 @@ function roundStep(least) {
 export function linearScale([least, most], [start, end], gap, options = {}) {
     const { round, whole } = options;
     const span = most > least ? most - least : 1;
-    const step = Math.max(roundStep(span * gap / Math.abs(end - start)), whole ? 1 : 0);
+    const step = Math.max(roundStep((span * gap) / Math.abs(end - start)), whole ? 1 : 0);
     const low = round ? Math.floor(least / step) * step : least;
     const high = round ? Math.ceil((least + span) / step) * step : least + span;
     const first = Math.ceil(low / step - 1e-9);
 
     return {
-        at: (value) => start + (end - start) * (value - low) / (high - low),
-        valueAt: (pixel) => low + (high - low) * (pixel - start) / (end - start),
-        ticks: Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 },
-            (_, index) => Number(((first + index) * step).toPrecision(12))),
+        at: (value) => start + ((end - start) * (value - low)) / (high - low),
+        valueAt: (pixel) => low + ((high - low) * (pixel - start)) / (end - start),
+        ticks: Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, index) =>
+            Number(((first + index) * step).toPrecision(12)),
+        ),
     };
 }
 
@@ -57,8 +58,9 @@ export function logScale([least, most], pixels, gap) {
     return {
         at: (value) => powers.at(Math.log10(Math.max(value, least))),
         valueAt: (pixel) => 10 ** powers.valueAt(pixel),
-        ticks: decade * Math.log10(2) >= gap
-            ? finer.filter((tick) => tick >= least && tick <= most)
-            : powers.ticks.map((power) => 10 ** power),
+        ticks:
+            decade * Math.log10(2) >= gap
+                ? finer.filter((tick) => tick >= least && tick <= most)
+                : powers.ticks.map((power) => 10 ** power),
     };
 }

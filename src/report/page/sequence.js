@@ -1,7 +1,7 @@
 // A sequence diagram: a column for each party, and a row for each message or note.
-import { choose, pressable, responsive, roving, svg, textWidth } from "./dom.js";
+import { assign, choose, pressable, roving, svg, textWidth } from "./dom.js";
 import { mostOf, sumOf } from "./lists.js";
-import { scroller } from "./widgets.js";
+import { fitted } from "./widgets.js";
 
 /**
  * @typedef {object} Line a message; or a note, if `from` is `to`
@@ -19,7 +19,6 @@ import { scroller } from "./widgets.js";
 /** @typedef {{parties: string[], lines: Line[]}} Sequence */
 
 const LINE_PIXELS = 28;
-const HEAD_PIXELS = 36;
 const WIDEST_GAP = 240;
 
 /**
@@ -29,9 +28,17 @@ const WIDEST_GAP = 240;
  */
 function placeParties({ parties, lines }, room) {
     const margin = mostOf(lines.map((line) => textWidth(line.lead))) + 12;
-    const reach = parties.map((name, party) => 12 + mostOf(
-        lines.filter(({ from, to }) => from === party && to === party).map((it) => textWidth(it.label)),
-        textWidth(name)) / 2);
+    const reach = parties.map(
+        (name, party) =>
+            12 +
+            mostOf(
+                lines
+                    .filter(({ from, to }) => from === party && to === party)
+                    .map((it) => textWidth(it.label)),
+                textWidth(name),
+            ) /
+                2,
+    );
     const gaps = reach.slice(1).map((own, index) => own + reach[index] + 4);
 
     for (const { from, to, label } of lines) {
@@ -61,9 +68,12 @@ function placeParties({ parties, lines }, room) {
 function boxedText(kind, text, x, y, height) {
     const width = textWidth(text) + height - 4;
 
-    return svg("g", { class: kind },
+    return svg(
+        "g",
+        { class: kind },
         svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 5 }),
-        svg("text", { class: "middle", x, y: y + 4 }, text));
+        svg("text", { class: "middle", x, y: y + 4 }, text),
+    );
 }
 
 /**
@@ -75,46 +85,80 @@ function boxedText(kind, text, x, y, height) {
 function arrow(label, from, to, y) {
     const way = Math.sign(to - from);
 
-    return svg("g", { class: "arrow" },
+    return svg(
+        "g",
+        { class: "arrow" },
         svg("path", { d: `M${from} ${y + 8}H${to - 7 * way}` }),
         svg("path", { class: "head", d: `M${to} ${y + 8}l${-9 * way} -4v8z` }),
-        svg("text", { class: way > 0 ? null : "end", x: from + 10 * way, y: y + 1 }, label));
+        svg("text", { class: way > 0 ? null : "end", x: from + 10 * way, y: y + 1 }, label),
+    );
 }
 
 /**
+ * @param {Line} line
+ * @param {number} y
+ * @param {ReturnType<typeof placeParties>} places
+ */
+function drawLine({ lead, from, to, label, bad, faint, chosen, title }, y, { xs, margin, width }) {
+    const kind = bad ? "row bad" : faint ? "row other" : "row";
+
+    return svg(
+        "g",
+        { class: kind, "aria-current": chosen || null },
+        title !== undefined && svg("title", {}, title),
+        svg("rect", {
+            class: "band",
+            x: 1,
+            y: y - 13,
+            width: width - 2,
+            height: LINE_PIXELS - 1,
+            rx: 4,
+        }),
+        svg("text", { class: "lead end", x: margin - 6, y: y + 5 }, lead),
+        from === to ? boxedText("note", label, xs[from], y, 20) : arrow(label, xs[from], xs[to], y),
+    );
+}
+
+/**
+ * The names of the parties are a drawing of their own, which stays while the rest scrolls.
  * @param {string} label
  * @param {Sequence} sequence
  * @param {number} room
  */
 function drawSequence(label, sequence, room) {
     const { parties, lines } = sequence;
-    const { xs, margin, width } = placeParties(sequence, room);
-    const height = HEAD_PIXELS + LINE_PIXELS * lines.length + 6;
-    const drawing = svg("svg", { class: "sequence", width, height, role: "group", "aria-label": label },
-        parties.map((name, party) => [
-            svg("path", { class: "life", d: `M${xs[party]} 26V${height}` }),
-            boxedText("party", name, xs[party], 14, 26),
-        ]));
+    const places = placeParties(sequence, room);
+    const { xs, width } = places;
+    const height = LINE_PIXELS * lines.length + 10;
+    const drawing = svg(
+        "svg",
+        { class: "sequence", width, height, role: "group", "aria-label": label },
+        svg("path", { class: "life", d: xs.map((x) => `M${x} 0V${height}`).join("") }),
+    );
 
-    lines.forEach(({ lead, from, to, label: text, bad, faint, chosen, title, open }, index) => {
-        const y = HEAD_PIXELS + LINE_PIXELS * (index + 0.5);
-        const words = `${lead} ${parties[from]}${from === to ? "" : ` to ${parties[to]}`}: ${text}`;
-        const row = svg("g", {
-            class: `row${bad ? " bad" : ""}${faint ? " other" : ""}`, role: "img", "aria-label": words.trim(),
-            "aria-current": chosen || null,
-        },
-            title !== undefined && svg("title", {}, title),
-            svg("rect", { class: "band", x: 1, y: y - 13, width: width - 2, height: LINE_PIXELS - 1, rx: 4 }),
-            svg("text", { class: "lead end", x: margin - 6, y: y + 5 }, lead),
-            from === to ? boxedText("note", text, xs[from], y, 20) : arrow(text, xs[from], xs[to], y));
+    lines.forEach((line, index) => {
+        const { lead, from, to, open } = line;
+        const row = drawLine(line, 6 + LINE_PIXELS * (index + 0.5), places);
+        const way = from === to ? parties[from] : `${parties[from]} to ${parties[to]}`;
+        const words = `${lead} ${way}: ${line.label}`.trim();
 
-        drawing.append(open === undefined ? row : pressable(row, words, () => {
-            lines.forEach((line, other) => Object.assign(line, { chosen: other === index }));
-            choose(drawing, row);
-            open();
-        }));
+        drawing.append(assign(row, { role: "img", "aria-label": words }));
+        if (open !== undefined) {
+            pressable(row, words, () => {
+                lines.forEach((other) => Object.assign(other, { chosen: other === line }));
+                choose(drawing, row);
+                open();
+            });
+        }
     });
-    return roving(drawing);
+    return [
+        svg(
+            "svg",
+            { class: "sequence parties", width, height: 28, "aria-hidden": true },
+            parties.map((name, party) => boxedText("party", name, xs[party], 14, 26)),
+        ),
+        roving(drawing),
+    ];
 }
 
 /**
@@ -122,7 +166,7 @@ function drawSequence(label, sequence, room) {
  * @param {Sequence} sequence
  */
 export function sequenceDiagram(label, sequence) {
-    return responsive((room) => scroller(label, drawSequence(label, sequence, room)));
+    return fitted(label, (room) => drawSequence(label, sequence, room));
 }
 
 /**
@@ -144,14 +188,20 @@ export function readSequence([head, ...rows]) {
     const lines = rows.flatMap((row) => {
         const found = /\|--(.+?)-+>\||\|<-+(.+)--\||\[(.+)\]/.exec(row);
 
-        if (found === null)
-            return [];
+        if (found === null) return [];
         const [whole, rightwards, leftwards, note] = found;
-        const ends = note !== undefined ? [middleOf(found), middleOf(found)]
-            : [found.index, found.index + whole.length - 1];
+        const ends =
+            note !== undefined
+                ? [middleOf(found), middleOf(found)]
+                : [found.index, found.index + whole.length - 1];
         const [from, to] = (leftwards !== undefined ? ends.reverse() : ends).map(partyAt);
 
-        return { lead: row.split(/[|[]/)[0].trim(), from, to, label: rightwards ?? leftwards ?? note };
+        return {
+            lead: row.split(/[|[]/)[0].trim(),
+            from,
+            to,
+            label: rightwards ?? leftwards ?? note,
+        };
     });
 
     return { parties: names.map((name) => name[0]), lines };

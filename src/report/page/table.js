@@ -32,9 +32,15 @@ export function numberColumn(title, size, format = figure) {
  * @param {T} row
  */
 function tableRow(columns, row) {
-    return html("tr", {}, columns.map(({ cell, kind }, index) => index === 0
-        ? html("th", { class: kind, scope: "row" }, cell(row))
-        : html("td", { class: kind }, cell(row))));
+    return html(
+        "tr",
+        {},
+        columns.map(({ cell, kind }, index) =>
+            index === 0
+                ? html("th", { class: kind, scope: "row" }, cell(row))
+                : html("td", { class: kind }, cell(row)),
+        ),
+    );
 }
 
 /**
@@ -47,8 +53,13 @@ export function table(label, wanted, rows, firstRows = FIRST_ROWS) {
     const columns = wanted.flatMap((column) => column || []);
     const body = html("tbody");
     const more = button("", () => show(order, shown + FURTHER_ROWS), { class: "more" });
-    const heads = columns.map(({ title, size, kind }, index) => html("th", { class: kind, scope: "col" },
-        size !== undefined && rows.length > 2 ? button(title, () => sort(index, size)) : title));
+    const heads = columns.map(({ title, size, kind }, index) =>
+        html(
+            "th",
+            { class: kind, scope: "col" },
+            size !== undefined && rows.length > 2 ? button(title, () => sort(index, size)) : title,
+        ),
+    );
     let order = rows;
     let shown = 0;
 
@@ -58,7 +69,10 @@ export function table(label, wanted, rows, firstRows = FIRST_ROWS) {
      */
     function show(sorted, count) {
         [order, shown] = [sorted, Math.min(count, rows.length)];
-        fill(body, order.slice(0, shown).map((row) => tableRow(columns, row)));
+        fill(
+            body,
+            order.slice(0, shown).map((row) => tableRow(columns, row)),
+        );
         fill(more, `Show more (${figure(shown)} of ${figure(rows.length)})`);
         more.hidden = shown === rows.length;
     }
@@ -72,12 +86,22 @@ export function table(label, wanted, rows, firstRows = FIRST_ROWS) {
 
         heads.forEach((head) => head.removeAttribute("aria-sort"));
         heads[index].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-        show([...rows].sort((a, b) => sign * ((size(a) ?? -1) - (size(b) ?? -1))), shown);
+        show(
+            [...rows].sort((a, b) => sign * ((size(a) ?? -1) - (size(b) ?? -1))),
+            shown,
+        );
     }
 
     show(rows, rows.length <= firstRows + 2 ? rows.length : firstRows);
-    return html("div", {}, scroller(label,
-        html("table", { "aria-label": label }, html("thead", {}, html("tr", {}, heads)), body)), more);
+    return html(
+        "div",
+        {},
+        scroller(
+            label,
+            html("table", { "aria-label": label }, html("thead", {}, html("tr", {}, heads)), body),
+        ),
+        more,
+    );
 }
 
 /**
@@ -93,11 +117,15 @@ export function picker(label, nameOf, columns, rows, draw) {
     let [chosen] = rows;
     const view = html("div", { class: "stack" }, draw(chosen));
     const cell = (/** @type {T} */ row) => {
-        const element = button(nameOf(row), () => {
-            chosen = row;
-            choose(list, element);
-            fill(view, draw(row));
-        }, { class: "link", "aria-current": row === chosen || null });
+        const element = button(
+            nameOf(row),
+            () => {
+                chosen = row;
+                choose(list, element);
+                fill(view, draw(row));
+            },
+            { class: "link", "aria-current": row === chosen || null },
+        );
 
         return element;
     };

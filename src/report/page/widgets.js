@@ -1,21 +1,27 @@
 // The small pieces of which sections are made.
-import { button, fill, html } from "./dom.js";
+import { button, fill, html, responsive } from "./dom.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 /** @typedef {{label: string, value: string, note?: string}} Tile a unit follows a space */
 
 /** @param {(Tile | null | false)[]} all */
 export function tiles(all) {
-    return html("dl", { class: "tiles" }, all.map((tile) => {
-        if (!tile)
-            return null;
-        const [number, ...unit] = tile.value.split(" ");
+    return html(
+        "dl",
+        { class: "tiles" },
+        all.map((tile) => {
+            if (!tile) return null;
+            const [number, ...unit] = tile.value.split(" ");
 
-        return html("div", {},
-            html("dt", {}, tile.label),
-            html("dd", {}, number, unit.length > 0 && html("small", {}, ` ${unit.join(" ")}`)),
-            tile.note !== undefined && html("dd", { class: "note" }, tile.note));
-    }));
+            return html(
+                "div",
+                {},
+                html("dt", {}, tile.label),
+                html("dd", {}, number, unit.length > 0 && html("small", {}, ` ${unit.join(" ")}`)),
+                tile.note !== undefined && html("dd", { class: "note" }, tile.note),
+            );
+        }),
+    );
 }
 
 /**
@@ -43,8 +49,11 @@ export function remark(...words) {
 
 /** @param {([string, Child] | null | false)[]} pairs */
 export function facts(pairs) {
-    return html("dl", { class: "facts" },
-        pairs.map((pair) => pair && [html("dt", {}, pair[0]), html("dd", {}, pair[1])]));
+    return html(
+        "dl",
+        { class: "facts" },
+        pairs.map((pair) => pair && [html("dt", {}, pair[0]), html("dd", {}, pair[1])]),
+    );
 }
 
 /**
@@ -54,6 +63,17 @@ export function facts(pairs) {
  */
 export function scroller(label, content) {
     return html("div", { class: "scroller", role: "group", "aria-label": label }, content);
+}
+
+/**
+ * A drawing that fits the page's width if it can, and scrolls otherwise.
+ * @param {string} label
+ * @param {(room: number) => Child} draw
+ */
+export function fitted(label, draw) {
+    const scrollBarPixels = 16;
+
+    return responsive((width) => scroller(label, draw(width - scrollBarPixels)));
 }
 
 /**
@@ -67,10 +87,17 @@ export function listing(label, text) {
 /** @param {string} command */
 export function commandLine(command) {
     const code = html("code", {}, command);
-    const copy = button("Copy", () => {
-        getSelection()?.selectAllChildren(code); // for Ctrl-C, where the browser refuses
-        navigator.clipboard?.writeText(command).then(() => fill(copy, "Copied"), () => {});
-    }, { "aria-live": "polite" });
+    const copy = button(
+        "Copy",
+        () => {
+            getSelection()?.selectAllChildren(code); // for Ctrl-C, where the browser refuses
+            navigator.clipboard?.writeText(command).then(
+                () => fill(copy, "Copied"),
+                () => {},
+            );
+        },
+        { "aria-live": "polite" },
+    );
 
     return html("div", { class: "command" }, code, copy);
 }
@@ -96,20 +123,33 @@ export function disclosure(summary, make) {
  * @param {(choice: T) => Child} draw
  */
 export function chooser(label, choices, draw) {
-    const menu = html("select", {}, choices.map(([name]) => html("option", {}, name)));
+    const menu = html(
+        "select",
+        {},
+        choices.map(([name]) => html("option", {}, name)),
+    );
     const shown = html("div", { class: "stack" }, draw(choices[0][1]));
 
     menu.addEventListener("change", () => fill(shown, draw(choices[menu.selectedIndex][1])));
-    return html("div", { class: "stack" },
-        choices.length > 1 && html("label", { class: "control" }, label, menu), shown);
+    return html(
+        "div",
+        { class: "stack" },
+        choices.length > 1 && html("label", { class: "control" }, label, menu),
+        shown,
+    );
 }
 
 /**
  * @param {{name: string, colour: string, shape?: string}[]} entries
  */
 export function legend(entries) {
-    return html("ul", { class: "legend" }, entries.map(({ name, colour, shape }) =>
-        html("li", {}, html("i", { class: shape ?? "box", "--colour": colour }), name)));
+    return html(
+        "ul",
+        { class: "legend" },
+        entries.map(({ name, colour, shape }) =>
+            html("li", {}, html("i", { class: shape ?? "box", "--colour": colour }), name),
+        ),
+    );
 }
 
 /**

@@ -92,6 +92,9 @@ const struct rule flitsim_cachemem_omissions[] = {
     [OMIT_CHANGED_DATA] = { "changed-data",
         "Reads that differ from what the line held over 500 ns before. That is a fault unless a "
         "command on CXL.io, which flits without protocol IDs leave out, has changed it." },
+    [OMIT_LOST_WRITE] = { "lost-write",
+        "Reads that differ from a write, before any write is seen to last. That is a fault unless "
+        "the device went viral before the capture began." },
     [OMIT_COHERENT_DATA] = { "coherent-data",
         "Data of CXL.cache and of Type 2 memory, which can change with no sign on the link." },
     [OMIT_HOSTS] = { "hosts",

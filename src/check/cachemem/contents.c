@@ -125,9 +125,12 @@ static void compare(struct referee *referee, struct known_line *line,
     unsigned byte = first_difference(line, data);
 
     referee->read_count += line->mask != 0;
-    if (LIKELY(!lacks_poison && byte == LINE_BYTES))
-        return;
-    if (may_hide_command(line, record)) {
+    if (LIKELY(!lacks_poison && byte == LINE_BYTES)) {
+        referee->takes_writes |= line->is_written && line->mask != 0;
+    } else if (line->is_written && !referee->takes_writes) {
+        flitsim_cachemem_omit(referee->link, OMIT_LOST_WRITE, record->number);
+        line->mask = 0;
+    } else if (may_hide_command(line, record)) {
         flitsim_cachemem_omit(referee->link, OMIT_CHANGED_DATA, record->number);
         line->mask = 0;
     } else if (lacks_poison) {

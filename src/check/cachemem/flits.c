@@ -108,6 +108,7 @@ void flitsim_lane_take_init_param(struct link_check *check, struct lane *lane)
     follow(check, lane, 0);
     lane->reading = check->link->is_encrypted ? ENCRYPTED : FOLLOWING;
     (void)flitsim_lane_keep(check, lane);
+    lane->sequence.least_unacked = 1;
 }
 
 /* Credits */

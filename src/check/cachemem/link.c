@@ -187,7 +187,8 @@ static void end_lane(struct link_check *check, struct lane *lane)
 
     flitsim_lane_blame_misfit(check, lane);
     flitsim_check_count(check->link, "flits", lane->good_count);
-    if (lane->good_count == 0 && lane->bad_count >= HOPELESS_FLITS && culprit != NO_RECORD)
+    if (lane->good_count == 0 && lane->bad_count >= HOPELESS_FLITS && culprit != NO_RECORD &&
+        lane->request.number == NO_RECORD)
         flitsim_check_violate(check->link, BROKEN(RULE_FLIT_CRC, &lane->first_bad),
                               "its CRC is bad, as are those of all %" PRIu64 " flits this way",
                               lane->bad_count);

@@ -36,6 +36,7 @@ void flitsim_referee_restart(struct referee *referee)
     referee->device = kind_in_notes(referee->link);
     referee->keeps_poison = false;
     referee->is_viral = false;
+    referee->takes_writes = true;
     referee->has_coherent_memory = false;
     referee->has_plain_memory = false;
 }

@@ -27,6 +27,7 @@ struct referee {
     bool knows_all; /* nothing was open or cached when it began, or last forgot */
     bool keeps_poison;
     bool is_viral;
+    bool takes_writes; /* it is known not to have gone viral before the capture began */
 
     bool has_plain_memory; /* a read has ended with no NDR */
 

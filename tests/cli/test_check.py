@@ -128,8 +128,9 @@ class Pcapng(CheckTest):
     def test_packets_count_on_over_sections_and_what_is_not_ours(self):
         writer = Writer(">")
         first = b"".join([
-            writer.section(), writer.block(0xBAD, bytes(300_000)), writer.interface((NAME, b"down")),
-            writer.interface(link_type=1), writer.packet(1, 0, bytes(60)),
+            writer.section(), writer.block(0xBAD, bytes(300_000)),
+            writer.interface((NAME, b"down")), writer.interface(link_type=1),
+            writer.packet(1, 0, bytes(60)),
             writer.block(foreign.SIMPLE_PACKET, writer.pack("I", 66) + BARE_TALK[6].data)])
         result = self.finds_the_fault(first + Writer().capture(TALK), number=10)
         self.assertEqual(result["links"]["link"]["checked"], {"flits": 1, "mem_messages": 1})
@@ -159,7 +160,7 @@ class Pcapng(CheckTest):
             (whole[:-4] + bytes(4), f"block at byte {len(whole) - 100} has another length"),
             (whole + writer.pack("3I", 6, 13, 0), "a length that pcapng does not allow"),
             (whole + writer.packet(2, 0, bytes(66)), "an interface that is not described"),
-            (whole + writer.block(6, writer.pack("5I", 0, 0, 0, 66, 66)), "shorter than its packet"),
+            (whole + writer.block(6, writer.pack("5I", 0, 0, 0, 66, 66)), "than its packet"),
             (whole + writer.packet(0, 0, bytes(200_000)), "limit of 128 KiB"),
             (whole + writer.interface((NAME, 201 * b"n")), "limit of 200 bytes"),
             (writer.section(version=2), "version of pcapng"),
@@ -185,7 +186,7 @@ class Text(CheckTest):
             ("{time_ns} slot0 {tx} 0x{hex}", None, "slot0"),
             ("[{time_ps} ps] {link}: {tx}: {reversed} // seen", 80, "slot0"),
             ("{time_ns}.000NS,{link},{way},{hex},ok", 80, "slot0"),
-            ("UVM_INFO mon.sv(42) @ {time_ns}ns: top.mon [CXL] {tx} flit=544'h{reversed}", 80, "CXL"),
+            ("UVM_INFO mon.sv(42) @ {time_ns}ns: mon [CXL] {tx} flit=544'h{reversed}", 80, "CXL"),
             ("t={time_ns}ns link=3 dir={way} seq=12 data={hex} crc=ab", 80, "3"),
         ):
             for flits in TALK, BARE_TALK:
@@ -201,7 +202,8 @@ class Text(CheckTest):
 
     def test_files_as_they_are_saved(self):
         log = foreign.text(TALK)
-        for saved in "\ufeff" + log.replace("\n", "\r\n"), log.rstrip(), gzip.compress(log.encode()):
+        windows = "\ufeff" + log.replace("\n", "\r\n")
+        for saved in windows, log.rstrip(), gzip.compress(log.encode()):
             self.finds_the_fault(saved)
         self.refused("check", "-", stdin=log.encode("utf-16"), saying="iconv -f UTF-16")
 
@@ -244,9 +246,9 @@ class RealTraffic(CheckTest):
 
     def test_no_start_raises_an_alarm(self):
         rng = random.Random(1)
-        retrains = "--set=events={r: {do: retrain, link: slot0, at: 300ns, every: 2300ns, repeat: 2}}"
+        retrain = "--set=events={r: {do: retrain, link: slot0, at: 0.3us, every: 2.3us, repeat: 2}}"
         for capture in (
-            expander(800, "--set=links.slot0.bit_error_rate=1e-5", retrains),
+            expander(800, "--set=links.slot0.bit_error_rate=1e-5", retrain),
             capture_of(STRESS, *(f"--set=workloads.{name}.requests=40"
                                  for name in ("cores", "far", "nics", "gpus"))),
             capture_of("ide", "--from=1us", "--to=1.4us", "--link=skid,containment"),
@@ -307,7 +309,7 @@ class RealTraffic(CheckTest):
                 data[rng.randrange(len(data))] ^= 1 << rng.randrange(8)
             return bytes(data)
 
-        def resealed():
+        def sealed():
             changed = list(flits)
             for i in rng.sample(range(len(flits)), 40):
                 payload = mutated(flits[i].data[:16], 2) + flits[i].data[16:64]
@@ -316,5 +318,5 @@ class RealTraffic(CheckTest):
 
         log = foreign.text(flits[:200]).encode()
         for _ in range(25):
-            for data in mutated(capture, 20), mutated(capture[:900], 2), mutated(log, 3), resealed():
+            for data in mutated(capture, 20), mutated(capture[:900], 2), mutated(log, 3), sealed():
                 self.assertIn(self.status_of(data), (0, 1, 2))

@@ -194,7 +194,9 @@ class Mem(Conversation):
         start = OTHER + f.ndr(9)
         lost = f.mem_write(1, A, ONES) + f.ndr(1) + READ
         self.assertIn("lost-write", self.unchecked(start + lost + f.drs(5, RAMP)))
-        self.breaks("mem-data", start + WRITTEN + READ + f.drs(5, RAMP) + lost, f.drs(5, RAMP))
+        for before, status in (RAMP, 0), (bytes(64), 1):
+            self.check(start + READ + f.drs(5, before) + WRITTEN + READ + f.drs(5, RAMP) + lost
+                       + f.drs(5, RAMP), status)
 
     def test_byte_enables(self):
         merged = START + WRITTEN + f.mem_write(1, A, ONES, enables=0xF0) + f.ndr(1) + READ
@@ -303,7 +305,7 @@ class Notes(Conversation):
 
     def test_what_is_open_at_rest_stays_so(self):
         for flits, rule in (READ, "mem-unanswered"), (Cache.SNOOP, "cache-unanswered"):
-            links = [(0, START + flits, b"after=down")]
+            links = [(0, START + flits, b"")]
             self.assertEqual(self.rules(links), {"credit-leak": 1, rule: 1})
             for end in "cut", "down":
                 self.rules(links, 0, end=end)

@@ -17,6 +17,8 @@ struct known_line {
     record_number last_done; /* the latest completion of a write */
     uint32_t open_writes;
     bool is_written;
+    bool was_read; /* since the latest write */
+    bool is_news;  /* that write has changed what had been read */
     bool is_poisoned;
     uint8_t data[LINE_BYTES];
 };
@@ -42,6 +44,17 @@ static void claim(const struct referee *referee, struct known_line *line, uint64
     line->key = key;
     line->mask = 0;
     line->is_poisoned = false;
+}
+
+/* The first byte in `mask` that is known and differs; or LINE_BYTES. */
+static unsigned first_difference(const struct known_line *line, const uint8_t *data, uint64_t mask)
+{
+    uint64_t both = line->mask & mask;
+    unsigned i = both == 0 || memcmp(line->data, data, LINE_BYTES) == 0 ? LINE_BYTES : 0;
+
+    while (i < LINE_BYTES && !(both >> i & 1 && line->data[i] != data[i]))
+        i++;
+    return i;
 }
 
 bool flitsim_contents_prepare(struct referee *referee, unsigned ld, uint64_t address)
@@ -73,6 +86,8 @@ void flitsim_contents_begin_write(struct referee *referee, unsigned ld, const st
     uint64_t mask = write->transfer & TRANSFER_ENABLES ? write->byte_enables : WHOLE_LINE;
 
     claim(referee, line, key);
+    line->is_news = line->was_read && first_difference(line, write->data, mask) < LINE_BYTES;
+    line->was_read = false;
     if (mask == WHOLE_LINE)
         memcpy(line->data, write->data, LINE_BYTES);
     for (uint64_t left = mask != WHOLE_LINE ? mask : 0; left != 0; left &= left - 1)
@@ -98,16 +113,6 @@ void flitsim_contents_end_write(struct referee *referee, unsigned ld,
         line->told_by = NO_RECORD;
 }
 
-/* The first byte that is known and differs; or LINE_BYTES. */
-static unsigned first_difference(const struct known_line *line, const uint8_t *data)
-{
-    unsigned i = line->mask == 0 || memcmp(line->data, data, LINE_BYTES) == 0 ? LINE_BYTES : 0;
-
-    while (i < LINE_BYTES && !(line->mask >> i & 1 && line->data[i] != data[i]))
-        i++;
-    return i;
-}
-
 /* A capture without protocol IDs has no CXL.io. */
 static bool may_hide_command(const struct known_line *line, const struct record *record)
 {
@@ -122,11 +127,11 @@ static void compare(struct referee *referee, struct known_line *line,
     struct involved source = { line->told_by, line->is_written ? "the write" : "an earlier read" };
     struct involved request = { read->number, "the read" };
     bool lacks_poison = line->is_poisoned && referee->keeps_poison;
-    unsigned byte = first_difference(line, data);
+    unsigned byte = first_difference(line, data, WHOLE_LINE);
 
     referee->read_count += line->mask != 0;
     if (LIKELY(!lacks_poison && byte == LINE_BYTES)) {
-        referee->takes_writes |= line->is_written && line->mask != 0;
+        referee->takes_writes |= line->is_written && line->is_news && line->mask != 0;
     } else if (line->is_written && !referee->takes_writes) {
         flitsim_cachemem_omit(referee->link, OMIT_LOST_WRITE, record->number);
         line->mask = 0;
@@ -164,6 +169,7 @@ void flitsim_contents_read(struct referee *referee, unsigned ld, const struct tr
     }
     compare(referee, line, read, record, data->data);
     line->is_poisoned = false;
+    line->was_read = true;
     if (line->mask == WHOLE_LINE)
         return;
     memcpy(line->data, data->data, LINE_BYTES);

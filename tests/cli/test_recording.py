@@ -29,6 +29,10 @@ def counted(entry):
     return entry["reads"] + entry["writes"]
 
 
+def slowest_ns(entry):
+    return max(it["max"] for it in (entry["read_latency_ns"], entry["write_latency_ns"]) if it)
+
+
 def own_steps(sample):
     return [step for step in sample["steps"] if not step.get("is_other")]
 
@@ -73,8 +77,7 @@ class RecordingTest(CommandTest):
             )
             self.assert_near(moved, whole["gb_per_s"] * whole["run_time_ns"], 0.002)
             self.assert_near(waited, sum(n * it["mean"] for n, it in latencies if n), 0.002)
-            slowest = max(it["max"] for n, it in latencies if n)
-            self.assert_near(max(ns or 0 for ns in row["max_ns"]), slowest, 0.001)
+            self.assert_near(max(ns or 0 for ns in row["max_ns"]), slowest_ns(whole), 0.001)
 
     def check_latencies(self, result, recording):
         for row in recording["latency"]:
@@ -93,9 +96,8 @@ class RecordingTest(CommandTest):
             key = "group" if row["is_group"] else "workload"
             slow = [it for it in recording["samples"] if it[key] == row["name"]]
             if counted(whole) > 0 and (row["is_group"] or whole["group"] is None):
-                most = max((whole[f"{it}_latency_ns"] or {"max": 0})["max"] for it in ("read", "write"))
                 first = next(it for it in slow if it["result"] == "done")
-                self.assertEqual((first["why"], first["latency_ns"]), ("slowest", most))
+                self.assertEqual((first["why"], first["latency_ns"]), ("slowest", slowest_ns(whole)))
 
     def check_fills(self, result, recording):
         for link in recording["links"]:
@@ -115,7 +117,6 @@ class RecordingTest(CommandTest):
                         self.assertAlmostEqual(share, sent[f"{key}_utilization"], delta=1e-5)
 
     def check_sample(self, sample, recording):
-        translates = "ats: true" in recording["source"]["text"]
         begin, end = sample["issued_ns"], sample["issued_ns"] + sample["latency_ns"]
         ends = {link["name"]: set(link["ends"]) for link in recording["links"]}
         times = [step["at_ns"] for step in sample["steps"]]
@@ -127,9 +128,8 @@ class RecordingTest(CommandTest):
             self.assertLessEqual({step["from"], step["to"]}, set(sample["lanes"]))
             if step["link"] is not None:
                 self.assertEqual({step["from"], step["to"]}, ends[step["link"]])
-            if step["protocol"] in ("CXL.mem", "CXL.cache", "coherence") and "Addr=" in step["text"]:
-                if not translates:
-                    self.assertIn(f"Addr={sample['address']}", step["text"])
+            if step["protocol"] not in ("CXL.io", "Gen-Z") and "Addr=" in step["text"]:
+                self.assertIn(f"Addr={sample['address']}", step["text"])
             if step["tag"] is not None and step["packets"]:
                 self.check_tag(step, recording["packets"][step["packets"][0]])
 
@@ -161,8 +161,9 @@ class Transactions(RecordingTest):
     def assert_flights(self, sample):
         """The journey, which the parts keep by themselves, has the same times on the links."""
         flights = [step["at_ns"] - step["sent_ns"] for step in sample["steps"]]
-        self.assertAlmostEqual(sum(flights[: len(flights) // 2]), sample["stages_ns"]["link_down"], 3)
-        self.assertAlmostEqual(sum(flights[len(flights) // 2:]), sample["stages_ns"]["link_up"], 3)
+        half = len(flights) // 2
+        self.assertAlmostEqual(sum(flights[:half]), sample["stages_ns"]["link_down"], 3)
+        self.assertAlmostEqual(sum(flights[half:]), sample["stages_ns"]["link_up"], 3)
 
     def test_hosts_that_use_the_same_few_addresses_are_told_apart(self):
         busy = {"requests": 3000, "outstanding": 64, "read_share": "90%", "footprint": "256B"}
@@ -200,7 +201,8 @@ class Transactions(RecordingTest):
 
     def test_a_damaged_flit_is_shown_with_its_replay(self):
         spoil = event("corrupt", 0, link="slot0", what="crc", direction="down")
-        _, recording = self.watch(expander({"requests": 1, "read_share": "100%"}, events={"e": spoil}))
+        one_read = {"requests": 1, "read_share": "100%"}
+        _, recording = self.watch(expander(one_read, events={"e": spoil}))
         flits = [recording["packets"][i] for i in recording["samples"][0]["steps"][0]["packets"]]
         self.assertEqual([flit["crc_ok"] for flit in flits], [False, True])
         self.assertEqual(sum(recording["series"]["links"][0]["errors"]), 1)
@@ -209,7 +211,8 @@ class Transactions(RecordingTest):
         result, recording = self.watch(expander({"requests": 2000}, {"ide": "containment"}))
         for sample in recording["samples"]:
             self.assert_one_exchange(sample, ["slot0"])
-        self.assertEqual({(it["note"], len(it["fields"])) for it in recording["packets"]}, {("encrypted by IDE", 0)})
+        shown = {(it["note"], len(it["fields"])) for it in recording["packets"]}
+        self.assertEqual(shown, {("encrypted by IDE", 0)})
         ide = result["links"]["slot0"]["up"]["ide"]
         macs = 16 * ide["full_epochs"] + 64 * ide["truncated_epochs"]
         self.assertEqual(recording["links"][0]["fill"]["up"]["macs"], macs)
@@ -236,11 +239,12 @@ class Transactions(RecordingTest):
         arrows = [(it["from"], it["name"], it["to"]) for it in own_steps(samples["reader"])]
         for arrow in ("cpu.core0", "RdShared", "cpu"), ("cpu", "SnpData", "acc"):
             self.assertIn(arrow, arrows)
-        self.assertEqual([name for _, name in hops(samples["reader"])], ["SnpData", "RspSFwdM", "D2H Data"])
+        on_link = [name for _, name in hops(samples["reader"])]
+        self.assertEqual(on_link, ["SnpData", "RspSFwdM", "D2H Data"])
         self.assertEqual(hops(samples["writer"])[0], ("slot", "RdOwn"))
         (line,) = recording["lines"]
-        states = [it["state"].split()[-1] for it in line["steps"] if it["to"] == "acc" and "state" in it]
-        self.assertEqual(states[-2:], ["M", "S"])
+        states = [it["state"] for it in line["steps"] if it["to"] == "acc" and "state" in it]
+        self.assertEqual((states[0][:4], states[-1]), ("I ->", "M -> S"))
 
     def test_dma_is_followed_through_a_switch(self):
         dma = {"requests": 600, "outstanding": 32, "pattern": "sequential", "footprint": "64KiB"}
@@ -254,6 +258,24 @@ class Transactions(RecordingTest):
             if sample["operation"] == "load":
                 way = [("to-nic", "MRd"), ("up0", "MRd"), ("up0", "CplD"), ("to-nic", "CplD")]
             self.assertEqual(list(dict.fromkeys(hops(sample))), way)  # a CplD may come in parts
+
+    def test_a_busy_line_leaves_room_for_an_access_s_own_steps(self):
+        hot = {"requests": 800, "outstanding": 256, "path": "io"}
+        scenario = rack({"nic": {"kind": "type1"}}, {"dma": traffic("nic", "flag", **hot)})
+        scenario["workloads"]["poll"] = traffic("h0.core0", "flag", requests=800, outstanding=100)
+        for workload in scenario["workloads"].values():
+            del workload["footprint"]
+        _, recording = self.watch({**scenario, "buffers": {"flag": {"in": "h0", "size": "64B"}}})
+        for sample in recording["samples"]:
+            if sample["workload"] == "dma":
+                self.assertEqual([link for link, _ in hops(sample)][:2], ["to-nic", "up0"])
+
+    def test_mmio_is_found_at_its_bar(self):
+        scenario = expander({"requests": 100, "path": "io"}, device={"kind": "type2"})
+        _, recording = self.watch(scenario)
+        for sample in recording["samples"]:
+            request = {"load": "MRd", "store": "MWr"}[sample["operation"]]
+            self.assertEqual(hops(sample)[0], ("slot0", request))
 
     def test_genz_is_followed_over_its_hops(self):
         _, recording = self.watch(star({"footprint": "1KiB", "read_share": "90%"}))
@@ -283,7 +305,7 @@ class OverTime(RecordingTest):
             self.assert_near(mean, result["links"]["slot0"][way]["utilization"], 0.02)
         self.assertEqual(series["workloads"][0]["in_flight"][10], 100)
         stages = load["read_stages_ns"]
-        in_device = stages["device_wait"] + stages["media_wait"] + stages["media"] + stages["device"]
+        in_device = sum(stages[it] for it in ("device_wait", "media_wait", "media", "device"))
         little = in_device * counted(load) / load["run_time_ns"]
         self.assert_near(sum(series["queues"][0]["depth"]) / series["bins"], little, 0.1)
 
@@ -303,12 +325,14 @@ class OverTime(RecordingTest):
         scenario = expander({"requests": 500}, device={"flaws": ["leak-credit"]})
         result, recording = self.watch(scenario, status=1)
         (violation, *_), (mark, *_) = result["checks"]["violations"], recording["marks"]
-        self.assertEqual((mark["at_ns"], mark["text"]), (violation["time_ns"], violation["message"]))
+        self.assertEqual(mark["at_ns"], violation["time_ns"])
+        self.assertEqual(mark["text"], violation["message"])
 
     def test_late_events_do_not_squeeze_the_workloads(self):
         late = {"late": {"do": "retrain", "at": "1s", "link": "slot0"}}
         result, recording = self.watch(expander({"requests": 2000}, events=late))
-        self.assertLess(recording["series"]["end_ns"], 2 * result["workloads"]["load"]["run_time_ns"])
+        run_time_ns = result["workloads"]["load"]["run_time_ns"]
+        self.assertLess(recording["series"]["end_ns"], 2 * run_time_ns)
 
 
 class Limits(RecordingTest):
@@ -339,7 +363,8 @@ class Limits(RecordingTest):
     def test_the_scenario_is_kept_however_it_was_saved(self):
         text = "# Gr\u00fc\u00dfe \u20ac \U0001f600\ncomponents: {cpu: {kind: host}}\n"
         for encoding in "utf-8", "utf-8-sig", "utf-16":
-            _, recording = self.record("-", "--seed", 7, "--set", "until=1us", stdin=text.encode(encoding))
+            saved = text.encode(encoding)
+            _, recording = self.record("-", "--seed", 7, "--set", "until=1us", stdin=saved)
             source = recording["source"]
             self.assertEqual((source["text"], source["seed"]), (text, 7))
             self.assertEqual(source["settings"], ["until=1us"])

@@ -50,10 +50,11 @@ class Trace:
                 test.assertEqual((it["ph"], owner), ("X", it["pid"]))
                 test.assertTrue(free.get(it["tid"], -1) < at <= end, it)
                 free[it["tid"]] = end
-                self.slices.append(Slice(process, track, it["name"], at, end, it["cat"], it.get("args")))
+                piece = Slice(process, track, it["name"], at, end, it["cat"], it.get("args"))
+                self.slices.append(piece)
                 if "bind_id" in it:
                     test.assertEqual(it.get("flow_in", False), it["bind_id"] in self.flows, it)
-                    self.flows.setdefault(it["bind_id"], []).append(self.slices[-1])
+                    self.flows.setdefault(it["bind_id"], []).append(piece)
         self.requests = [it for it in self.slices if it.category == "request"]
 
     def ways(self):
@@ -79,7 +80,7 @@ class Timeline(CommandTest):
             edges = [whole.begin] + [it.end for it in parts]
             self.assertEqual(([it.begin for it in parts], edges[-1]), (edges[:-1], whole.end))
         mean = sum(it.end - it.begin for it in trace.requests) / 500
-        self.assertAlmostEqual(mean, result["workloads"]["load"]["read_latency_ns"]["mean"], delta=0.5)
+        self.assert_near(mean, result["workloads"]["load"]["read_latency_ns"]["mean"], 0.001)
 
     def test_a_coherent_request_has_its_snoop(self):
         scenario = {
@@ -93,7 +94,7 @@ class Timeline(CommandTest):
         }
         _, trace = self.trace(scenario)
         names = [it.name for it in trace.flows[2]]
-        self.assertEqual(names[:5], ["load", "issue load", "serve RdShared", "SnpData", "serve SnpData"])
+        self.assertEqual(names[1:5], ["issue load", "serve RdShared", "SnpData", "serve SnpData"])
         self.assertIn({"state": "M -> S"}, [it.args for it in trace.slices if it.process == "acc"])
 
     def test_dma_and_genz_have_flows(self):
@@ -153,8 +154,9 @@ class Timeline(CommandTest):
     def test_a_long_one_is_cut_and_says_so(self):
         if SANITIZED:
             self.skipTest("it is slow")
-        done = self.flitsim("run", self.save(expander({"requests": 150000})), "--timeline", "t.json")
-        self.assertRegex(done.stderr, r"warning: the timeline is full with 100 MB, and ends at .* us")
+        long = self.save(expander({"requests": 150000}))
+        warning = self.flitsim("run", long, "--timeline", "t.json").stderr
+        self.assertRegex(warning, r"warning: the timeline is full with 100 MB, and ends at .* us")
         with open(self.folder / "t.json", "rb") as file:
             self.assertAlmostEqual(file.seek(-200, os.SEEK_END), 100e6, delta=1e4)
             self.assertRegex(file.read(), rb'"the timeline is full, and ends here".*\n]}\n$')

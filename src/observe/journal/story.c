@@ -3,8 +3,8 @@
 
 #define NO_EXCHANGE 0U
 #define NO_CACHE UINT8_MAX
-#define MOST_LINE_STEPS 1024U /* that are looked at for one access */
-#define IO_STEPS 8U           /* that a story keeps room for */
+#define MOST_LINE_STEPS 1024U                        /* that are looked at for one access */
+#define MOST_COHERENT_STEPS (MOST_STORY_STEPS - 12U) /* the rest is for TLPs */
 
 /* Goes backwards through the entries of one key. */
 struct walk {
@@ -93,10 +93,10 @@ static bool is_sent_by_agent(const struct search *search, const struct journal_e
 /* CXL.mem and Gen-Z */
 
 /* An answer completes its access as it arrives, so the latest step is the access's own. */
-static void add_latest_exchange(const struct search *search, uint64_t address)
+static void add_latest_exchange(const struct search *search)
 {
     const struct access *access = search->ended->access;
-    struct walk walk = walk_of(search->journal, flitsim_line_key(search->space, address),
+    struct walk walk = walk_of(search->journal, flitsim_line_key(search->space, access->address),
                                search->ended->issued_ps);
     struct walk ahead = walk;
     const struct journal_entry *latest = walk_on(&ahead);
@@ -229,19 +229,21 @@ static bool is_own(const struct search *search, uint64_t number, unsigned cache,
 }
 
 /* The story is empty. The steps of others get what room the access's own leave. */
-static void add_coherent_steps(const struct search *search, uint64_t address, unsigned cache)
+static void add_coherent_steps(const struct search *search, unsigned cache, uint64_t from_ps)
 {
-    struct walk walk = walk_of(search->journal, flitsim_line_key(search->space, address),
-                               search->ended->issued_ps);
+    struct story *story = search->story;
+    struct walk walk =
+        walk_of(search->journal, flitsim_line_key(search->space, story->address), from_ps);
     uint64_t numbers[MOST_LINE_STEPS]; /* the latest first */
     bool owns[MOST_LINE_STEPS];
     size_t count = 0;
     size_t own_count = 0;
     bool is_served = false;
 
-    while (count < MOST_LINE_STEPS && walk_on(&walk) != NULL)
-        numbers[count++] = walk.number;
-    search->story->is_cut = walk.is_cut || count == MOST_LINE_STEPS;
+    for (const struct journal_entry *entry = NULL;
+         count < MOST_LINE_STEPS && (entry = walk_on(&walk)) != NULL;)
+        if (!is_idle_hit(entry))
+            numbers[count++] = walk.number;
     for (size_t i = count; i-- > 0;) {
         const struct journal_entry *entry = flitsim_journal_at(search->journal, numbers[i]);
 
@@ -251,32 +253,31 @@ static void add_coherent_steps(const struct search *search, uint64_t address, un
         own_count += owns[i];
     }
 
-    size_t room = MOST_STORY_STEPS - min_u64(own_count + IO_STEPS, MOST_STORY_STEPS);
+    size_t room = MOST_COHERENT_STEPS - min_u64(own_count, MOST_COHERENT_STEPS);
 
-    for (size_t i = 0; i < count; i++) {
-        const struct journal_entry *entry = flitsim_journal_at(search->journal, numbers[i]);
-
-        if (!owns[i] && (room == 0 || is_idle_hit(entry)))
+    story->is_cut = walk.is_cut || count == MOST_LINE_STEPS || own_count > MOST_COHERENT_STEPS;
+    for (size_t i = 0; i < count && story->step_count < MOST_COHERENT_STEPS; i++) {
+        if (!owns[i] && room == 0)
             continue;
         room -= !owns[i];
-        insert(search->story, entry, !owns[i]);
+        insert(story, flitsim_journal_at(search->journal, numbers[i]), !owns[i]);
     }
 }
 
-static void add_coherent_access(const struct search *search, size_t workload)
+/* On CXL.io, coherence begins only once the TLP has arrived. */
+static void add_coherent_access(const struct search *search, const struct address_space *space)
 {
-    const struct address_space *space = search->system->spaces[workload];
-    uint64_t placed = search->ended->access->address;
-    uint64_t address = space != NULL ? flitsim_moved_to(space, placed) : placed;
-    bool may_use_io = search->spec->path == PATH_IO || space != NULL;
-    uint64_t on_io = tlp_address(search, address);
-    uint64_t opener = may_use_io ? find_tlp(search, on_io, false) : NO_EXCHANGE;
+    bool is_io = search->spec->path == PATH_IO;
+    uint64_t on_io = tlp_address(search, search->story->address);
+    uint64_t opener = is_io || space != NULL ? find_tlp(search, on_io, false) : NO_EXCHANGE;
+    const struct journal_entry *tlp = flitsim_journal_at(search->journal, opener);
 
-    add_coherent_steps(search, address,
-                       own_cache(search, search->spec->path == PATH_IO || opener != NO_EXCHANGE));
+    add_coherent_steps(search, own_cache(search, is_io || tlp != NULL),
+                       tlp != NULL ? tlp->at_ps : search->ended->issued_ps);
     add_exchange(search->story, walk_of_page(search, on_io), opener);
     if (space != NULL) {
-        uint64_t page = space->base + (placed & ~flitsim_ones(space->page_shift));
+        uint64_t page =
+            space->base + (search->ended->access->address & ~flitsim_ones(space->page_shift));
 
         add_exchange(search->story, walk_of_page(search, page), find_tlp(search, page, true));
     }
@@ -291,19 +292,23 @@ void flitsim_story_of_access(struct story *story, const struct journal *journal,
     const struct workload_spec *spec = &scenario->workloads[workload];
     struct search search = { story, journal, journal->system,
                              spec,  ended,   flitsim_space_of(scenario, spec->agent) };
+    const struct address_space *space = journal->system->spaces[workload];
+    uint64_t placed = ended->access->address;
 
+    story->address = space != NULL ? flitsim_moved_to(space, placed) : placed;
     story->step_count = 0;
     story->is_cut = false;
     if (spec->coherent)
-        add_coherent_access(&search, workload);
+        add_coherent_access(&search, space);
     else
-        add_latest_exchange(&search, ended->access->address);
+        add_latest_exchange(&search);
 }
 
 void flitsim_story_of_line(struct story *story, const struct journal *journal, uint64_t key)
 {
     struct walk walk = walk_of(journal, key, 0);
 
+    story->address = flitsim_key_address(key);
     story->step_count = 0;
     story->is_cut = false;
     for (const struct journal_entry *entry = NULL;

@@ -11,10 +11,11 @@ struct story_step {
     bool is_other; /* it serves another request for the line */
 };
 
-/* In the order of arrival. */
+/* In the order of arrival, and without hits that change nothing. */
 struct story {
+    uint64_t address; /* physical, of the line; with ATS, where its page has moved to */
     size_t step_count;
-    bool is_cut; /* it has lost its first steps */
+    bool is_cut; /* it has lost some steps */
     struct story_step steps[MOST_STORY_STEPS];
 };
 
@@ -22,7 +23,6 @@ struct story {
 void flitsim_story_of_access(struct story *story, const struct journal *journal, size_t workload,
                              const struct ended_access *ended);
 
-/* It leaves out hits that change nothing. */
 void flitsim_story_of_line(struct story *story, const struct journal *journal, uint64_t key);
 
 /* Gives the keys of at most `most` lines, those with the most steps first. False when memory has

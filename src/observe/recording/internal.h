@@ -90,7 +90,6 @@ struct told_story {
 struct sample {
     size_t workload;
     uint64_t number; /* among the accesses of its subject, from 1, as they ended */
-    uint64_t address;
     uint64_t issued_ps;
     uint64_t latency_ps;
     enum operation operation;

@@ -57,7 +57,6 @@ NEVER_INLINED static void take(struct sample *sample, const struct offer *offer)
 
     sample->workload = offer->workload;
     sample->number = offer->sampler->seen;
-    sample->address = access->address;
     sample->issued_ps = offer->ended->issued_ps;
     sample->latency_ps = offer->latency_ps;
     sample->operation = offer->ended->operation;
@@ -65,6 +64,8 @@ NEVER_INLINED static void take(struct sample *sample, const struct offer *offer)
     sample->journey = access->journey;
     flitsim_story_of_access(&sample->told.story, offer->journal, offer->workload, offer->ended);
     flitsim_copy_packets(&sample->told, offer->journal);
+    if (sample->told.bytes.failed)
+        flitsim_halt_memory(&offer->journal->system->sim);
 }
 
 NEVER_INLINED static void take_slow(const struct offer *offer)

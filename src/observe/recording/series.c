@@ -53,9 +53,7 @@ static void read_workload(uint64_t *cells, const struct workload_stats *stats)
     cells[WRITES] = writes->latency_ps.count;
     cells[ERRORS] = stats->errors;
     cells[BYTES] = reads->bytes + writes->bytes;
-    cells[LATENCY_PS] = 0;
-    for (size_t stage = 0; stage < STAGE_COUNT; stage++)
-        cells[LATENCY_PS] += reads->stages_ps[stage] + writes->stages_ps[stage];
+    cells[LATENCY_PS] = (uint64_t)(reads->latency_ps.sum + writes->latency_ps.sum);
 }
 
 static void close_bin(struct series *series)

@@ -153,6 +153,7 @@ static void write_story(struct writer *writer, struct json_node node, const stru
     struct json_node steps = flitsim_json_array(node, "steps");
     struct step_words words;
 
+    write_hex(node, "address", told->story.address);
     if (first_lane != NULL)
         add_lane(lanes, first_lane);
     for (size_t i = 0; i < told->story.step_count; i++) {
@@ -237,7 +238,6 @@ static void write_sample(struct writer *writer, struct json_node node, struct pi
     flitsim_json_count(node, "number", sample->number);
     flitsim_json_string(node, "operation", flitsim_operation_word(sample->operation));
     flitsim_json_string(node, "result", flitsim_result_word(sample->result));
-    write_hex(node, "address", sample->address);
     flitsim_json_time(node, "issued_ns", writer->system, sample->issued_ps);
     flitsim_json_ns(node, "latency_ns", (double)sample->latency_ps);
 
@@ -278,7 +278,6 @@ static void write_lines(struct writer *writer, struct json_node list, const stru
 
         flitsim_story_of_line(&writer->line.story, journal, keys[i]);
         flitsim_copy_packets(&writer->line, journal);
-        write_hex(node, "address", flitsim_key_address(keys[i]));
         flitsim_json_string(node, "host", writer->system->scenario->components[space].entry.name);
         write_story(writer, node, &writer->line, NULL);
     }

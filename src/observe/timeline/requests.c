@@ -129,12 +129,10 @@ static void add_visit(const struct route_taken *route, size_t step)
         (void)flitsim_trace_slice(&timeline->writer, &visit);
 }
 
-static void describe_access(struct text *args, const struct ended_access *ended)
+static void describe_access(struct text *args, const struct access *access, uint64_t address)
 {
-    const struct access *access = ended->access;
-
     flitsim_text_cut(args, 0);
-    flitsim_text_printf(args, "\"address\":\"0x%" PRIx64 "\"", access->address);
+    flitsim_text_printf(args, "\"address\":\"0x%" PRIx64 "\"", address);
     if (access->result != ACCESS_DONE)
         flitsim_text_printf(args, ",\"result\":\"%s\"", flitsim_result_word(access->result));
     for (size_t stage = 0; stage < STAGE_COUNT; stage++) {
@@ -185,7 +183,7 @@ void flitsim_timeline_add_request(struct timeline *timeline, size_t workload,
 
     for (size_t i = 0; i < route.count; i++)
         moves |= is_move(&route.words[i]);
-    describe_access(&timeline->args, ended);
+    describe_access(&timeline->args, ended->access, timeline->story.address);
     whole.track = timeline->system->scenario->workloads[workload].entry.name;
     whole.category = "request";
     whole.noun = issue.noun = flitsim_operation_word(ended->operation);

@@ -161,6 +161,13 @@ class DataLink(RulesTest):
         self.assert_passes(link(down(write(0)), down(write(0))))
         self.assert_breaks(link(down(write(0)), down(write(0, 0x2000))), "io-replay", FIRST + 1)
 
+    def test_a_replay_with_damaged_tlps_is_still_one_replay(self):
+        numbers = range(8)
+        first = [down(write(number)) for number in numbers]
+        again = [down(damaged(write(n)) if n % 2 else write(n)) for n in numbers]
+        self.assert_passes(link(up(dllp(ACK, 4095)), *first, *again, start=()))
+        self.assert_breaks(link(up(dllp(ACK, 4095)), *first[:1] * 4, start=()), "io-silence", 5, 2)
+
     def test_credits_for_headers_and_for_data(self):
         more = up(credits(UPDATE_FC | POSTED, 3, 5))
         self.assert_passes(link(down(write(0)), down(write(1)), more, down(write(2))))

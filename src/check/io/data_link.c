@@ -133,7 +133,7 @@ RARELY_RUN static void take_replay(struct io_rules *self, const struct record *r
                                    const struct frame *frame, unsigned behind)
 {
     struct io_sequence *sequence = &self->sequences[record->direction];
-    bool goes_back = frame->sequence != (sequence->latest + 1) % SEQUENCE_NUMBERS;
+    bool goes_back = (sequence->latest - frame->sequence) % SEQUENCE_NUMBERS < HALF_THE_NUMBERS;
 
     if (behind <= sequence->count && sequence->lcrcs[frame->sequence] != lcrc_of(frame)) {
         flitsim_check_violate(self->link, IO_BREACH(IO_RULE_REPLAY, record),

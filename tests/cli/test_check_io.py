@@ -157,6 +157,9 @@ class DataLink(RulesTest):
         self.assert_passes(link(*flits, start=()), "io-credit-limits")
         self.assert_breaks(link(*flits, down(write(2)), start=()), "io-sequence", 4, 3)
 
+    def test_a_capture_may_start_in_a_replay_that_an_earlier_ack_cuts_short(self):
+        self.assert_passes(link(down(write(140)), down(write(146)), start=()))
+
     def test_a_replay_with_other_contents(self):
         self.assert_passes(link(down(write(0)), down(write(0))))
         self.assert_breaks(link(down(write(0)), down(write(0, 0x2000))), "io-replay", FIRST + 1)
@@ -186,9 +189,9 @@ class DataLink(RulesTest):
         self.assert_breaks(link(noise), "io-framing", FIRST)
 
     def test_a_pcie_link_without_states_is_picked_up_again_after_one(self):
-        capture = link(down(b"\x12\x34\x56\x78"), down(write(5)), down(write(7)), start=OPENING,
-                       link_type=PCIE)
-        self.assert_breaks(captures.without_notes(capture), "io-sequence", 7, 6)
+        capture = link(down(b"\x12\x34\x56\x78"), down(write(5)), up(dllp(ACK, 5)),
+                       down(write(7)), start=OPENING, link_type=PCIE)
+        self.assert_breaks(captures.without_notes(capture), "io-sequence", 8, 6)
 
     def test_a_new_init_fc_shows_a_reset(self):
         self.assert_passes(captures.without_notes(
@@ -242,6 +245,12 @@ class Transactions(RulesTest):
         pmreq, credit = 0x04, power(0, 0xFE, payload=1)
         self.assert_passes(link(up(credit), down(power(0, pmreq, 1))))
         self.assert_breaks(link(down(power(0, pmreq, 1))), "io-pm-credits", FIRST)
+
+    def test_only_the_function_that_has_answered_gpf_must_be_silent(self):
+        gpf, phase_2 = 0x06, 2 << 16
+        flush = down(power(0, gpf, 1, phase_2)), up(power(0, gpf, 0, phase_2))
+        self.assert_breaks(link(*flush, up(write(1))), "io-pm-silence", FIRST + 2, FIRST + 1)
+        self.assert_passes(link(*flush, up(tlp(1, 0x40000001, 0x0208000F, 0, payload=bytes(4)))))
 
 
 class Runs(RulesTest):

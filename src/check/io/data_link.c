@@ -5,6 +5,10 @@
 #define HALF_THE_NUMBERS (SEQUENCE_NUMBERS / 2)
 #define MOST_UNHEARD_REPLAYS 3U
 
+/* A replay skips what an Ack has covered meanwhile, and the capture may have begun after that Ack.
+ * This is more TLPs than follow it. */
+#define LONGEST_REPLAY_AFTER_ACK 256U
+
 void flitsim_io_lose_count(struct io_rules *self, enum direction direction)
 {
     struct io_sequence *sequence = &self->sequences[direction];
@@ -156,10 +160,13 @@ RARELY_RUN static void take_after_gap(struct io_rules *self, const struct record
 
     if (sequence->damaged != NO_RECORD)
         return;
-    flitsim_check_violate(
-        self->link, IO_BREACH(IO_RULE_SEQUENCE, record, { sequence->accepted, "the TLP before" }),
-        "TLP %u comes where TLP %u is due: flits are missing, or the sender has skipped a number",
-        frame->sequence, sequence->expected);
+    if (sequence->is_sure || sequence->count > LONGEST_REPLAY_AFTER_ACK)
+        flitsim_check_violate(
+            self->link,
+            IO_BREACH(IO_RULE_SEQUENCE, record, { sequence->accepted, "the TLP before" }),
+            "TLP %u comes where TLP %u is due: flits are missing, or the sender has skipped a "
+            "number",
+            frame->sequence, sequence->expected);
     flitsim_io_lose_count(self, record->direction);
     count_from(sequence, frame->sequence);
     accept(self, record, frame);

@@ -91,6 +91,7 @@ struct io_power {
     struct record asked;      /* with that request; zero once it is answered */
     struct record turned_off; /* by PME_Turn_Off, which must take the link down; or zero */
     bool is_turning_off;      /* that has been answered */
+    uint16_t responder;       /* the ID of the lower end */
     bool has_overlapped;      /* a request has followed one that was not answered */
     record_number flushed;    /* the response to phase 2 of GPF */
 };

@@ -70,7 +70,8 @@ static void take_message(struct io_rules *self, struct io_power *power, const st
     power->asked = *record;
 }
 
-/* A receiver drops a poisoned message. A config write may bring a device back to life. */
+/* A receiver drops a poisoned message. A config write may bring a device back to life. The ports of
+ * a switch have IDs of their own, and go on telling of their slots. */
 void flitsim_io_check_power(struct io_rules *self, const struct record *record,
                             const struct tlp *tlp)
 {
@@ -78,7 +79,8 @@ void flitsim_io_check_power(struct io_rules *self, const struct record *record,
     struct io_power *power = &self->power[min_u64(flitsim_prefix_ld_id(tlp->prefix), MOST_LDS)];
     enum tlp_form form = flitsim_tlp_form(header);
 
-    if (form == FORM_MEMORY && record->direction == UP && power->flushed != NO_RECORD) {
+    if (form == FORM_MEMORY && record->direction == UP && power->flushed != NO_RECORD &&
+        flitsim_tlp_get(header, TLP_REQUESTER) == power->responder) {
         flitsim_io_blame(self,
                          IO_BREACH(IO_RULE_PM_SILENCE, record, { power->flushed, "the response" }),
                          header, "follows the response to phase 2 of GPF");
@@ -90,6 +92,8 @@ void flitsim_io_check_power(struct io_rules *self, const struct record *record,
     } else if (flitsim_is_pm_message(header)) {
         struct pm_message message = flitsim_pm_unpack(tlp->payload);
 
+        if (record->direction == UP)
+            power->responder = (uint16_t)flitsim_tlp_get(header, TLP_REQUESTER);
         take_message(self, power, record, &message);
     } else if (flitsim_is_message(header, MSG_PME_TURN_OFF)) {
         power->turned_off = *record;

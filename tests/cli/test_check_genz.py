@@ -41,6 +41,13 @@ class Edited(RulesTest):
         for form in short, captures.without_notes(short):
             self.assert_breaks(form, "genz-response", self.response_at, self.read_at)
 
+    def test_a_late_one_may_be_to_another_request_that_went_another_way(self):
+        short = self.replaced(self.response_at, payload="00" * 32)
+        last = short.packets.pop()
+        short.packets.append(last._replace(time_ns=last.time_ns + 1000))
+        self.assert_breaks(short, "genz-response", self.response_at, self.read_at)
+        self.assert_passes(captures.without_notes(short), "genz-responses")
+
     def test_a_response_with_a_tag_that_nobody_has_used(self):
         stray = self.replaced(self.response_at, Tag="0x77")
         self.assert_breaks(stray, "genz-response", self.response_at)
@@ -76,6 +83,20 @@ class Runs(RulesTest):
                             {"timeout": timeout}, events=events)
             with self.subTest(timeout):
                 self.assert_any_part_passes(self.capture(with_managers(scenario)))
+
+    def test_an_event_may_be_given_up_partly_unseen(self):
+        raised = {"do": "raise", "part": "mem0", "at": "2us"}
+        events = {
+            "kill": event("kill", 0, part="fm"),
+            "cut": event("cut", 1000, link="b"),
+            "first": {**raised, "event": "bist-failure"},
+            "restore": {"do": "restore", "link": "b", "at": "1s"},
+            "second": {**raised, "event": "bist-failure", "at": "8s"},
+        }
+        scenario = star({"requests": 1}, events=events)
+        scenario["components"]["fm"] = {"kind": "genz-manager"}
+        scenario["links"]["home"] = {"ends": ["fm", "sw"]}
+        self.assert_passes(self.capture(scenario), "genz-event-ids")
 
     def test_a_retry_is_judged_by_the_conventions_that_the_capture_tells(self):
         own = {"fps_codes": [3, 2, 1], "rnr_intervals": [f"{i}ns" for i in range(0, 800, 100)]}

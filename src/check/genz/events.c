@@ -19,6 +19,12 @@ static bool is_close(uint64_t earlier_ps, const struct record *record)
     return !flitsim_has_time(record) || record->at_ps - earlier_ps <= LONGEST_WAY_PS;
 }
 
+/* Whether every event that the source has sent is known. */
+static bool knows_all(const struct genz_seen *seen)
+{
+    return seen->sender->is_origin && !seen->fabric->has_losses;
+}
+
 static void blame(void *context, enum genz_misconduct what, const char *deed)
 {
     const struct genz_seen *seen = ((const struct event_case *)context)->seen;
@@ -39,7 +45,7 @@ static void blame(void *context, enum genz_misconduct what, const char *deed)
             flitsim_genz_blame(seen, breach, "sent an event again sooner than the shortest UERT");
     } else if (what == EVENT_TOO_OFTEN) {
         flitsim_genz_blame(seen, breach, deed);
-    } else if (seen->sender->is_origin) {
+    } else if (knows_all(seen)) {
         breach.rule = &flitsim_genz_rules.rules[GENZ_RULE_EVENT_ID];
         flitsim_genz_blame(seen, breach, deed);
     }
@@ -69,7 +75,7 @@ static void take_event(const struct genz_seen *seen, struct genz_source *source)
     struct genz_watched_event *event = &source->event;
     bool is_new = !event->seen || fields->event_id != event->id;
 
-    if (!seen->sender->is_origin)
+    if (!knows_all(seen))
         GENZ_OMIT(seen, GENZ_OMIT_EVENT_IDS);
     if (event->seen && (uint16_t)(fields->event_id + 1) == event->id &&
         is_close(source->first_ps, record))

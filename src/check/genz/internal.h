@@ -57,6 +57,7 @@ struct genz_fabric_rules {
     uint64_t generation;
 
     bool lacks_requests;              /* some have not been read, or have been forgotten */
+    bool has_losses;                  /* a packet was damaged, or a link was down */
     bool has_unknown_writes;          /* a request that was not read may have changed a memory */
     uint64_t origins[GENZ_CIDS / 64]; /* a bit for each CID that has been seen at its origin */
     uint64_t links;

@@ -46,8 +46,8 @@ static const struct rule omissions[] = {
     [GENZ_OMIT_DATA] = { "genz-reads", "The data of reads, where the capture does not show for "
                                        "certain what was last written." },
     [GENZ_OMIT_EVENT_IDS] = { "genz-event-ids",
-                              "The order of Event IDs, unless the capture has all "
-                              "links of their source, and that is no switch." },
+                              "The order of Event IDs, unless the capture has all links of their "
+                              "source, that is no switch, and no link has lost a packet." },
     { 0 },
 };
 
@@ -192,7 +192,7 @@ static void take_packet(struct genz_seen *seen)
 /* It may have been any request. */
 static void miss_packet(struct genz_fabric_rules *fabric)
 {
-    fabric->lacks_requests = fabric->has_unknown_writes = true;
+    fabric->lacks_requests = fabric->has_losses = fabric->has_unknown_writes = true;
     fabric->generation++;
 }
 
@@ -220,6 +220,7 @@ static void take_bytes(struct genz_link_rules *self, const struct record *record
         miss_packet(self->seen.fabric);
     } else {
         self->damaged_packets++;
+        self->seen.fabric->has_losses = true;
     }
 }
 
@@ -235,6 +236,7 @@ static void take(void *state, const struct record *record)
     seen->receiver = &self->sides[flitsim_opposite(record->direction)];
     if (record->kind == RECORD_STATE) {
         seen->fabric->generation++;
+        seen->fabric->has_losses = true;
     } else if (self->is_p2p || record->kind == RECORD_GAP || record->size_bytes == 0) {
         GENZ_OMIT(seen, self->is_p2p ? GENZ_OMIT_P2P : GENZ_OMIT_BYTES);
         miss_packet(seen->fabric);

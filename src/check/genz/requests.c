@@ -210,9 +210,13 @@ void flitsim_genz_check_answer(const struct genz_seen *seen)
         return;
     }
 
+    /* After a time-out, another request with that Tag may have gone another way. */
     const char *fault = fault_of(seen, exchange);
+    bool may_be_another = fault != NULL && !seen->receiver->is_origin &&
+                          !is_before_any_timeout(exchange, seen->record);
 
-    if (UNLIKELY(is_muddled(exchange, seen->record) || exchange->answer != NO_RECORD))
+    if (UNLIKELY(may_be_another || is_muddled(exchange, seen->record) ||
+                 exchange->answer != NO_RECORD))
         GENZ_OMIT(seen, GENZ_OMIT_RESPONSES);
     else if (UNLIKELY(fault != NULL))
         flitsim_genz_blame(

@@ -85,13 +85,17 @@ bool flitsim_genz_is_halt(const struct genz_packet *packet)
            (packet->payload[byte - fields->address] >> FIELD_LSB(CORE_HALT_UERT) % 8 & 1) != 0;
 }
 
-/* The write may yet be refused, so only its acknowledgment shows that the event is halted. */
+/* The write may yet be refused, so only its acknowledgment shows that the event is halted.
+ * If it was lost, another write may take its Tag. */
 void flitsim_genz_note_control_write(struct genz_watched_event *event,
                                      const struct genz_packet *write)
 {
     event->may_be_over = true;
-    if (!flitsim_genz_is_halt(write))
+    if (!flitsim_genz_is_halt(write)) {
+        event->halting &=
+            write->fields.scid != event->halt_cid || write->fields.tag != event->halt_tag;
         return;
+    }
     event->halting = true;
     event->halt_cid = write->fields.scid;
     event->halt_tag = write->fields.tag;

@@ -1,11 +1,21 @@
 """The rules of `check` for Gen-Z, on captures of runs that are edited here."""
 
+import random
+
 import captures
 from checking import RulesTest
 from support import event, star, with_managers
 
 FEW_LINES = {"read_share": "50%", "footprint": "2KiB", "requests": 300,
              "outstanding": 8}
+
+
+def sealed(data):
+    """With a good ECRC: polynomial 5BC4F5h, low bit first, from all ones, inverted."""
+    crc = 0xFFFFFF
+    for bit in range(8 * (len(data) - 3)):
+        crc = crc >> 1 ^ (crc ^ data[bit // 8] >> bit % 8) % 2 * 0xAF23DA
+    return data[:-3] + (crc ^ 0xFFFFFF).to_bytes(3, "little")
 
 
 class Edited(RulesTest):
@@ -62,6 +72,16 @@ class Edited(RulesTest):
         packets[-1] = packets[-1]._replace(data=packets[-1].data[:-1] + b"?")
         result = self.assert_passes(self.whole._replace(packets=packets))
         self.assertEqual(result["links"]["a"]["checked"]["damaged_genz_packets"], 1)
+
+    def test_random_changes_with_good_crcs_are_all_read(self):
+        rng = random.Random(1)
+        packets = []
+        for packet in self.whole.packets[-8:] * 150 + self.whole.packets:
+            data = bytearray(packet.data)
+            data[rng.randrange(5, len(data))] = rng.choice((0xFF, rng.randrange(256)))
+            packets.append(packet._replace(data=sealed(bytes(data)), time_ns=len(packets)))
+        links = self.check(self.whole._replace(packets=packets))["links"].values()
+        self.assertEqual(sum(link["checked"]["genz_packets"] for link in links), len(packets))
 
 
 class Runs(RulesTest):

@@ -1,5 +1,6 @@
 """The rules of `check` for ALMPs, CXL.io and PCIe, on streams that are made here bit by bit."""
 
+import random
 import struct
 import zlib
 
@@ -251,6 +252,22 @@ class Transactions(RulesTest):
         flush = down(power(0, gpf, 1, phase_2)), up(power(0, gpf, 0, phase_2))
         self.assert_breaks(link(*flush, up(write(1))), "io-pm-silence", FIRST + 2, FIRST + 1)
         self.assert_passes(link(*flush, up(tlp(1, 0x40000001, 0x0208000F, 0, payload=bytes(4)))))
+
+    def test_random_tlps_with_good_crcs_are_all_read(self):
+        rng = random.Random(1)
+        kinds = 0x00, 0x04, 0x0A, 0x20, 0x32, 0x40, 0x44, 0x4A, 0x4A, 0x4C, 0x72, 0x74
+        flits, counts = [], {down: 0, up: 0}
+        for _ in range(3000):
+            way, kind, length = rng.choice((down, up)), rng.choice(kinds), rng.choice((1, 2, 2, 4))
+            length = 1024 if rng.random() < 0.01 else length
+            first = kind << 24 | rng.randrange(3) << 10 | length % 1024
+            rest = [rng.choice((0, 1, 2, 8, 0x0F, 0xFF, 0x1000, rng.getrandbits(32)))
+                    for _ in range(3 if kind & 0x20 else 2)]
+            payload = rng.randbytes(4 * length) if kind & 0x40 else b""
+            data = tlp(counts[way], first, *rest, payload=payload) + bytes(4)
+            flits += (way(data[at:at + 64]) for at in range(0, len(data), 64))
+            counts[way] += 1
+        self.assertEqual(self.check(link(*flits))["links"]["link"]["checked"]["tlps"], 3000)
 
 
 class Runs(RulesTest):

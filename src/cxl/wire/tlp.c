@@ -205,7 +205,8 @@ struct tlp_header flitsim_tlp_completion(const struct tlp_header *request,
     if (flitsim_tlp_kind(request) == TLP_MRD)
         place_read_completion(&header, request, offset);
     else
-        flitsim_tlp_set(&header, CPL_BYTE_COUNT, max_u64(size_bytes, DW_BYTES));
+        flitsim_tlp_set(&header, CPL_BYTE_COUNT,
+                        max_u64(size_bytes, DW_BYTES) % TLP_MOST_PAYLOAD_BYTES);
     return header;
 }
 
@@ -221,11 +222,14 @@ bool flitsim_completion_fits(const struct tlp_header *completion, const struct t
 {
     size_t size_bytes = flitsim_tlp_payload_bytes(completion);
     size_t wanted_bytes = flitsim_tlp_answer_bytes(request);
+
+    if (received_bytes + size_bytes > wanted_bytes || (size_bytes > 0) != (wanted_bytes > 0))
+        return false;
+
     struct tlp_header next =
         flitsim_tlp_completion(request, CPL_SUCCESS, received_bytes, size_bytes);
 
-    return received_bytes + size_bytes <= wanted_bytes && (size_bytes > 0) == (wanted_bytes > 0) &&
-           flitsim_tlp_get(completion, CPL_BYTE_COUNT) == flitsim_tlp_get(&next, CPL_BYTE_COUNT);
+    return flitsim_tlp_get(completion, CPL_BYTE_COUNT) == flitsim_tlp_get(&next, CPL_BYTE_COUNT);
 }
 
 /* Bytes. A DW of a prefix or a header goes most significant byte first. */

@@ -97,7 +97,8 @@ class RecordingTest(CommandTest):
             slow = [it for it in recording["samples"] if it[key] == row["name"]]
             if counted(whole) > 0 and (row["is_group"] or whole["group"] is None):
                 first = next(it for it in slow if it["result"] == "done")
-                self.assertEqual((first["why"], first["latency_ns"]), ("slowest", slowest_ns(whole)))
+                self.assertEqual(first["why"], "slowest")
+                self.assertEqual(first["latency_ns"], slowest_ns(whole))
 
     def check_fills(self, result, recording):
         for link in recording["links"]:

@@ -109,9 +109,9 @@ static void add_visit(const struct route_taken *route, size_t step)
 {
     struct timeline *timeline = route->timeline;
     const struct step_words *words = &route->words[step];
-    uint64_t at_ps = route->entries[step]->at_ps;
-    uint64_t end_ps = is_move(words) ? visit_end_ps(route, words->to, at_ps, step + 1) : at_ps;
-    struct slice visit = slice_on(timeline, words->to, at_ps, end_ps);
+    uint64_t from_ps = route->entries[step]->at_ps;
+    uint64_t to_ps = is_move(words) ? visit_end_ps(route, words->to, from_ps, step + 1) : from_ps;
+    struct slice visit = slice_on(timeline, words->to, from_ps, to_ps);
 
     visit.noun = words->name;
     visit.verb = is_move(words) ? verb_at(route, &visit) : NULL;

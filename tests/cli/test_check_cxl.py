@@ -134,6 +134,11 @@ class Retry(Conversation):
         self.breaks("retry-sequence", START + f.acks("up", 3), f.retry_req("up", 2))
         self.passes(START + f.acks("up", 3) + 61 * f.credits("down", 0) + f.retry_req("up", 0))
 
+    def test_an_unseen_reset_may_begin_with_a_retry(self):
+        again = f.retry_req("up", 0) + f.init_param("up") + f.credits("down", 7)
+        self.passes(START + f.acks("up", 3) + f.damaged(f.init_param("down")) + again
+                    + f.retry_ack("down", 0) + f.init_param("down"))
+
     def test_an_ack_echoes_a_request(self):
         self.breaks("retry-ack", START, f.retry_ack("down", 3))
         self.breaks("retry-ack", START + READ + self.ASKED, f.retry_ack("down", 4), earlier=[13])

@@ -15,6 +15,15 @@ enum part {
     ALL_PARTS = 31,
 };
 
+struct id {
+    enum id_kind {
+        TAG,
+        CQID,
+        UQID
+    } kind;
+    unsigned value; /* above its 16 bits a Tag has the LD-ID */
+};
+
 /* What a Tag, a CQID or a UQID stands for. */
 struct transaction {
     record_number number; /* NO_RECORD if its start was not seen */
@@ -35,17 +44,15 @@ static inline bool flitsim_is_open(const struct referee *referee, const struct t
     return open->life == referee->life && open->owed != 0;
 }
 
-/* Begins one in the place of another, which breaks `rule` if it is open. `id` is for that. */
+/* Begins one in the place of another, which is a violation if that is open. */
 void flitsim_transaction_open(struct referee *referee, const struct record *record,
-                              struct transaction *place, struct transaction opened,
-                              enum cachemem_rule rule, const char *id_name, unsigned id);
+                              struct transaction *place, struct transaction opened, struct id id);
 
 /* Takes a message as that part of the answer. False if its start was not seen, or if nothing awaits
- * the message, which breaks `rule`. */
+ * the message, which is a violation. */
 bool flitsim_transaction_answer(struct referee *referee, const struct record *record,
                                 const struct message *message, struct transaction *open,
-                                unsigned part, enum cachemem_rule rule, const char *id_name,
-                                unsigned id);
+                                unsigned part, struct id id);
 
 /* At the capture's end. `direction` is that of its start. */
 void flitsim_transaction_end(struct referee *referee, const struct transaction *open,

@@ -124,7 +124,7 @@ static void open_uqid(struct referee *referee, const struct record *record, unsi
 
     if (flitsim_is_open(referee, place))
         close_uqid(referee, place);
-    flitsim_transaction_open(referee, record, place, opened, RULE_CACHE_ID, "UQID", uqid);
+    flitsim_transaction_open(referee, record, place, opened, (struct id){ UQID, uqid });
 }
 
 /* Requests, and what the host sends for them */
@@ -146,7 +146,7 @@ static void take_request(struct referee *referee, const struct record *record,
         opened.line = flitsim_line_of(referee, request.address);
     if (opened.line != NULL)
         flitsim_line_request(referee, record, opened.line, request.event);
-    flitsim_transaction_open(referee, record, place, opened, RULE_CACHE_ID, "CQID", request.cqid);
+    flitsim_transaction_open(referee, record, place, opened, (struct id){ CQID, request.cqid });
 }
 
 /* `request` is NULL if it was not seen. */
@@ -192,7 +192,7 @@ static void take_response(struct referee *referee, const struct record *record,
     struct transaction *request = &referee->cache->by_cqid[cqid];
     bool is_seen = flitsim_transaction_answer(referee, record, message, request,
                                               part_of(message, response.event, request),
-                                              RULE_CACHE_ID, "CQID", cqid);
+                                              (struct id){ CQID, cqid });
 
     if (ALL_PULLS >> response.event & 1)
         take_pull(referee, record, response, is_seen ? request : NULL);
@@ -273,8 +273,8 @@ static void take_reply(struct referee *referee, const struct record *record,
     bool is_data = message->channel == D2H_DATA;
 
     if (!flitsim_transaction_answer(referee, record, message, cause,
-                                    is_data ? PART_DATA : PART_RESPONSE, RULE_CACHE_ID, "UQID",
-                                    reply.uqid))
+                                    is_data ? PART_DATA : PART_RESPONSE,
+                                    (struct id){ UQID, reply.uqid }))
         return;
     if (is_data)
         take_data(referee, record, cause, earlier, reply.event == BOGUS_DATA);

@@ -9,7 +9,7 @@ static struct shape shape_of(enum direction direction)
     return (struct shape){ direction, CXL_CACHE | CXL_MEM, true };
 }
 
-void flitsim_lane_lose(struct link_check *check, struct lane *lane)
+RARELY_RUN void flitsim_lane_lose(struct link_check *check, struct lane *lane)
 {
     if (lane->reading == FOLLOWING) {
         lane->reading = HUNTING;
@@ -39,20 +39,21 @@ static void follow(struct link_check *check, struct lane *lane, unsigned rollove
 
 static void await_announcement(struct link_check *check, struct lane *lane, bool is_sure)
 {
-    if (lane->interruption.is_on && lane->interruption.culprit.number != NO_RECORD && is_sure)
-        flitsim_cachemem_omit(check->link, OMIT_UNREPAIRED, lane->interruption.culprit.number);
     flitsim_lane_lose(check, lane);
     lane->reading = HUNTING;
     lane->announcement = NO_RECORD;
     lane->must_announce = is_sure;
-    lane->interruption.is_on = false;
-    lane->open_requests = 0;
 }
 
 void flitsim_lanes_reset(struct link_check *check)
 {
-    for (enum direction direction = DOWN; direction <= UP; direction++)
-        await_announcement(check, &check->lanes[direction], true);
+    for (struct lane *lane = check->lanes; lane < check->lanes + DIRECTION_COUNT; lane++) {
+        if (lane->interruption.is_on && lane->interruption.culprit.number != NO_RECORD)
+            flitsim_cachemem_omit(check->link, OMIT_UNREPAIRED, lane->interruption.culprit.number);
+        await_announcement(check, lane, true);
+        lane->interruption.is_on = false;
+        lane->open_requests = 0;
+    }
 }
 
 /* Its RETRY.Ack may have been damaged. */
@@ -81,7 +82,7 @@ static void begin_life(struct link_check *check, struct lane *lane, struct lane 
     memset(check->last_message, 0, sizeof(check->last_message));
 }
 
-void flitsim_lane_take_init_param(struct link_check *check, struct lane *lane)
+NEVER_INLINED void flitsim_lane_take_init_param(struct link_check *check, struct lane *lane)
 {
     const uint8_t *bytes = check->record->bytes;
     const uint64_t head[2] = { flitsim_load_le64(bytes), flitsim_load_le64(bytes + 8) };
@@ -178,7 +179,7 @@ static bool leads_to_type3(const struct link_check *check)
            check->lanes[UP].sequence.taken > FLITS_WITH_FIRST_CREDITS;
 }
 
-static void take_message(void *context, const struct message *message)
+ALL_INLINED static void take_message(void *context, const struct message *message)
 {
     struct link_check *check = context;
     struct referee *referee = &check->referee;
@@ -240,7 +241,7 @@ static void take_slots(struct link_check *check, struct lane *lane)
 
 /* Any new flit */
 
-static void take_control(struct link_check *check, struct lane *lane)
+NEVER_INLINED static void take_control(struct link_check *check, struct lane *lane)
 {
     const uint8_t *bytes = check->record->bytes;
     const uint64_t head[2] = { flitsim_load_le64(bytes), flitsim_load_le64(bytes + 8) };
@@ -259,7 +260,7 @@ static void take_control(struct link_check *check, struct lane *lane)
     }
 }
 
-static void hunt(struct link_check *check, struct lane *lane)
+NEVER_INLINED static void hunt(struct link_check *check, struct lane *lane)
 {
     unsigned rollover = 0;
     enum hunt_outcome outcome =

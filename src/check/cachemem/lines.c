@@ -19,12 +19,12 @@ static const struct answer_rule {
     /* clang-format off */
     [RSP_I_HIT_I]  = { SET(SNP_DATA, SNP_INV, SNP_CUR), HOLDS_NOTHING, MAY_OWN, HOLDS_NOTHING,
                        SET(DIRTY_EVICT, CLEAN_EVICT) },
-    [RSP_V_HIT_V]  = { SET(SNP_CUR),           MAY_SHARE, MAY_OWN,         MAY_OWN },
+    [RSP_V_HIT_V]  = { SET(SNP_CUR),           MAY_SHARE, MAY_OWN,         MAY_OWN, 0 },
     [RSP_I_HIT_SE] = { SET(SNP_INV),           MAY_SHARE, MAY_OWN,         HOLDS_NOTHING, SET(DIRTY_EVICT) },
     [RSP_S_HIT_SE] = { SET(SNP_DATA, SNP_CUR), MAY_SHARE, MAY_OWN,         MAY_SHARE,     SET(DIRTY_EVICT) },
-    [RSP_S_FWD_M]  = { SET(SNP_DATA, SNP_CUR), MAY_OWN,   MUST_WRITE_BACK, MAY_SHARE },
-    [RSP_I_FWD_M]  = { SET(SNP_DATA, SNP_INV, SNP_CUR), MAY_OWN, MUST_WRITE_BACK, HOLDS_NOTHING },
-    [RSP_V_FWD_V]  = { SET(SNP_CUR),           MAY_SHARE, MUST_WRITE_BACK, MUST_WRITE_BACK },
+    [RSP_S_FWD_M]  = { SET(SNP_DATA, SNP_CUR), MAY_OWN,   MUST_WRITE_BACK, MAY_SHARE, 0 },
+    [RSP_I_FWD_M]  = { SET(SNP_DATA, SNP_INV, SNP_CUR), MAY_OWN, MUST_WRITE_BACK, HOLDS_NOTHING, 0 },
+    [RSP_V_FWD_V]  = { SET(SNP_CUR),           MAY_SHARE, MUST_WRITE_BACK, MUST_WRITE_BACK, 0 },
     /* clang-format on */
 };
 

@@ -155,7 +155,7 @@ static void take_io(struct link_check *check, const struct record *record)
         flitsim_referee_doubt_bytes(&check->referee, record->number);
 }
 
-static void take(void *state, const struct record *record)
+ALL_INLINED static void take(void *state, const struct record *record)
 {
     struct link_check *check = state;
     struct lane *lane = &check->lanes[record->direction];

@@ -162,7 +162,7 @@ static void take_request(struct referee *referee, const struct record *record,
         opened.traits = request->channel == M2S_RWD ? WRITES_CONTENTS : READS_CONTENTS;
     if (opened.traits & WRITES_CONTENTS)
         flitsim_contents_begin_write(referee, ld, record, request);
-    flitsim_transaction_open(referee, record, place, opened, RULE_MEM_TAG, "Tag", id);
+    flitsim_transaction_open(referee, record, place, opened, (struct id){ TAG, id });
 }
 
 static void take_completion(struct referee *referee, const struct record *record,
@@ -192,8 +192,8 @@ static void take_response(struct referee *referee, const struct record *record,
 
     bool was_owed = open->owed & part;
 
-    if (!flitsim_transaction_answer(referee, record, response, open, part, RULE_MEM_TAG, "Tag",
-                                    id)) {
+    if (!flitsim_transaction_answer(referee, record, response, open, part,
+                                    (struct id){ TAG, id })) {
         /* It may complete a write that was not seen. */
         if (part == PART_RESPONSE)
             flitsim_referee_doubt_data(referee, record->number);

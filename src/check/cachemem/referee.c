@@ -21,7 +21,7 @@ void flitsim_referee_init(struct referee *referee, struct checked_link *link, st
                                  .life = 1 };
 }
 
-void flitsim_referee_forget(struct referee *referee)
+RARELY_RUN void flitsim_referee_forget(struct referee *referee)
 {
     flitsim_mem_book_forget(referee);
     flitsim_cache_book_forget(referee);
@@ -117,27 +117,33 @@ struct id_text {
     char text[40];
 };
 
-/* Above its 16 bits, the ID of CXL.mem has the LD-ID. */
-static struct id_text id_text(const char *name, unsigned id)
+static struct id_text id_text(struct id id)
 {
-    struct id_text id_text;
-    int length = snprintf(id_text.text, sizeof(id_text.text), "%s 0x%x", name, id & UINT16_MAX);
+    static const char *const names[] = { [TAG] = "Tag", [CQID] = "CQID", [UQID] = "UQID" };
+    struct id_text words;
+    int length =
+        snprintf(words.text, sizeof(words.text), "%s 0x%x", names[id.kind], id.value & UINT16_MAX);
 
-    if (id > UINT16_MAX)
-        (void)snprintf(id_text.text + length, sizeof(id_text.text) - (size_t)length, " of LD-ID %u",
-                       id >> 16);
-    return id_text;
+    if (id.value > UINT16_MAX)
+        (void)snprintf(words.text + length, sizeof(words.text) - (size_t)length, " of LD-ID %u",
+                       id.value >> 16);
+    return words;
+}
+
+static enum cachemem_rule rule_of(struct id id)
+{
+    return id.kind == TAG ? RULE_MEM_TAG : RULE_CACHE_ID;
 }
 
 void flitsim_transaction_open(struct referee *referee, const struct record *record,
-                              struct transaction *place, struct transaction opened,
-                              enum cachemem_rule rule, const char *id_name, unsigned id)
+                              struct transaction *place, struct transaction opened, struct id id)
 {
     if (UNLIKELY(flitsim_is_open(referee, place)))
-        flitsim_check_violate(referee->link,
-                              BROKEN(rule, record, { place->number, "the one that is still open" }),
-                              "%s takes %s, which the %s of line 0x%" PRIx64 " still has",
-                              opened.name, id_text(id_name, id).text, place->name, place->address);
+        flitsim_check_violate(
+            referee->link,
+            BROKEN(rule_of(id), record, { place->number, "the one that is still open" }),
+            "%s takes %s, which the %s of line 0x%" PRIx64 " still has", opened.name,
+            id_text(id).text, place->name, place->address);
     *place = opened;
     place->number = record->number;
     place->at_ps = record->at_ps;
@@ -147,8 +153,7 @@ void flitsim_transaction_open(struct referee *referee, const struct record *reco
 
 bool flitsim_transaction_answer(struct referee *referee, const struct record *record,
                                 const struct message *message, struct transaction *open,
-                                unsigned part, enum cachemem_rule rule, const char *id_name,
-                                unsigned id)
+                                unsigned part, struct id id)
 {
     if (UNLIKELY(open->life != referee->life))
         *open = (struct transaction){ .life = referee->life,
@@ -157,10 +162,10 @@ bool flitsim_transaction_answer(struct referee *referee, const struct record *re
         part = open->allowed & PART_LOW_HALF ? PART_LOW_HALF : PART_HIGH_HALF;
     if (UNLIKELY((open->allowed & part) != part)) {
         flitsim_check_violate(referee->link,
-                              BROKEN(rule, record, { open->number, "the ID's last use" },
+                              BROKEN(rule_of(id), record, { open->number, "the ID's last use" },
                                      { open->answered, "the last answer with that ID" }),
                               "nothing awaits this %s with %s", flitsim_message_title(message),
-                              id_text(id_name, id).text);
+                              id_text(id).text);
         return false;
     }
     open->owed &= (uint8_t)~part;

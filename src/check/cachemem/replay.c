@@ -34,7 +34,8 @@ static bool is_same_flit(const struct kept_flit *kept, const struct record *reco
 
 /* Errors */
 
-void flitsim_lane_interrupt(struct lane *lane, const struct record *culprit, bool began_here)
+NEVER_INLINED void flitsim_lane_interrupt(struct lane *lane, const struct record *culprit,
+                                          bool began_here)
 {
     struct originals *originals = &lane->originals;
     bool is_first = !lane->interruption.is_on;
@@ -56,7 +57,8 @@ void flitsim_lane_interrupt(struct lane *lane, const struct record *culprit, boo
     lane->sequence.replay_left = 0;
 }
 
-void flitsim_lane_blame_culprit(struct link_check *check, struct lane *lane, const char *how)
+NEVER_INLINED void flitsim_lane_blame_culprit(struct link_check *check, struct lane *lane,
+                                              const char *how)
 {
     const struct record *culprit = &lane->interruption.culprit;
     bool is_of_id = culprit->kind == RECORD_DROPPED;
@@ -79,7 +81,7 @@ static void fail_replay(struct link_check *check, struct lane *lane, record_numb
     flitsim_lane_lose(check, lane);
 }
 
-void flitsim_lane_take_stray(struct link_check *check, struct lane *lane)
+NEVER_INLINED void flitsim_lane_take_stray(struct link_check *check, struct lane *lane)
 {
     struct originals *originals = &lane->originals;
 
@@ -189,12 +191,15 @@ static unsigned sent_since(struct link_check *check, struct lane *lane, unsigned
 
     if (eseq < lane->depth && back <= unacked)
         return back;
-    flitsim_check_violate(check->link,
-                          BROKEN(RULE_RETRY_SEQUENCE, check->record,
-                                 { number_before(lane, 1), "the last good flit of the sequence" }),
-                          "ESeq is %u, but the next flit has number %u, and %u before it may be "
-                          "unacknowledged",
-                          eseq, sequence->next_number, unacked);
+    /* After a reset that the capture does not tell of, INIT.Param may have to be sent again. */
+    if (eseq != 0 || check->link->tells_states)
+        flitsim_check_violate(
+            check->link,
+            BROKEN(RULE_RETRY_SEQUENCE, check->record,
+                   { number_before(lane, 1), "the last good flit of the sequence" }),
+            "ESeq is %u, but the next flit has number %u, and %u before it may be "
+            "unacknowledged",
+            eseq, sequence->next_number, unacked);
     flitsim_lane_lose(check, lane);
     return 0;
 }
@@ -343,7 +348,8 @@ static void take_unframed(struct link_check *check, struct lane *lane, uint64_t 
         lane->hunt = (struct hunt){ 0 };
 }
 
-void flitsim_lane_take_retry(struct link_check *check, struct lane *lane, const uint64_t head[2])
+NEVER_INLINED void flitsim_lane_take_retry(struct link_check *check, struct lane *lane,
+                                           const uint64_t head[2])
 {
     uint64_t kind = flitsim_bits_get(head, CONTROL_KIND);
 

@@ -1,19 +1,9 @@
 #include "check/read/blocks.h"
 
-#include <inttypes.h>
-
 #include "check/capture_format.h"
 
 #define HEAD_BYTES 8U     /* the type and the length */
 #define FRAMING_BYTES 12U /* and the length again, at the end */
-
-enum flitsim_status flitsim_block_fail(const struct block_reader *reader, const char *fault,
-                                       flitsim_error **err)
-{
-    return flitsim_stream_fail(err, reader->stream,
-                               "the block at byte %" PRIu64 " %s; copy or record the capture again",
-                               reader->offset_bytes, fault);
-}
 
 /* The bytes that a body has before its options or its packet; 0 for a block of no interest. */
 static size_t fixed_bytes(uint32_t type)

@@ -2,6 +2,8 @@
 #ifndef FLITSIM_CHECK_READ_BLOCKS_H
 #define FLITSIM_CHECK_READ_BLOCKS_H
 
+#include <inttypes.h>
+
 #include "base/bits.h"
 #include "workload/trace/stream.h"
 
@@ -26,8 +28,13 @@ enum flitsim_status flitsim_block_next(struct block_reader *reader, uint32_t *ty
                                        struct span *body, flitsim_error **err);
 
 /* An error about the latest block. `fault` follows "the block at byte N". */
-enum flitsim_status flitsim_block_fail(const struct block_reader *reader, const char *fault,
-                                       flitsim_error **err);
+static inline enum flitsim_status flitsim_block_fail(const struct block_reader *reader,
+                                                     const char *fault, flitsim_error **err)
+{
+    return flitsim_stream_fail(err, reader->stream,
+                               "the block at byte %" PRIu64 " %s; copy or record the capture again",
+                               reader->offset_bytes, fault);
+}
 
 /* Takes options off the front up to one with that code, and gives its value. False if none has. */
 bool flitsim_block_option(const struct block_reader *reader, struct span *options, unsigned code,

@@ -189,7 +189,7 @@ static uint64_t time_of(struct pcapng *file, const struct interface *interface, 
 {
     wide_ps time_ps = (wide_ps)ticks * interface->ps_per_ticks;
 
-    if (interface->ticks != 1)
+    if (interface->ticks > 1)
         time_ps /= interface->ticks;
     time_ps += interface->offset_ps;
     if (UNLIKELY(!file->has_origin) && (time_ps < 0 || time_ps > MAX_TIME_PS))

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Measures flitsim's speed beside a SystemC TLM-2.0 model, how its time and memory scale, and the
-speed of its search beside rumur's.
+"""Measures flitsim's speed beside a SystemC TLM-2.0 model, how its time and memory scale, what its
+outputs cost, how fast it checks a capture, and the speed of its search beside rumur's.
 
 A missed goal is shown, but is not an error: timings on a busy machine are too noisy for that.
 """
@@ -45,6 +45,8 @@ OTHER_CASES = [
         --set 'components.sw={kind: genz-switch}' --set 'links.cable.ends=[cpu, sw]'
         --set 'links.down={ends: [sw, mem]}' --set workloads.load.outstanding=512
     """, "genz.yaml"),
+    Case("CXL.mem with --pcap", None, 1_500_000, "--pcap /dev/null"),
+    Case("CXL.mem with --html", None, 1_500_000, "--html /dev/null"),
 ]
 # The first goes against the direct link too, and the second against the first. `requests` are each
 # host's.
@@ -60,6 +62,9 @@ LONG = replace(SHORT, name="10 times the requests", requests=10 * SHORT.requests
 IDLE_DEVICE = replace(SHORT, name="with an untouched 1 TiB device", options="""
     --set 'components.idle={kind: type3, capacity: 1TiB}' --set 'links.slot1={ends: [cpu, idle]}'
 """)
+
+CAPTURED = replace(CASES[0], requests=1_000_000)
+CHECK_GOAL = 2_000_000  # flits for each CPU-second
 
 LARGE_FABRICS = {"one subnet": "genz-large.yaml", "four subnets": "genz-large-subnets.yaml"}
 LARGE_GOAL_S = 60
@@ -77,7 +82,7 @@ RUMUR_CFLAGS = ["-O3", "-march=native", "-fwhole-program"]  # as rumur advises
 
 @dataclass(frozen=True)
 class Sample:
-    requests: int  # of a search, its states
+    requests: int  # of a search, its states; of a capture, its flits
     cpu_s: float
     peak_rss_bytes: float = 0
 
@@ -114,6 +119,12 @@ def run_case(program: str, scale: float, case: Case) -> Sample:
     result = json.loads(output)
     requests = sum(load["reads"] + load["writes"] for load in result["workloads"].values())
     return Sample(requests, cpu_s, result["speed"]["peak_rss_bytes"])
+
+
+def run_check(program: str, capture: Path) -> Sample:
+    output, cpu_s = execute([program, "check", str(capture), "--json", "-"])
+    links = json.loads(output)["links"].values()
+    return Sample(sum(link["down"] + link["up"] for link in links), cpu_s)
 
 
 def run_search(program: str) -> Sample:
@@ -199,6 +210,12 @@ def start_table(sample: Sample) -> list[list[str]]:
              "met" if met else "NOT MET"]]
 
 
+def check_table(sample: Sample) -> list[list[str]]:
+    return [["Capture", "Flits", "Flits/CPU-s", "Goal", ""],
+            ["flitsim check", f"{sample.requests:,}", f"{sample.rate:,.0f}", f"{CHECK_GOAL:,}",
+             "met" if sample.rate >= CHECK_GOAL else "NOT MET"]]
+
+
 def search_table(rumur: Sample, ours: Sample) -> list[list[str]]:
     if ours.requests != rumur.requests:
         sys.exit(f"flitsim found {ours.requests} states, but rumur {rumur.requests}")
@@ -233,6 +250,10 @@ def main() -> None:
     print_table(fabric_table(arguments.flitsim))
 
     with tempfile.TemporaryDirectory() as folder:
+        capture = Path(folder) / "load.pcapng"
+        flitsim(replace(CAPTURED, options=shlex.join(["--pcap", str(capture)])))
+        print_table(check_table(*medians([partial(run_check, arguments.flitsim, capture)], rounds)))
+
         verifier = build_verifier(arguments.flitsim, Path(folder))
         print_table(search_table(*medians([partial(run_verifier, verifier),
                                            partial(run_search, arguments.flitsim)], rounds)))

@@ -23,6 +23,7 @@ struct checked_link {
     bool is_from_power_on;
     bool is_encrypted;
     bool tells_states;                  /* no RECORD_STATE is left out */
+    bool ends_up;                       /* it has not gone down after its last record; for end() */
     bool ends_at_rest;                  /* whatever is open at its end stays so; for end() */
     const char *notes[DIRECTION_COUNT]; /* for flitsim_link_note() */
 

@@ -20,6 +20,7 @@ struct captured_link {
     uint32_t interfaces[LINK_TYPES];
     enum upset upset;
     bool is_down;
+    bool has_been_down;  /* since its last packet in the capture */
     bool has_missed_end; /* something crossed it after the selected time */
 };
 
@@ -127,6 +128,7 @@ static void record(struct capture *capture, size_t index, enum capture_link_type
         link->has_missed_end = now_ps >= capture->selection.to_ps;
         return;
     }
+    link->has_been_down = false;
     if (UNLIKELY(*interfaces == 0))
         add_interfaces(capture, index, type);
     packet.interface += *interfaces - 1;
@@ -177,6 +179,7 @@ static void hear_state(struct wire_listener *listener, size_t index, enum ltssm_
 
     link->upset = upsets[state] > link->upset ? upsets[state] : link->upset;
     link->is_down = upsets[state] == AFTER_DOWN;
+    link->has_been_down |= link->is_down;
 }
 
 /* The run */
@@ -213,7 +216,7 @@ static const char *end_of(const struct captured_link *link, const struct system 
 {
     if (link->has_missed_end || system->sim.clock.halted ||
         flitsim_clock_next_ps(&system->sim.clock) != NEVER)
-        return "end=cut";
+        return link->has_been_down ? "end=down" : "end=cut";
     return link->is_down || link->upset == AFTER_DOWN ? "end=down" : "end=rest";
 }
 

@@ -132,9 +132,11 @@ class Contents(CaptureTest):
             self.assertEqual(states, {state})
 
     def test_the_end_says_whether_more_was_to_come(self):
+        cut_and_mend = {"cut": upset("cut", 500), "mend": upset("restore", 900)}
         for scenario, arguments, end in (
             (expander(BUSY, events={"cut": upset("cut", 500)}), (), "down"),
             (expander(BUSY, until="500ns"), (), "cut"),
+            (expander(BUSY, events=cut_and_mend), ("--to", "700ns"), "down"),
             (expander(BUSY), ("--to", "500ns"), "cut"),
             (expander(BUSY), ("--to", "1s"), "rest"),
         ):

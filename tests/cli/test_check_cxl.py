@@ -320,6 +320,8 @@ class Notes(Conversation):
                 (1, START + granted("E"), b"after=down")]
         goes_on = [(0, f.request("RdCurr", 3, B), b"")]
         self.assertEqual(self.rules(both + goes_on, end="cut"), {"coherence-owner": 1})
+        self.assertEqual(self.rules(both, end="cut"), {"coherence-owner": 1})
+        self.rules(both, 0, end="down")
         self.rules(both + goes_on, 0, end="cut", hosts="hg")
         self.rules(both + [(0, START + goes_on[0][1], b"after=down")], 0, end="cut")
 

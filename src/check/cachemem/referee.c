@@ -95,7 +95,7 @@ void flitsim_referee_end(struct referee *referee)
 {
     if (referee->config_writes != referee->link->config_writes)
         heed_config_writes(referee);
-    if (referee->cache != NULL && referee->link->ends_at_rest)
+    if (referee->cache != NULL && referee->link->ends_up)
         flitsim_lines_prove_rivalry(referee);
     flitsim_mem_book_end(referee);
     flitsim_cache_book_end(referee);

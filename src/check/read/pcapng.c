@@ -326,6 +326,8 @@ static enum flitsim_status take_statistics(struct pcapng *file, struct span body
     if (interface->link == NULL)
         return FLITSIM_OK;
     interface->link->link.ends_at_rest = strcmp(end.text, "rest") == 0;
+    interface->link->link.ends_up =
+        interface->link->link.ends_at_rest || strcmp(end.text, "cut") == 0;
     if (strcmp(end.text, "down") != 0)
         return FLITSIM_OK;
     return tell_state(interface->link, (struct record){ .number = file->packets, .at_ps = NEVER },

@@ -19,11 +19,12 @@ class Comply(NamedTuple):
 
 
 class Run(NamedTuple):
-    """A scenario in which `part` gets the flaw."""
+    """A scenario in which `part` gets the flaw. It shows with one of the first `seeds`."""
 
     rule: str
     part: str
     scenario: dict
+    seeds: int = 1
 
 
 FEW_LINES = {"read_share": "50%", "footprint": "4KiB", "requests": 1000}
@@ -31,19 +32,18 @@ MEMORY_TRAFFIC = expander(FEW_LINES)
 GENZ_TRAFFIC = star(FEW_LINES)
 
 
-def crowd(rule, part, seed):
-    """Two cores and two devices on a few lines. The run ends at its own first violation, so the
-    seed is one with which the proof has crossed a link by then."""
+def crowd(rule, part):
+    """Two cores and two devices on a few lines. The run ends at its own first violation, and only
+    with some seeds has the proof crossed a link by then."""
     agent = {"cache": {"size": "256B", "ways": 2}, "random_choices": True}
     host = {"kind": "host", "cores": 2, "media": "ideal", "snoop_filter": {"entries": 4, "ways": 2}}
     load = {"target": "hot", "pattern": "stress", "requests": 400, "outstanding": 4}
     return Run(rule, part, {
-        "seed": seed,
         "components": {"cpu": {**host, **agent}, "nic": {"kind": "type1", "count": 2, **agent}},
         "links": {"to-nic": {"ends": ["cpu", "nic"], "reorder": "100ns"}},
         "buffers": {"hot": {"in": "cpu", "size": "512B"}},
         "workloads": {"cores": {**load, "agent": "cpu.core*"}, "nics": {**load, "agent": "nic"}},
-    })
+    }, seeds=100)
 
 
 def dma(load, kind="type1", link=(), **top):
@@ -143,10 +143,10 @@ SHOWN = {
     ),
     "drop-poison": Comply("mem-poison", "ras.poison-kept"),
     # Coherence
-    "ignore-snoop": crowd("cache-unanswered", "nic", 1),
+    "ignore-snoop": crowd("cache-unanswered", "nic"),
     "wrong-answer": Comply("cache-response", "transaction.clean-evictions", "cache"),
-    "snoop-passes-go": crowd("coherence-answer", "nic", 2),
-    "drop-dirty-evict": crowd("coherence-answer", "nic", 3),
+    "snoop-passes-go": crowd("coherence-answer", "nic"),
+    "drop-dirty-evict": crowd("coherence-answer", "nic"),
     "keep-invalidated": Comply(
         "coherence-answer",
         "transaction.upgrades",
@@ -156,9 +156,9 @@ SHOWN = {
     "silent-upgrade": Comply("coherence-answer", "transaction.upgrades", "cache"),
     "snoop-drops-dirty": Comply("coherence-answer", "transaction.both-protocols", "cache"),
     "no-bogus": Comply("coherence-bogus", "transaction.dirty-evictions", "cache"),
-    "grant-without-snoop": crowd("coherence-owner", "cpu", 5),
-    "forget-sharer": crowd("coherence-owner", "cpu", 4),
-    "no-back-invalidate": crowd("coherence-owner", "cpu", 13),
+    "grant-without-snoop": crowd("coherence-owner", "cpu"),
+    "forget-sharer": crowd("coherence-owner", "cpu"),
+    "no-back-invalidate": crowd("coherence-owner", "cpu"),
     # Gen-Z
     "replay-write": Run("genz-tag", "cpu", GENZ_TRAFFIC),
     "hide-refusal": Comply("genz-response", "genz.negative-ack", "store"),

@@ -38,9 +38,12 @@ class Flaws(Captures):
             else:
                 sound = ["run", self.save(case.scenario)]
                 flawed, provoked = f"--set=components.{case.part}.flaws={flaw}", set()
+            seeds = (f"--seed={seed + 1}" for seed in range(getattr(case, "seeds", 1)))
             with self.subTest(flaw):
-                self.assertEqual(self.broken_rules(*sound, status=0), provoked)
-                self.assertIn(case.rule, self.broken_rules(*sound, flawed, status=None))
+                seed = next((seed for seed in seeds if case.rule in
+                             self.broken_rules(*sound, seed, flawed, status=None)), None)
+                self.assertIsNotNone(seed, f"{case.rule} is not broken")
+                self.assertEqual(self.broken_rules(*sound, seed, status=0), provoked)
 
     def test_each_rule_is_broken_by_a_flaw_or_named_by_a_test_that_edits_a_capture(self):
         page = self.flitsim("check", "--list").stdout

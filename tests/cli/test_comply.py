@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from xml.etree import ElementTree
 
+import captures
 from support import FLITSIM, ROOT, TIMEOUT_S, CommandTest, expander, parse_json
 
 AREAS = "transaction link arbmux phy registers reset ras switch security genz".split()
@@ -90,6 +91,15 @@ class Choice(CommandTest):
     def test_each_iteration_runs_it_again(self):
         result = self.json("comply", "expander", "--test", READ_BACK, "--iterations", 3)
         self.assertEqual((result["iterations"], result["tests"][0]["passes"]), (3, 3))
+
+    def test_a_capture_has_a_section_for_each_part_and_changes_no_result(self):
+        test = "comply", "--test", "registers.class-code"
+        result = self.json(*test, "--pcap", "test.pcapng")
+        self.assertEqual(result, self.json(*test))
+        blocks = captures.blocks_in((self.folder / "test.pcapng").read_bytes())
+        sections = sum(kind == 0x0A0D0D0A for kind, _ in blocks)
+        self.assertEqual(sections, result["tests"][0]["passes"])
+        self.refused("comply", "--pcap", "all.pcapng", saying="give --test")
 
     def test_bad_usage(self):
         for arguments, saying in {

@@ -17,12 +17,23 @@ struct destination {
     bool special; /* a device or FIFO */
 };
 
+static bool is_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool keeps_nothing(const struct stat *file)
+{
+    struct stat null;
+
+    return stat("/dev/null", &null) == 0 && is_same(file, &null);
+}
+
 static bool is_open_as(const struct stat *file, FILE *stream)
 {
     struct stat open_file;
 
-    return fstat(fileno(stream), &open_file) == 0 && open_file.st_dev == file->st_dev &&
-           open_file.st_ino == file->st_ino;
+    return fstat(fileno(stream), &open_file) == 0 && is_same(&open_file, file);
 }
 
 static int find_destination(const char *path, struct destination *to)
@@ -38,7 +49,7 @@ static int find_destination(const char *path, struct destination *to)
         return errno == ENOENT ? 0 : errno;
 
     /* Replacing the file behind /dev/stdout would lose what else is printed to it. */
-    if (is_open_as(&file, stdout) || is_open_as(&file, stderr)) {
+    if (!keeps_nothing(&file) && (is_open_as(&file, stdout) || is_open_as(&file, stderr))) {
         to->stream = is_open_as(&file, stdout) ? stdout : stderr;
         return 0;
     }
@@ -66,6 +77,9 @@ static enum flitsim_status conclude(const char *path, int cause, flitsim_error *
 {
     if (cause == 0)
         return FLITSIM_OK;
+    if (strcmp(path, "-") == 0)
+        return flitsim_fail(err, FLITSIM_ERR_SYSTEM, NOWHERE, "cannot write to standard output: %s",
+                            strerror(cause));
     return flitsim_fail(err, FLITSIM_ERR_SYSTEM, NOWHERE, "cannot write '%s': %s", path,
                         strerror(cause));
 }
@@ -115,6 +129,15 @@ bool cli_would_replace(const char *output, const char *other)
     return find_destination(output, &to) == 0 && to.stream == NULL && !to.special &&
            strcmp(other, "-") != 0 && flitsim_file_resolve(output, resolved[0]) == 0 &&
            flitsim_file_resolve(other, resolved[1]) == 0 && strcmp(resolved[0], resolved[1]) == 0;
+}
+
+bool cli_would_mingle(const char *output, const char *other)
+{
+    struct stat files[2];
+
+    return strcmp(output, "-") != 0 && strcmp(other, "-") != 0 && stat(output, &files[0]) == 0 &&
+           stat(other, &files[1]) == 0 && is_same(&files[0], &files[1]) &&
+           !keeps_nothing(&files[0]);
 }
 
 /* Streams */

@@ -21,6 +21,10 @@ bool cli_is_standard_output(const char *path);
  * Neither need exist yet. */
 bool cli_would_replace(const char *output, const char *other);
 
+/* Whether what is written to both would end up in one place that exists, such as a FIFO.
+ * /dev/null does not count. */
+bool cli_would_mingle(const char *output, const char *other);
+
 /* Such a file, written piece by piece. */
 struct output_stream;
 

@@ -23,13 +23,17 @@ static bool is_dash(const char *path)
     return path != NULL && strcmp(path, "-") == 0;
 }
 
+static bool is_stream(size_t output)
+{
+    return outputs[output] == OPTION_PCAP || outputs[output] == OPTION_TIMELINE;
+}
+
 /* Text may share standard output under another name, such as /dev/stdout. A stream may not. */
 static bool takes_standard_output(const struct arguments *arguments, size_t output)
 {
     const char *path = path_of(arguments, output);
-    bool is_stream = outputs[output] == OPTION_PCAP || outputs[output] == OPTION_TIMELINE;
 
-    return is_dash(path) || (is_stream && path != NULL && cli_is_standard_output(path));
+    return is_dash(path) || (is_stream(output) && path != NULL && cli_is_standard_output(path));
 }
 
 bool cli_standard_output_is_taken(const struct arguments *arguments)
@@ -53,7 +57,8 @@ static enum flitsim_status check_pair(const struct arguments *arguments, size_t 
         return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
                             "%s and %s both take standard output; give one a file", name_of(a),
                             name_of(b));
-    if (cli_would_replace(first, second))
+    if (cli_would_replace(first, second) ||
+        ((is_stream(a) || is_stream(b)) && cli_would_mingle(first, second)))
         return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
                             "%s and %s both name '%s'; give each its own file", name_of(a),
                             name_of(b), second);

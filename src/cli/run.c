@@ -57,6 +57,17 @@ static enum flitsim_status spare_inputs(const struct arguments *arguments,
     return FLITSIM_OK;
 }
 
+static void warn_of_late_span(const struct selection *selection, struct json_object *result)
+{
+    double end_ns = flitsim_json_number_at(result, "sim_time_ns");
+
+    if ((double)selection->from_ps / (double)NS > end_ns)
+        fprintf(stderr,
+                "flitsim: warning: the run ended at %s, so --from has left out all of it; "
+                "give an earlier time\n",
+                flitsim_time_figure(end_ns).text);
+}
+
 static enum flitsim_status write_page(const struct arguments *arguments,
                                       const struct scenario_source *source,
                                       const struct recording *recording, struct json_object *result,
@@ -98,6 +109,7 @@ static enum flitsim_status run_scenario(const struct arguments *arguments,
     *result = flitsim_run_result(*run);
     TRY(cli_report(arguments, *result, flitsim_summary, err));
     TRY(cli_outputs_commit(outputs, err));
+    warn_of_late_span(&outputs->selection, *result);
     return write_page(arguments, &source, outputs->recording, *result, err);
 }
 

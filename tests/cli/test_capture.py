@@ -156,6 +156,14 @@ class Narrowing(CaptureTest):
                 self.assertEqual(part, [packet for packet in whole if keeps(packet.time_ns)])
                 self.assertTrue(0 < len(part) < len(whole))
 
+    def test_a_span_after_the_end_is_warned_of(self):
+        scenario = self.save(expander(BUSY, until="500ns"))
+        for option in "--pcap", "--timeline":
+            self.assertIn("the run ended at 500 ns, so --from has left out all of it",
+                          self.flitsim("run", scenario, option, "out", "--from", "1ms").stderr)
+            done = self.flitsim("run", scenario, option, "out", "--from", "499ns")
+            self.assertEqual(done.stderr, "")
+
     def test_by_link_and_by_group(self):
         scenario = expander({"requests": 10, "target": "mem1"})
         scenario["components"] = {"cpu": {"kind": "host"}, "mem": {"kind": "type3", "count": 3}}
@@ -226,6 +234,21 @@ class Files(CommandTest):
     def test_a_full_disk_ends_the_run(self):
         self.refused("run", self.save(expander({"requests": "1e15"})), "--pcap", "/dev/full",
                      status=3, saying="cannot write '/dev/full': No space left")
+
+    def test_a_full_standard_output_is_named(self):
+        with open("/dev/full", "wb") as full:
+            self.refused("run", self.save(expander(ONE_READ)), "--pcap", "-", stdout=full, status=3,
+                         saying="cannot write to standard output: No space left")
+
+    def test_a_stream_shares_its_pipe_with_no_other_output(self):
+        scenario = self.save(expander(ONE_READ))
+        os.mkfifo(self.folder / "fifo")
+        for name in "fifo", "/dev/stderr":
+            for other in "--timeline", "--html", "--json":
+                self.refused("run", scenario, "--pcap", name, other, name, saying="both name")
+        for stdout in subprocess.PIPE, subprocess.DEVNULL:
+            self.flitsim("run", scenario, "--pcap", os.devnull, "--timeline", os.devnull,
+                         stdout=stdout)
 
     def test_no_other_file_is_overwritten(self):
         trace = self.write("loads.txt", "0x40 R\n")

@@ -242,6 +242,7 @@ class Run(BrowserTest):
         violation = result["checks"]["violations"][0]
         self.assertIn(violation["message"], browser.each(".notice.bad p")[0])
         self.assertEqual(len(browser.each(".notice .sequence .row")), len(violation["history"]) - 1)
+        self.assertIn("C, Type 1, with a violation", browser.each(".topology .part title"))
 
         self.show("run", self.save(expander({"requests": 5}, expect=["workloads.load.reads == 6"])),
                   "--seed", 2**64 - 1, status=1)

@@ -113,7 +113,7 @@ export function fillSection(run) {
         id: "links",
         title: "What filled the links",
         link: "Links",
-        lead: "The share of time in which each was sending, and what its bytes were.",
+        lead: "The share of its workloads' time in which each link sent, and what its bytes were.",
         body: card(
             null,
             fillTable(rows),

@@ -175,7 +175,7 @@ export function topologySection(run) {
         recording: { parts, links: wires },
     } = run;
     const bundles = bundlesOf(parts, wires);
-    const culprits = new Set(result.checks.violations.map(({ part }) => part.split(".")[0]));
+    const noticed = new Set(result.checks.violations.map(({ part }) => part.split(".")[0]));
     const inspector = new Inspector(run);
     const map = html("div");
     /** @type {Omit<import("./topology.js").Topology, "columns" | "edges">} */
@@ -184,7 +184,7 @@ export function topologySection(run) {
             load: inspector.load(edge.wires),
             failed: edge.wires.every(({ name }) => result.links[name]?.failed),
         }),
-        isAtFault: (vertex) => vertex.parts.some(({ name }) => culprits.has(name)),
+        hasViolation: (vertex) => vertex.parts.some(({ name }) => noticed.has(name)),
         isChosen: (item) =>
             ("wires" in item ? item.wires : item.parts).some((it) => it === inspector.chosen),
         open: (item) => {

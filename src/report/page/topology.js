@@ -14,7 +14,7 @@ import { legend } from "./widgets.js";
  * @property {Vertex[][]} columns
  * @property {Edge[]} edges
  * @property {(edge: Edge) => {load: number, failed: boolean}} stateOf
- * @property {(vertex: Vertex) => boolean} isAtFault
+ * @property {(vertex: Vertex) => boolean} hasViolation
  * @property {(item: Vertex | Edge) => boolean} isChosen
  * @property {(item: Vertex | Edge) => void} open
  */
@@ -197,11 +197,11 @@ function drawEdges({ edges, stateOf }, layout) {
  * @param {Topology} topology
  * @param {Layout} layout
  */
-function drawVertex(vertex, { isAtFault }, { placeOf, boxWidth: width }) {
+function drawVertex(vertex, { hasViolation }, { placeOf, boxWidth: width }) {
     const { x, y, reach } = placeOf(vertex);
     const kind = KIND_NAMES[vertex.parts[0].kind] ?? vertex.parts[0].kind;
     const box = { x: -width / 2, y: -BOX_HEIGHT / 2, width, height: BOX_HEIGHT + reach, rx: 6 };
-    const label = `${vertex.name}, ${kind}${isAtFault(vertex) ? ", at fault" : ""}`;
+    const label = `${vertex.name}, ${kind}${hasViolation(vertex) ? ", with a violation" : ""}`;
 
     return {
         item: vertex,
@@ -215,9 +215,9 @@ function drawVertex(vertex, { isAtFault }, { placeOf, boxWidth: width }) {
             svg("title", {}, label),
             vertex.parts.length > 1 &&
                 [6, 3].map((by) => svg("rect", { ...box, x: box.x + by, y: box.y + by })),
-            svg("rect", { class: isAtFault(vertex) ? "box bad" : "box", ...box }),
+            svg("rect", { class: hasViolation(vertex) ? "box bad" : "box", ...box }),
             svg("text", { class: "middle title", y: -2 }, clipped(vertex.name, 18)),
-            svg("text", { class: "middle kind", y: 12 }, isAtFault(vertex) ? "at fault" : kind),
+            svg("text", { class: "middle kind", y: 12 }, hasViolation(vertex) ? "violation" : kind),
         ),
     };
 }

@@ -78,6 +78,19 @@ def keeper(agent, target, found):
     return script(agent, target, "store 0 7", "flush 0", "delay 1ms", f"load 0 expect {found}")
 
 
+def handover():
+    """A scenario: the device acc stores to a line, and then a core's load has to snoop it."""
+    return {
+        "components": {"cpu": {"kind": "host"}, "acc": {"kind": "type1"}},
+        "links": {"slot": {"ends": ["cpu", "acc"]}},
+        "buffers": {"flag": {"in": "cpu", "size": "64B"}},
+        "workloads": {
+            "writer": script("acc", "flag", "store 0 1"),
+            "reader": script("cpu.core0", "flag", "delay 2us", "load 0 expect 1"),
+        },
+    }
+
+
 def event(do, at_ns, **keys):
     return {"do": do, "at": f"{at_ns}ns", **keys}
 

@@ -12,9 +12,9 @@ from support import (
     CommandTest,
     event,
     expander,
+    handover,
     parse_json,
     rack,
-    script,
     star,
     traffic,
 )
@@ -226,16 +226,7 @@ class Transactions(RecordingTest):
         self.assertIn("Poison=0x1", failed["steps"][-1]["text"])
 
     def test_a_coherent_load_has_its_snoop(self):
-        scenario = {
-            "components": {"cpu": {"kind": "host"}, "acc": {"kind": "type1"}},
-            "links": {"slot": {"ends": ["cpu", "acc"]}},
-            "buffers": {"flag": {"in": "cpu", "size": "64B"}},
-            "workloads": {
-                "writer": script("acc", "flag", "store 0 1"),
-                "reader": script("cpu.core0", "flag", "delay 2us", "load 0 expect 1"),
-            },
-        }
-        _, recording = self.watch(scenario)
+        _, recording = self.watch(handover())
         samples = {sample["workload"]: sample for sample in recording["samples"]}
         arrows = [(it["from"], it["name"], it["to"]) for it in own_steps(samples["reader"])]
         for arrow in ("cpu.core0", "RdShared", "cpu"), ("cpu", "SnpData", "acc"):

@@ -9,6 +9,7 @@ from support import (
     CommandTest,
     event,
     expander,
+    handover,
     parse_json,
     rack,
     script,
@@ -83,16 +84,7 @@ class Timeline(CommandTest):
         self.assert_near(mean, result["workloads"]["load"]["read_latency_ns"]["mean"], 0.001)
 
     def test_a_coherent_request_has_its_snoop(self):
-        scenario = {
-            "components": {"cpu": {"kind": "host"}, "acc": {"kind": "type1"}},
-            "links": {"slot": {"ends": ["cpu", "acc"]}},
-            "buffers": {"flag": {"in": "cpu", "size": "64B"}},
-            "workloads": {
-                "writer": script("acc", "flag", "store 0 1"),
-                "reader": script("cpu.core0", "flag", "delay 2us", "load 0"),
-            },
-        }
-        _, trace = self.trace(scenario)
+        _, trace = self.trace(handover())
         names = [it.name for it in trace.flows[2]]
         self.assertEqual(names[1:5], ["issue load", "serve RdShared", "SnpData", "serve SnpData"])
         self.assertIn({"state": "M -> S"}, [it.args for it in trace.slices if it.process == "acc"])

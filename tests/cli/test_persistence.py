@@ -137,6 +137,17 @@ class Shutdowns(CommandTest):
         viral = {"viral": {"do": "viral", "part": "mem0", "at": "1ms"}}
         self.assert_outcome(self.lose_power(events=viral), False, 0, 1)
 
+    def test_a_flushed_device_is_silent_until_it_has_been_reset(self):
+        def posted(*times):
+            error = {"do": "error", "part": "mem0", "severity": "correctable"}
+            events = {f"e{i}": {**error, "at": at} for i, at in enumerate(times)}
+            events["outage"] = outage(1000, 100000)
+            result = self.simulate(expander({"requests": 1}, events=events))
+            return result["links"]["slot0"]["up"]["io"]["posted"]
+
+        self.assertEqual(posted("50us"), posted())
+        self.assertGreater(posted("50ms"), posted())
+
     def test_version_1_1_has_no_flush(self):
         for where in "device", "host":
             with self.subTest(where):

@@ -57,8 +57,10 @@ static void reset(void *part, enum reset_strength strength)
     struct device_controls *controls = part;
 
     flitsim_engine_abort(controls);
-    if (strength >= RESETS_LINK)
+    if (strength >= RESETS_LINK) {
         controls->drain.is_clean = false;
+        controls->function->is_flushed = false;
+    }
     if (controls->dtlb != NULL)
         flitsim_dtlb_clear(controls->dtlb);
     if (strength == RESETS_POWER && controls->accelerator != NULL)
@@ -108,6 +110,7 @@ static void end_draining(void *part)
     controls->drain.ended_ps = flitsim_now(controls->function->setup.transactor->sim);
     controls->drain.is_clean = controls->drain.ticket == controls->power->ticket &&
                                !flitsim_pm_get(&controls->drain.request, PM_PHASE1_ERROR);
+    controls->function->is_flushed = true;
     flitsim_power_answer(controls->power, controls->drain.ticket, controls->drain.request);
 }
 

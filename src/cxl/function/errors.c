@@ -78,7 +78,7 @@ static void report(struct function *function, enum io_error error, enum error_cl
     struct transactor *transactor = function->setup.transactor;
     bool is_system_error = class != CLASS_CORRECTABLE && get(function, PCI_SERR_ENABLE);
 
-    if ((function->reported >> error & 1) ||
+    if ((function->reported >> error & 1) || function->is_flushed ||
         !(is_system_error || (get(function, PCIE_REPORTING) & class)))
         return;
     function->reported |= UINT64_C(1) << error;

@@ -157,6 +157,7 @@ struct function {
     uint64_t rcrb_base; /* of a device: 0 until its first memory read */
     unsigned holds;     /* enum link_hold bits that a port has set for what is below it */
     bool in_cxl_reset;
+    bool is_flushed;    /* it has answered phase 2 of GPF, and tells of nothing until its reset */
     bool clears_memory; /* in that */
     bool viral;
     uint64_t reported; /* the enum io_errors whose message has gone, until software clears them */

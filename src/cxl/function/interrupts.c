@@ -19,7 +19,7 @@ void flitsim_function_send_pending(struct function *function)
 {
     uint64_t pending = get(function, PENDING_VECTORS);
 
-    if (!get(function, MSIX_ENABLE) || get(function, MSIX_MASK_ALL) ||
+    if (!get(function, MSIX_ENABLE) || get(function, MSIX_MASK_ALL) || function->is_flushed ||
         !function->setup.transactor->settings.bus_master)
         return;
     for (unsigned vector = 0; vector < MSIX_VECTORS; vector++) {

@@ -278,14 +278,16 @@ class Transactions(RecordingTest):
             self.assertRegex(sample["steps"][0]["text"], f"Addr={offset:#x}$")
 
     def test_rnr_naks_are_in_their_samples_and_epochs(self):
-        result, recording = self.watch(star({"requests": 300}, memory={"queue_depth": 8}))
+        load = {"requests": 300, "read_share": "100%"}
+        result, recording = self.watch(star(load, memory={"queue_depth": 8}))
         memory = result["components"]["mem0"]
         (log,) = recording["rnr"]
         self.assertIn("RNR NAK", [step["name"] for step in recording["samples"][0]["steps"]])
         self.assertIn(len(log["epochs"]) - memory["screens"]["epochs"], (0, 1))
         self.assertEqual(sum(sum(epoch["naks"]) for epoch in log["epochs"]), memory["rnr_naks"])
         self.assertEqual(sum(recording["series"]["queues"][0]["rnr_naks"]), memory["rnr_naks"])
-        self.assertGreater(recording["links"][0]["fill"]["down"]["replays"], 0)
+        fill = recording["links"][0]["fill"]["down"]  # of Reads, which are all of one size
+        self.assertEqual(fill["replays"] * 300, fill["headers"] * memory["rnr_naks"])
 
 
 class OverTime(RecordingTest):
@@ -300,6 +302,14 @@ class OverTime(RecordingTest):
         in_device = sum(stages[it] for it in ("device_wait", "media_wait", "media", "device"))
         little = in_device * counted(load) / load["run_time_ns"]
         self.assert_near(sum(series["queues"][0]["depth"]) / series["bins"], little, 0.1)
+
+    def test_crc_errors_of_flits_and_of_tlps_add_up(self):
+        result, recording = self.record("mixed-protocols", *SHORT,
+                                        "--set", "links.slot.bit_error_rate=1e-5")
+        ways = [result["links"]["slot"][way] for way in ("down", "up")]
+        counts = [sum(it["crc_errors"] for it in ways), sum(it["io"]["crc_errors"] for it in ways)]
+        self.assertNotIn(0, counts)
+        self.assertEqual(sum(recording["series"]["links"][0]["errors"]), sum(counts))
 
     def test_events_and_their_effects_are_marked(self):
         events = {"blip": event("retrain", 1000, link="slot0", repeat=2, every="5us")}

@@ -77,6 +77,8 @@ class Timeline(CommandTest):
             "h0: take MemData",
         )
         self.assertEqual((trace.ways(), len(trace.flows)), ({way}, 500))
+        self.assertEqual({(it.name, it.track) for it in trace.slices if it.category == "CXL.mem"},
+                         {("MemRd", "down"), ("MemData", "up")})
         for whole, *parts in trace.flows.values():
             edges = [whole.begin] + [it.end for it in parts]
             self.assertEqual(([it.begin for it in parts], edges[-1]), (edges[:-1], whole.end))

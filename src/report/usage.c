@@ -68,6 +68,7 @@ void flitsim_visit_links(const struct system *system, size_t workload,
 struct workload_span {
     struct usage *usages;
     struct span span;
+    bool uses_io;
 };
 
 static void widen(struct span *span, struct span by)
@@ -81,6 +82,7 @@ static void widen_span(void *context, size_t index)
     const struct workload_span *workload = context;
 
     widen(&workload->usages[index].span, workload->span);
+    workload->usages[index].serves_io |= workload->uses_io;
 }
 
 static void widen_traffic(void *context, const struct genz_interface *hop, enum direction direction)
@@ -100,28 +102,39 @@ static double share_of_span(struct span span, double busy_ps)
     return share < 1 ? share : 1;
 }
 
+static double add_share(double share, struct span span, double busy_ps)
+{
+    share += share_of_span(span, busy_ps);
+    return share < 1 ? share : 1;
+}
+
 static struct span whole_run(const struct system *system)
 {
     return (struct span){ system->sim.zero_ps, flitsim_reached_ps(system) };
 }
 
-static struct link_usage link_usage(const struct usage *usage, const struct port *sender)
+/* CXL.io that serves no workload is software's, such as for a reset, and is not bound to their
+ * time. */
+static struct link_usage link_usage(const struct system *system, const struct usage *usage,
+                                    const struct port *sender)
 {
+    const struct flit_stats *sent = &sender->stats;
     const struct packer_stats *packed = &sender->packer.stats;
+    struct span span = usage->span;
+    struct span io_span = usage->serves_io ? span : whole_run(system);
     double flit_ps = flitsim_port_flit_ps(sender);
     double slot_ps = flit_ps / FLIT_SLOTS;
-    uint64_t slots =
-        packed->header_slots + packed->chunk_slots + FLIT_SLOTS * sender->stats.io_flits;
-    double data_slots =
-        (double)packed->chunk_slots + (double)sender->io->stats.payload_bytes / CHUNK_BYTES;
+    double io = share_of_span(io_span, (double)sent->io_flits * flit_ps);
+    double io_data =
+        share_of_span(io_span, (double)sender->io->stats.payload_bytes / CHUNK_BYTES * slot_ps);
 
     return (struct link_usage){
-        .flits = share_of_span(usage->span, (double)sender->stats.flits * flit_ps),
-        .replayed_flits =
-            share_of_span(usage->span, (double)sender->stats.replayed_flits * flit_ps),
-        .control_flits = share_of_span(usage->span, (double)sender->stats.control_flits * flit_ps),
-        .slots = share_of_span(usage->span, (double)slots * slot_ps),
-        .data_slots = share_of_span(usage->span, data_slots * slot_ps),
+        .flits = add_share(io, span, (double)(sent->flits - sent->io_flits) * flit_ps),
+        .replayed_flits = share_of_span(span, (double)sent->replayed_flits * flit_ps),
+        .control_flits = share_of_span(span, (double)sent->control_flits * flit_ps),
+        .slots =
+            add_share(io, span, (double)(packed->header_slots + packed->chunk_slots) * slot_ps),
+        .data_slots = add_share(io_data, span, (double)packed->chunk_slots * slot_ps),
     };
 }
 
@@ -154,10 +167,10 @@ static void measure_media(struct usage *usage, const struct media *media)
     usage->media_busy = share_of_span(usage->span, (double)usage->media.busy_ps);
 }
 
-static void measure_link(struct usage *usage, const struct link *link)
+static void measure_link(const struct system *system, struct usage *usage, const struct link *link)
 {
     for (size_t i = 0; i < DIRECTION_COUNT; i++)
-        usage->link[i] = link_usage(usage, &link->ports[i]);
+        usage->link[i] = link_usage(system, usage, &link->ports[i]);
     usage->recovery =
         share_of_span(usage->span, (double)(link->stats.retrains + link->stats.l1_entries) *
                                        (double)link->config.retrain_time_ps);
@@ -187,10 +200,9 @@ double flitsim_port_usage(const struct system *system, const struct usage *usage
     /* Managers and events are not bound to the workloads' time. */
     uint64_t control_ps = min_u64(port->stats.control_ps, port->stats.busy_ps);
     double share = share_of_span(both.from_ps < both.to_ps ? both : whole_run(system),
-                                 (double)(port->stats.busy_ps - control_ps)) +
-                   share_of_span(whole_run(system), (double)control_ps);
+                                 (double)(port->stats.busy_ps - control_ps));
 
-    return share > 1 ? 1 : share;
+    return add_share(share, whole_run(system), (double)control_ps);
 }
 
 struct usage *flitsim_usage(const struct system *system)
@@ -203,9 +215,11 @@ struct usage *flitsim_usage(const struct system *system)
         const struct workload *workload = system->workloads[i];
         bool over = workload->exhausted && flitsim_workload_in_flight(workload) == 0 &&
                     workload->stats.last_ps != 0;
-        struct workload_span span = { usages,
-                                      { workload->start_ps, over ? workload->stats.last_ps
-                                                                 : flitsim_reached_ps(system) } };
+        struct workload_span span = {
+            usages,
+            { workload->start_ps, over ? workload->stats.last_ps : flitsim_reached_ps(system) },
+            scenario->workloads[i].path == PATH_IO || scenario->workloads[i].ats,
+        };
 
         flitsim_visit_parts(system, i, widen_span, &span);
         flitsim_visit_hops(system, i, widen_traffic, &span);
@@ -215,6 +229,6 @@ struct usage *flitsim_usage(const struct system *system)
     for (size_t i = 0; usages != NULL && i < scenario->component_count; i++)
         measure_media(&usages[i], media_of(&system->components[i]));
     for (size_t i = 0; usages != NULL && i < scenario->link_count; i++)
-        measure_link(&usages[scenario->component_count + i], system->links[i]);
+        measure_link(system, &usages[scenario->component_count + i], system->links[i]);
     return usages;
 }

@@ -23,6 +23,7 @@ struct span {
 struct usage {
     struct span span;
     struct span traffic; /* of the workloads whose Gen-Z packets pass it */
+    bool serves_io;      /* one of its workloads may use CXL.io */
     struct media_stats media;
     double media_busy;
     struct link_usage link[DIRECTION_COUNT];

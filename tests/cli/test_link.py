@@ -19,6 +19,16 @@ def slot(device, host=(), **top):
     }
 
 
+class Shares(CommandTest):
+    def test_a_reset_after_the_workload_does_not_fill_the_link(self):
+        def slots(**events):
+            result = self.simulate(expander({"requests": 4}, events=events))
+            return result["links"]["slot0"]["down"]["slot_utilization"]
+
+        reset = {"do": "reset", "part": "mem0", "at": "10us"}
+        self.assertAlmostEqual(slots(late=reset), slots(), delta=0.01)
+
+
 class Training(CommandTest):
     def test_one_slot_takes_any_device(self):
         for device, host, expected in [

@@ -188,6 +188,9 @@ class Text(CheckTest):
             ("{time_ns}.000NS,{link},{way},{hex},ok", 80, "slot0"),
             ("UVM_INFO mon.sv(42) @ {time_ns}ns: mon [CXL] {tx} flit=544'h{reversed}", 80, "CXL"),
             ("t={time_ns}ns link=3 dir={way} seq=12 data={hex} crc=ab", 80, "3"),
+            ("\x1b[1;32m{time_ns}ns {link}\x1b[0m {way} {hex}\x1b[m", 80, "slot0"),
+            ("{time_ns}ns {link} flit #12 {way} {{{hex}}} # seen", 80, "slot0"),
+            ("At {time_ns} ns: {link} {way} {hex}.", 80, "slot0"),
         ):
             for flits in TALK, BARE_TALK:
                 with self.subTest(form):
@@ -210,6 +213,17 @@ class Text(CheckTest):
     def test_other_lines_are_passed_over(self):
         noise = f"link is up\n\n# up {132 * '0'}\n// up {132 * '0'}\nrx data {128 * 'a'}\n"
         self.finds_the_fault(noise + foreign.text(TALK), number=13)
+
+    def test_a_transcript_has_a_mark_before_each_line(self):
+        log = foreign.text(TALK, "# {time_ns}ns {link} {way} {reversed}")
+        self.finds_the_fault("# // Questa Sim\nrun -all\n#\n" + log + "# ** Note: $finish\n", 11)
+        self.finds_the_fault(log + f"# // up {132 * '1'}\n# # up {132 * '1'}\n")
+
+    def test_elsewhere_the_mark_makes_a_comment(self):
+        marked = foreign.text(TALK[7:8], "# {way} {hex}")
+        self.finds_the_fault(500 * marked + foreign.text(TALK) + marked, 508)
+        self.refused("check", "-", stdin=5000 * marked + foreign.text(TALK),
+                     saying="<stdin>:5001: error: the flits before this one begin with '# '")
 
     def test_flits_with_unknown_bits_are_gaps(self):
         result = self.finds_the_fault(5000 * f"slot0 up {132 * 'x'}\n" + foreign.text(TALK), 5008)

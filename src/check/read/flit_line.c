@@ -9,6 +9,7 @@
 #define LINE_DIGITS (2 * (size_t)LINE_BYTES) /* logs print these too, and mean data */
 #define FEWEST_MEANT_DIGITS 100U
 #define MOST_MEANT_DIGITS 144U
+#define ESCAPE '\x1B'
 #define MOST_WORDS 128U /* of a longer line the last count */
 
 struct word {
@@ -26,25 +27,39 @@ struct words {
 static bool separates(char c)
 {
     static const bool separators[UINT8_MAX + 1] = {
-        [' '] = true, ['\t'] = true, [','] = true, [';'] = true, [':'] = true,
-        ['='] = true, ['|'] = true,  ['"'] = true, ['['] = true, [']'] = true,
-        ['('] = true, [')'] = true,  ['<'] = true, ['>'] = true, ['#'] = true,
+        [' '] = true, ['\t'] = true, [','] = true, [';'] = true, [':'] = true, ['='] = true,
+        ['|'] = true, ['"'] = true,  ['['] = true, [']'] = true, ['('] = true, [')'] = true,
+        ['<'] = true, ['>'] = true,  ['#'] = true, ['{'] = true, ['}'] = true, [ESCAPE] = true,
     };
 
     return separators[(uint8_t)c];
 }
 
-static bool begins_comment(const char *text, const char *end)
+/* Within a line, #12 is a count or a delay. */
+static bool begins_comment(const char *text, const struct words *before)
 {
-    return text[0] == '#' || (text[0] == '/' && text + 1 < end && text[1] == '/');
+    if (text[0] == '#')
+        return before->count == 0 || flitsim_digit(text[1]) >= 10;
+    return text[0] == '/' && text[1] == '/';
+}
+
+/* The length of a terminal's code for a colour, or else 1. */
+static size_t separator_length(const char *text)
+{
+    if (LIKELY(text[0] != ESCAPE) || text[1] != '[')
+        return 1;
+
+    size_t length = 2 + strspn(text + 2, "0123456789;");
+
+    return length + (text[length] == 'm');
 }
 
 static void split(const char *text, const char *end, struct words *words)
 {
     for (words->count = 0;;) {
-        while (text < end && separates(*text) && *text != '#')
-            text++;
-        if (text == end || begins_comment(text, end))
+        while (text < end && separates(*text) && !begins_comment(text, words))
+            text += separator_length(text);
+        if (text == end || begins_comment(text, words))
             return;
         if (words->count == MOST_WORDS)
             memmove(words->list, words->list + 1, --words->count * sizeof(*words->list));
@@ -55,6 +70,7 @@ static void split(const char *text, const char *end, struct words *words)
         while (text < end && !separates(*text) && *word->text != '@')
             text++;
         word->length = (size_t)(text - word->text);
+        word->length -= word->length > 1 && text[-1] == '.'; /* the end of a sentence */
     }
 }
 

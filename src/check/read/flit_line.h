@@ -21,6 +21,7 @@ struct flit_line {
     uint8_t bytes[FLIT_WIRE_BYTES]; /* as written */
 };
 
+/* `end` points at the line's CR, LF or NUL. */
 enum line_verdict flitsim_flit_line_parse(const char *text, const char *end,
                                           struct flit_line *line);
 

@@ -27,6 +27,7 @@ struct hex_file {
     struct checker *checker;
     struct stream *stream;
     crc16_fn *crc16;
+    bool is_transcript;
     enum byte_order order;
     uint64_t flit_count;
     size_t waiting_count;
@@ -88,6 +89,53 @@ static enum flitsim_status order_by_ids(struct hex_file *file, flitsim_error **e
         file->waiting_count);
 }
 
+/* Transcripts. ModelSim and Questa put "# " before each line, which elsewhere marks a comment. */
+
+static bool has_mark(const struct line *text)
+{
+    return text->start[0] == '#' && text->start[1] == ' ';
+}
+
+static enum line_verdict parse(const struct line *text, bool skips_mark, struct flit_line *line)
+{
+    return flitsim_flit_line_parse(text->start + (skips_mark && has_mark(text)), text->end, line);
+}
+
+/* Reads a copy of the window. */
+static bool has_unmarked_flit(struct stream ahead)
+{
+    const uint8_t *start = ahead.next;
+    struct flit_line line;
+    struct line text;
+    uint64_t number = 0;
+
+    ahead.ended = true;
+    while (flitsim_lines_next(&ahead, &number, &text, NULL) == FLITSIM_OK && text.start != NULL &&
+           (size_t)(ahead.next - start) <= MAX_WANTED_BYTES)
+        if (parse(&text, false, &line) != LINE_OF_OTHER_TEXT)
+            return true;
+    return false;
+}
+
+/* Stops before the first line that has a flit, marked or not, and looks ahead from there. */
+static enum flitsim_status detect_transcript(struct hex_file *file, record_number *number,
+                                             flitsim_error **err)
+{
+    struct flit_line line;
+    struct line text;
+
+    do {
+        TRY(flitsim_lines_take(file->stream, number, &text, err));
+        if (text.start == NULL)
+            return FLITSIM_OK;
+    } while (parse(&text, true, &line) == LINE_OF_OTHER_TEXT);
+    file->stream->next = (const uint8_t *)text.start;
+    --*number;
+    TRY(flitsim_stream_want(file->stream, MAX_WANTED_BYTES, err));
+    file->is_transcript = !has_unmarked_flit(*file->stream);
+    return FLITSIM_OK;
+}
+
 /* Lines */
 
 static enum flitsim_status pass_on(struct hex_file *file, flitsim_error **err)
@@ -129,8 +177,13 @@ static enum flitsim_status take_line(struct hex_file *file, const struct line *t
                                      record_number number, flitsim_error **err)
 {
     struct flit_line line;
-    enum line_verdict verdict = flitsim_flit_line_parse(text->start, text->end, &line);
+    enum line_verdict verdict = parse(text, file->is_transcript, &line);
     bool is_unfinished = *text->end == '\0';
+
+    if (file->is_transcript && verdict == LINE_OF_FLIT && !has_mark(text))
+        return flitsim_stream_fail_at(err, file->stream, number,
+                                      "the flits before this one begin with '# ', and were read as "
+                                      "a transcript; if they are comments, begin them with //");
 
     /* A flit of 68 bytes that is cut in its last two is as long as one of 66. */
     if (is_unfinished && (verdict == LINE_WITH_WRONG_LENGTH ||
@@ -170,10 +223,11 @@ enum flitsim_status flitsim_read_hex_flits(struct checker *checker, struct strea
     file->stream = stream;
     file->crc16 = flitsim_crc16_best();
     file->order = UNKNOWN_ORDER;
+    TRY(detect_transcript(file, &number, err));
     for (;;) {
         struct line text;
 
-        TRY(flitsim_lines_next(stream, &number, &text, err));
+        TRY(flitsim_lines_take(stream, &number, &text, err));
         if (text.start == NULL)
             break;
         TRY(take_line(file, &text, number, err));
@@ -181,9 +235,8 @@ enum flitsim_status flitsim_read_hex_flits(struct checker *checker, struct strea
     if (file->flit_count == 0)
         return flitsim_stream_fail(
             err, stream,
-            "the capture is not pcapng, and no line of it holds a flit; write one as 'down' or "
-            "'up' "
-            "and 132 hex digits, the CRC included. A line that begins with # is a comment");
+            "the capture is not pcapng, and no line of it holds a flit; write one as "
+            "'down' or 'up' and 132 hex digits, the CRC included");
     if (file->waiting_count > 0)
         TRY(order_by_ids(file, err));
     return pass_on(file, err);

@@ -29,27 +29,34 @@ static enum flitsim_status measure(struct stream *stream, uint64_t number, size_
     return FLITSIM_OK;
 }
 
+enum flitsim_status flitsim_lines_take(struct stream *stream, uint64_t *number, struct line *line,
+                                       flitsim_error **err)
+{
+    size_t length = 0;
+
+    TRY(measure(stream, *number + 1, &length, err));
+    if (flitsim_stream_held(stream) == 0) {
+        *line = (struct line){ 0 };
+        return FLITSIM_OK;
+    }
+    const char *start = (const char *)stream->next;
+    const char *end = start + length;
+
+    stream->next += length + (end[0] != '\0') + (end[0] == '\r' && end[1] == '\n');
+    ++*number;
+
+    /* On any line, since files that were joined keep their marks. */
+    if (memcmp(start, UTF8_BOM, strlen(UTF8_BOM)) == 0)
+        start += strlen(UTF8_BOM);
+    *line = (struct line){ .start = start, .next = start, .end = end };
+    return FLITSIM_OK;
+}
+
 enum flitsim_status flitsim_lines_next(struct stream *stream, uint64_t *number, struct line *line,
                                        flitsim_error **err)
 {
-    do {
-        size_t length = 0;
-
-        TRY(measure(stream, *number + 1, &length, err));
-        if (flitsim_stream_held(stream) == 0) {
-            *line = (struct line){ 0 };
-            break;
-        }
-        const char *start = (const char *)stream->next;
-        const char *end = start + length;
-
-        stream->next += length + (end[0] != '\0') + (end[0] == '\r' && end[1] == '\n');
-        ++*number;
-
-        /* On any line, since files that were joined keep their marks. */
-        if (memcmp(start, UTF8_BOM, strlen(UTF8_BOM)) == 0)
-            start += strlen(UTF8_BOM);
-        *line = (struct line){ .start = start, .next = start, .end = end };
-    } while (flitsim_scan_at_end(line));
+    do
+        TRY(flitsim_lines_take(stream, number, line, err));
+    while (line->start != NULL && flitsim_scan_at_end(line));
     return FLITSIM_OK;
 }

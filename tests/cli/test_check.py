@@ -166,7 +166,7 @@ class Pcapng(CheckTest):
             (writer.section(version=2), "version of pcapng"),
             (writer.section((COMMENT, b"flitsim-capture=2")), "a later format"),
             (writer.capture(sorted(TALK, key=lambda flit: flit.way)), "sort the capture by time"),
-            (bytes.fromhex("d4c3b2a1") + bytes(20), "editcap -F pcapng"),
+            (bytes.fromhex("d4c3b2a1") + bytes(20), "pcap, which has no directions"),
         ):
             with self.subTest(saying):
                 self.refused("check", "-", stdin=capture, saying=saying)

@@ -2,7 +2,9 @@
 #include "check/read/readers.h"
 
 #define MAGIC_BYTES 4U
-#define NOT_PCAPNG "the capture is pcap, not pcapng; convert it with editcap -F pcapng"
+#define NOT_PCAPNG                                                                             \
+    "the capture is pcap, which has no directions; save it as pcapng, or print a file of one " \
+    "direction with: tshark -r FILE -T fields -e frame.time_epoch -e data | sed 's/\\t/s down /'"
 #define NOT_UTF8 "the capture is UTF-16 text; convert it with iconv -f UTF-16 -t UTF-8"
 
 /* The first that matches counts. */

@@ -13,8 +13,9 @@ const struct rule flitsim_file_omissions[] = {
     [OMIT_OTHER_PACKETS] = { "other-packets", "Packets whose link type is not 147, 148 or 149." },
     [OMIT_INCOMPLETE] = { "incomplete", "Records whose bytes are missing, unknown (x or z) or of "
                                         "no flit's size." },
-    [OMIT_ONE_DIRECTION] = { "one-direction", "The capture has one direction of the link, so rules "
-                                              "that need both." },
+    [OMIT_ONE_DIRECTION] = { "one-direction",
+                             "The capture has one direction of the link, so rules "
+                             "that need both. If the other is there too, give the two one name." },
     { 0 },
 };
 

@@ -169,8 +169,12 @@ class DataLink(RulesTest):
         numbers = range(8)
         first = [down(write(number)) for number in numbers]
         again = [down(damaged(write(n)) if n % 2 else write(n)) for n in numbers]
-        self.assert_passes(link(up(dllp(ACK, 4095)), *first, *again, start=()))
-        self.assert_breaks(link(up(dllp(ACK, 4095)), *first[:1] * 4, start=()), "io-silence", 5, 2)
+        self.assert_passes(link(first[0], up(dllp(ACK, 0)), *first[1:], *again, start=()))
+        self.assert_breaks(link(*first[:1] * 4), "io-silence", FIRST + 3, FIRST)
+
+    def test_a_receiver_that_has_sent_a_nak_is_silent_until_that_tlp_arrives(self):
+        replay = down(damaged(write(8))), down(write(9))
+        self.assert_passes(link(down(write(9)), up(dllp(NAK, 7)), *replay * 3, start=()))
 
     def test_credits_for_headers_and_for_data(self):
         more = up(credits(UPDATE_FC | POSTED, 3, 5))

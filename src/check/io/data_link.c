@@ -144,7 +144,8 @@ RARELY_RUN static void take_replay(struct io_rules *self, const struct record *r
                               "TLP %u comes again with other contents", frame->sequence);
         flitsim_io_lose_count(self, record->direction);
     }
-    if (goes_back && ++sequence->unheard_replays == MOST_UNHEARD_REPLAYS &&
+    /* Unless the count is sure, it may be ahead of a TLP that the receiver has asked for once. */
+    if (goes_back && sequence->is_sure && ++sequence->unheard_replays == MOST_UNHEARD_REPLAYS &&
         self->link->records[flitsim_opposite(record->direction)] > 0)
         flitsim_check_violate(
             self->link,

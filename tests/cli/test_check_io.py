@@ -292,6 +292,11 @@ class Runs(RulesTest):
                     scenario = dma(self.LOAD, kind, keys, events=self.EVENTS)
                     self.assert_any_part_passes(self.capture(scenario))
 
+    def test_times_may_be_shifted(self):
+        capture = self.capture(dma({"requests": 1}))
+        later = [it._replace(time_ns=it.time_ns + 5000) for it in capture.packets]
+        self.assert_passes(capture._replace(packets=later))
+
     def test_it_counts_the_tlps_that_the_simulator_does(self):
         scenario = dma(self.LOAD, link={"bit_error_rate": 2e-5})
         sent = self.simulate(scenario)["links"]["slot"]

@@ -70,6 +70,8 @@ struct arbmux_rules {
     struct layer layers[LINK_LAYERS];
     bool is_in_step; /* the vLSMs here are those of the ends */
 
+    uint64_t boot_ps; /* zero, unless the capture's times have been shifted */
+
     /* Since training. */
     bool awaits_host;
     uint64_t host_spoke_ps;
@@ -248,8 +250,10 @@ static bool explain(struct layer *layer, enum direction direction, uint64_t almp
 static bool speaks_first(struct arbmux_rules *self, const struct record *record)
 {
     if (record->direction == UP)
-        return self->awaits_host ||
-               (record->at_ps == self->host_spoke_ps && flitsim_has_time(record));
+        return self->awaits_host || (record->at_ps == self->host_spoke_ps &&
+                                     flitsim_has_time(record) && record->at_ps != self->boot_ps);
+    if (self->almps == 1)
+        self->boot_ps = record->at_ps;
     if (self->awaits_host)
         self->host_spoke_ps = record->at_ps;
     self->awaits_host = false;

@@ -175,6 +175,11 @@ class DataLink(RulesTest):
     def test_a_receiver_that_has_sent_a_nak_is_silent_until_that_tlp_arrives(self):
         replay = down(damaged(write(8))), down(write(9))
         self.assert_passes(link(down(write(9)), up(dllp(NAK, 7)), *replay * 3, start=()))
+        dropped = [down(write(number)) for number in (7, 8, 9)]
+        late = down(write(6)), down(write(7)), up(dllp(NAK, 7))
+        self.assert_passes(link(*dropped, *late, *replay * 3, start=()))
+        self.assert_breaks(link(*dropped, up(dllp(ACK, 9)), *replay * 3, start=()), "io-silence",
+                           10, 3)
 
     def test_credits_for_headers_and_for_data(self):
         more = up(credits(UPDATE_FC | POSTED, 3, 5))

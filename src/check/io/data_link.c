@@ -28,6 +28,7 @@ void flitsim_io_start_afresh(struct io_rules *self)
 static void count_from(struct io_sequence *sequence, unsigned number)
 {
     sequence->is_known = true;
+    sequence->is_level = sequence->has_begun;
     sequence->expected = number;
     sequence->count = 0;
     sequence->accepted = sequence->damaged = NO_RECORD;
@@ -77,6 +78,7 @@ static void take_ack(struct io_rules *self, const struct record *record, uint64_
 
     if (!sequence->is_known || behind <= HALF_THE_NUMBERS) {
         sequence->is_sure |= sequence->is_known && behind < sequence->count;
+        sequence->is_level |= sequence->is_known && behind == 0;
         return;
     }
     if (sequence->is_sure)
@@ -144,8 +146,8 @@ RARELY_RUN static void take_replay(struct io_rules *self, const struct record *r
                               "TLP %u comes again with other contents", frame->sequence);
         flitsim_io_lose_count(self, record->direction);
     }
-    /* Unless the count is sure, it may be ahead of a TLP that the receiver has asked for once. */
-    if (goes_back && sequence->is_sure && ++sequence->unheard_replays == MOST_UNHEARD_REPLAYS &&
+    /* A receiver must answer a duplicate, but not what follows a TLP that it has asked for. */
+    if (goes_back && sequence->is_level && ++sequence->unheard_replays == MOST_UNHEARD_REPLAYS &&
         self->link->records[flitsim_opposite(record->direction)] > 0)
         flitsim_check_violate(
             self->link,

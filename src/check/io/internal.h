@@ -59,7 +59,8 @@ struct io_sequence {
     bool has_begun; /* its sender's InitFC1 has been seen, and all that it has sent since */
     bool is_active; /* its sender has got further than that */
     bool is_known;  /* there is an `expected` */
-    bool is_sure;   /* and it is the receiver's too: the capture did not start within a replay */
+    bool is_sure;   /* and the receiver is not ahead of it, as it may be within a replay */
+    bool is_level;  /* nor behind it, having dropped what followed a TLP that was not seen */
     unsigned expected;
     unsigned latest;        /* the number of the last intact TLP, new or not */
     uint64_t count;         /* of those accepted since it became known */

@@ -186,7 +186,10 @@ struct alarm {
 
 static void ring(struct timer *timer)
 {
-    flitsim_function_interrupt(CONTAINER_OF(timer, struct alarm, timer)->function, 0);
+    struct function *function = CONTAINER_OF(timer, struct alarm, timer)->function;
+
+    function->is_flushed = false;
+    flitsim_function_interrupt(function, 0);
 }
 
 static bool stay_awake(struct meddler *meddler, struct tlp *tlp)

@@ -1,15 +1,27 @@
 /**
- * libflitsim: CXL memory fabrics in software.
+ * libflitsim: CXL and Gen-Z memory fabrics in software. docs/library.md is the guide.
  *
  * The library never prints, exits or keeps global state. Simulations share nothing; use each
  * from one thread at a time.
  *
  * A function that can fail returns a status. If its `err` is not NULL, a failure also stores an
- * error there, which the caller owns and frees with flitsim_error_free().
+ * error there, which the caller owns and frees with flitsim_error_free(). A null pointer that is
+ * not said to be allowed is FLITSIM_ERR_USAGE; a function without a status gives 0 or "" for it.
+ *
+ * The library keeps no pointer that it is given, but for callbacks and their `context`. A callback
+ * runs in the caller's thread, inside a call that boots a simulation or moves its time. It must
+ * return, and not throw or jump. What it is given lives until then. Of the functions that take that
+ * simulation, it may call only those without a status, and those that its description names; the
+ * others return FLITSIM_ERR_USAGE.
+ *
+ * Times are picoseconds from time zero, when the system has booted. Later versions may add values
+ * to an enum, and members to the end of a struct that the library fills.
  */
 #ifndef FLITSIM_FLITSIM_H
 #define FLITSIM_FLITSIM_H
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -22,15 +34,18 @@ extern "C" {
 #define FLITSIM_API
 #endif
 
-/** Later versions may add values. */
+/* Errors */
+
 enum flitsim_status {
     FLITSIM_OK = 0,
-    FLITSIM_ERR_USAGE = 1,       /**< an argument is wrong */
+    FLITSIM_ERR_USAGE = 1,       /**< an argument is wrong, or the call is out of turn */
     FLITSIM_ERR_SCENARIO = 2,    /**< the scenario is wrong, or cannot be read */
     FLITSIM_ERR_TRACE = 3,       /**< a trace is wrong, or cannot be read */
     FLITSIM_ERR_MEMORY = 4,      /**< out of memory */
     FLITSIM_ERR_SYSTEM = 5,      /**< the environment failed in another way */
     FLITSIM_ERR_INTERRUPTED = 6, /**< the caller asked for a stop */
+    FLITSIM_ERR_BUSY = 7,        /**< there is no room now; move time, and try again */
+    FLITSIM_ERR_ACCESS = 8,      /**< a simulated load or store failed; the run goes on */
 };
 
 typedef struct flitsim_error flitsim_error;
@@ -47,6 +62,97 @@ FLITSIM_API void flitsim_error_free(flitsim_error *err);
 /** Such as "0.1.0". */
 FLITSIM_API const char *flitsim_version(void);
 
+/* Setups: a scenario, and all else that is chosen before the boot.
+ *
+ * The scenario and its settings are read and checked only by flitsim_sim_new(). One setup can
+ * start any number of simulations, and may be changed or freed while they run. */
+
+typedef struct flitsim_setup flitsim_setup;
+
+/** Paths in the scenario are relative to its file. The caller owns *out. */
+FLITSIM_API enum flitsim_status flitsim_setup_from_file(const char *path, flitsim_setup **out,
+                                                        flitsim_error **err);
+
+/**
+ * From YAML or JSON, whose paths are relative to the working directory. `name` stands for the file
+ * in errors, and may be NULL. The caller owns *out.
+ */
+FLITSIM_API enum flitsim_status flitsim_setup_from_text(const char *text, const char *name,
+                                                        flitsim_setup **out, flitsim_error **err);
+
+/** From a built-in example, such as "expander". The caller owns *out. */
+FLITSIM_API enum flitsim_status flitsim_setup_from_example(const char *name, flitsim_setup **out,
+                                                           flitsim_error **err);
+
+/** The name of a built-in example, from index 0; NULL after the last. The text lives for ever. */
+FLITSIM_API const char *flitsim_example_name(size_t index);
+
+/** As `--set PATH=VALUE`: `value` is YAML, and replaces what was there. Later ones win. */
+FLITSIM_API enum flitsim_status flitsim_setup_set(flitsim_setup *setup, const char *path,
+                                                  const char *value, flitsim_error **err);
+
+/** As `--seed`. */
+FLITSIM_API enum flitsim_status flitsim_setup_set_seed(flitsim_setup *setup, uint64_t seed,
+                                                       flitsim_error **err);
+
+/** As `--trace`. NULL takes it back. */
+FLITSIM_API enum flitsim_status flitsim_setup_set_trace(flitsim_setup *setup, const char *path,
+                                                        flitsim_error **err);
+
+enum flitsim_output {
+    FLITSIM_OUTPUT_PCAP = 0,     /**< as `--pcap` */
+    FLITSIM_OUTPUT_TIMELINE = 1, /**< as `--timeline` */
+    FLITSIM_OUTPUT_HTML = 2,     /**< as `--html` */
+};
+
+/**
+ * Asks for a regular file, which is replaced as a whole when the run ends. A simulation that is
+ * freed before that leaves the old one. NULL takes it back.
+ */
+FLITSIM_API enum flitsim_status flitsim_setup_set_output(flitsim_setup *setup,
+                                                         enum flitsim_output output,
+                                                         const char *path, flitsim_error **err);
+
+enum flitsim_traffic_kind {
+    FLITSIM_TRAFFIC_CXL_FLIT = 0,    /**< 68 bytes: the protocol ID, the flit and its CRC */
+    FLITSIM_TRAFFIC_PCIE_STREAM = 1, /**< 64 bytes of the stream of a link in PCIe mode */
+    FLITSIM_TRAFFIC_GENZ_PACKET = 2, /**< a point-to-point one has a size, but no bytes */
+};
+
+/** What has crossed a link, with any errors that struck it. */
+struct flitsim_traffic {
+    uint64_t sent_ps; /**< both times are 0 during the boot */
+    uint64_t arrived_ps;
+    const char *link;
+    const uint8_t *bytes; /**< in wire order; or NULL */
+    size_t size_bytes;
+    enum flitsim_traffic_kind kind;
+    bool is_up; /**< from the link's second end to its first */
+};
+
+typedef void flitsim_traffic_fn(void *context, const struct flitsim_traffic *traffic);
+
+/**
+ * Has `observe` called for each flit and packet as it arrives, from power-on. That changes no
+ * result. `links` has names of links or their groups, split by commas, or is NULL for all. A later
+ * call replaces this one, and a null `observe` takes it back.
+ */
+FLITSIM_API enum flitsim_status flitsim_setup_observe(flitsim_setup *setup, const char *links,
+                                                      flitsim_traffic_fn *observe, void *context,
+                                                      flitsim_error **err);
+
+/** Accepts NULL. */
+FLITSIM_API void flitsim_setup_free(flitsim_setup *setup);
+
+/* Simulations.
+ *
+ * A run ends at the scenario's `until`, or else once nothing moves. One with an external workload
+ * or component waits for the caller instead, until it is run to FLITSIM_END. The call that ends a
+ * run makes the closing checks, and writes the outputs and the devices' images.
+ *
+ * A failed check is part of the result, not an error. An error in the run, such as a bad line in a
+ * trace, ends it: each later call that would act on it returns that error again. */
+
 typedef struct flitsim_sim flitsim_sim;
 
 /** As a seed: use the one that the scenario gives. */
@@ -55,19 +161,53 @@ typedef struct flitsim_sim flitsim_sim;
 /** As a time: the end of the run. */
 #define FLITSIM_END UINT64_MAX
 
-/**
- * Builds and boots a simulation from a scenario file. Equal scenarios and seeds give equal
- * results. The caller owns *out.
+/** Builds and boots a simulation. Equal setups and calls give equal results. The caller owns *out.
  */
+FLITSIM_API enum flitsim_status flitsim_sim_new(const flitsim_setup *setup, flitsim_sim **out,
+                                                flitsim_error **err);
+
+/** The same, straight from a scenario file. */
 FLITSIM_API enum flitsim_status flitsim_sim_open(const char *path, uint64_t seed, flitsim_sim **out,
                                                  flitsim_error **err);
 
 /**
- * Runs every event due at or before `until_ps`, in picoseconds from time zero. Call it again to
- * go further. A failed check is part of the result, not an error. An error ends the run.
+ * Runs every event due at or before `until_ps`, and moves the time there, unless the run ends
+ * first. Call it again to go further. A time that has passed changes nothing.
  */
 FLITSIM_API enum flitsim_status flitsim_sim_run(flitsim_sim *sim, uint64_t until_ps,
                                                 flitsim_error **err);
+
+/** flitsim_sim_run() until `span_ps` from now: a tick of the caller's clock. */
+FLITSIM_API enum flitsim_status flitsim_sim_advance(flitsim_sim *sim, uint64_t span_ps,
+                                                    flitsim_error **err);
+
+/**
+ * A few milliseconds' work of flitsim_sim_run(), for a caller that shows progress or handles
+ * signals. *reached says whether that was all.
+ */
+FLITSIM_API enum flitsim_status flitsim_sim_step(flitsim_sim *sim, uint64_t until_ps, bool *reached,
+                                                 flitsim_error **err);
+
+/** The present time. */
+FLITSIM_API uint64_t flitsim_sim_now_ps(const flitsim_sim *sim);
+
+/** When something next happens; FLITSIM_END if nothing will unless the caller acts. */
+FLITSIM_API uint64_t flitsim_sim_next_ps(const flitsim_sim *sim);
+
+/** Whether the run has ended, be it with an error. */
+FLITSIM_API bool flitsim_sim_is_over(const flitsim_sim *sim);
+
+/** Does the entry `name` of the scenario's `events` now, besides any time that it has. */
+FLITSIM_API enum flitsim_status flitsim_sim_fire_event(flitsim_sim *sim, const char *name,
+                                                       flitsim_error **err);
+
+/**
+ * Adds an entry to `events`, such as "{do: cut, link: slot0}". Without `at`, it is done now. A run
+ * takes up to 1024. `bind`, `unbind` and `power-loss` shape the system at its boot, so they must be
+ * in the scenario.
+ */
+FLITSIM_API enum flitsim_status flitsim_sim_add_event(flitsim_sim *sim, const char *name,
+                                                      const char *yaml, flitsim_error **err);
 
 /**
  * Gives the result so far, as `flitsim run --json` writes it. The text lives until the next call
@@ -76,8 +216,125 @@ FLITSIM_API enum flitsim_status flitsim_sim_run(flitsim_sim *sim, uint64_t until
 FLITSIM_API enum flitsim_status flitsim_sim_result_json(flitsim_sim *sim, const char **json,
                                                         flitsim_error **err);
 
-/** Accepts NULL. */
+/** Likewise, as `flitsim run` prints it. */
+FLITSIM_API enum flitsim_status flitsim_sim_result_text(flitsim_sim *sim, const char **text,
+                                                        flitsim_error **err);
+
+/**
+ * One number of the result so far, such as "workloads.load.gb_per_s". A flag is 0 or 1, and a
+ * statistic of no samples is NaN.
+ */
+FLITSIM_API enum flitsim_status flitsim_sim_result_number(flitsim_sim *sim, const char *path,
+                                                          double *value, flitsim_error **err);
+
+/** Whether no check has failed so far and, once the run is over, all of `expect` is met. */
+FLITSIM_API enum flitsim_status flitsim_sim_passed(flitsim_sim *sim, bool *passed,
+                                                   flitsim_error **err);
+
+/** Accepts NULL. Inside one of its callbacks it does nothing. */
 FLITSIM_API void flitsim_sim_free(flitsim_sim *sim);
+
+/* Memories: a target as an agent sees it.
+ *
+ * A workload with `pattern: external` issues what the caller gives it, from its `agent` to its
+ * `target`. Its accesses are checked, measured and reported like those of any other. Accesses to
+ * one line take effect in the order of their submission. */
+
+typedef struct flitsim_memory flitsim_memory;
+
+/** No request crosses a multiple of this. */
+#define FLITSIM_LINE_BYTES 64
+
+/** Gives the handle of an external workload. `sim` owns it. */
+FLITSIM_API enum flitsim_status flitsim_sim_memory(flitsim_sim *sim, const char *workload,
+                                                   flitsim_memory **out, flitsim_error **err);
+
+/** Offsets are below this. */
+FLITSIM_API uint64_t flitsim_memory_size_bytes(const flitsim_memory *memory);
+
+/**
+ * Each takes any range, and runs the simulation until all its lines have completed. If one fails,
+ * or never completes, the status is FLITSIM_ERR_ACCESS; other lines may have taken effect.
+ */
+FLITSIM_API enum flitsim_status flitsim_memory_read(flitsim_memory *memory, uint64_t offset,
+                                                    void *data, size_t size_bytes,
+                                                    flitsim_error **err);
+FLITSIM_API enum flitsim_status flitsim_memory_write(flitsim_memory *memory, uint64_t offset,
+                                                     const void *data, size_t size_bytes,
+                                                     flitsim_error **err);
+
+enum flitsim_outcome {
+    FLITSIM_DONE = 0,
+    FLITSIM_POISONED = 1,
+    FLITSIM_UNREACHABLE = 2, /**< nothing claims the address, or the way there has failed */
+    FLITSIM_REFUSED = 3,     /**< the memory would not do it */
+};
+
+/** A submitted request that has come back. */
+struct flitsim_completion {
+    uint64_t tag;
+    uint64_t offset;
+    uint64_t submitted_ps;
+    uint64_t completed_ps;
+    const uint8_t *data; /**< of a read that is done; otherwise NULL */
+    size_t size_bytes;
+    enum flitsim_outcome outcome;
+    bool is_write;
+};
+
+/** It may submit requests. */
+typedef void flitsim_completion_fn(void *context, const struct flitsim_completion *completion);
+
+/** Sets who hears of the submitted requests that complete from now on; NULL for nobody. */
+FLITSIM_API enum flitsim_status flitsim_memory_on_completion(flitsim_memory *memory,
+                                                             flitsim_completion_fn *completed,
+                                                             void *context, flitsim_error **err);
+
+/**
+ * False while the workload has its `outstanding` requests in flight, while a reset or the like
+ * holds it, and once the run is over.
+ */
+FLITSIM_API bool flitsim_memory_can_accept(const flitsim_memory *memory);
+
+/**
+ * Each issues a request within one line now, or gives FLITSIM_ERR_BUSY. `tag` comes back with its
+ * completion. If a write's `data` is NULL, the library makes some up, and still checks later reads.
+ */
+FLITSIM_API enum flitsim_status flitsim_memory_submit_read(flitsim_memory *memory, uint64_t offset,
+                                                           size_t size_bytes, uint64_t tag,
+                                                           flitsim_error **err);
+FLITSIM_API enum flitsim_status flitsim_memory_submit_write(flitsim_memory *memory, uint64_t offset,
+                                                            const void *data, size_t size_bytes,
+                                                            uint64_t tag, flitsim_error **err);
+
+/* Packets: flits and packets as named fields. `kind` is as for `flitsim decode`: flit-down,
+ * flit-up, flit-data, tlp, dllp, almp or genz. */
+
+typedef struct flitsim_packet flitsim_packet;
+
+/** A bad CRC is no error. The caller owns *out. */
+FLITSIM_API enum flitsim_status flitsim_packet_decode(const char *kind, const void *bytes,
+                                                      size_t size_bytes, flitsim_packet **out,
+                                                      flitsim_error **err);
+
+/** Each field is "NAME=VALUE", as for `flitsim encode`. The caller owns *out. */
+FLITSIM_API enum flitsim_status flitsim_packet_encode(const char *kind, const char *const *fields,
+                                                      size_t field_count, flitsim_packet **out,
+                                                      flitsim_error **err);
+
+/** What these give lives as long as the packet. The bytes are in wire order. */
+FLITSIM_API const uint8_t *flitsim_packet_bytes(const flitsim_packet *packet);
+FLITSIM_API size_t flitsim_packet_size_bytes(const flitsim_packet *packet);
+FLITSIM_API bool flitsim_packet_crc_ok(const flitsim_packet *packet);
+
+/** In hex, such as "0x7" for "Slot0.M2SReq0.Tag"; NULL if it has no such field. */
+FLITSIM_API const char *flitsim_packet_field(const flitsim_packet *packet, const char *name);
+
+/** As `flitsim decode --json` writes it. */
+FLITSIM_API const char *flitsim_packet_json(const flitsim_packet *packet);
+
+/** Accepts NULL. */
+FLITSIM_API void flitsim_packet_free(flitsim_packet *packet);
 
 #ifdef __cplusplus
 }

@@ -8,12 +8,22 @@
 
 #include "base/common.h"
 
-double flitsim_thread_cpu_s(void)
+static double seconds_of(clockid_t clock)
 {
     struct timespec time = { 0 };
 
-    (void)clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    (void)clock_gettime(clock, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+double flitsim_thread_cpu_s(void)
+{
+    return seconds_of(CLOCK_THREAD_CPUTIME_ID);
+}
+
+double flitsim_process_cpu_s(void)
+{
+    return seconds_of(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 /* Linux's own figure comes first, because getrusage() there counts what the parent process held

@@ -6,6 +6,7 @@
 
 /* User and system time of the calling thread. */
 double flitsim_thread_cpu_s(void);
+double flitsim_process_cpu_s(void);
 
 /* Of the whole process. */
 uint64_t flitsim_peak_rss_bytes(void);

@@ -57,6 +57,20 @@ static enum flitsim_status spare_inputs(const struct arguments *arguments,
     return FLITSIM_OK;
 }
 
+static enum flitsim_status refuse_external(const struct scenario *scenario, flitsim_error **err)
+{
+    for (size_t i = 0; i < scenario->workload_count; i++) {
+        const struct workload_spec *workload = &scenario->workloads[i];
+
+        if (workload->pattern.kind == PATTERN_EXTERNAL)
+            return flitsim_fail(err, FLITSIM_ERR_SCENARIO, workload->entry.at,
+                                "'%s' has 'pattern: external', which only a program can drive; "
+                                "use the library, or give it another pattern",
+                                workload->entry.name);
+    }
+    return FLITSIM_OK;
+}
+
 static void warn_of_late_span(const struct selection *selection, struct json_object *result)
 {
     double end_ns = flitsim_json_number_at(result, "sim_time_ns");
@@ -102,6 +116,7 @@ static enum flitsim_status run_scenario(const struct arguments *arguments,
         .watchers = outputs->watchers,
     };
     TRY(flitsim_run_open(&source, &options, run, err));
+    TRY(refuse_external(flitsim_run_scenario(*run), err));
     TRY(spare_inputs(arguments, flitsim_run_scenario(*run), err));
     cli_catch_interrupts();
     TRY(simulate(*run, outputs, options.stop, err));

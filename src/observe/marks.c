@@ -104,10 +104,13 @@ static void add_event(struct marks *marks, const struct scheduled_event *event)
     const char *text = flitsim_arena_printf(marks->setup.arena, "%s%s%s (event %s)", verb,
                                             where != NULL ? " " : "", where != NULL ? where : "",
                                             spec->entry.name);
+    uint64_t kept_demands = min_u64(event->demands, KEPT_DEMANDS);
 
-    marks->omitted += count - kept;
-    for (uint64_t i = first; i < first + kept; i++) {
-        struct mark *mark = add(marks, MARK_EVENT, spec->at_ps + i * spec->every_ps);
+    marks->omitted += count - kept + event->demands - kept_demands;
+    for (uint64_t i = 0; i < kept + kept_demands; i++) {
+        struct mark *mark = add(marks, MARK_EVENT,
+                                i < kept ? spec->at_ps + (first + i) * spec->every_ps
+                                         : event->demanded_ps[i - kept]);
 
         if (mark != NULL) {
             word(marks, mark, where, text);

@@ -92,8 +92,8 @@ struct binding_spec {
 struct event_spec {
     struct entry entry;
     enum event_verb verb;
-    bool at_boot; /* at power-on, in place of `at_ps` */
-    uint64_t at_ps;
+    bool at_boot;    /* at power-on, in place of `at_ps` */
+    uint64_t at_ps;  /* NEVER if it is done only on demand */
     uint64_t repeat; /* how often in all */
     uint64_t every_ps;
     size_t part; /* in `components`, if the verb has one */

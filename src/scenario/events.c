@@ -34,16 +34,22 @@ static enum flitsim_status read_moment(struct loader *loader, const struct key *
     struct event_spec *event = field;
 
     event->at_boot = value->kind == NODE_SCALAR && flitsim_same_word(value->text, "boot");
+    if (value->kind == NODE_SCALAR && flitsim_same_word(value->text, "demand")) {
+        event->at_ps = NEVER;
+        return FLITSIM_OK;
+    }
     return event->at_boot ? FLITSIM_OK : flitsim_time_type.read(loader, key, value, &event->at_ps);
 }
 
-static const struct key_type moment_type = { "time or `boot`", read_moment, QUANTITY_TIME };
+static const struct key_type moment_type = { "time, `boot` or `demand`", read_moment,
+                                             QUANTITY_TIME };
 
 static const struct key event_keys[] = {
     { "do", &flitsim_enum_type, READ_FIRST, .required = true, .words = flitsim_event_verb_name,
       .meaning = "What is done. Each verb has further keys." },
     { "at", &moment_type, WHOLE, .fallback = "0",
-      .meaning = "When. `boot` is at power-on, before discovery." },
+      .meaning = "When. `boot` is at power-on, before discovery. `demand` is only when "
+                 "[a program](library.md#events) or a guest asks for it." },
     { "repeat", &flitsim_count_type, EVENT(repeat), .fallback = "1", .least = "1", .most = "1e9",
       .meaning = "How often it is done in all." },
     { "every", &flitsim_time_type, EVENT(every_ps), .fallback = "1us", .needs = "repeat",
@@ -61,6 +67,9 @@ static enum flitsim_status read_event(struct loader *loader, struct member *memb
     loader->member = member;
     TRY(flitsim_read_key(loader, &flitsim_event_keys, "do", member->body, &event->verb));
     TRY(flitsim_read_member(loader, verbs[event->verb].keys, member, event));
+    if (event->at_ps == NEVER && event->repeat > 1)
+        return REFUSE(loader, flitsim_locate_key(member->body, "repeat"),
+                      "'at: demand' is done once each time that it is asked for; remove 'repeat'");
     if (event->every_ps != 0 && event->repeat - 1 > (MAX_TIME_PS - event->at_ps) / event->every_ps)
         return REFUSE(loader, flitsim_locate_key(member->body, "repeat"),
                       "the last of these comes after %s, the longest run; "

@@ -132,6 +132,8 @@ static enum flitsim_status fit(const struct plan *plan)
     for (size_t i = 0; i < scenario->workload_count; i++) {
         const struct target_spec *target = target_of(plan, i);
 
+        if (flitsim_follows_another(&scenario->workloads[i]))
+            continue;
         if (target->buffer != NULL)
             TRY(fit_buffer(plan, i));
         else if (given_footprint(plan, i) == NULL)

@@ -12,9 +12,10 @@ WORDS(arrivals, [ARRIVALS_POISSON] = "poisson", [ARRIVALS_EVEN] = "even")
 WORDS(paths, [PATH_AUTO] = "auto", [PATH_IO] = "io")
 WORDS(patterns, [PATTERN_RANDOM] = "random", [PATTERN_SEQUENTIAL] = "sequential",
       [PATTERN_STRIDE] = "stride", [PATTERN_ZIPF] = "zipf", [PATTERN_CHASE] = "chase",
-      [PATTERN_FALSE_SHARING] = "false-sharing", [PATTERN_COUNTER] = "counter",
-      [PATTERN_STRESS] = "stress", [PATTERN_PRODUCER] = "producer", [PATTERN_CONSUMER] = "consumer",
-      [PATTERN_OFFLOAD_HOST] = "offload-host", [PATTERN_OFFLOAD] = "offload")
+      [PATTERN_EXTERNAL] = "external", [PATTERN_FALSE_SHARING] = "false-sharing",
+      [PATTERN_COUNTER] = "counter", [PATTERN_STRESS] = "stress", [PATTERN_PRODUCER] = "producer",
+      [PATTERN_CONSUMER] = "consumer", [PATTERN_OFFLOAD_HOST] = "offload-host",
+      [PATTERN_OFFLOAD] = "offload")
 
 /* A section may refer to those above it. */
 static const struct key scenario_keys[] = {
@@ -76,7 +77,8 @@ static const struct key workload_keys[] = {
     { "pattern", &flitsim_enum_type, WORKLOAD(pattern.kind), .fallback = "random",
       .words = patterns, .excludes = { "trace", "script" },
       .meaning =
-          "The order of the addresses; or, from `false-sharing` on, how a buffer is shared." },
+          "The order of the addresses; `external` for those of [a program](library.md); or, from "
+          "`false-sharing` on, how a buffer is shared." },
     { "trace", &flitsim_path_type, WORKLOAD(trace.path), .excludes = { "pattern", "script" },
       .meaning = "A memory trace to run, or `\"-\"` for standard input." },
     { "script", &flitsim_script_type, READ_FIRST, .excludes = { "pattern", "trace" },

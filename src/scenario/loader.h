@@ -355,6 +355,9 @@ enum flitsim_status flitsim_check_pattern(struct loader *loader, const struct no
 /* Introduces the sharing patterns on each buffer to one another. */
 enum flitsim_status flitsim_cast_sharers(struct loader *loader);
 
+/* Lets external workloads take all of their targets, and share them. */
+enum flitsim_status flitsim_join_externals(struct loader *loader, const struct members *members);
+
 /* footprint.c: checks the footprints that were given, and shrinks the others to fit. */
 enum flitsim_status flitsim_fit_footprints(struct loader *loader, const struct members *workloads);
 

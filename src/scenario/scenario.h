@@ -256,13 +256,22 @@ struct workload_spec {
     struct script script;
     struct request_config requests;
     struct schedule_config schedule;
+
+    /* External workloads that each take all they can of the same region have the same addresses. */
+    bool takes_all;
+    const struct workload_spec *joins; /* the first of them, be it itself; NULL if it is alone */
 };
+
+static inline bool flitsim_follows_another(const struct workload_spec *workload)
+{
+    return workload->joins != NULL && workload->joins != workload;
+}
 
 /* Whether others may use its addresses, or a script names them. */
 static inline bool flitsim_shares_memory(const struct workload_spec *workload)
 {
     return workload->target.buffer != NULL || workload->baseline.buffer != NULL ||
-           workload->script.step_count > 0;
+           workload->script.step_count > 0 || workload->joins != NULL;
 }
 
 enum comparison {
@@ -314,7 +323,8 @@ struct scenario {
     struct expectation *expectations;
     size_t expectation_count;
 
-    bool has_genz; /* some component is of Gen-Z */
+    bool is_driven; /* a part of it is outside the simulation, and a run waits for that */
+    bool has_genz;  /* some component is of Gen-Z */
     struct genz_conventions genz_conventions;
 };
 

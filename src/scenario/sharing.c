@@ -3,7 +3,8 @@
 #include "workload/program.h"
 
 #define PATTERN(name) (1U << PATTERN_##name)
-#define PLAIN (PATTERN(FALSE_SHARING) - 1)
+#define PLAIN (PATTERN(EXTERNAL) - 1)
+#define BUILT_IN (~PATTERN(EXTERNAL))
 #define LEADERS (PATTERN(PRODUCER) | PATTERN(OFFLOAD_HOST))
 #define HANDOFFS (LEADERS | PATTERN(CONSUMER) | PATTERN(OFFLOAD))
 #define ENDLESS (~HANDOFFS)
@@ -14,14 +15,16 @@ static const struct {
     unsigned patterns;
 } restrictions[] = {
     { "baseline", PLAIN },
-    { "page_size", PLAIN },
+    { "page_size", PLAIN | PATTERN(EXTERNAL) },
     { "read_share", PLAIN | PATTERN(FALSE_SHARING) },
     { "footprint", ENDLESS & ~PATTERN(COUNTER) },
     { "cached", ~(PATTERN(COUNTER) | PATTERN(STRESS)) },
     { "read_request", ~(PATTERN(COUNTER) | PATTERN(STRESS)) },
     { "write_request", ~(PATTERN(COUNTER) | PATTERN(STRESS)) },
-    { "requests", ENDLESS },
-    { "duration", ENDLESS },
+    { "requests", (ENDLESS & BUILT_IN) },
+    { "duration", (ENDLESS & BUILT_IN) },
+    { "start", BUILT_IN },
+    { "offered", BUILT_IN },
     { "rounds", LEADERS },
     { "timeout", HANDOFFS },
 };
@@ -161,6 +164,51 @@ static enum flitsim_status visit_all(struct loader *loader, struct party *partie
 
         if (flitsim_is_sharing(workload->pattern.kind))
             TRY(visit(loader, &parties[workload->target.buffer - scenario->buffers], workload));
+    }
+    return FLITSIM_OK;
+}
+
+/* The first of those that take all of the same region. It may be `workload` itself. */
+static struct workload_spec *first_on_region(struct workload_spec *workloads,
+                                             const struct workload_spec *workload)
+{
+    while (!workloads->takes_all ||
+           workloads->target.shares[0].region != workload->target.shares[0].region)
+        workloads++;
+    return workloads;
+}
+
+enum flitsim_status flitsim_join_externals(struct loader *loader, const struct members *members)
+{
+    struct scenario *scenario = loader->scenario;
+
+    for (size_t i = 0; i < scenario->workload_count; i++) {
+        struct workload_spec *workload = &scenario->workloads[i];
+        const struct node *body = members->list[i].body;
+
+        if (workload->pattern.kind != PATTERN_EXTERNAL)
+            continue;
+        scenario->is_driven = true;
+        if (flitsim_tree_get(body, "footprint") != NULL)
+            continue;
+        workload->pattern.footprint_bytes = UNLIMITED;
+        workload->takes_all = workload->target.share_count == 1 &&
+                              workload->target.buffer == NULL &&
+                              workload->page_bytes == BIAS_PAGE_BYTES;
+
+        struct workload_spec *first =
+            workload->takes_all ? first_on_region(scenario->workloads, workload) : workload;
+
+        if (first != workload)
+            first->joins = workload->joins = first;
+    }
+    for (size_t i = 0; i < scenario->workload_count; i++) {
+        struct workload_spec *workload = &scenario->workloads[i];
+
+        if (workload->joins == NULL || flitsim_is_genz(scenario->components[workload->agent].kind))
+            continue;
+        workload->coherent = true;
+        TRY(flitsim_check_path(loader, members->list[i].body, workload));
     }
     return FLITSIM_OK;
 }

@@ -124,12 +124,16 @@ struct job_outcome {
     const char *failure; /* the latest reason, if it has any; or NULL */
 };
 
+#define KEPT_DEMANDS 16U
+
 /* An entry of `events`, as it runs. */
 struct scheduled_event {
     struct timer timer;
     struct system *system;
     const struct event_spec *spec;
-    uint64_t done; /* how often so far */
+    uint64_t done;    /* how often so far, by its schedule */
+    uint64_t demands; /* and besides that */
+    uint64_t demanded_ps[KEPT_DEMANDS];
     struct job_outcome outcome;
 };
 
@@ -152,6 +156,7 @@ struct system {
     struct device_image *images; /* a list */
 
     uint64_t end_ps; /* NEVER until the run is over */
+    bool is_driven;  /* from outside, so it is not over just because nothing moves */
     struct tasks tasks;
     struct boot_queue boot;
     struct fabric fabric;
@@ -176,6 +181,15 @@ enum flitsim_status flitsim_system_run(struct system *system, uint64_t until_ps,
 /* Whether flitsim_system_run() has more to do by `until_ps`. */
 bool flitsim_system_has_work(const struct system *system, uint64_t until_ps);
 
+/* When the next event is due, after time zero; NEVER if there is none, or the run is over. */
+uint64_t flitsim_system_next_ps(const struct system *system);
+
+/* Moves the time on to `to_ps` after time zero, by which there is no work. */
+void flitsim_system_idle_until(struct system *system, uint64_t to_ps);
+
+/* Nothing more comes from outside, so the run ends as any other does. */
+void flitsim_system_release(struct system *system);
+
 /* Steps of flitsim_system_new(). Each gives false or NULL when memory has run out. */
 
 bool flitsim_system_add_domains(struct system *system, bool for_all);
@@ -199,6 +213,9 @@ EVENT_VERBS(VERB_ACTION)
 
 /* Starts the events of the boot, or else the others. */
 void flitsim_system_start_events(struct system *system, bool of_boot);
+
+/* Does an entry of `events` now, once, besides its schedule. The run is not over. */
+void flitsim_system_fire_event(struct system *system, size_t index);
 
 /* Has all the root ports of a host's domain signal it. */
 void flitsim_system_spread_viral(struct system *system, size_t host);

@@ -77,7 +77,18 @@ void flitsim_system_start_events(struct system *system, bool of_boot)
                                            .spec = spec };
         if (of_boot)
             fire(&event->timer);
-        else
+        else if (spec->at_ps != NEVER)
             flitsim_timer_set(&system->sim.clock, &event->timer, system->sim.zero_ps + spec->at_ps);
     }
+}
+
+void flitsim_system_fire_event(struct system *system, size_t index)
+{
+    struct scheduled_event *event = &system->events[index];
+
+    if (event->demands < KEPT_DEMANDS)
+        event->demanded_ps[event->demands] =
+            flitsim_system_time_ps(system, flitsim_now(&system->sim));
+    event->demands++;
+    actions[event->spec->verb](system, event->spec);
 }

@@ -225,7 +225,7 @@ static bool tell_shadow(struct system *system, size_t workload)
 {
     const struct workload_setup *setup = &system->workloads[workload]->setup;
 
-    if (setup->source == NULL || setup->shared)
+    if (!flitsim_workload_is_shadowed(system->workloads[workload]))
         return true;
 
     struct heir *heir = ARENA_NEW(&system->sim.arena, struct heir);

@@ -78,15 +78,30 @@ static void halt_as_too_long(struct system *system)
     flitsim_halt(&system->sim, FLITSIM_ERR_SCENARIO, error);
 }
 
+static uint64_t last_ps_of(const struct system *system)
+{
+    return min_u64(system->scenario->until_ps, MAX_TIME_PS);
+}
+
+/* At rest, a run that is driven ends only if it is told to go to a time that it may not pass. */
+static bool waits_for_driver(const struct system *system, uint64_t until_ps)
+{
+    return system->is_driven && (until_ps == NEVER || until_ps < last_ps_of(system));
+}
+
 static void finish_if_over(struct system *system, uint64_t reached_ps)
 {
     const struct scenario *scenario = system->scenario;
     uint64_t next_ps = flitsim_clock_next_ps(&system->sim.clock);
-    uint64_t last_ps = min_u64(scenario->until_ps, MAX_TIME_PS);
+    uint64_t last_ps = last_ps_of(system);
 
     if (system->sim.clock.halted) {
         system->end_ps = flitsim_now(&system->sim);
     } else if (next_ps == NEVER) {
+        if (waits_for_driver(system, reached_ps))
+            return;
+        if (system->is_driven && scenario->until_ps != UNLIMITED)
+            flitsim_system_idle_until(system, last_ps);
         for (size_t i = 0; i < scenario->link_count; i++)
             flitsim_link_audit(system->links[i]);
         for (size_t i = 0; i < scenario->genz_link_count; i++)
@@ -115,9 +130,8 @@ enum flitsim_status flitsim_system_run(struct system *system, uint64_t until_ps,
 {
     struct sim *sim = &system->sim;
 
-    until_ps = min_u64(until_ps, min_u64(system->scenario->until_ps, MAX_TIME_PS));
     if (system->end_ps == NEVER)
-        flitsim_clock_run(&sim->clock, system->sim.zero_ps + until_ps, limit);
+        flitsim_clock_run(&sim->clock, sim->zero_ps + min_u64(until_ps, last_ps_of(system)), limit);
     if (system->end_ps == NEVER && sim->status == FLITSIM_OK)
         finish_if_over(system, until_ps);
     leave_feeds(system);
@@ -128,9 +142,36 @@ enum flitsim_status flitsim_system_run(struct system *system, uint64_t until_ps,
 
 bool flitsim_system_has_work(const struct system *system, uint64_t until_ps)
 {
+    uint64_t next_ps = flitsim_system_next_ps(system);
+
+    if (system->end_ps != NEVER)
+        return false;
+    if (system->sim.clock.halted)
+        return true;
+    if (next_ps == NEVER)
+        return !waits_for_driver(system, until_ps);
+    return next_ps <= until_ps || until_ps >= last_ps_of(system);
+}
+
+uint64_t flitsim_system_next_ps(const struct system *system)
+{
     uint64_t next_ps = flitsim_clock_next_ps(&system->sim.clock);
 
-    return system->end_ps == NEVER &&
-           (next_ps == NEVER || next_ps - system->sim.zero_ps <= until_ps ||
-            until_ps >= min_u64(system->scenario->until_ps, MAX_TIME_PS));
+    return next_ps == NEVER || system->end_ps != NEVER ? NEVER : next_ps - system->sim.zero_ps;
+}
+
+void flitsim_system_idle_until(struct system *system, uint64_t to_ps)
+{
+    struct sim *sim = &system->sim;
+
+    if (system->end_ps == NEVER && sim->zero_ps + to_ps > flitsim_now(sim))
+        flitsim_clock_idle_until(&sim->clock, sim->zero_ps + to_ps);
+}
+
+void flitsim_system_release(struct system *system)
+{
+    system->is_driven = false;
+    for (size_t i = 0; i < system->scenario->workload_count; i++)
+        if (system->scenario->workloads[i].pattern.kind == PATTERN_EXTERNAL)
+            system->workloads[i]->exhausted = true;
 }

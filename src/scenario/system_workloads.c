@@ -1,5 +1,6 @@
 /* Gives a booted system its workloads, and them their addresses. */
 #include "scenario/genz/system.h"
+#include "workload/external.h"
 #include "workload/runner.h"
 #include "workload/store_order.h"
 
@@ -55,18 +56,28 @@ static bool place_workload(const struct builder *builder, size_t index)
                          target->buffer->size_bytes);
         return true;
     }
+    if (flitsim_follows_another(spec)) {
+        flitsim_place_at(placement, builder->placements[spec->joins - scenario->workloads].base,
+                         spec->pattern.footprint_bytes);
+        return true;
+    }
     if (spec->trace.path != NULL || target->share_count > 1)
         return flitsim_place_on_touch(placement);
     flitsim_place_contiguously(placement, spec->pattern.footprint_bytes);
-    return spec->script.step_count == 0 ||
-           flitsim_system_share(system, &scenario->regions[target->shares[0].region],
-                                placement->base, spec->pattern.footprint_bytes);
+
+    const struct region_spec *region = &scenario->regions[target->shares[0].region];
+
+    return (spec->script.step_count == 0 && spec->joins == NULL) ||
+           flitsim_is_genz_region(scenario, region) ||
+           flitsim_system_share(system, region, placement->base, spec->pattern.footprint_bytes);
 }
 
 /* Of the pages that a workload must start on. */
 static uint64_t alignment_bytes(const struct workload_spec *spec)
 {
-    return spec->script.step_count > 0 ? BIAS_PAGE_BYTES : spec->ats ? spec->page_bytes : 0;
+    if (spec->script.step_count > 0 || spec->takes_all)
+        return BIAS_PAGE_BYTES;
+    return spec->ats ? spec->page_bytes : 0;
 }
 
 static bool place_aligned(const struct builder *builder, uint64_t page_bytes)
@@ -157,11 +168,13 @@ static struct workload *build_workload(const struct builder *builder, size_t ind
         .core = system->scenario->components[flitsim_host_of(system->scenario, spec->agent)].core,
         .placement = &builder->placements[index],
         .locator = flitsim_system_locator(system, spec),
-        .shared = target_of(builder, index)->buffer != NULL,
+        .shared = target_of(builder, index)->buffer != NULL || spec->joins != NULL,
     };
 
     if (!connect_workload(builder, index, &setup))
         return NULL;
+    if (spec->pattern.kind == PATTERN_EXTERNAL)
+        return flitsim_external_new(sim, &setup);
     if (spec->script.step_count > 0 || flitsim_is_sharing(spec->pattern.kind)) {
         struct program *program = program_of(sim, spec);
 

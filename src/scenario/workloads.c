@@ -252,7 +252,8 @@ static enum flitsim_status read_workload(struct loader *loader, struct member *m
 
     bool ends_anyway =
         workload->trace.path != NULL || has_script || flitsim_is_handoff(workload->pattern.kind) ||
-        schedule->duration_ps != UNLIMITED || loader->scenario->until_ps != UNLIMITED;
+        workload->pattern.kind == PATTERN_EXTERNAL || schedule->duration_ps != UNLIMITED ||
+        loader->scenario->until_ps != UNLIMITED;
 
     if (ends_anyway && flitsim_tree_get(member->body, "requests") == NULL)
         schedule->requests = UNLIMITED;
@@ -277,6 +278,7 @@ static enum flitsim_status read_workloads(struct loader *loader, const struct ke
         TRY(flitsim_place_buffer(loader, &scenario->buffers[i], ANY_HOST));
     loader->used_slot_count = scenario->slot_count;
     TRY(flitsim_cast_sharers(loader));
+    TRY(flitsim_join_externals(loader, &members));
     TRY(flitsim_count_agents(loader, &members));
     TRY(flitsim_list_genz_targets(loader));
     return flitsim_fit_footprints(loader, &members);

@@ -219,3 +219,9 @@ void flitsim_clock_run(struct clock *clock, uint64_t until_ps, uint64_t limit)
         timer->fire(timer);
     }
 }
+
+void flitsim_clock_idle_until(struct clock *clock, uint64_t to_ps)
+{
+    assert(to_ps >= clock->now_ps && to_ps <= flitsim_clock_next_ps(clock));
+    advance(clock, to_ps);
+}

@@ -60,4 +60,7 @@ uint64_t flitsim_clock_next_ps(const struct clock *clock);
 /* Fires the timers due by `until_ps`, but at most `limit`. Time stays at the last one fired. */
 void flitsim_clock_run(struct clock *clock, uint64_t until_ps, uint64_t limit);
 
+/* Moves the time on without a timer. None is set for earlier than `to_ps`. */
+void flitsim_clock_idle_until(struct clock *clock, uint64_t to_ps);
+
 #endif

@@ -48,24 +48,49 @@ static uint8_t *spell_out(struct shadow *shadow, uint64_t *entry)
     return bytes;
 }
 
-void flitsim_shadow_store(struct shadow *shadow, uint64_t address, uint64_t mask,
-                          uint8_t data[LINE_BYTES])
+uint64_t flitsim_shadow_choose(struct shadow *shadow, uint8_t data[LINE_BYTES])
 {
     uint64_t seed = flitsim_random_next(&shadow->seeds) | 1;
-    uint64_t *entry = flitsim_map_put(&shadow->lines, address >> LINE_SHIFT);
 
     expand(seed, data);
-    if (entry == NULL) {
+    return seed;
+}
+
+void flitsim_shadow_store_bytes(struct shadow *shadow, uint64_t address, uint64_t mask,
+                                const uint8_t data[LINE_BYTES])
+{
+    uint64_t *entry = flitsim_map_put(&shadow->lines, address >> LINE_SHIFT);
+    uint8_t *bytes = entry != NULL ? spell_out(shadow, entry) : NULL;
+
+    if (bytes != NULL)
+        flitsim_line_merge(bytes, data, mask);
+    else
         flitsim_halt_memory(shadow->sim);
-        return;
-    }
-    if (LIKELY(bytes_of(*entry) == NULL && mask == WHOLE_LINE)) {
+}
+
+void flitsim_shadow_store_seed(struct shadow *shadow, uint64_t address, uint64_t mask,
+                               uint64_t seed)
+{
+    uint64_t *entry = flitsim_map_put(&shadow->lines, address >> LINE_SHIFT);
+
+    if (LIKELY(entry != NULL && bytes_of(*entry) == NULL && mask == WHOLE_LINE)) {
         *entry = seed;
         return;
     }
-    uint8_t *bytes = spell_out(shadow, entry);
+    uint8_t *bytes = entry != NULL ? spell_out(shadow, entry) : NULL;
+    uint8_t data[LINE_BYTES];
+
+    expand(seed, data);
     if (bytes != NULL)
         flitsim_line_merge(bytes, data, mask);
+    else
+        flitsim_halt_memory(shadow->sim);
+}
+
+void flitsim_shadow_store(struct shadow *shadow, uint64_t address, uint64_t mask,
+                          uint8_t data[LINE_BYTES])
+{
+    flitsim_shadow_store_seed(shadow, address, mask, flitsim_shadow_choose(shadow, data));
 }
 
 void flitsim_shadow_load(const struct shadow *shadow, uint64_t address, uint8_t data[LINE_BYTES])
@@ -104,15 +129,8 @@ void flitsim_shadow_overwrite(struct shadow *shadow, uint64_t address,
                               const uint8_t data[LINE_BYTES])
 {
     flitsim_shadow_set_doubt(shadow, address, data == NULL ? 0 : NEVER, data == NULL);
-    if (data == NULL)
-        return;
-    uint64_t *entry = flitsim_map_put(&shadow->lines, address >> LINE_SHIFT);
-    uint8_t *bytes = entry != NULL ? spell_out(shadow, entry) : NULL;
-
-    if (bytes != NULL)
-        memcpy(bytes, data, LINE_BYTES);
-    else
-        flitsim_halt_memory(shadow->sim);
+    if (data != NULL)
+        flitsim_shadow_store_bytes(shadow, address, WHOLE_LINE, data);
 }
 
 struct loss {

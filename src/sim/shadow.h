@@ -24,6 +24,15 @@ bool flitsim_shadow_init(struct shadow *shadow, struct sim *sim, const char *own
 void flitsim_shadow_store(struct shadow *shadow, uint64_t address, uint64_t mask,
                           uint8_t data[LINE_BYTES]);
 
+/* The two halves of that, for a store that is noted later. The seed is never 0. */
+uint64_t flitsim_shadow_choose(struct shadow *shadow, uint8_t data[LINE_BYTES]);
+void flitsim_shadow_store_seed(struct shadow *shadow, uint64_t address, uint64_t mask,
+                               uint64_t seed);
+
+/* Notes a store whose data somebody else chose. */
+void flitsim_shadow_store_bytes(struct shadow *shadow, uint64_t address, uint64_t mask,
+                                const uint8_t data[LINE_BYTES]);
+
 /* Gives what a load of the line must return. */
 void flitsim_shadow_load(const struct shadow *shadow, uint64_t address, uint8_t data[LINE_BYTES]);
 

@@ -21,7 +21,9 @@ struct run {
     struct feed_reader **readers[2]; /* of each system, for each workload */
     struct watcher *watchers;
     size_t last_turn;
-    double cpu_s;
+    double cpu_s; /* in the opening and the steps, unless it is driven */
+    bool is_driven;
+    double opened_s; /* if so: the process's CPU time before that */
 };
 
 /* A file is opened again for the baseline; a pipe is shared. */
@@ -88,6 +90,8 @@ static enum flitsim_status prepare(struct run *run, const struct run_options *op
             TRY(open_trace(run, i, options, err));
     for (size_t i = 0; i < run->system_count; i++)
         TRY(build_system(run, i, options, err));
+    run->is_driven = options->driven || scenario->is_driven;
+    run->systems[MAIN]->is_driven = run->is_driven;
     return flitsim_system_check_images(run->systems[MAIN], err);
 }
 
@@ -100,6 +104,7 @@ enum flitsim_status flitsim_run_open(const struct scenario_source *source,
 
     if (run == NULL)
         return flitsim_fail_memory(err);
+    run->opened_s = flitsim_process_cpu_s();
 
     enum flitsim_status status = flitsim_scenario_load(source, &run->scenario, err);
     if (status == FLITSIM_OK)
@@ -133,6 +138,12 @@ bool flitsim_run_has_work(const struct run *run, uint64_t until_ps)
 {
     return flitsim_system_has_work(run->systems[MAIN], until_ps) ||
            (run->system_count > 1 && flitsim_system_has_work(run->systems[BASELINE], until_ps));
+}
+
+bool flitsim_run_is_over(const struct run *run)
+{
+    return run->systems[MAIN]->end_ps != NEVER &&
+           (run->system_count == 1 || run->systems[BASELINE]->end_ps != NEVER);
 }
 
 /* The system that is behind in the traces that they share; otherwise each in turn. */
@@ -177,7 +188,8 @@ static enum flitsim_status step_main(struct run *run, uint64_t until_ps, flitsim
         TRY(flitsim_system_run(system, min_u64(until_ps, tick_ps),
                                last_event - system->sim.clock.fired, err));
         if (tick_ps == NEVER || tick_ps > until_ps || system->end_ps != NEVER ||
-            flitsim_system_has_work(system, tick_ps))
+            flitsim_system_has_work(system, tick_ps) ||
+            (until_ps == NEVER && !flitsim_system_has_work(system, NEVER)))
             return FLITSIM_OK;
         for (struct watcher *watcher = run->watchers; watcher != NULL; watcher = watcher->next)
             if (watcher->tick != NULL && watcher->tick_ps == tick_ps)
@@ -187,17 +199,47 @@ static enum flitsim_status step_main(struct run *run, uint64_t until_ps, flitsim
 
 enum flitsim_status flitsim_run_step(struct run *run, uint64_t until_ps, flitsim_error **err)
 {
-    double started_s = flitsim_thread_cpu_s();
+    double started_s = run->is_driven ? 0 : flitsim_thread_cpu_s();
 
     run->last_turn = whose_turn(run, until_ps);
     enum flitsim_status status =
         run->last_turn == MAIN
             ? step_main(run, until_ps, err)
             : flitsim_system_run(run->systems[BASELINE], until_ps, EVENTS_PER_STEP, err);
-    run->cpu_s += flitsim_thread_cpu_s() - started_s;
-    if (status == FLITSIM_OK && !flitsim_run_has_work(run, NEVER))
+    if (!run->is_driven)
+        run->cpu_s += flitsim_thread_cpu_s() - started_s;
+    if (status == FLITSIM_OK && flitsim_run_is_over(run))
         status = flitsim_system_save_images(run->systems[MAIN], err);
     return status;
+}
+
+struct system *flitsim_run_system(const struct run *run)
+{
+    return run->systems[MAIN];
+}
+
+uint64_t flitsim_run_next_ps(const struct run *run)
+{
+    return flitsim_system_next_ps(run->systems[MAIN]);
+}
+
+enum flitsim_status flitsim_run_advance(struct run *run, uint64_t until_ps, flitsim_error **err)
+{
+    struct system *system = run->systems[MAIN];
+
+    while (flitsim_run_has_work(run, until_ps))
+        TRY(flitsim_run_step(run, until_ps, err));
+    if (until_ps == NEVER || system->end_ps != NEVER)
+        return FLITSIM_OK;
+    if (next_tick_ps(run) <= until_ps)
+        TRY(step_main(run, until_ps, err));
+    flitsim_system_idle_until(system, until_ps);
+    return FLITSIM_OK;
+}
+
+void flitsim_run_release(struct run *run)
+{
+    flitsim_system_release(run->systems[MAIN]);
 }
 
 enum flitsim_status flitsim_run_finish(struct run *run, flitsim_error **err)
@@ -248,7 +290,7 @@ struct run_progress flitsim_run_progress(const struct run *run)
 struct json_object *flitsim_run_result(const struct run *run)
 {
     struct run_speed speed = {
-        .cpu_s = run->cpu_s,
+        .cpu_s = run->is_driven ? flitsim_process_cpu_s() - run->opened_s : run->cpu_s,
         .requests = flitsim_run_progress(run).requests,
         .peak_rss_bytes = flitsim_peak_rss_bytes(),
     };

@@ -7,6 +7,7 @@
 
 struct run_options {
     bool bytes;
+    bool driven;                       /* from outside, even if the scenario does not say so */
     const volatile sig_atomic_t *stop; /* see struct trace_options */
     struct watcher *watchers;          /* a list, for the main system. They outlive the run */
 };
@@ -32,9 +33,26 @@ const struct scenario *flitsim_run_scenario(const struct run *run);
 /* Whether there is more to do by `until_ps`. */
 bool flitsim_run_has_work(const struct run *run, uint64_t until_ps);
 
+bool flitsim_run_is_over(const struct run *run);
+
 /* Does a little of that: a few milliseconds' worth, unless a pipe blocks. An error is final.
  * The step that ends the run also writes the devices' images. */
 enum flitsim_status flitsim_run_step(struct run *run, uint64_t until_ps, flitsim_error **err);
+
+/* A run that is driven from outside is not over when nothing moves: it has no work then. Its
+ * driver acts on the system between steps, or in a callback. Its steps make no system call, so its
+ * `speed` is that of the whole process. */
+
+struct system *flitsim_run_system(const struct run *run);
+
+/* When the next event is due; NEVER if there is none, or the run is over. */
+uint64_t flitsim_run_next_ps(const struct run *run);
+
+/* Takes all the steps to `until_ps`. Unless that is NEVER or the run ends, it is then the time. */
+enum flitsim_status flitsim_run_advance(struct run *run, uint64_t until_ps, flitsim_error **err);
+
+/* Nothing more comes from outside, so the run ends as any other does. */
+void flitsim_run_release(struct run *run);
 
 /* Tells the watchers that no more steps follow, whether or not the run is over. */
 enum flitsim_status flitsim_run_finish(struct run *run, flitsim_error **err);

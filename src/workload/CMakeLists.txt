@@ -4,6 +4,7 @@ target_sources(flitsim_core PRIVATE
     contention.c
     control.c
     core.c
+    external.c
     feed.c
     handoff.c
     pattern.c

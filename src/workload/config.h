@@ -26,6 +26,8 @@ enum pattern {
     PATTERN_ZIPF,
     PATTERN_CHASE,
 
+    PATTERN_EXTERNAL, /* none: its accesses come from outside */
+
     /* The sharing patterns. */
     PATTERN_FALSE_SHARING,
     PATTERN_COUNTER,

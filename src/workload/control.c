@@ -1,4 +1,4 @@
-/* What others do to a workload of either kind: pause it, and tell it what became of its memory. */
+/* What others do to a workload of any kind: pause it, and tell it what became of its memory. */
 #include "workload/workload.h"
 
 struct drain {
@@ -50,10 +50,10 @@ void flitsim_workload_resume(struct workload *workload)
                           max_u64(now_ps, workload->start_ps));
 }
 
-/* NO_ADDRESS unless the workload's shadow checks the line. A runner has none. */
+/* NO_ADDRESS unless the workload's shadow checks the line. */
 static uint64_t shadowed_address(struct workload *workload, uint64_t physical)
 {
-    if (workload->setup.source == NULL || workload->setup.shared)
+    if (!flitsim_workload_is_shadowed(workload))
         return NO_ADDRESS;
     return flitsim_translate_back(workload->setup.placement, physical);
 }

@@ -2,21 +2,13 @@
 
 #include <inttypes.h>
 
-struct request {
-    struct access access;
-    struct workload *workload;
-    struct core_load *load; /* or NULL */
-    uint64_t address;       /* the program's */
-    uint64_t issued_ps;
-    uint32_t bytes;
-    alignas(64) uint8_t expected[LINE_BYTES];
-};
+#include "workload/request.h"
 
 static void issue_ready_steps(struct workload *workload);
 
 /* Completing */
 
-RARELY_RUN static void check_bytes(struct workload *workload, const struct request *request)
+void flitsim_request_check_bytes(struct workload *workload, const struct request *request)
 {
     const struct access *access = &request->access;
     const struct locator *locator = &workload->setup.locator;
@@ -44,7 +36,7 @@ RARELY_RUN static void check_bytes(struct workload *workload, const struct reque
                       __builtin_popcountll(wrong), request->bytes);
 }
 
-RARELY_RUN static void check_poison(struct workload *workload, const struct request *request)
+void flitsim_request_check_poison(struct workload *workload, const struct request *request)
 {
     const struct access *access = &request->access;
     const struct locator *locator = &workload->setup.locator;
@@ -64,20 +56,9 @@ ALL_INLINED NEVER_INLINED static void complete(struct access *access)
     struct workload *workload = request->workload;
     uint64_t now_ps = flitsim_now(workload->sim);
 
-    if (access->write) {
-        flitsim_shadow_end_store(&workload->shadow, request->address, access->mask,
-                                 request->issued_ps, access->result != ACCESS_DONE);
-    } else if (LIKELY(access->result == ACCESS_DONE && !workload->setup.shared)) {
-        workload->reads_checked++;
-        if (UNLIKELY(memcmp(access->data, request->expected, LINE_BYTES) != 0))
-            check_bytes(workload, request);
-    } else if (UNLIKELY(access->result == ACCESS_POISONED)) {
-        check_poison(workload, request);
-    }
+    flitsim_request_end(request, now_ps);
     if (request->load != NULL)
         request->load->done_ps = now_ps;
-    if (LIKELY(flitsim_workload_measures(workload, now_ps)))
-        flitsim_stats_add(&workload->stats, access, request->bytes, request->issued_ps, now_ps);
     flitsim_pool_give(&workload->requests, request);
     workload->room++;
     issue_ready_steps(workload);
@@ -92,12 +73,7 @@ void flitsim_workload_tell(const struct workload *workload, struct ended_access 
 
 static void complete_observed(struct access *access)
 {
-    const struct request *request = CONTAINER_OF(access, struct request, access);
-    const struct workload *workload = request->workload;
-
-    flitsim_workload_tell(workload,
-                          (struct ended_access){ access, request->issued_ps,
-                                                 workload->setup.operations[access->write], true });
+    flitsim_request_tell(CONTAINER_OF(access, struct request, access));
     complete(access);
 }
 
@@ -114,18 +90,9 @@ static inline void issue(struct workload *workload, const struct step *step, uin
         workload->exhausted = true;
         return;
     }
-    request->workload = workload;
     request->load =
         workload->pace == PACE_CORE && !store ? flitsim_core_add_load(&workload->core) : NULL;
-    request->address = step->address;
-    request->issued_ps = now_ps;
-    request->bytes = step->bytes;
-    request->access.address = physical;
-    request->access.mask = step->mask;
-    request->access.write = store;
-    request->access.operation = workload->setup.operations[store];
-    request->access.complete = workload->complete;
-    flitsim_journey_begin(&request->access.journey, now_ps);
+    flitsim_request_begin(request, workload, step, physical, now_ps);
     if (UNLIKELY(workload->setup.shared))
         flitsim_fill_line(flitsim_random_next(&workload->shadow.seeds), request->access.data);
     else if (store)

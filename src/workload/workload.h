@@ -101,6 +101,12 @@ static inline uint64_t flitsim_workload_in_flight(const struct workload *workloa
     return workload->setup.schedule.outstanding - workload->room;
 }
 
+/* Whether its shadow checks its loads. A runner has none. */
+static inline bool flitsim_workload_is_shadowed(const struct workload *workload)
+{
+    return workload->shadow.sim != NULL && !workload->setup.shared;
+}
+
 /* Before it starts. */
 static inline void flitsim_workload_observe(struct workload *workload,
                                             struct workload_observer *observer)
@@ -136,7 +142,7 @@ void flitsim_workload_overwrite(struct workload *workload, uint64_t physical,
 bool flitsim_workload_expects(struct workload *workload, uint64_t physical,
                               uint8_t data[LINE_BYTES]);
 
-/* What a runner, the other kind of workload, has in common with this one. */
+/* What the other kinds of workload, runners and external ones, have in common with this one. */
 
 /* `workload` is zeroed. Its timer first calls `fire` at its start. */
 void flitsim_workload_start(struct workload *workload, struct sim *sim,

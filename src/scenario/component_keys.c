@@ -195,6 +195,9 @@ static const struct key type3_keys[] = {
       .meaning = "Device addresses of lines that are poisoned at boot." },
     { "image", &flitsim_image_type, COMPONENT(image),
       .meaning = "A [file](images.md) that keeps the persistent partition from run to run." },
+    { "serial", &flitsim_count_type, COMPONENT(serial_number),
+      .meaning = "Its Device Serial Number, which its logical devices share. Without it, its place "
+                 "among the components, from 0." },
     FLUSH_POWER_KEY,
     VERSION_KEY,
     PROTOCOLS_KEY("[io, mem]"),

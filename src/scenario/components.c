@@ -219,6 +219,7 @@ static enum flitsim_status read_components(struct loader *loader, const struct k
         struct member *member = &members.list[i];
 
         component->entry = member->entry;
+        component->serial_number = i;
         component->link = component->slot = component->whole = NO_INDEX;
         component->domain = i;
         loader->member = member;

@@ -90,6 +90,8 @@ struct component_spec {
     struct accelerator_config accelerator;
     unsigned trust_level; /* that its host gives it: 0 to 2, as the security policy has it */
 
+    uint64_t serial_number; /* of a CXL or PCIe device or switch */
+
     /* Of a Type 3 device. */
     struct type3_config type3;
     struct image_spec image;

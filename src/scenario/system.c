@@ -32,8 +32,9 @@ static bool build_component(struct system *system, size_t index)
     if (flitsim_has_lds(spec))
         return build_mld(system, index);
     if (spec->kind == COMPONENT_SWITCH) {
-        component->cxl_switch = flitsim_switch_new(&system->fabric, spec->entry.name,
-                                                   &spec->cxl_switch, spec->port_count, index);
+        component->cxl_switch =
+            flitsim_switch_new(&system->fabric, spec->entry.name, &spec->cxl_switch,
+                               spec->port_count, spec->serial_number);
         return component->cxl_switch != NULL;
     }
     if (spec->kind == COMPONENT_TYPE3 && spec->whole == NO_INDEX) {

@@ -3,10 +3,9 @@
 #include "cxl/flaws/flaws.h"
 #include "scenario/system.h"
 
-static void decode_in_type3(void *router, const struct route *route, size_t count)
+static void decode_in_type3(void *router, const struct route *routes, size_t count)
 {
-    (void)count;
-    ((struct type3 *)router)->decoder = route->decoder;
+    flitsim_type3_follow_decoders(router, routes, count);
 }
 
 /* Its memory has the one place that its Home agent knows. */
@@ -50,7 +49,7 @@ static struct function_setup device_setup(struct system *system, size_t index)
         .port = &system->links[spec->link]->ports[UP],
         .transactor = system->transactors[spec->link][UP],
         .io = spec->io,
-        .serial_number = index,
+        .serial_number = spec->serial_number,
         .latency_ps =
             spec->kind == COMPONENT_TYPE3 ? spec->type3.latency_ps : spec->accelerator.latency_ps,
         .cache_bytes = flitsim_has_cxl_cache(spec->kind) ? spec->cache.size_bytes : 0,

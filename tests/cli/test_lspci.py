@@ -83,6 +83,10 @@ class RealLspci(CommandTest):
             "ID=0004 Rev=0 Len=16: CXL",
         )
 
+    def test_the_serial_number_is_the_scenarios(self):
+        functions = self.device(kind="type3", serial="0xFEDCBA9876543210")
+        self.assert_says(functions["01:00.0"], "Device Serial Number fe-dc-ba-98-76-54-32-10")
+
     def test_a_pcie_device_has_nothing_of_cxl(self):
         functions = self.device(kind="pcie", max_payload="512B", max_read_request="1KiB")
         self.assertNotIn("CXL", functions["01:00.0"])

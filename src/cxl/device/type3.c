@@ -4,6 +4,8 @@
 
 #include "cxl/link/link.h"
 
+#define UNDECODED UINT64_MAX
+
 /* What a request asks of a Type 3 device. */
 enum effect {
     READS_DATA = 1,   /* and is answered by DRS alone; the others get NDR */
@@ -184,6 +186,15 @@ RARELY_RUN static void drop(struct type3 *device, struct parcel *parcel, unsigne
     flitsim_fabric_free_parcel(device->queue->port->fabric, parcel);
 }
 
+RARELY_RUN static uint64_t decode_by_any_route(const struct type3 *device, uint64_t address)
+{
+    for (const struct route *route = device->routes; route < device->routes + USUAL_DECODERS;
+         route++)
+        if (flitsim_decoder_claims(&route->decoder, address))
+            return route->device_base + flitsim_decoder_offset(&route->decoder, address);
+    return UNDECODED;
+}
+
 /* A request takes effect here, in the order of arrival. The media only says how long it takes. */
 static inline void admit(struct type3 *device, struct parcel *parcel)
 {
@@ -196,11 +207,12 @@ static inline void admit(struct type3 *device, struct parcel *parcel)
         drop(device, parcel, effect);
         return;
     }
-    if (UNLIKELY(!flitsim_decoder_claims(&device->decoder, address))) {
+    if (LIKELY(flitsim_decoder_claims(&device->decoder, address))) {
+        address = flitsim_decoder_offset(&device->decoder, address);
+    } else if ((address = decode_by_any_route(device, address)) == UNDECODED) {
         answer_undecoded(device, parcel, effect);
         return;
     }
-    address = flitsim_decoder_offset(&device->decoder, address);
     if (UNLIKELY(address >= device->memdev.locked_from)) {
         answer_locked(device, parcel, effect);
         return;
@@ -450,4 +462,11 @@ struct type3 *flitsim_type3_new(struct sim *sim, const char *name,
 void flitsim_type3_plug(struct type3 *device, struct port *port)
 {
     flitsim_type3_queue_plug(device->queue, port, device->name);
+}
+
+void flitsim_type3_follow_decoders(struct type3 *device, const struct route *routes, size_t count)
+{
+    assert(count == USUAL_DECODERS);
+    memcpy(device->routes, routes, sizeof(device->routes));
+    device->decoder = routes->device_base == 0 ? routes->decoder : (struct decoder){ .ways = 1 };
 }

@@ -7,7 +7,7 @@
 #include "cxl/device/qos.h"
 #include "cxl/device/write_buffer.h"
 #include "cxl/link/port.h"
-#include "sim/decoder.h"
+#include "cxl/regs/route.h"
 
 struct type3_stats {
     uint64_t reads;
@@ -37,7 +37,7 @@ struct type3 {
     struct type3_queue *queue;
     struct media *media;
     struct write_buffer *buffer; /* NULL unless it has persistent memory, and power may fail */
-    struct decoder decoder;
+    struct decoder decoder;      /* of the route that starts at its address 0 */
     unsigned ld_id;
     bool stamps; /* its responses need an LD-ID or a DevLoad */
     struct type3_stats stats;
@@ -48,6 +48,7 @@ struct type3 {
     const char *name;
     struct type3_config config;
     struct mailbox *mailbox;
+    struct route routes[USUAL_DECODERS];
 };
 
 /* `name` outlives it. NULL when memory has run out. */
@@ -68,6 +69,9 @@ bool flitsim_type3_add_ld(struct type3_queue *queue, unsigned ld_id, const char 
                           const struct type3_config *config, struct media *media);
 
 void flitsim_type3_queue_plug(struct type3_queue *queue, struct port *port, const char *name);
+
+/* Takes what its HDM decoders serve from now on. */
+void flitsim_type3_follow_decoders(struct type3 *device, const struct route *routes, size_t count);
 
 /* What the telemetry of a queue that is plugged in sees now. */
 struct qos_moment flitsim_type3_moment(const struct type3_queue *queue);

@@ -3,6 +3,23 @@
 #include "cxl/function/internal.h"
 
 #define ADDRESS_SPACE_BYTES (UINT64_C(1) << ADDRESS_BITS)
+#define NO_ROUTE ((struct route){ .decoder.ways = 1 })
+
+/* Each decoder of a device takes its share of the range from where the one before it ends, after a
+ * skip. */
+static uint64_t device_base_at(const struct function *device, unsigned index)
+{
+    uint64_t skip =
+        min_u64(get(device, flitsim_reg_copy(HDM_TARGETS, index)), ADDRESS_SPACE_BYTES) &
+        -DECODER_ALIGNMENT_BYTES;
+
+    if (index == 0)
+        return skip;
+
+    const struct route *before = &device->routes[index - 1];
+
+    return before->device_base + before->decoder.size_bytes / before->decoder.ways + skip;
+}
 
 static struct route route_at(const struct function *function, unsigned index)
 {
@@ -19,7 +36,10 @@ static struct route route_at(const struct function *function, unsigned index)
                            } };
 
     route.is_of_type2 = !get(function, flitsim_reg_copy(HDM_HOST_ONLY, index));
-    flitsim_store_le64(route.targets, get(function, flitsim_reg_copy(HDM_TARGETS, index)));
+    if (is_bridge(function))
+        flitsim_store_le64(route.targets, get(function, flitsim_reg_copy(HDM_TARGETS, index)));
+    else
+        route.device_base = device_base_at(function, index);
     return route;
 }
 
@@ -36,7 +56,7 @@ static bool is_possible(const struct function *function, const struct route *rou
         return decoder->ways == 1 && route->targets[0] == get(function, PCIE_PORT_NUMBER);
     if (is_bridge(function))
         return is_power_of_two(decoder->ways) && decoder->ways <= MOST_TARGETS;
-    return flitsim_load_le64(route->targets) < DECODER_ALIGNMENT_BYTES;
+    return route->device_base < ADDRESS_SPACE_BYTES;
 }
 
 /* What is checked of a decoder that is to be locked. */
@@ -64,7 +84,7 @@ static void commit(struct function *function, unsigned index)
     if (!get(function, flitsim_reg_copy(HDM_COMMIT, index))) {
         set(function, committed, 0);
         set(function, error, 0);
-        function->routes[index] = (struct route){ .decoder.ways = 1 };
+        function->routes[index] = NO_ROUTE;
     } else if (!get(function, committed) && !get(function, error)) {
         struct route route = route_at(function, index);
         bool ok = is_possible(function, &route) && (!locks || is_in_order(function, index, &route));
@@ -84,29 +104,42 @@ void flitsim_function_commit(struct function *function)
 }
 
 /* A device serves no more than its capacity, though its registers count whole 256 MiB. */
-static struct decoder device_decoder(const struct function *device)
+static struct route within_capacity(const struct function *device, struct route route)
 {
     uint64_t capacity_bytes = device->setup.memory.capacity_bytes;
-    struct decoder decoder = {
-        .base = get(device, CXLDEV_BASE_HIGH) << 32 |
-                get(device, CXLDEV_BASE_LOW) * DECODER_ALIGNMENT_BYTES,
-        .size_bytes = capacity_bytes,
-        .granule_shift = 8,
-        .ways = 1,
-    };
-    bool serves = get(device, CXLDEV_HAS_MEM) && get(device, CXLDEV_MEM_ENABLE);
+    uint64_t left_bytes = capacity_bytes - min_u64(route.device_base, capacity_bytes);
 
-    if (get(device, HDM_ENABLE) && get(device, HDM_COMMITTED)) {
-        decoder = device->routes[0].decoder;
-        if (decoder.ways > 1)
-            capacity_bytes &= UINT64_MAX << decoder.granule_shift;
-        decoder.size_bytes = min_u64(decoder.size_bytes, capacity_bytes * decoder.ways);
-    } else if (get(device, HDM_ENABLE)) {
-        serves = false;
-    }
-    return serves ? decoder : (struct decoder){ .ways = 1 };
+    if (route.decoder.ways > 1)
+        left_bytes &= UINT64_MAX << route.decoder.granule_shift;
+    route.decoder.size_bytes = min_u64(route.decoder.size_bytes, left_bytes * route.decoder.ways);
+    return route;
 }
 
+static struct route route_of_dvsec(const struct function *device)
+{
+    return (struct route){ .decoder = {
+                               .base = get(device, CXLDEV_BASE_HIGH) << 32 |
+                                       get(device, CXLDEV_BASE_LOW) * DECODER_ALIGNMENT_BYTES,
+                               .size_bytes = device->setup.memory.capacity_bytes,
+                               .granule_shift = 8,
+                               .ways = 1,
+                           } };
+}
+
+static void decode_in_device(const struct function *device)
+{
+    bool serves = get(device, CXLDEV_HAS_MEM) && get(device, CXLDEV_MEM_ENABLE);
+    struct route routes[USUAL_DECODERS];
+
+    for (size_t i = 0; i < device->route_count; i++)
+        routes[i] = serves && get(device, HDM_ENABLE) ? within_capacity(device, device->routes[i])
+                                                      : NO_ROUTE;
+    if (serves && !get(device, HDM_ENABLE))
+        routes[0] = route_of_dvsec(device);
+    device->setup.decode(device->setup.router, routes, device->route_count);
+}
+
+/* HDM Decoder Enable is only for devices, which have their DVSEC's range to choose instead. */
 void flitsim_function_decode(struct function *function)
 {
     const struct function_setup *setup = &function->setup;
@@ -114,8 +147,7 @@ void flitsim_function_decode(struct function *function)
     if (setup->decode == NULL)
         return;
     if (is_bridge(function))
-        setup->decode(setup->router, function->routes,
-                      get(function, HDM_ENABLE) ? function->route_count : 0);
+        setup->decode(setup->router, function->routes, function->route_count);
     else
-        setup->decode(setup->router, &(struct route){ .decoder = device_decoder(function) }, 1);
+        decode_in_device(function);
 }

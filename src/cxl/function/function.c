@@ -103,7 +103,8 @@ struct function *flitsim_function_new(const struct function_setup *setup)
     function->is_bound = setup->kind != FUNCTION_DOWNSTREAM_PORT;
     function->governs_link =
         function->is_bound && (setup->ld_count == 0 || setup->ld_id == MANAGER_LD_ID);
-    function->route_count = flitsim_hdm_count(flitsim_hdm_count_code(setup->route_count));
+    function->route_count =
+        setup->kind == FUNCTION_TYPE2 ? 1 : flitsim_decoders_for(setup->route_count);
     function->routes = ARENA_ARRAY(arena, struct route, function->route_count);
     if (function->routes == NULL || !flitsim_doorbell_init(function))
         return NULL;

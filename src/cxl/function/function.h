@@ -1,8 +1,8 @@
 /* A PCIe function: that of a device, a root port, or a port of a switch. It serves the requests for
  * its registers, and the registers govern the transactor, the link and the decoder beside it.
  *
- * Not modelled: more than one function or HDM decoder in a device, a DPA skip, INTx,
- * I/O space, and the alternate windows of a port. */
+ * Not modelled: more than one function in a device, INTx, I/O space, and the alternate windows of a
+ * port. */
 #ifndef FLITSIM_CXL_FUNCTION_FUNCTION_H
 #define FLITSIM_CXL_FUNCTION_FUNCTION_H
 
@@ -62,7 +62,7 @@ struct function_setup {
     uint64_t host_memory_bytes; /* from address 0: what devices may reach */
     uint64_t interrupt_address;
 
-    /* Hears what the decoders make of CXL.mem. A device has one, without targets. May be NULL. */
+    /* Hears what the decoders make of CXL.mem. A device's have no targets. May be NULL. */
     void (*decode)(void *router, const struct route *routes, size_t count);
     /* Of a root port: hears the Device Trust Level, 0 to 2. May be NULL. */
     void (*trust)(void *router, unsigned level);

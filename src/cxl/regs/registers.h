@@ -181,6 +181,12 @@ static inline unsigned flitsim_hdm_count_code(size_t needed)
     return code;
 }
 
+/* How many a function has that needs so many for the regions of its scenario. */
+static inline unsigned flitsim_decoders_for(size_t needed)
+{
+    return flitsim_hdm_count(flitsim_hdm_count_code(max_u64(needed, USUAL_DECODERS)));
+}
+
 /* Storage */
 
 struct block_info {

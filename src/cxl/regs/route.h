@@ -1,4 +1,5 @@
-/* How a port's HDM decoder picks among the ports below it (CXL 2.0 section 8.2.5.12). */
+/* Where an HDM decoder sends its range: a port's to the ports below it, and a device's to a part of
+ * its memory (CXL 2.0 section 8.2.5.12). */
 #ifndef FLITSIM_CXL_REGS_ROUTE_H
 #define FLITSIM_CXL_REGS_ROUTE_H
 
@@ -8,10 +9,15 @@
 #define MOST_DECODERS 32U
 #define MOST_TARGETS 8U
 
+/* A Type 3 device has these, and a port at least as many: an operating system takes one for each
+ * region that it makes. */
+#define USUAL_DECODERS 4U
+
 /* The size is 0 unless the decoder is committed. */
 struct route {
     struct decoder decoder;
     uint8_t targets[MOST_TARGETS]; /* port numbers */
+    uint64_t device_base;          /* in a device: its own address of the first line */
     bool is_of_type2;
 };
 

@@ -116,8 +116,7 @@ struct vcs *flitsim_switch_add_upstream(struct cxl_switch *sw, uint8_t id, struc
 
     vcs->vppbs = vcs->latest = ARENA_ARRAY(arena, struct vppb, vppb_count);
     vcs->vppb_count = vppb_count;
-    vcs->lookups =
-        ARENA_ARRAY(arena, struct lookup, flitsim_hdm_count(flitsim_hdm_count_code(decoder_count)));
+    vcs->lookups = ARENA_ARRAY(arena, struct lookup, flitsim_decoders_for(decoder_count));
     if (vcs->vppbs == NULL || vcs->lookups == NULL)
         return NULL;
     vcs->function = add_function(vcs, (struct function_setup){ .kind = FUNCTION_UPSTREAM_PORT,

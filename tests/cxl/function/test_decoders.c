@@ -72,9 +72,10 @@ SITE_TEST(a_decoder_refuses_what_it_cannot_do, DEVICE("type3"))
     static const struct {
         unsigned field;
         uint64_t value;
-    } mistakes[] = {
-        { HDM_WAYS, 5 }, { HDM_GRANULARITY, 7 }, { HDM_SIZE, 0xFFFFFFFFF }, { HDM_TARGETS, GIB }
-    };
+    } mistakes[] = { { HDM_WAYS, 5 },
+                     { HDM_GRANULARITY, 7 },
+                     { HDM_SIZE, 0xFFFFFFFFF },
+                     { HDM_TARGETS, UINT64_C(1) << 52 } };
 
     for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
         poke(site, AT_DEVICE, HDM_COMMIT, 0);
@@ -85,6 +86,65 @@ SITE_TEST(a_decoder_refuses_what_it_cannot_do, DEVICE("type3"))
         assert_true(flitsim_firmware_configure(site->firmware));
         store(site, site->base);
     }
+}
+
+/* Sizes and places count 256 MiB, and `base` is from the site's. */
+struct setting {
+    unsigned base;
+    unsigned size;
+    unsigned ways;
+    unsigned skip;
+};
+
+static void program(const struct site *site, unsigned index, struct setting wanted)
+{
+    poke(site, AT_DEVICE, flitsim_reg_copy(HDM_COMMIT, index), 0);
+    poke(site, AT_DEVICE, flitsim_reg_copy(HDM_BASE, index),
+         site->base / (256 * MIB) + wanted.base);
+    poke(site, AT_DEVICE, flitsim_reg_copy(HDM_SIZE, index), wanted.size);
+    poke(site, AT_DEVICE, flitsim_reg_copy(HDM_GRANULARITY, index), 0);
+    poke(site, AT_DEVICE, flitsim_reg_copy(HDM_WAYS, index), flitsim_hdm_ways_code(wanted.ways));
+    poke(site, AT_DEVICE, flitsim_reg_copy(HDM_TARGETS, index), wanted.skip * 256 * MIB);
+    poke(site, AT_DEVICE, flitsim_reg_copy(HDM_COMMIT, index), 1);
+    assert_int_equal(peek(site, AT_DEVICE, flitsim_reg_copy(HDM_COMMITTED, index)), 1);
+}
+
+static void assert_lands(const struct site *site, uint64_t offset, uint64_t device_address)
+{
+    struct store *contents = &site->system->components[1].type3->store;
+    uint8_t line[LINE_BYTES];
+
+    (void)flitsim_store_read(contents, device_address, line);
+    assert_int_equal(line[0], 0);
+    store(site, site->base + offset);
+    (void)flitsim_store_read(contents, device_address, line);
+    assert_int_equal(line[0], STORED);
+    assert_load(site, site->base + offset, ACCESS_DONE);
+}
+
+SITE_TEST(each_decoder_goes_on_where_the_last_ends, DEVICE("type3, capacity: 2GiB"))
+{
+    program(site, 0, (struct setting){ .base = 0, .size = 1, .ways = 1, .skip = 1 });
+    program(site, 1, (struct setting){ .base = 2, .size = 2, .ways = 2 });
+    program(site, 2, (struct setting){ .base = 4, .size = 1, .ways = 1, .skip = 2 });
+    program(site, 3, (struct setting){ .base = 5, .size = 3, .ways = 1, .skip = 1 });
+    assert_lands(site, 0x40, 0x10000040);
+    assert_lands(site, 0x20000440, 0x20000240);
+    assert_lands(site, 0x40000080, 0x50000080);
+    assert_lands(site, 0x5FFFFFC0, 0x7FFFFFC0);
+    assert_load(site, site->base + 0x10000000, ACCESS_POISONED); /* between two */
+    assert_load(site, site->base + 0x60000000, ACCESS_POISONED); /* beyond the capacity */
+
+    poke(site, AT_DEVICE, flitsim_reg_copy(HDM_COMMIT, 3), 0);
+    assert_load(site, site->base + 0x5FFFFFC0, ACCESS_POISONED);
+    assert_load(site, site->base + 0x40000080, ACCESS_DONE);
+}
+
+SITE_TEST(a_port_routes_without_decoder_enable, DEVICE("type3"))
+{
+    store(site, site->base);
+    poke(site, AT_PORT, HDM_ENABLE, 0);
+    assert_load(site, site->base, ACCESS_DONE);
 }
 
 SITE_TEST(locks_hold_until_the_link_is_reset, DEVICE("type3"))
@@ -140,6 +200,8 @@ int main(void)
         cmocka_unit_test(what_is_not_committed_or_not_enabled_routes_nothing),
         cmocka_unit_test(a_device_serves_the_base_that_was_committed),
         cmocka_unit_test(a_decoder_refuses_what_it_cannot_do),
+        cmocka_unit_test(each_decoder_goes_on_where_the_last_ends),
+        cmocka_unit_test(a_port_routes_without_decoder_enable),
         cmocka_unit_test(locks_hold_until_the_link_is_reset),
         cmocka_unit_test(flr_leaves_memory_in_service_and_cxl_reset_does_not),
         cmocka_unit_test(each_way_of_a_set_has_its_own_decoders),

@@ -58,7 +58,7 @@ TEST(a_switch_identifies_itself)
     console_send(console, from_hex("00 c7 00 0051 000000 0000 0000"));
     assert_hex(console->response, "01 c7 00 0051 5d0000 0000 0000"
                                   "01 00 17f1 05c0 0000 0000 0000 0200000000000000 00 00"
-                                  "0a 02 1d02 00*30 03 00*31 0500 0300 02");
+                                  "0a 02 1d02 00*30 03 00*31 0500 0300 04");
     console_close(console);
 }
 

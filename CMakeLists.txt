@@ -7,11 +7,20 @@ include(cmake/Dependencies.cmake)
 
 add_subdirectory(src)
 include(cmake/SharedLibrary.cmake)
-include(cmake/Install.cmake)
+include(cmake/Python.cmake)
+
+option(FLITSIM_INSTALL "Add the rules that install flitsim" ${PROJECT_IS_TOP_LEVEL})
+if(FLITSIM_INSTALL)
+    include(cmake/Install.cmake)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
     add_custom_target(product)
     add_dependencies(product flitsim_cli flitsim_shared)
+    if(FLITSIM_INSTALL)
+        add_dependencies(product flitsim_printed)
+        include(cmake/Package.cmake)
+    endif()
     include(cmake/Tests.cmake)
 endif()
 

@@ -9,7 +9,7 @@ need = sh scripts/packages.sh
 configure = cmake -S . -B "$(BUILD)" --log-level=NOTICE $(CMAKE_ARGS)
 compile = MAKEFLAGS=--no-print-directory cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: all demo test bench install lint format clean
+.PHONY: all demo test bench install package lint format clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -35,6 +35,10 @@ bench:
 
 install: all
 	DESTDIR="$(DESTDIR)" cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+package: all
+	$(need) package
+	cd "$(BUILD)" && cpack
 
 lint:
 	$(need) build test bench format lint

@@ -26,10 +26,13 @@ test    binutils        program nm
 test    pciutils        program lspci
 test    rumur           program rumur
 test    tshark          program tshark
+test    git             program git
 bench   g++             program ${CXX:-c++}
 bench   libsystemc-dev  library systemc
 bench   python3         program python3
 bench   rumur           program rumur
+package dpkg-dev        program dpkg-shlibdeps
+package file            program file
 format  clang-format    program clang-format
 lint    clang-tidy      program clang-tidy
 lint    eslint          program eslint
@@ -42,6 +45,10 @@ ci      make            program make
 ci      gcc             program gcc
 ci      clang           program clang
 ci      chromium        program chromium
+ci      dpkg-dev        program dpkg-shlibdeps
+ci      file            program file
+ci      mandoc          program mandoc
+ci      zsh             program zsh
 record  valgrind        program valgrind
 record  xz-utils        program xz
 "

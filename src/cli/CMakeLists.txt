@@ -3,6 +3,7 @@ add_executable(flitsim_cli
     check_result.c
     codec.c
     command_text.c
+    completion.c
     comply.c
     dissector.c
     errors.c
@@ -15,6 +16,7 @@ add_executable(flitsim_cli
     keys.c
     lspci.c
     main.c
+    man.c
     options.c
     output_file.c
     outputs.c
@@ -27,13 +29,7 @@ add_executable(flitsim_cli
     tables.c
     tests.c
     verify.c)
+add_executable(flitsim::cli ALIAS flitsim_cli)
 target_link_libraries(flitsim_cli PRIVATE flitsim_core)
 set_target_properties(flitsim_cli PROPERTIES
-    OUTPUT_NAME flitsim RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-
-# The command writes the Wireshark dissector, so a build for another machine has none.
-if(NOT CMAKE_CROSSCOMPILING)
-    add_custom_command(TARGET flitsim_cli POST_BUILD
-        COMMAND flitsim_cli dissector > ${PROJECT_BINARY_DIR}/flitsim.lua
-        BYPRODUCTS ${PROJECT_BINARY_DIR}/flitsim.lua VERBATIM)
-endif()
+    OUTPUT_NAME flitsim EXPORT_NAME cli RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

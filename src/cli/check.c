@@ -71,7 +71,7 @@ const struct command cli_check_command = {
     .operands = "CAPTURE",
     .most_operands = 1,
     .options = TAKES(OPTION_LIST) | TAKES(OPTION_JSON),
-    .summary = "hold a capture of flits to the protocols' rules",
+    .summary = "check a capture of flits against the protocols' rules",
     .details =
         "CAPTURE is a file, or - for standard input, and may be compressed. It is pcapng, or\n"
         "text with a flit on each line, as an RTL simulation prints it:\n"
@@ -80,5 +80,8 @@ const struct command cli_check_command = {
         "\n"
         "HEX has 66 bytes, or 68 with the protocol ID, and byte 0 first or last. Other lines\n"
         "are passed over. The capture may start and end anywhere.",
+    .examples = "flitsim run conflict --pcap conflict.pcapng\n"
+                "flitsim check conflict.pcapng\n"
+                "flitsim check --list\n",
     .run = run_check,
 };

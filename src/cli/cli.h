@@ -65,14 +65,18 @@ struct command {
     const char *operands; /* as the usage line shows them */
     size_t least_operands;
     size_t most_operands;
-    uint64_t options;    /* TAKES() of each */
-    const char *summary; /* one line */
-    const char *details; /* for --help; or NULL */
+    uint64_t options;     /* TAKES() of each */
+    const char *summary;  /* one line */
+    const char *details;  /* paragraphs, which are refilled but for indented lines; or NULL */
+    const char *examples; /* command lines, each with its newline. The tests run them */
     enum exit_status (*run)(const struct arguments *arguments);
 };
 
-/* main.c lists these. */
+/* In the order of the help. NULL ends it. */
+extern const struct command *const cli_commands[];
+
 extern const struct command cli_check_command;
+extern const struct command cli_completion_command;
 extern const struct command cli_comply_command;
 extern const struct command cli_decode_command;
 extern const struct command cli_dissector_command;
@@ -81,10 +85,14 @@ extern const struct command cli_examples_command;
 extern const struct command cli_flaws_command;
 extern const struct command cli_keys_command;
 extern const struct command cli_lspci_command;
+extern const struct command cli_man_command;
 extern const struct command cli_run_command;
 extern const struct command cli_tables_command;
 extern const struct command cli_tests_command;
 extern const struct command cli_verify_command;
+
+/* What decode and encode take as KIND, in turn; then NULL. */
+const char *cli_codec_kind(size_t index);
 
 /* Prints and frees the error, and gives the exit status for it. */
 enum exit_status cli_report_error(enum flitsim_status status, flitsim_error *error);

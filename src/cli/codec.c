@@ -35,6 +35,11 @@ struct job {
     struct decoded decoded;
 };
 
+const char *cli_codec_kind(size_t index)
+{
+    return index < COUNT_OF(codecs) ? codecs[index].kind : NULL;
+}
+
 static enum flitsim_status find_codec(const char *kind, const struct codec **found,
                                       flitsim_error **err)
 {
@@ -225,10 +230,9 @@ const struct command cli_decode_command = {
     "HEX is in wire order: a flit's 66 bytes, or 68 with the protocol ID; a TLP, alone or\n"
     "with its sequence number or STP token and its LCRC; a DLLP's 6 bytes; an ALMP's 4;\n"
     "or a Gen-Z packet's 16 to 504. It may hold spaces, colons, commas and 0x. What has a\n"
-    "bad CRC is still decoded, with exit status 1.\n"
-    "\n"
-    "  flitsim decode tlp 0000 04000001 0000000f 01000000 4fa62aff\n"
-    "  flitsim decode genz 81000830 00032000 c0923028 00903189",
+    "bad CRC is still decoded, with exit status 1.",
+    .examples = "flitsim decode tlp 0000 04000001 0000000f 01000000 4fa62aff\n"
+                "flitsim decode genz 81000830 00032000 c0923028 00903189\n",
     .run = run_decode,
 };
 
@@ -251,13 +255,12 @@ const struct command cli_encode_command = {
     "payload is bytes, Length and the byte enables are set, and Seq adds an LCRC.\n"
     "\n"
     "In a Gen-Z packet, OCL and OpCode, or kind for both, decide which fields there are.\n"
-    "payload and NextHdr are bytes, Mask is always hex, and LEN and PadCNT are set.\n"
-    "\n"
-    "  flitsim encode flit-down Opcode=MemRd Tag=7 Addr=0x80\n"
-    "  flitsim encode flit-up Type=control LLCTRL=RETRY SubType=RETRY.Req ESeq=5\n"
-    "  flitsim encode tlp kind=MWr Addr=0xfdaff040 payload=12345678 Seq=1\n"
-    "  flitsim encode dllp Type=InitFC1-P HdrFC=32 DataFC=256\n"
-    "  flitsim encode almp vLSM=cachemem Request=1 State=Active\n"
-    "  flitsim encode genz kind=Core64Write SCID=1 DCID=2 Addr=0x2000 payload=deadbeef",
+    "payload and NextHdr are bytes, Mask is always hex, and LEN and PadCNT are set.",
+    .examples = "flitsim encode flit-down Opcode=MemRd Tag=7 Addr=0x80\n"
+                "flitsim encode flit-up Type=control LLCTRL=RETRY SubType=RETRY.Req ESeq=5\n"
+                "flitsim encode tlp kind=MWr Addr=0xfdaff040 payload=12345678 Seq=1\n"
+                "flitsim encode dllp Type=InitFC1-P HdrFC=32 DataFC=256\n"
+                "flitsim encode almp vLSM=cachemem Request=1 State=Active\n"
+                "flitsim encode genz kind=Core64Write SCID=1 DCID=2 Addr=0x2000 payload=deadbeef\n",
     .run = run_encode,
 };

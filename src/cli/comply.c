@@ -37,11 +37,6 @@ static enum flitsim_status find_name(const char *noun, const char *name,
     return REFUSE(err, "unknown %s '%s'; see 'flitsim comply --list'", noun, name);
 }
 
-static const char *test_id(size_t index)
-{
-    return flitsim_test(index) != NULL ? flitsim_test(index)->id : NULL;
-}
-
 static enum flitsim_status read_choice(const struct arguments *arguments,
                                        struct comply_options *options, flitsim_error **err)
 {
@@ -58,7 +53,7 @@ static enum flitsim_status read_choice(const struct arguments *arguments,
         return REFUSE(err, "--pcap captures one test as it runs; give --test, and no --list");
     if (test == NULL)
         return FLITSIM_OK;
-    TRY(find_name("test", test, test_id, &index, err));
+    TRY(find_name("test", test, flitsim_test_id, &index, err));
     options->test = flitsim_test(index);
     return flitsim_is_chosen(options, options->test)
                ? FLITSIM_OK
@@ -281,9 +276,12 @@ const struct command cli_comply_command = {
                TAKES(OPTION_DEVICE) | TAKES(OPTION_FLAW) | TAKES(OPTION_ITERATIONS) |
                TAKES(OPTION_DUMP) | TAKES(OPTION_LIST) | TAKES(OPTION_JUNIT) | TAKES(OPTION_PCAP) |
                TAKES(OPTION_HTML) | TAKES(OPTION_JSON),
-    .summary = "run the compliance tests on each device, through its registers and its link",
+    .summary = "test each device for compliance, through its registers and link",
     .details = "Without SCENARIO, it tests a built-in system with every kind of device. The areas\n"
                "are transaction, link, arbmux, phy, registers, reset, ras, switch, security and\n"
                "genz. This is not the CXL Consortium's certification.",
+    .examples = "flitsim comply expander --area registers\n"
+                "flitsim comply expander --test transaction.mem-read-back --flaw drop-write\n"
+                "flitsim lspci expander | flitsim comply --dump -\n",
     .run = run_comply,
 };

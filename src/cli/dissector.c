@@ -17,5 +17,6 @@ const struct command cli_dissector_command = {
         "Prints a Lua script with which Wireshark and tshark read what 'run --pcap' writes.\n"
         "Save it as ~/.local/lib/wireshark/plugins/flitsim.lua, or name it each time with\n"
         "-X lua_script:FILE.",
+    .examples = "flitsim dissector > flitsim.lua\n",
     .run = run_dissector,
 };

@@ -65,7 +65,8 @@ const struct command cli_examples_command = {
     .most_operands = 1,
     .options = TAKES(OPTION_JSON),
     .summary = "list the built-in scenarios, or print one",
-    .details = "Run one with 'flitsim run NAME', or start your own from it with\n"
-               "'flitsim examples NAME > mine.yaml'.",
+    .details = "Run one with 'flitsim run NAME', or save it as the start of your own.",
+    .examples = "flitsim examples\n"
+                "flitsim examples pool > mine.yaml\n",
     .run = run_examples,
 };

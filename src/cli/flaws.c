@@ -89,6 +89,8 @@ const struct command cli_flaws_command = {
     .options = TAKES(OPTION_JSON),
     .summary = "list the deliberate bugs",
     .details = "A flaw makes a part misbehave, so that a check can be seen to fail. Switch one on\n"
-               "with the part's 'flaws' key: --set 'components.mem0.flaws=[corrupt-data]'",
+               "with the part's 'flaws' key, or with --flaw in verify and comply.",
+    .examples = "flitsim flaws\n"
+                "flitsim run conflict --set components.C.flaws=snoop-passes-go\n",
     .run = run_flaws,
 };

@@ -14,5 +14,6 @@ const struct command cli_keys_command = {
     .operands = "",
     .summary = "describe every key of a scenario",
     .details = "Prints the type, default and meaning of each key, as Markdown tables.",
+    .examples = "flitsim keys | grep lanes\n",
     .run = run_keys,
 };

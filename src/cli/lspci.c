@@ -108,6 +108,9 @@ const struct command cli_lspci_command = {
     .most_operands = 1,
     .options = TAKES(OPTION_SET) | TAKES(OPTION_SEED) | TAKES(OPTION_HOST) | TAKES(OPTION_SUMMARY),
     .summary = "print config space after boot, as 'lspci -xxxx' does",
-    .details = "The real lspci decodes it:  flitsim lspci expander > dump; lspci -F dump -vvv",
+    .details = "SCENARIO is a YAML file, - for standard input, or the name of a built-in example.\n"
+               "The real lspci decodes the output, with 'lspci -F dump -vvv'.",
+    .examples = "flitsim lspci switch --summary\n"
+                "flitsim lspci expander > dump\n",
     .run = run_command,
 };

@@ -14,12 +14,12 @@ static const struct command help_command = {
     .operands = "[COMMAND]",
     .most_operands = 1,
     .summary = "list the commands, or explain one",
+    .examples = "flitsim help run\n",
     .run = run_help,
 };
 
-/* In the order of the help. */
 /* clang-format off */
-static const struct command *const commands[] = {
+const struct command *const cli_commands[] = {
     &cli_run_command,
     &cli_verify_command,
     &cli_comply_command,
@@ -33,6 +33,8 @@ static const struct command *const commands[] = {
     &cli_decode_command,
     &cli_encode_command,
     &cli_dissector_command,
+    &cli_completion_command,
+    &cli_man_command,
     &help_command,
     NULL,
 };
@@ -43,11 +45,11 @@ static enum flitsim_status find_command(const char *name, const struct command *
 {
     struct suggestion suggestion = { .wrong = name };
 
-    for (size_t i = 0; commands[i] != NULL; i++) {
-        *found = commands[i];
-        if (strcmp(commands[i]->name, name) == 0)
+    for (size_t i = 0; cli_commands[i] != NULL; i++) {
+        *found = cli_commands[i];
+        if (strcmp(cli_commands[i]->name, name) == 0)
             return FLITSIM_OK;
-        flitsim_suggest(&suggestion, commands[i]->name);
+        flitsim_suggest(&suggestion, cli_commands[i]->name);
     }
     if (suggestion.best != NULL) {
         return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
@@ -63,7 +65,7 @@ static enum exit_status run_help(const struct arguments *arguments)
     flitsim_error *error = NULL;
 
     if (arguments->operand_count == 0) {
-        cli_print_overview(stdout, commands);
+        cli_print_overview(stdout);
         return EXIT_WELL;
     }
 
@@ -97,7 +99,7 @@ static enum exit_status run_line(const struct command_line *line)
         return EXIT_WELL;
     }
     if (line->arguments.operand_count == 0) {
-        cli_print_overview(stderr, commands);
+        cli_print_overview(stderr);
         return EXIT_BAD_INPUT;
     }
     return run_command(line->arguments);

@@ -159,6 +159,14 @@ const struct command cli_run_command = {
                TAKES(OPTION_LINK) | TAKES(OPTION_FROM) | TAKES(OPTION_TO) | TAKES(OPTION_JSON),
     .summary = "simulate a scenario: bandwidth, latency and the bottleneck",
     .details = "SCENARIO is a YAML file, - for standard input, or the name of a built-in example\n"
-               "(see 'flitsim examples'). Ctrl-C gives the results so far, marked as partial.",
+               "(see 'flitsim examples'). Ctrl-C gives the results so far, marked as partial.\n"
+               "\n"
+               "To see how much slower a program would run on CXL memory, give its memory trace:\n"
+               "\n"
+               "  valgrind --tool=lackey --trace-mem=yes --log-file=trace PROGRAM\n"
+               "  flitsim run slowdown --trace trace",
+    .examples = "flitsim run expander --set links.slot0.lanes=8 --html report.html\n"
+                "flitsim examples noisy-link > mine.yaml\n"
+                "flitsim run mine.yaml --seed 7 --json result.json\n",
     .run = run_command,
 };

@@ -14,5 +14,6 @@ const struct command cli_tables_command = {
     .summary = "print the tables of the coherence protocols",
     .details = "Prints the states, actions and rows of the cache, the Home agent and the Type 2\n"
                "coherence engine, as Markdown tables.",
+    .examples = "flitsim tables | grep SnpInv\n",
     .run = run_tables,
 };

@@ -12,5 +12,9 @@ const struct command cli_tests_command = {
     .name = "tests",
     .operands = "",
     .summary = "print the compliance tests as Markdown",
+    .details =
+        "Prints the set-up, steps and pass criteria of each test that 'flitsim comply' runs,\n"
+        "and the flaws that fail it.",
+    .examples = "flitsim tests > tests.md\n",
     .run = run_tests,
 };

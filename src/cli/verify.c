@@ -275,8 +275,12 @@ const struct command cli_verify_command = {
     .details = "Without SCENARIO, every agent may do anything to one line at any time. With a\n"
                "scenario of scripts, it lists every outcome that they can have; those\n"
                "with 'path: io' send TLPs, which pass each other as PCIe allows.\n"
+               "\n"
                "The requests are RdCurr, RdOwn, RdShared, RdAny, RdOwnNoData, ItoMWr, WrCur,\n"
                "CLFlush, CleanEvict, DirtyEvict, CleanEvictNoData, WOWrInv, WOWrInvF, WrInv and\n"
                "CacheFlushed.",
+    .examples = "flitsim verify --cores 0\n"
+                "flitsim verify --cores 0 --flaw snoop-passes-go\n"
+                "flitsim verify litmus-message-passing\n",
     .run = run_verify,
 };

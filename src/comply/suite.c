@@ -74,6 +74,11 @@ const struct compliance_test *flitsim_test(size_t index)
     return NULL;
 }
 
+const char *flitsim_test_id(size_t index)
+{
+    return flitsim_test(index) != NULL ? flitsim_test(index)->id : NULL;
+}
+
 const char *flitsim_area_of(const struct compliance_test *test)
 {
     size_t index = 0;

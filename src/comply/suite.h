@@ -9,6 +9,7 @@
 /* Each gives them in turn, then NULL. */
 const char *flitsim_test_area(size_t index);
 const struct compliance_test *flitsim_test(size_t index);
+const char *flitsim_test_id(size_t index);
 
 const char *flitsim_area_of(const struct compliance_test *test);
 

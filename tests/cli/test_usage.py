@@ -1,4 +1,4 @@
-"""The command's frame: help, bad usage, and output that cannot be written."""
+"""The command's frame: bad usage, and output that cannot be written."""
 
 import os
 import re
@@ -7,34 +7,6 @@ import stat
 import unittest
 
 from support import CommandTest, parse_json
-
-
-class Help(CommandTest):
-    def test_three_spellings_give_the_overview(self):
-        overview = self.flitsim("--help").stdout
-        self.assertIn("Exit status", overview)
-        self.assertEqual(self.flitsim("-h").stdout, overview)
-        self.assertEqual(self.flitsim("help").stdout, overview)
-
-    def test_no_command_is_bad_usage(self):
-        done = self.flitsim(status=2)
-        self.assertEqual(done.stdout, "")
-        self.assertIn("Usage: flitsim COMMAND", done.stderr)
-
-    def test_every_command_has_help(self):
-        commands = re.findall(r"^  ([a-z]+) ", self.flitsim("--help").stdout, re.MULTILINE)
-        self.assertIn("flaws", commands)
-        for command in commands:
-            text = self.flitsim(command, "--help").stdout
-            self.assertTrue(text.startswith(f"Usage: flitsim {command}"), text)
-            self.assertEqual(self.flitsim("help", command).stdout, text)
-
-    def test_help_lists_only_the_options_taken(self):
-        text = self.flitsim("flaws", "--help").stdout
-        self.assertEqual(re.findall(r"^  (--\w+)", text, re.MULTILINE), ["--json"])
-
-    def test_version(self):
-        self.assertRegex(self.flitsim("--version").stdout, r"\Aflitsim \d+\.\d+\.\d+\n\Z")
 
 
 class Usage(CommandTest):

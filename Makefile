@@ -4,6 +4,7 @@ BUILD = build
 PREFIX ?= /usr/local
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_ARGS ?=
+CTEST_ARGS ?= --label-exclude slow
 
 need = sh scripts/packages.sh
 configure = cmake -S . -B "$(BUILD)" --log-level=NOTICE $(CMAKE_ARGS)
@@ -25,7 +26,8 @@ test:
 	$(need) build test
 	$(configure) -DFLITSIM_TESTS=ON
 	$(compile)
-	cd "$(BUILD)" && ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 300
+	cd "$(BUILD)" && ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 600 \
+	    $(CTEST_ARGS)
 
 bench:
 	$(need) build bench

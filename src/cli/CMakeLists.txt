@@ -9,11 +9,13 @@ add_executable(flitsim_cli
     errors.c
     examples.c
     flaws.c
+    guests.c
     help.c
     html_output.c
     interrupt.c
     json_output.c
     keys.c
+    line_reader.c
     lspci.c
     main.c
     man.c
@@ -22,13 +24,17 @@ add_executable(flitsim_cli
     outputs.c
     page.c
     progress.c
+    qemu.c
     run.c
     run_outputs.c
     scenario_source.c
+    serve.c
     standard_output.c
     tables.c
+    terminal.c
     tests.c
-    verify.c)
+    verify.c
+    wall_pace.c)
 add_executable(flitsim::cli ALIAS flitsim_cli)
 target_link_libraries(flitsim_cli PRIVATE flitsim_core)
 set_target_properties(flitsim_cli PROPERTIES

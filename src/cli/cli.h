@@ -31,6 +31,8 @@ enum option_id {
     OPTION_MEMORY,
     OPTION_MURPHI,
     OPTION_HOST,
+    OPTION_QEMU,
+    OPTION_EVENTS,
     OPTION_SUMMARY,
     OPTION_AREA,
     OPTION_TEST,
@@ -58,6 +60,10 @@ struct arguments {
     const char *values[OPTION_COUNT]; /* NULL if not given; "" for a given flag */
     const char **settings;            /* every --set, in order */
     size_t setting_count;
+    const char **hosts; /* likewise, every --host and every --qemu */
+    size_t host_count;
+    const char **qemus;
+    size_t qemu_count;
 };
 
 struct command {
@@ -87,6 +93,7 @@ extern const struct command cli_keys_command;
 extern const struct command cli_lspci_command;
 extern const struct command cli_man_command;
 extern const struct command cli_run_command;
+extern const struct command cli_serve_command;
 extern const struct command cli_tables_command;
 extern const struct command cli_tests_command;
 extern const struct command cli_verify_command;

@@ -1,7 +1,4 @@
 /* flitsim lspci: boots a scenario, and prints what one host finds on its buses. */
-#include <string.h>
-
-#include "base/suggest.h"
 #include "cli/scenario_source.h"
 #include "cli/standard_output.h"
 #include "cxl/firmware/listing.h"
@@ -13,32 +10,6 @@ struct bus_scan {
     bool summary;
     struct text out;
 };
-
-/* Without a name, the first. */
-static enum flitsim_status find_host(const struct scenario *scenario, const char *name,
-                                     size_t *host, flitsim_error **err)
-{
-    struct suggestion suggestion = { .wrong = name };
-    const char *first = NULL;
-
-    for (*host = 0; *host < scenario->component_count; ++*host) {
-        const struct component_spec *component = &scenario->components[*host];
-
-        if (component->kind != COMPONENT_HOST)
-            continue;
-        if (name == NULL || strcmp(name, component->entry.name) == 0)
-            return FLITSIM_OK;
-        first = first != NULL ? first : component->entry.name;
-        flitsim_suggest(&suggestion, component->entry.name);
-    }
-    if (first == NULL)
-        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
-                            "the scenario has no host, and so no config space; "
-                            "'flitsim run' shows a Gen-Z fabric");
-    return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
-                        "there is no host '%s'; did you mean '%s'?", name,
-                        suggestion.best != NULL ? suggestion.best : first);
-}
 
 static void scan_buses(struct task *task, void *context)
 {
@@ -75,7 +46,7 @@ static enum flitsim_status list(const struct arguments *arguments, struct scenar
 
     TRY(cli_scenario_source(arguments, arguments->operands[0], &source, &seed, err));
     TRY(flitsim_scenario_load(&source, scenario, err));
-    TRY(find_host(*scenario, arguments->values[OPTION_HOST], &scan->host, err));
+    TRY(flitsim_find_named_host(*scenario, arguments->values[OPTION_HOST], &scan->host, err));
     TRY(flitsim_system_new(*scenario, &(struct system_options){ 0 }, &scan->system, err));
 
     struct sim *sim = &scan->system->sim;

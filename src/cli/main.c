@@ -25,6 +25,7 @@ const struct command *const cli_commands[] = {
     &cli_comply_command,
     &cli_check_command,
     &cli_lspci_command,
+    &cli_serve_command,
     &cli_examples_command,
     &cli_keys_command,
     &cli_tables_command,

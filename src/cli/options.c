@@ -27,7 +27,9 @@ const struct option_info cli_options[OPTION_COUNT] = {
     [OPTION_MEMORY] = { "--memory", "SIZE", "most memory to use; default half of the machine's" },
     [OPTION_MURPHI] = { "--murphi", "FILE|-",
                         "write the model for rumur; with -, do nothing else" },
-    [OPTION_HOST] = { "--host", "NAME", "the host to look from; default the first" },
+    [OPTION_HOST] = { "--host", "NAME", "the host to look from; for lspci, the first by default" },
+    [OPTION_QEMU] = { "--qemu", "COMMAND", "start the guest of a --host with this" },
+    [OPTION_EVENTS] = { "--events", "FILE", "fire each event whose name comes by this named pipe" },
     [OPTION_SUMMARY] = { "--summary", NULL, "describe it in words, with decoders and CDAT" },
     [OPTION_AREA] = { "--area", "NAME", "only the tests of this area" },
     [OPTION_TEST] = { "--test", "ID", "only this test" },
@@ -105,6 +107,10 @@ static enum flitsim_status take_option(struct arguments *arguments, int id, cons
     arguments->values[id] = value;
     if (id == OPTION_SET)
         arguments->settings[arguments->setting_count++] = value;
+    if (id == OPTION_HOST)
+        arguments->hosts[arguments->host_count++] = value;
+    if (id == OPTION_QEMU)
+        arguments->qemus[arguments->qemu_count++] = value;
     return FLITSIM_OK;
 }
 
@@ -146,7 +152,10 @@ enum flitsim_status cli_parse(int argc, char **argv, struct arena *arena, struct
     }
     arguments->operands = ARENA_ARRAY(arena, char *, (size_t)argc + 1);
     arguments->settings = ARENA_ARRAY(arena, const char *, (size_t)argc + 1);
-    if (arguments->operands == NULL || arguments->settings == NULL)
+    arguments->hosts = ARENA_ARRAY(arena, const char *, (size_t)argc + 1);
+    arguments->qemus = ARENA_ARRAY(arena, const char *, (size_t)argc + 1);
+    if (arguments->operands == NULL || arguments->settings == NULL || arguments->hosts == NULL ||
+        arguments->qemus == NULL)
         return flitsim_fail_memory(err);
 
     while (optind < argc) {

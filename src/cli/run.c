@@ -1,14 +1,14 @@
 /* flitsim run: simulates a scenario, and reports. */
-#include "study/run.h"
+#include "cli/run.h"
 
 #include <stdio.h>
 
 #include "cli/interrupt.h"
 #include "cli/progress.h"
-#include "cli/run_outputs.h"
 #include "cli/scenario_source.h"
 #include "report/summary.h"
 #include "report/table.h"
+#include "scenario/system_images.h"
 
 static void show_progress(struct progress_line *line, const struct run *run)
 {
@@ -62,7 +62,7 @@ static enum flitsim_status refuse_external(const struct scenario *scenario, flit
     for (size_t i = 0; i < scenario->workload_count; i++) {
         const struct workload_spec *workload = &scenario->workloads[i];
 
-        if (workload->pattern.kind == PATTERN_EXTERNAL)
+        if (workload->pattern.kind == PATTERN_EXTERNAL && !flitsim_is_guest(scenario, i))
             return flitsim_fail(err, FLITSIM_ERR_SCENARIO, workload->entry.at,
                                 "'%s' has 'pattern: external', which only a program can drive; "
                                 "use the library, or give it another pattern",
@@ -82,7 +82,8 @@ static void warn_of_late_span(const struct selection *selection, struct json_obj
                 flitsim_time_figure(end_ns).text);
 }
 
-static enum flitsim_status write_page(const struct arguments *arguments,
+static enum flitsim_status write_page(const struct command *command,
+                                      const struct arguments *arguments,
                                       const struct scenario_source *source,
                                       const struct recording *recording, struct json_object *result,
                                       flitsim_error **err)
@@ -91,22 +92,38 @@ static enum flitsim_status write_page(const struct arguments *arguments,
         return FLITSIM_OK;
 
     struct json_object *recorded = flitsim_recording_json(recording, source);
-    enum flitsim_status status =
-        recorded != NULL ? cli_write_html(&cli_run_command, arguments, result, recorded, err)
-                         : flitsim_fail_memory(err);
+    enum flitsim_status status = recorded != NULL
+                                     ? cli_write_html(command, arguments, result, recorded, err)
+                                     : flitsim_fail_memory(err);
 
     json_object_put(recorded);
     return status;
 }
 
-static enum flitsim_status run_scenario(const struct arguments *arguments,
-                                        struct run_outputs *outputs, struct run **run,
-                                        struct json_object **result, flitsim_error **err)
+/* Ctrl-C is a usual way to leave a guest, so what that has stored is kept. */
+static enum flitsim_status drive(struct run_driver *driver, struct run *run,
+                                 const struct run_outputs *outputs,
+                                 const volatile sig_atomic_t *interrupted, flitsim_error **err)
+{
+    TRY(driver->drive(driver, run, outputs, interrupted, err));
+    flitsim_run_release(run);
+    TRY(simulate(run, outputs, interrupted, err));
+    return flitsim_run_is_over(run) ? FLITSIM_OK
+                                    : flitsim_system_save_images(flitsim_run_system(run), err);
+}
+
+static enum flitsim_status run_scenario(const struct command *command,
+                                        const struct arguments *arguments,
+                                        struct run_driver *driver, struct run_outputs *outputs,
+                                        struct run **run, struct json_object **result,
+                                        flitsim_error **err)
 {
     struct scenario_source source;
     uint64_t seed = 0;
 
     TRY(cli_scenario_source(arguments, arguments->operands[0], &source, &seed, err));
+    source.guests = arguments->hosts;
+    source.guest_count = arguments->host_count;
     TRY(cli_check_output(arguments, err));
     TRY(cli_outputs_open(outputs, arguments, err));
 
@@ -119,22 +136,25 @@ static enum flitsim_status run_scenario(const struct arguments *arguments,
     TRY(refuse_external(flitsim_run_scenario(*run), err));
     TRY(spare_inputs(arguments, flitsim_run_scenario(*run), err));
     cli_catch_interrupts();
-    TRY(simulate(*run, outputs, options.stop, err));
+    TRY(driver != NULL ? drive(driver, *run, outputs, options.stop, err)
+                       : simulate(*run, outputs, options.stop, err));
     TRY(flitsim_run_finish(*run, err));
     *result = flitsim_run_result(*run);
     TRY(cli_report(arguments, *result, flitsim_summary, err));
     TRY(cli_outputs_commit(outputs, err));
     warn_of_late_span(&outputs->selection, *result);
-    return write_page(arguments, &source, outputs->recording, *result, err);
+    return write_page(command, arguments, &source, outputs->recording, *result, err);
 }
 
-static enum exit_status run_command(const struct arguments *arguments)
+enum exit_status cli_simulate(const struct command *command, const struct arguments *arguments,
+                              struct run_driver *driver)
 {
     struct run_outputs outputs = { 0 };
     struct run *run = NULL;
     struct json_object *result = NULL;
     flitsim_error *error = NULL;
-    enum flitsim_status status = run_scenario(arguments, &outputs, &run, &result, &error);
+    enum flitsim_status status =
+        run_scenario(command, arguments, driver, &outputs, &run, &result, &error);
     enum exit_status outcome = EXIT_WELL;
 
     if (status != FLITSIM_OK)
@@ -147,6 +167,11 @@ static enum exit_status run_command(const struct arguments *arguments)
     flitsim_run_free(run);
     cli_outputs_free(&outputs);
     return outcome;
+}
+
+static enum exit_status run_command(const struct arguments *arguments)
+{
+    return cli_simulate(&cli_run_command, arguments, NULL);
 }
 
 const struct command cli_run_command = {

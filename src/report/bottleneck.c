@@ -59,6 +59,13 @@ bool flitsim_blame_media(const struct evidence *evidence, struct bottleneck *fou
 
 /* The rules */
 
+static bool guest(const struct evidence *evidence, struct bottleneck *found)
+{
+    return evidence->system->scenario->components[evidence->spec->agent].is_served &&
+           flitsim_conclude(found, "guest", evidence->agent,
+                            "the guest, which makes one access at a time at its own pace");
+}
+
 static bool busy_core(const struct evidence *evidence, struct bottleneck *found)
 {
     return evidence->workload->pace == PACE_CORE && stalled(evidence) < 0.5 &&
@@ -303,6 +310,7 @@ struct bottleneck flitsim_bottleneck(const struct system *system, const struct u
 {
     /* Queues are finite, so waits pile up before a bottleneck. It is the last long one. */
     static bool (*const rules[])(const struct evidence *, struct bottleneck *) = {
+        guest,
         busy_core,
         own_pace,
         flitsim_blame_retransmissions,

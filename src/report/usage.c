@@ -21,6 +21,13 @@ static size_t whole_of(const struct scenario *scenario, size_t device)
                                                           : device;
 }
 
+/* A guest may use all that its host has. */
+static bool is_guests_slot(const struct scenario *scenario, size_t workload, size_t slot)
+{
+    return flitsim_is_guest(scenario, workload) &&
+           scenario->slots[slot].host == scenario->workloads[workload].agent;
+}
+
 void flitsim_visit_parts(const struct system *system, size_t workload,
                          void (*visit)(void *context, size_t component), void *context)
 {
@@ -30,6 +37,10 @@ void flitsim_visit_parts(const struct system *system, size_t workload,
 
     if (flitsim_is_device(scenario->components[agent].kind))
         visit(context, agent);
+    for (size_t i = 0; i < scenario->slot_count; i++)
+        if (is_guests_slot(scenario, workload, i) &&
+            scenario->components[scenario->slots[i].device].kind == COMPONENT_TYPE3)
+            visit(context, whole_of(scenario, scenario->slots[i].device));
     for (size_t i = 0; i < placement->share_count; i++) {
         const struct region_spec *region = region_of(system, &placement->shares[i]);
 
@@ -55,6 +66,9 @@ void flitsim_visit_links(const struct system *system, size_t workload,
 
     visit_way_up(scenario, scenario->components[scenario->workloads[workload].agent].slot, visit,
                  context);
+    for (size_t i = 0; i < scenario->slot_count; i++)
+        if (is_guests_slot(scenario, workload, i))
+            visit(context, scenario->slots[i].link);
     for (size_t i = 0; i < placement->share_count; i++) {
         const struct region_spec *region = region_of(system, &placement->shares[i]);
 

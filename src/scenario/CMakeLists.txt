@@ -11,6 +11,7 @@ target_sources(flitsim_core PRIVATE
     flaws.c
     footprint.c
     groups.c
+    guests.c
     hierarchies.c
     hold_up.c
     keys.c

@@ -11,11 +11,13 @@ bool flitsim_shares_domain(const struct system *system, size_t host, size_t comp
     return its_host->kind == COMPONENT_HOST && its_host->domain == specs[host].domain;
 }
 
-/* Gives the first workload of the host's domain from `*index` on, and moves past it. */
+/* Gives the first workload of the host's domain from `*index` on, and moves past it. A guest
+ * has addresses of its own choosing, and nobody can stop it; so all of this leaves it out. */
 static struct workload *next_workload(const struct system *system, size_t host, size_t *index)
 {
     for (; *index < system->scenario->workload_count; ++*index)
-        if (flitsim_shares_domain(system, host, system->scenario->workloads[*index].agent))
+        if (flitsim_shares_domain(system, host, system->scenario->workloads[*index].agent) &&
+            !flitsim_is_guest(system->scenario, *index))
             return system->workloads[(*index)++];
     return NULL;
 }
@@ -54,6 +56,8 @@ bool flitsim_is_user(const struct system *system, const struct users *users, siz
     const struct workload_spec *spec = &scenario->workloads[workload];
     const struct placement *placement = system->workloads[workload]->setup.placement;
 
+    if (flitsim_is_guest(scenario, workload))
+        return false;
     if (users == NULL)
         return true;
     if (users->whole_domain)

@@ -125,6 +125,7 @@ read_scenario(struct loader *loader, const struct scenario_source *source, const
     scenario->until_ps = UNLIMITED;
     TRY(flitsim_read_map(loader, &flitsim_scenario_keys, &root, scenario));
     TRY(flitsim_settle_slots(loader));
+    TRY(flitsim_admit_guests(loader, source->guests, source->guest_count));
     if (source->seed != NULL)
         scenario->seed = *source->seed;
     return FLITSIM_OK;

@@ -24,6 +24,13 @@
 #define MOST_COHERENT_MISSES 4096U /* CQID, the tag of a CXL.cache request, has 12 bits */
 #define MOST_ATS_PAGE_BYTES (2 * MIB)
 
+/* Enough for the registers of a downstream port and its device, however they are aligned. */
+#define SLOT_REGISTER_BYTES (4 * MIB)
+
+/* Of a served host. Its root ports share one bus. */
+#define MOST_GUEST_ROOT_PORTS 32U
+#define MOST_GUEST_SLOTS 63U
+
 enum component_kind {
     COMPONENT_HOST,
     COMPONENT_TYPE3,
@@ -72,7 +79,8 @@ struct component_spec {
     struct host_config host;
     struct home_config home;
     uint64_t cores;
-    size_t domain; /* the first of the hosts that socket links join it with, or itself */
+    size_t domain;  /* the first of the hosts that socket links join it with, or itself */
+    bool is_served; /* a guest is its software, and has its only workload */
 
     /* Of a host or a Gen-Z requester. */
     struct core_config core;
@@ -338,6 +346,15 @@ static inline size_t flitsim_host_of(const struct scenario *scenario, size_t com
     return slot == NO_INDEX ? component : scenario->slots[slot].host;
 }
 
+static inline bool flitsim_is_guest(const struct scenario *scenario, size_t workload)
+{
+    return scenario->components[scenario->workloads[workload].agent].is_served;
+}
+
+/* For an option that names a host. Without a name, it is the first. */
+enum flitsim_status flitsim_find_named_host(const struct scenario *scenario, const char *name,
+                                            size_t *host, flitsim_error **err);
+
 static inline bool flitsim_is_behind_a_switch(const struct scenario *scenario, size_t device)
 {
     size_t link = scenario->components[device].link;
@@ -385,7 +402,9 @@ struct scenario_source {
     const char *trace;           /* replaces the source of the only workload; or NULL */
     const char *const *settings; /* PATH=VALUE, applied in order after that */
     size_t setting_count;
-    const uint64_t *seed; /* replaces the scenario's; or NULL */
+    const uint64_t *seed;      /* replaces the scenario's; or NULL */
+    const char *const *guests; /* the names of the hosts that are served */
+    size_t guest_count;
 };
 
 /* On success the caller frees *out. Nothing in it points into `source`. */

@@ -21,7 +21,8 @@ static bool map_window(struct system *system, const struct region_spec *spec,
         system->slots[spec->slots[way]].window = window;
         flitsim_window_set_online(window, way,
                                   scenario->slots[spec->slots[way]].parent == NO_INDEX);
-        if (host->config.throttles && scenario->components[spec->devices[way]].type3.qos.enabled)
+        if (host->config.throttles && !scenario->components[spec->host].is_served &&
+            scenario->components[spec->devices[way]].type3.qos.enabled)
             ok = flitsim_window_add_throttle(window, way);
     }
     return ok;

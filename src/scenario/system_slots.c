@@ -3,9 +3,6 @@
 #include "cxl/host/isolation.h"
 #include "scenario/system.h"
 
-/* Enough for the registers of a downstream port and its device, however they are aligned. */
-#define SLOT_REGISTER_BYTES (4 * MIB)
-
 #define LEAST_READ_BYTES 128U
 
 /* Where the decoders and the hot-plug driver take effect */
@@ -157,8 +154,10 @@ static bool add_root_port(struct slot *slot, struct firmware_setup *firmware)
 {
     const struct slot_spec *spec = slot->spec;
     struct system *system = slot->system;
+    bool is_served = firmware->platform->is_served;
 
-    firmware->port_id = flitsim_pci_id(spec->bus - 1U, 0, 0);
+    firmware->port_id = is_served ? flitsim_pci_id(0, (unsigned)spec->number, 0)
+                                  : flitsim_pci_id(spec->bus - 1U, 0, 0);
     firmware->root = firmware->port = slot->port = flitsim_function_new(&(struct function_setup){
         .kind = FUNCTION_ROOT_PORT,
         .port = &system->links[spec->link]->ports[DOWN],
@@ -169,7 +168,7 @@ static bool add_root_port(struct slot *slot, struct firmware_setup *firmware)
         .id = firmware->port_id,
         .host_memory_bytes = firmware->platform->memory_bytes,
         .interrupt_address = firmware->platform->interrupt_address,
-        .decode = decode_in_host,
+        .decode = is_served ? NULL : decode_in_host,
         .router = slot,
     });
     if (slot->port == NULL)
@@ -268,7 +267,9 @@ bool flitsim_system_add_firmware(struct system *system)
             continue;
         ok = flitsim_system_place_regions(system, i);
         platforms[scenario->components[i].domain] =
-            flitsim_platform(&system->tasks, &system->boot, system->components[i].host->end);
+            scenario->components[i].is_served
+                ? flitsim_guest_platform(&system->tasks)
+                : flitsim_platform(&system->tasks, &system->boot, system->components[i].host->end);
     }
     for (size_t i = 0; ok && i < scenario->slot_count; i++)
         ok = add_firmware(&system->slots[i],

@@ -51,6 +51,10 @@ static bool place_workload(const struct builder *builder, size_t index)
         .aligned = spec->ats,
         .at = target->at,
     };
+    if (flitsim_is_guest(scenario, index)) {
+        placement->contiguous = true; /* its addresses are physical ones */
+        return true;
+    }
     if (target->buffer != NULL) {
         flitsim_place_at(placement, system->buffer_bases[target->buffer - scenario->buffers],
                          target->buffer->size_bytes);

@@ -45,6 +45,10 @@ enum flitsim_status flitsim_slot_for(struct loader *loader, size_t device, size_
  * numbers the buses. */
 enum flitsim_status flitsim_settle_slots(struct loader *loader);
 
+/* guests.c: after that, it hands the hosts of these names over to guests. */
+enum flitsim_status flitsim_admit_guests(struct loader *loader, const char *const *hosts,
+                                         size_t count);
+
 /* regions.c */
 
 uint64_t flitsim_capacity_of(const struct component_spec *spec);

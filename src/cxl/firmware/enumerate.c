@@ -2,6 +2,7 @@
 #include "cxl/firmware/internal.h"
 
 #define WINDOW_UNIT_BYTES MIB
+#define X86_INTERRUPT_ADDRESS 0xFEE00000U
 
 struct platform flitsim_platform(struct tasks *tasks, struct boot_queue *boot,
                                  uint64_t memory_bytes)
@@ -12,7 +13,14 @@ struct platform flitsim_platform(struct tasks *tasks, struct boot_queue *boot,
                               .boot = boot,
                               .memory_bytes = memory_bytes,
                               .interrupt_address = above,
-                              .next_address = above + WINDOW_UNIT_BYTES };
+                              .next_address = above + INTERRUPT_RANGE_BYTES };
+}
+
+struct platform flitsim_guest_platform(struct tasks *tasks)
+{
+    return (struct platform){ .tasks = tasks,
+                              .interrupt_address = X86_INTERRUPT_ADDRESS,
+                              .is_served = true };
 }
 
 /* Behind a switch, from what is reserved for that. */

@@ -120,11 +120,12 @@ static void link_changed(struct io_service *service, bool active)
     flitsim_firmware_link_changed(CONTAINER_OF(service, struct firmware, service), active);
 }
 
-static void hear_interrupt(void *software, uint32_t data)
+static void hear_interrupt(void *software, uint64_t address, uint32_t data)
 {
     struct firmware *firmware = software;
     unsigned vector = data % MSIX_VECTORS;
 
+    (void)address;
     while (firmware->ordinal != data / INTERRUPTS_PER_SLOT && firmware->next != NULL)
         firmware = firmware->next;
     if (flitsim_is_behind_switch(firmware) && (data & INTERRUPT_OF_PORT)) {
@@ -173,13 +174,16 @@ struct firmware *flitsim_firmware_new(const struct firmware_setup *setup)
     firmware->transactor = transactor;
     firmware->ends[AT_PORT].id = setup->port_id;
     firmware->ends[AT_DEVICE].id = flitsim_pci_id(setup->bus, 0, 0);
-    if (flitsim_is_behind_switch(firmware)) {
+    firmware->top = firmware;
+    if (flitsim_is_behind_switch(firmware))
         join_hierarchy(firmware);
+    if (setup->platform->is_served)
+        return firmware;
+    if (flitsim_is_behind_switch(firmware)) {
         setup->port->listener =
             (struct port_listener){ .software = firmware, .link_lost = flitsim_hear_link_loss };
         return firmware;
     }
-    firmware->top = firmware;
     firmware->service.link_changed = link_changed;
     flitsim_io_add_service(transactor, &firmware->service);
     setup->root->listener = (struct port_listener){ .software = firmware,

@@ -30,11 +30,15 @@ struct platform {
     uint64_t memory_bytes; /* from address 0 */
     uint64_t interrupt_address;
     uint64_t next_address; /* for a BAR */
+    bool is_served;        /* a guest does all: the firmware only carries its accesses */
 };
 
 /* The addresses of interrupts and BARs lie above the memory. */
 struct platform flitsim_platform(struct tasks *tasks, struct boot_queue *boot,
                                  uint64_t memory_bytes);
+
+/* No device reaches a guest's memory, and its interrupts go where an x86 has them. */
+struct platform flitsim_guest_platform(struct tasks *tasks);
 
 /* What the host's other software hears of a slot behind a switch. They are called from events. */
 struct slot_listener {
@@ -153,8 +157,8 @@ struct firmware {
     struct beacon left;
 };
 
-/* Becomes the listener of its port. A parent is made before its slots. NULL when memory has
- * run out. */
+/* Becomes the listener of its port, unless that is a guest's. A parent is made before its slots.
+ * NULL when memory has run out. */
 struct firmware *flitsim_firmware_new(const struct firmware_setup *setup);
 
 /* One task at a time uses a slot. This waits for its turn. */

@@ -203,13 +203,15 @@ void flitsim_function_perform(struct function *function, const struct tlp_header
 static bool take_at_root(struct function *root, struct io_parcel *parcel)
 {
     const struct tlp_header *header = &parcel->tlp.header;
-    bool is_interrupt = flitsim_tlp_kind(header) == TLP_MWR && get(root, PCI_BUS_MASTER) &&
-                        flitsim_tlp_address(header) == root->setup.interrupt_address;
+    bool is_interrupt =
+        flitsim_tlp_kind(header) == TLP_MWR && get(root, PCI_BUS_MASTER) &&
+        flitsim_tlp_address(header) - root->setup.interrupt_address < INTERRUPT_RANGE_BYTES;
 
     if (!is_interrupt && !flitsim_root_hear_message(root, header))
         return false;
     if (is_interrupt && root->listener.interrupt != NULL)
-        root->listener.interrupt(root->listener.software, flitsim_load_le32(parcel->tlp.payload));
+        root->listener.interrupt(root->listener.software, flitsim_tlp_address(header),
+                                 flitsim_load_le32(parcel->tlp.payload));
     flitsim_io_release(root->setup.transactor->port, parcel);
     return true;
 }

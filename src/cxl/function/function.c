@@ -43,6 +43,13 @@ void flitsim_function_reset(struct function *function, enum reset_strength stren
         function->hooks.reset(function->hooks.part, strength);
 }
 
+void flitsim_host_bridge_reset(struct function *bridge, uint64_t base)
+{
+    flitsim_function_reset(bridge, RESETS_LINK);
+    set(bridge, PCI_BAR0, base);
+    set(bridge, PCI_MEMORY_ENABLE, 1);
+}
+
 void flitsim_function_end_write_back(struct function *function)
 {
     set(function, CXLDEV_CACHE_INVALID, 1);
@@ -100,7 +107,8 @@ struct function *flitsim_function_new(const struct function_setup *setup)
     if (function == NULL)
         return NULL;
     function->setup = *setup;
-    function->is_bound = setup->kind != FUNCTION_DOWNSTREAM_PORT;
+    function->is_bound =
+        setup->kind != FUNCTION_DOWNSTREAM_PORT && setup->kind != FUNCTION_HOST_BRIDGE;
     function->governs_link =
         function->is_bound && (setup->ld_count == 0 || setup->ld_id == MANAGER_LD_ID);
     function->route_count =

@@ -24,7 +24,11 @@ enum function_kind {
     FUNCTION_ROOT_PORT,
     FUNCTION_UPSTREAM_PORT,
     FUNCTION_DOWNSTREAM_PORT, /* a vPPB, whose link is that of the port that it is bound to */
+    FUNCTION_HOST_BRIDGE,     /* of a guest: only component registers, which route to root ports */
 };
+
+/* A write to any of these addresses is an interrupt. */
+#define INTERRUPT_RANGE_BYTES MIB
 
 /* What a device says of its memory, from its pins on. */
 struct memory_rating {
@@ -99,7 +103,7 @@ struct port_listener {
     void *software;
 
     /* Of a root port. An error is a message of a class that Root Error Command enables. */
-    void (*interrupt)(void *software, uint32_t data);
+    void (*interrupt)(void *software, uint64_t address, uint32_t data);
     void (*error)(void *software, enum error_class class, uint16_t source);
 
     /* Of a downstream port, by a sideband signal. An interrupt would not do: it waits behind DMA
@@ -175,6 +179,9 @@ struct function *flitsim_function_new(const struct function_setup *setup);
 
 /* A device does this itself for FLR, and with RESETS_LINK when its link goes down. */
 void flitsim_function_reset(struct function *function, enum reset_strength strength);
+
+/* Resets a host bridge, and has its registers lie at that address. */
+void flitsim_host_bridge_reset(struct function *bridge, uint64_t base);
 
 static inline bool flitsim_function_has_gpf(const struct function *function)
 {

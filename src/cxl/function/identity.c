@@ -50,6 +50,7 @@ static unsigned traits_of(const struct function_setup *setup, struct abilities a
         [FUNCTION_ROOT_PORT] = TRAIT_BRIDGE | TRAIT_FACES_DOWN | TRAIT_ROOT,
         [FUNCTION_UPSTREAM_PORT] = TRAIT_BRIDGE,
         [FUNCTION_DOWNSTREAM_PORT] = TRAIT_BRIDGE | TRAIT_FACES_DOWN | TRAIT_INTERRUPTS,
+        [FUNCTION_HOST_BRIDGE] = TRAIT_BRIDGE,
     };
     bool is_device = of_ports[setup->kind] == 0;
     bool is_cxl = abilities.protocols != 0;

@@ -65,6 +65,15 @@ void flitsim_host_submit_alone(struct host *host, struct access *access)
     route(host, access);
 }
 
+void flitsim_host_submit_to(struct host *host, struct root_port *root, struct access *access)
+{
+    access->claim = NULL;
+    if (root != NULL)
+        flitsim_root_port_submit(root, access);
+    else
+        fail(host, access);
+}
+
 static void finish(void *owner, struct access *access)
 {
     struct host *host = owner;

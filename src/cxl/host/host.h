@@ -58,6 +58,10 @@ void flitsim_host_reserve(struct host *host, struct decoder *decoder);
 /* For the Home agent, which never has two accesses to one line in flight. */
 void flitsim_host_submit_alone(struct host *host, struct access *access);
 
+/* For a guest, whose own decoders have chosen the root port, or none; and which has one access in
+ * flight. */
+void flitsim_host_submit_to(struct host *host, struct root_port *root, struct access *access);
+
 /* Gives the window the next free addresses, which set its decoder's base, and adds it.
  * Returns the host's own copy. */
 struct window *flitsim_host_map(struct host *host, struct window *window);

@@ -21,7 +21,7 @@ function readData(name) {
 
 document.addEventListener("DOMContentLoaded", () => {
     /** @type {Record<string, (about: any, result: any, extra: any) => View>} */
-    const views = { run: runView, verify: verifyView, comply: complyView };
+    const views = { run: runView, serve: runView, verify: verifyView, comply: complyView };
     const about = readData("about");
 
     showView(about, views[about.view](about, readData("result"), readData("extra")));

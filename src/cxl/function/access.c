@@ -104,10 +104,13 @@ static bool forwards_address(const struct function *bridge, uint64_t address)
 {
     uint64_t base = get(bridge, BRIDGE_BASE_HIGH) << 32 | get(bridge, BRIDGE_BASE_LOW) * MIB;
     uint64_t limit = get(bridge, BRIDGE_LIMIT_HIGH) << 32 | get(bridge, BRIDGE_LIMIT_LOW) * MIB;
+    bool is_prefetchable = address >= base && address <= limit + (MIB - 1);
+    bool is_plain = address / MIB >= get(bridge, BRIDGE_MEMORY_BASE) &&
+                    address / MIB <= get(bridge, BRIDGE_MEMORY_LIMIT);
 
     if (rcrb_base(bridge) != 0 && address - rcrb_base(bridge) - RCRB_BYTES < RCRB_BYTES)
         return true;
-    return decodes_memory(bridge) && address >= base && address <= limit + (MIB - 1);
+    return decodes_memory(bridge) && (is_prefetchable || is_plain);
 }
 
 bool flitsim_bridge_forwards(const struct function *bridge, const struct tlp_header *header)

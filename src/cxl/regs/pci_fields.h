@@ -28,8 +28,8 @@
     X(BRIDGE_PRIMARY_BUS,        BRIDGE,   0x18,  0,  8, RW,     0)                                \
     X(BRIDGE_SECONDARY_BUS,      BRIDGE,   0x19,  0,  8, RW,     0)                                \
     X(BRIDGE_SUBORDINATE_BUS,    BRIDGE,   0x1A,  0,  8, RW,     0)                                \
-    X(BRIDGE_IO_BASE,            BRIDGE,   0x1C,  4,  4, RO,     0xF) /* above its limit */        \
-    X(BRIDGE_MEMORY_BASE,        BRIDGE,   0x20,  4, 12, RO,     0xFFF) /* likewise */             \
+    X(BRIDGE_MEMORY_BASE,        BRIDGE,   0x20,  4, 12, RW,     0xFFF) /* in MiB */               \
+    X(BRIDGE_MEMORY_LIMIT,       BRIDGE,   0x22,  4, 12, RW,     0)                                \
     X(BRIDGE_BASE_IS_WIDE,       BRIDGE,   0x24,  0,  4, RO,     1) /* the prefetchable window */  \
     X(BRIDGE_BASE_LOW,           BRIDGE,   0x24,  4, 12, RW,     0xFFF) /* in MiB */               \
     X(BRIDGE_LIMIT_IS_WIDE,      BRIDGE,   0x26,  0,  4, RO,     1)                                \

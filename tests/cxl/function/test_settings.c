@@ -93,6 +93,22 @@ TEST(a_root_port_can_reset_and_disable_its_link)
     run_on_site(PAIR("protocols: []", "type3", ""), bounce_both_ways);
 }
 
+/* Linux takes an I/O window whose registers are not zero for one that it must find room for. */
+SITE_TEST(a_port_has_two_memory_windows_and_none_for_io, DEVICE("type3"))
+{
+    uint64_t low = 0xD0100000;
+
+    poke(site, AT_DEVICE, PCI_BAR0, low);
+    poke(site, AT_PORT, BRIDGE_MEMORY_BASE, 0xD00);
+    poke(site, AT_PORT, BRIDGE_MEMORY_LIMIT, 0xD01);
+    assert_int_equal(dw_at(site, AT_PORT, REGS_PCI, 0x1C), 0);
+    assert_int_equal(dw_at(site, AT_PORT, REGS_PCI, 0x20), 0xD010D000);
+    assert_int_equal(flitsim_mmio_read(site->firmware, low + 0x1000, 2), 1);
+
+    poke(site, AT_PORT, BRIDGE_MEMORY_LIMIT, 0xD00);
+    assert_int_equal(flitsim_mmio_read(site->firmware, low + 0x1000, 2), 0xFFFF);
+}
+
 SITE_TEST(a_cxl_link_ignores_a_masked_reset, DEVICE("type3"))
 {
     poke(site, AT_PORT, CXLPORT_UNMASK_RESET, 0);
@@ -196,6 +212,7 @@ int main(void)
         cmocka_unit_test(each_control_reaches_the_transactor),
         cmocka_unit_test(flr_takes_the_addresses_and_configuring_gives_the_same_back),
         cmocka_unit_test(a_root_port_can_reset_and_disable_its_link),
+        cmocka_unit_test(a_port_has_two_memory_windows_and_none_for_io),
         cmocka_unit_test(a_cxl_link_ignores_a_masked_reset),
         cmocka_unit_test(link_status_follows_the_link),
         cmocka_unit_test(aspm_lets_the_link_sleep),

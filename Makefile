@@ -10,7 +10,7 @@ need = sh scripts/packages.sh
 configure = cmake -S . -B "$(BUILD)" --log-level=NOTICE $(CMAKE_ARGS)
 compile = MAKEFLAGS=--no-print-directory cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: all demo test bench install package lint format clean
+.PHONY: all demo linux-demo linux-guests test bench install package lint format clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -21,6 +21,15 @@ all:
 
 demo: all
 	set -x; "$(BUILD)/flitsim" run examples/slowdown.yaml --trace examples/traces/hash-join.lackey.xz
+
+linux-demo: all
+	$(need) linux
+	bash examples/linux/build-guest.sh "$(BUILD)/guest" 6.12
+	set -x; "$(BUILD)/flitsim" serve examples/linux/demo.yaml --host cpu --qemu "'$(BUILD)/guest/6.12/boot'"
+
+linux-guests:
+	$(need) build linux
+	bash examples/linux/build-guest.sh "$(BUILD)/guest" 6.12 6.1
 
 test:
 	$(need) build test

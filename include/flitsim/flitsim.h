@@ -6,7 +6,8 @@
  *
  * A function that can fail returns a status. If its `err` is not NULL, a failure also stores an
  * error there, which the caller owns and frees with flitsim_error_free(). A null pointer that is
- * not said to be allowed is FLITSIM_ERR_USAGE; a function without a status gives 0 or "" for it.
+ * not said to be allowed is FLITSIM_ERR_USAGE; a function without a status then gives 0, NULL or
+ * "".
  *
  * The library keeps no pointer that it is given, but for callbacks and their `context`. A callback
  * runs in the caller's thread, inside a call that boots a simulation or moves its time. It must
@@ -103,6 +104,7 @@ enum flitsim_output {
     FLITSIM_OUTPUT_PCAP = 0,     /**< as `--pcap` */
     FLITSIM_OUTPUT_TIMELINE = 1, /**< as `--timeline` */
     FLITSIM_OUTPUT_HTML = 2,     /**< as `--html` */
+    FLITSIM_OUTPUT_JSON = 3,     /**< as `--json` */
 };
 
 /**

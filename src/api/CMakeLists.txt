@@ -1,1 +1,9 @@
-target_sources(flitsim_core PRIVATE sim.c)
+target_sources(flitsim_core PRIVATE
+    events.c
+    memory.c
+    outputs.c
+    packet.c
+    results.c
+    setup.c
+    sim.c
+    traffic.c)

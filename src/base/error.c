@@ -63,12 +63,14 @@ void flitsim_error_copy(flitsim_error **err, const flitsim_error *from)
 
 const char *flitsim_error_message(const flitsim_error *err)
 {
+    if (err == NULL)
+        return "";
     return err == &no_memory ? "out of memory" : flitsim_text_string(&err->message);
 }
 
 const char *flitsim_error_location(const flitsim_error *err)
 {
-    return flitsim_text_string(&err->location);
+    return err != NULL ? flitsim_text_string(&err->location) : "";
 }
 
 void flitsim_error_free(flitsim_error *err)

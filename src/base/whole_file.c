@@ -250,3 +250,32 @@ int flitsim_file_replace(const char *path, const void *bytes, size_t size_bytes)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return cause;
 }
+
+bool flitsim_file_is_same(const char *a, const char *b)
+{
+    char resolved[2][PATH_MAX];
+
+    return flitsim_file_resolve(a, resolved[0]) == 0 && flitsim_file_resolve(b, resolved[1]) == 0 &&
+           strcmp(resolved[0], resolved[1]) == 0;
+}
+
+static bool drain(struct sink *inner, const uint8_t *bytes, size_t size_bytes)
+{
+    struct file_sink *sink = CONTAINER_OF(inner, struct file_sink, sink);
+
+    sink->cause = flitsim_write_all(sink->file.descriptor, bytes, size_bytes);
+    return sink->cause == 0;
+}
+
+void flitsim_file_sink_init(struct file_sink *sink)
+{
+    sink->file.descriptor = -1;
+    sink->sink.drain = drain;
+}
+
+int flitsim_file_sink_commit(struct file_sink *sink)
+{
+    if (flitsim_sink_flush(&sink->sink))
+        sink->cause = flitsim_file_commit(&sink->file);
+    return sink->cause;
+}

@@ -5,11 +5,14 @@
 
 #include <limits.h>
 
-#include "base/common.h"
+#include "base/sink.h"
 
 /* The absolute path without links, which is the same for all ways to spell it. The folder exists,
  * or else this fails; the file need not. */
 int flitsim_file_resolve(const char *path, char out[PATH_MAX]);
+
+/* Whether they name one file, which need not exist. This gives no errno value. */
+bool flitsim_file_is_same(const char *a, const char *b);
 
 /* Fails where flitsim_file_replace() can be seen to fail, and touches nothing. */
 int flitsim_file_check(const char *path);
@@ -30,5 +33,16 @@ int flitsim_file_commit(struct new_file *file);
 void flitsim_file_abandon(struct new_file *file);
 
 int flitsim_write_all(int descriptor, const void *bytes, size_t size_bytes);
+
+/* A sink into the descriptor of such a file. */
+struct file_sink {
+    struct new_file file;
+    int cause; /* of a write that has failed */
+    struct sink sink;
+};
+
+/* It is zeroed, and then has no file yet. */
+void flitsim_file_sink_init(struct file_sink *sink);
+int flitsim_file_sink_commit(struct file_sink *sink);
 
 #endif

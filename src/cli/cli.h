@@ -98,9 +98,6 @@ extern const struct command cli_tables_command;
 extern const struct command cli_tests_command;
 extern const struct command cli_verify_command;
 
-/* What decode and encode take as KIND, in turn; then NULL. */
-const char *cli_codec_kind(size_t index);
-
 /* Prints and frees the error, and gives the exit status for it. */
 enum exit_status cli_report_error(enum flitsim_status status, flitsim_error *error);
 

@@ -3,23 +3,9 @@
 #include <string.h>
 
 #include "base/hex.h"
-#include "base/suggest.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "cxl/wire/flit_codec.h"
-#include "cxl/wire/io_codec.h"
-#include "genz/wire/packet_codec.h"
-
-static const struct codec codecs[] = {
-    { "flit-down", FLIT_DOWN, flitsim_flit_decode, flitsim_flit_encode, "CRC", flitsim_flit_draw },
-    { "flit-up", FLIT_UP, flitsim_flit_decode, flitsim_flit_encode, "CRC", flitsim_flit_draw },
-    { "flit-data", FLIT_ALL_DATA, flitsim_flit_decode, flitsim_flit_encode, "CRC",
-      flitsim_flit_draw },
-    { "tlp", 0, flitsim_tlp_decode, flitsim_tlp_encode, "ECRC or LCRC", NULL },
-    { "dllp", 0, flitsim_dllp_decode, flitsim_dllp_encode, "CRC", NULL },
-    { "almp", 0, flitsim_almp_decode, flitsim_almp_encode, "copy", NULL },
-    { "genz", 0, flitsim_genz_decode, flitsim_genz_encode, "LEN, PCRC or ECRC", NULL },
-};
+#include "report/packet.h"
 
 #define KINDS_HELP                                                                  \
     "KIND is flit-down (host to device), flit-up (device to host), flit-data\n"     \
@@ -29,37 +15,8 @@ static const struct codec codecs[] = {
 /* Values wider than this are bytes, which have no meaning to line up. */
 #define VALUE_COLUMNS 14
 
-struct job {
-    const struct codec *codec;
-    struct packet packet;
-    struct decoded decoded;
-};
-
-const char *cli_codec_kind(size_t index)
-{
-    return index < COUNT_OF(codecs) ? codecs[index].kind : NULL;
-}
-
-static enum flitsim_status find_codec(const char *kind, const struct codec **found,
-                                      flitsim_error **err)
-{
-    struct text kinds = { 0 };
-
-    for (size_t i = 0; i < COUNT_OF(codecs); i++) {
-        *found = &codecs[i];
-        if (flitsim_same_word(kind, codecs[i].kind))
-            return FLITSIM_OK;
-    }
-    for (size_t i = 0; i < COUNT_OF(codecs); i++)
-        flitsim_text_printf(&kinds, "%s%s", i == 0 ? "" : ", ", codecs[i].kind);
-    flitsim_error_set(err, NOWHERE, "unknown kind '%s'; use one of %s", kind,
-                      flitsim_text_string(&kinds));
-    flitsim_text_free(&kinds);
-    return FLITSIM_ERR_USAGE;
-}
-
-static enum flitsim_status packet_from_hex(struct job *job, char **words, size_t count,
-                                           flitsim_error **err)
+static enum flitsim_status packet_from_hex(struct coding *job, const char *const *words,
+                                           size_t count, flitsim_error **err)
 {
     struct text hex = { 0 };
     enum flitsim_status status = FLITSIM_ERR_MEMORY;
@@ -76,64 +33,23 @@ static enum flitsim_status packet_from_hex(struct job *job, char **words, size_t
     return status;
 }
 
-/* Cuts each word at its '='. */
-static enum flitsim_status packet_from_fields(struct job *job, char **words, size_t count,
-                                              flitsim_error **err)
-{
-    struct assignment assignments[MOST_FIELDS];
-
-    if (count > MOST_FIELDS) {
-        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
-                            "found %zu fields; no packet has more than %u", count, MOST_FIELDS);
-    }
-    for (size_t i = 0; i < count; i++) {
-        char *equals = strchr(words[i], '=');
-
-        if (equals == NULL || equals == words[i]) {
-            return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
-                                "'%s' is not FIELD=VALUE; write, for example, Tag=0x12", words[i]);
-        }
-        *equals = '\0';
-        assignments[i] = (struct assignment){ words[i], equals + 1 };
-    }
-    return job->codec->encode(job->codec->variant, assignments, count, &job->packet, err);
-}
-
-/* NULL when memory has run out. */
-static struct json_object *job_as_json(const struct job *job)
-{
-    const struct decoded *decoded = &job->decoded;
-    bool failed = false;
-    struct json_node root = flitsim_json_root(&failed);
-    char hex[2 * MOST_PACKET_BYTES + 1];
-
-    flitsim_hex_format(job->packet.bytes, job->packet.size_bytes, hex);
-    flitsim_json_string(root, "kind", job->codec->kind);
-    flitsim_json_string(root, "hex", hex);
-    flitsim_json_bool(root, "crc_ok", decoded->crc_ok);
-
-    struct json_node fields = flitsim_json_object(root, "fields");
-    for (size_t i = 0; i < decoded->field_count; i++)
-        flitsim_json_string(fields, decoded->fields[i].name, decoded->fields[i].value);
-    return flitsim_json_finish(root);
-}
-
-typedef enum flitsim_status make_packet_fn(struct job *job, char **words, size_t count,
-                                           flitsim_error **err);
+typedef enum flitsim_status make_packet_fn(struct coding *job, const char *const *words,
+                                           size_t count, flitsim_error **err);
 
 /* All that the two commands share. An encoded packet is decoded too, to see what it holds. */
-static enum flitsim_status do_job(struct job *job, const struct arguments *arguments,
+static enum flitsim_status do_job(struct coding *job, const struct arguments *arguments,
                                   make_packet_fn *make_packet, flitsim_error **err)
 {
-    TRY(find_codec(arguments->operands[0], &job->codec, err));
-    TRY(make_packet(job, arguments->operands + 1, arguments->operand_count - 1, err));
-    TRY(job->codec->decode(job->codec->variant, &job->packet, &job->decoded, err));
+    TRY(flitsim_codec_find(arguments->operands[0], &job->codec, err));
+    TRY(make_packet(job, (const char *const *)arguments->operands + 1, arguments->operand_count - 1,
+                    err));
+    TRY(flitsim_coding_decode(job, err));
 
     /* After a bad CRC, a broken rule is no news. */
     if (job->decoded.crc_ok && job->decoded.broken_rule != NULL)
         fprintf(stderr, "flitsim: warning: this breaks a rule: %s\n", job->decoded.broken_rule);
 
-    struct json_object *result = job_as_json(job);
+    struct json_object *result = flitsim_coding_json(job);
     enum flitsim_status status = cli_write_json(arguments, result, err);
 
     json_object_put(result);
@@ -169,7 +85,7 @@ static void print_fields(const struct decoded *decoded)
     }
 }
 
-static enum flitsim_status print_packet(const struct job *job, flitsim_error **err)
+static enum flitsim_status print_packet(const struct coding *job, flitsim_error **err)
 {
     struct text drawing = { 0 };
 
@@ -188,7 +104,7 @@ static enum flitsim_status print_packet(const struct job *job, flitsim_error **e
 
 static enum exit_status run_decode(const struct arguments *arguments)
 {
-    struct job job = { 0 };
+    struct coding job = { 0 };
     flitsim_error *error = NULL;
     enum flitsim_status status = do_job(&job, arguments, packet_from_hex, &error);
 
@@ -201,9 +117,9 @@ static enum exit_status run_decode(const struct arguments *arguments)
 
 static enum exit_status run_encode(const struct arguments *arguments)
 {
-    struct job job = { 0 };
+    struct coding job = { 0 };
     flitsim_error *error = NULL;
-    enum flitsim_status status = do_job(&job, arguments, packet_from_fields, &error);
+    enum flitsim_status status = do_job(&job, arguments, flitsim_coding_encode, &error);
     char hex[2 * MOST_PACKET_BYTES + 1];
 
     if (status != FLITSIM_OK)

@@ -4,6 +4,7 @@
 
 #include "cli/options.h"
 #include "comply/suite.h"
+#include "report/packet.h"
 #include "scenario/examples.h"
 #include "scenario/flaws.h"
 
@@ -60,7 +61,7 @@ static struct choices choices_of_operand(const struct command *command)
         struct choices choices;
     } rows[] = {
         { "SCENARIO", { example_name, true } }, { "CAPTURE", { NULL, true } },
-        { "NAME", { example_name, false } },    { "KIND", { cli_codec_kind, false } },
+        { "NAME", { example_name, false } },    { "KIND", { flitsim_codec_kind, false } },
         { "COMMAND", { command_name, false } }, { "SHELL", { shell_name, false } },
     };
     const char *first = command->operands + strspn(command->operands, "[");

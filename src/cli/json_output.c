@@ -6,9 +6,6 @@
 #include "cli/output_file.h"
 #include "cli/standard_output.h"
 
-#define JSON_STYLE \
-    (JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE)
-
 bool cli_json_only(const struct arguments *arguments)
 {
     const char *path = arguments->values[OPTION_JSON];
@@ -25,7 +22,8 @@ enum flitsim_status cli_write_json(const struct arguments *arguments, struct jso
     if (path == NULL)
         return FLITSIM_OK;
 
-    const char *json = result == NULL ? NULL : json_object_to_json_string_ext(result, JSON_STYLE);
+    const char *json =
+        result == NULL ? NULL : json_object_to_json_string_ext(result, JSON_FOR_FILES);
 
     if (json != NULL)
         flitsim_text_printf(&contents, "%s\n", json);

@@ -124,11 +124,9 @@ bool cli_is_standard_output(const char *path)
 bool cli_would_replace(const char *output, const char *other)
 {
     struct destination to;
-    char resolved[2][PATH_MAX];
 
     return find_destination(output, &to) == 0 && to.stream == NULL && !to.special &&
-           strcmp(other, "-") != 0 && flitsim_file_resolve(output, resolved[0]) == 0 &&
-           flitsim_file_resolve(other, resolved[1]) == 0 && strcmp(resolved[0], resolved[1]) == 0;
+           strcmp(other, "-") != 0 && flitsim_file_is_same(output, other);
 }
 
 bool cli_would_mingle(const char *output, const char *other)
@@ -144,19 +142,9 @@ bool cli_would_mingle(const char *output, const char *other)
 
 struct output_stream {
     const char *path;
-    int cause;
-    bool is_direct; /* then `file` has only its descriptor */
-    struct new_file file;
-    struct sink sink;
+    bool is_direct; /* then its file has only a descriptor */
+    struct file_sink out;
 };
-
-static bool drain(struct sink *sink, const uint8_t *bytes, size_t size_bytes)
-{
-    struct output_stream *stream = CONTAINER_OF(sink, struct output_stream, sink);
-
-    stream->cause = flitsim_write_all(stream->file.descriptor, bytes, size_bytes);
-    return stream->cause == 0;
-}
 
 static int open_destination(struct output_stream *stream)
 {
@@ -167,10 +155,10 @@ static int open_destination(struct output_stream *stream)
         return cause;
     stream->is_direct = to.stream != NULL || to.special;
     if (!stream->is_direct)
-        return flitsim_file_begin(&stream->file, stream->path);
-    stream->file.descriptor = to.special ? open(stream->path, O_WRONLY | O_NOCTTY | O_CLOEXEC)
-                                         : fcntl(fileno(to.stream), F_DUPFD_CLOEXEC, 0);
-    return stream->file.descriptor < 0 ? errno : 0;
+        return flitsim_file_begin(&stream->out.file, stream->path);
+    stream->out.file.descriptor = to.special ? open(stream->path, O_WRONLY | O_NOCTTY | O_CLOEXEC)
+                                             : fcntl(fileno(to.stream), F_DUPFD_CLOEXEC, 0);
+    return stream->out.file.descriptor < 0 ? errno : 0;
 }
 
 enum flitsim_status cli_stream_open(const char *path, struct output_stream **out,
@@ -182,32 +170,33 @@ enum flitsim_status cli_stream_open(const char *path, struct output_stream **out
     if (stream == NULL)
         return flitsim_fail_memory(err);
     stream->path = path;
-    stream->file.descriptor = -1;
-    stream->sink.drain = drain;
-    stream->cause = open_destination(stream);
+    flitsim_file_sink_init(&stream->out);
+    stream->out.cause = open_destination(stream);
     return cli_stream_check(stream, err);
 }
 
 struct sink *cli_stream_sink(struct output_stream *stream)
 {
-    return &stream->sink;
+    return &stream->out.sink;
 }
 
 enum flitsim_status cli_stream_check(const struct output_stream *stream, flitsim_error **err)
 {
-    return conclude(stream->path, stream->cause, err);
+    return conclude(stream->path, stream->out.cause, err);
 }
 
 enum flitsim_status cli_stream_commit(struct output_stream *stream, flitsim_error **err)
 {
-    if (flitsim_sink_flush(&stream->sink) && !stream->is_direct)
-        stream->cause = flitsim_file_commit(&stream->file);
+    if (stream->is_direct)
+        (void)flitsim_sink_flush(&stream->out.sink);
+    else
+        (void)flitsim_file_sink_commit(&stream->out);
     return cli_stream_check(stream, err);
 }
 
 void cli_stream_free(struct output_stream *stream)
 {
     if (stream != NULL)
-        flitsim_file_abandon(&stream->file);
+        flitsim_file_abandon(&stream->out.file);
     free(stream);
 }

@@ -138,20 +138,12 @@ static void record(struct capture *capture, size_t index, enum capture_link_type
 
 static void hear_flit(struct wire_listener *listener, size_t link, const struct wire_flit *flit)
 {
-    struct pcapng_packet packet = { .interface = flit->direction,
-                                    .bytes = flit->bytes,
-                                    .size_bytes = IO_PIECE_BYTES };
     uint8_t bytes[PROTOCOL_ID_BYTES + FLIT_BYTES];
+    struct pcapng_packet packet = { .interface = flit->direction,
+                                    .bytes = bytes,
+                                    .size_bytes = flitsim_wire_flit_bytes(flit, bytes) };
 
-    if (flit->id == NULL) {
-        record(capture_of(listener), link, LINK_TYPE_PCIE, packet);
-        return;
-    }
-    memcpy(bytes, flit->id, PROTOCOL_ID_BYTES);
-    memcpy(bytes + PROTOCOL_ID_BYTES, flit->bytes, FLIT_BYTES);
-    packet.bytes = bytes;
-    packet.size_bytes = sizeof(bytes);
-    record(capture_of(listener), link, LINK_TYPE_CXL, packet);
+    record(capture_of(listener), link, flit->id != NULL ? LINK_TYPE_CXL : LINK_TYPE_PCIE, packet);
 }
 
 static void hear_packet(struct wire_listener *listener, size_t link,

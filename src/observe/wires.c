@@ -88,3 +88,15 @@ bool flitsim_wires_listen(struct system *system, const bool *chosen, struct wire
             return false;
     return true;
 }
+
+size_t flitsim_wire_flit_bytes(const struct wire_flit *flit,
+                               uint8_t bytes[PROTOCOL_ID_BYTES + FLIT_BYTES])
+{
+    if (flit->id == NULL) {
+        memcpy(bytes, flit->bytes, IO_PIECE_BYTES);
+        return IO_PIECE_BYTES;
+    }
+    memcpy(bytes, flit->id, PROTOCOL_ID_BYTES);
+    memcpy(bytes + PROTOCOL_ID_BYTES, flit->bytes, FLIT_BYTES);
+    return PROTOCOL_ID_BYTES + FLIT_BYTES;
+}

@@ -20,6 +20,10 @@ static inline size_t flitsim_wire_count(const struct scenario *scenario)
 
 struct wire_spec flitsim_wire_spec(const struct scenario *scenario, size_t link);
 
+/* Copies a flit with its protocol ID, or a piece of a PCIe stream. Gives the size. */
+size_t flitsim_wire_flit_bytes(const struct wire_flit *flit,
+                               uint8_t bytes[PROTOCOL_ID_BYTES + FLIT_BYTES]);
+
 /* Each function may be NULL. It is called at the time of what it tells. */
 struct wire_listener {
     void (*flit)(struct wire_listener *listener, size_t link, const struct wire_flit *flit);

@@ -14,6 +14,7 @@ target_sources(flitsim_core PRIVATE
     genz/trail.c
     html.c
     json.c
+    packet.c
     result.c
     result_coherence.c
     result_links.c

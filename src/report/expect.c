@@ -2,6 +2,7 @@
 #include "report/result.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/suggest.h"
 #include "base/text.h"
@@ -233,4 +234,39 @@ void flitsim_result_expectations(struct json_node root, const struct scenario *s
         flitsim_text_free(&judge.detail);
         flitsim_text_free(&judge.path);
     }
+}
+
+enum flitsim_status flitsim_result_number(struct json_object *result, const char *path,
+                                          double *value, flitsim_error **err)
+{
+    struct judge judge = { 0 };
+    struct json_object *node = result;
+
+    for (const char *rest = path; *rest != '\0' && !judge.missed;) {
+        char key[LONGEST_KEY + 1];
+
+        rest = split_key(node, rest, key);
+        (void)descend(&judge, &node, key, path);
+    }
+
+    struct operand operand = operand_of(node);
+
+    if (node == NULL)
+        *value = NAN;
+    else if (json_object_is_type(node, json_type_boolean))
+        *value = json_object_get_boolean(node);
+    else if (operand.is_number)
+        *value = operand.number;
+    else
+        note(&judge, false, "'%s' is no number, but %s", path, operand.shown);
+
+    enum flitsim_status status = FLITSIM_OK;
+
+    if (judge.detail.failed)
+        status = flitsim_fail_memory(err);
+    else if (judge.missed)
+        status =
+            flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, "%s", flitsim_text_string(&judge.detail));
+    flitsim_text_free(&judge.detail);
+    return status;
 }

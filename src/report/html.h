@@ -11,7 +11,7 @@
 struct html_report {
     const char *view;    /* the command whose result this is; page/main.js has a view for each */
     const char *subject; /* what it was given, such as the scenario's file; or NULL */
-    const char *command; /* that repeats it */
+    const char *command; /* that repeats it; or NULL */
     struct json_object *result;
     struct json_object *extra; /* what the view needs beyond the result; or NULL */
 };

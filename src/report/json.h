@@ -9,6 +9,10 @@
 
 #include "base/common.h"
 
+/* How a result is written out. */
+#define JSON_FOR_FILES \
+    (JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE)
+
 struct json_node {
     struct json_object *json;
     bool *failed;

@@ -21,6 +21,10 @@ struct json_object *flitsim_result(const struct system *system, const struct sys
 /* Whether it has no violation and no missed expectation. */
 bool flitsim_result_is_good(const struct json_object *result);
 
+/* Follows a path as `expect` does. A list counts as its length, a flag as 0 or 1, null as NaN. */
+enum flitsim_status flitsim_result_number(struct json_object *result, const char *path,
+                                          double *value, flitsim_error **err);
+
 /* Parts of the tree. */
 void flitsim_result_workloads(struct json_node root, const struct system *system,
                               const struct usage *usages, const struct system *baseline);

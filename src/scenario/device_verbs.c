@@ -53,7 +53,15 @@ static enum flitsim_status take_component(struct loader *loader, const struct pa
     if (!flitsim_is_device(spec_of(loader, event)->kind))
         return FLITSIM_OK;
     TRY(flitsim_want_single_device(loader, event->part, at));
-    return flitsim_slot_for(loader, event->part, ANY_HOST, at, &slot);
+    if (!loader->has_booted)
+        return flitsim_slot_for(loader, event->part, ANY_HOST, at, &slot);
+    slot = spec_of(loader, event)->slot;
+    if (slot == NO_INDEX || (flitsim_capacity_of(spec_of(loader, event)) > 0 &&
+                             loader->scenario->slots[slot].region == NO_INDEX))
+        return REFUSE(loader, at,
+                      "no host has set up '%s'; put the event in the scenario with 'at: demand'",
+                      part->name);
+    return FLITSIM_OK;
 }
 
 static enum flitsim_status read_device(struct loader *loader, const struct key *key,

@@ -1,4 +1,6 @@
 /* Reads the events: what is done to the system, and when. The verbs are in event_spec.h. */
+#include <string.h>
+
 #include "scenario/loader.h"
 
 #define EVENT(member) offsetof(struct event_spec, member)
@@ -60,12 +62,22 @@ static const struct key event_keys[] = {
 const struct key_table flitsim_event_keys = { "Any event", "an event", KEYS(event_keys),
                                               .variant = verb_keys };
 
+static bool shapes_system(enum event_verb verb)
+{
+    return verb == DO_BIND || verb == DO_UNBIND || verb == DO_POWER_LOSS;
+}
+
 static enum flitsim_status read_event(struct loader *loader, struct member *member,
                                       struct event_spec *event)
 {
     *event = (struct event_spec){ .entry = member->entry, .part = NO_INDEX, .link = NO_INDEX };
     loader->member = member;
     TRY(flitsim_read_key(loader, &flitsim_event_keys, "do", member->body, &event->verb));
+    if (loader->has_booted && shapes_system(event->verb))
+        return REFUSE(loader, flitsim_locate_key(member->body, "do"),
+                      "'%s' shapes the system at its boot; put it in the scenario with "
+                      "'at: demand', and ask for it by name",
+                      verbs[event->verb].name);
     TRY(flitsim_read_member(loader, verbs[event->verb].keys, member, event));
     if (event->at_ps == NEVER && event->repeat > 1)
         return REFUSE(loader, flitsim_locate_key(member->body, "repeat"),
@@ -85,7 +97,8 @@ static enum flitsim_status read_events(struct loader *loader, const struct key *
     struct members members;
 
     TRY(flitsim_expand(loader, key, value, &members));
-    scenario->events = ARENA_ARRAY(loader->arena, struct event_spec, members.count);
+    scenario->event_room = members.count + loader->spare_events;
+    scenario->events = ARENA_ARRAY(loader->arena, struct event_spec, scenario->event_room);
     TRY(GOT(loader, scenario->events != NULL));
     for (size_t i = 0; i < members.count; i++)
         TRY(read_event(loader, &members.list[i], &scenario->events[scenario->event_count++]));
@@ -93,3 +106,66 @@ static enum flitsim_status read_events(struct loader *loader, const struct key *
 }
 
 const struct key_type flitsim_events_type = { .name = "entries", .read = read_events };
+
+/* Events that are added during a run */
+
+static enum flitsim_status read_late_event(struct loader *loader, struct member *member,
+                                           uint64_t now_ps, struct event_spec *event)
+{
+    const struct scenario *scenario = loader->scenario;
+
+    for (size_t i = 0; i < scenario->event_count; i++)
+        if (strcmp(scenario->events[i].entry.name, member->entry.name) == 0)
+            return REFUSE(loader, member->entry.at,
+                          "an event is named '%s' already; ask for that, or choose another name",
+                          member->entry.name);
+    TRY(read_event(loader, member, event));
+    if (flitsim_tree_get(member->body, "at") == NULL)
+        event->at_ps = now_ps;
+    if (event->at_boot || event->at_ps < now_ps)
+        return REFUSE(loader, flitsim_locate_key(member->body, "at"),
+                      "the run is at %s already; give a later time, or none for now",
+                      flitsim_quantity_format(QUANTITY_TIME, now_ps).text);
+    return FLITSIM_OK;
+}
+
+static enum flitsim_status expand_text(struct loader *loader, const char *name, const char *yaml,
+                                       struct members *members)
+{
+    struct item *item = ARENA_NEW(loader->arena, struct item);
+    char *text = flitsim_arena_printf(loader->arena, "%s", yaml);
+
+    TRY(GOT(loader, item != NULL && text != NULL));
+    item->key = flitsim_arena_printf(loader->arena, "%s", name);
+    item->at = (struct location){ flitsim_arena_printf(loader->arena, "<event %s>", name), 1, 1 };
+    TRY(GOT(loader, item->key != NULL && item->at.file != NULL));
+    TRY(flitsim_tree_parse(loader->arena, text, strlen(text), item->at, &item->value, loader->err));
+
+    const struct node section = { .kind = NODE_MAP, .at = item->at, .items = item, .count = 1 };
+
+    return flitsim_expand(loader, flitsim_key_find(&flitsim_scenario_keys, "events"), &section,
+                          members);
+}
+
+enum flitsim_status flitsim_scenario_add_event(struct scenario *scenario, const char *name,
+                                               const char *yaml, uint64_t now_ps,
+                                               flitsim_error **err)
+{
+    struct loader *loader = scenario->loader;
+    struct event_spec *added = &scenario->events[scenario->event_count];
+    struct members members;
+
+    loader->err = err;
+    loader->has_booted = true;
+    loader->member = NULL;
+    TRY(expand_text(loader, name, yaml, &members));
+    if (members.count > scenario->event_room - scenario->event_count)
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                            "a run takes only %zu added events; add each with 'at: demand', and "
+                            "ask for it by name as often as needed",
+                            loader->spare_events);
+    for (size_t i = 0; i < members.count; i++)
+        TRY(read_late_event(loader, &members.list[i], now_ps, &added[i]));
+    scenario->event_count += members.count;
+    return FLITSIM_OK;
+}

@@ -61,7 +61,9 @@ struct loader {
 
     const char *directory; /* of the file, with its slash; "" for the working directory */
     bool input_taken;      /* something reads standard input already */
-    size_t script_steps;   /* read so far */
+    bool has_booted;       /* so the system can no longer be shaped */
+    size_t spare_events;
+    size_t script_steps; /* read so far */
     struct names parts;
     struct names cores; /* `cpu.core*`, which is no group if the hosts of `cpu` differ in cores */
     struct names links; /* their names are apart from the parts' */

@@ -128,6 +128,9 @@ read_scenario(struct loader *loader, const struct scenario_source *source, const
     TRY(flitsim_admit_guests(loader, source->guests, source->guest_count));
     if (source->seed != NULL)
         scenario->seed = *source->seed;
+    scenario->loader = ARENA_NEW(loader->arena, struct loader);
+    TRY(GOT(loader, scenario->loader != NULL));
+    *scenario->loader = *loader;
     return FLITSIM_OK;
 }
 
@@ -141,7 +144,11 @@ enum flitsim_status flitsim_scenario_load(const struct scenario_source *source,
         return flitsim_fail_memory(err);
 
     struct loader loader = {
-        .scenario = scenario, .arena = &scenario->arena, .err = err, .directory = ""
+        .scenario = scenario,
+        .arena = &scenario->arena,
+        .err = err,
+        .directory = "",
+        .spare_events = source->spare_events,
     };
     struct text text = { 0 };
     const struct node *root = NULL;

@@ -330,6 +330,8 @@ struct scenario {
     size_t workload_count;
     struct event_spec *events;
     size_t event_count;
+    size_t event_room;     /* for those, and for the ones that may be added */
+    struct loader *loader; /* as it was left, which knows the names */
     struct expectation *expectations;
     size_t expectation_count;
 
@@ -405,11 +407,18 @@ struct scenario_source {
     const uint64_t *seed;      /* replaces the scenario's; or NULL */
     const char *const *guests; /* the names of the hosts that are served */
     size_t guest_count;
+    size_t spare_events; /* room for flitsim_scenario_add_event() */
 };
 
 /* On success the caller frees *out. Nothing in it points into `source`. */
 enum flitsim_status flitsim_scenario_load(const struct scenario_source *source,
                                           struct scenario **out, flitsim_error **err);
+
+/* Reads one more entry of `events`, which a group makes several, for a system that has run until
+ * `now_ps`. That is also its default time. A failure adds none. */
+enum flitsim_status flitsim_scenario_add_event(struct scenario *scenario, const char *name,
+                                               const char *yaml, uint64_t now_ps,
+                                               flitsim_error **err);
 
 /* Accepts NULL. */
 void flitsim_scenario_free(struct scenario *scenario);

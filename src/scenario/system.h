@@ -214,8 +214,15 @@ EVENT_VERBS(VERB_ACTION)
 /* Starts the events of the boot, or else the others. */
 void flitsim_system_start_events(struct system *system, bool of_boot);
 
+/* Starts those that flitsim_scenario_add_event() has added, from `first` on. */
+void flitsim_system_start_added_events(struct system *system, size_t first);
+
 /* Does an entry of `events` now, once, besides its schedule. The run is not over. */
 void flitsim_system_fire_event(struct system *system, size_t index);
+
+/* The same by its name, or that of its group. A wrong name is bad usage. */
+enum flitsim_status flitsim_system_fire_named(struct system *system, const char *name,
+                                              flitsim_error **err);
 
 /* Has all the root ports of a host's domain signal it. */
 void flitsim_system_spread_viral(struct system *system, size_t host);

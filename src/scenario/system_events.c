@@ -1,4 +1,5 @@
 /* Does each event of a scenario when its time comes. The actions on links are here too. */
+#include "base/suggest.h"
 #include "scenario/system.h"
 
 /* Links */
@@ -63,23 +64,33 @@ static void fire(struct timer *timer)
         flitsim_timer_set(&sim->clock, timer, flitsim_now(sim) + event->spec->every_ps);
 }
 
+static void start_event(struct system *system, size_t index, bool at_once)
+{
+    const struct event_spec *spec = &system->scenario->events[index];
+    struct scheduled_event *event = &system->events[index];
+
+    *event =
+        (struct scheduled_event){ .timer = flitsim_timer(fire), .system = system, .spec = spec };
+    if (at_once)
+        fire(&event->timer);
+    else if (spec->at_ps != NEVER)
+        flitsim_timer_set(&system->sim.clock, &event->timer, system->sim.zero_ps + spec->at_ps);
+}
+
 /* Those of the boot are done at once, since a manager's first step is due already. */
 void flitsim_system_start_events(struct system *system, bool of_boot)
 {
-    for (size_t i = 0; i < system->scenario->event_count; i++) {
-        const struct event_spec *spec = &system->scenario->events[i];
-        struct scheduled_event *event = &system->events[i];
+    for (size_t i = 0; i < system->scenario->event_count; i++)
+        if (system->scenario->events[i].at_boot == of_boot)
+            start_event(system, i, of_boot);
+}
 
-        if (spec->at_boot != of_boot)
-            continue;
-        *event = (struct scheduled_event){ .timer = flitsim_timer(fire),
-                                           .system = system,
-                                           .spec = spec };
-        if (of_boot)
-            fire(&event->timer);
-        else if (spec->at_ps != NEVER)
-            flitsim_timer_set(&system->sim.clock, &event->timer, system->sim.zero_ps + spec->at_ps);
-    }
+void flitsim_system_start_added_events(struct system *system, size_t first)
+{
+    uint64_t now_ps = flitsim_system_time_ps(system, flitsim_now(&system->sim));
+
+    for (size_t i = first; i < system->scenario->event_count; i++)
+        start_event(system, i, system->scenario->events[i].at_ps == now_ps);
 }
 
 void flitsim_system_fire_event(struct system *system, size_t index)
@@ -91,4 +102,29 @@ void flitsim_system_fire_event(struct system *system, size_t index)
             flitsim_system_time_ps(system, flitsim_now(&system->sim));
     event->demands++;
     actions[event->spec->verb](system, event->spec);
+}
+
+enum flitsim_status flitsim_system_fire_named(struct system *system, const char *name,
+                                              flitsim_error **err)
+{
+    struct suggestion suggestion = { .wrong = name };
+    bool is_known = false;
+
+    for (size_t i = 0; i < system->scenario->event_count; i++) {
+        const struct entry *entry = &system->scenario->events[i].entry;
+
+        flitsim_suggest(&suggestion, entry->name);
+        if (strcmp(entry->name, name) == 0 ||
+            (entry->group != NULL && strcmp(entry->group, name) == 0)) {
+            flitsim_system_fire_event(system, i);
+            is_known = true;
+        }
+    }
+    if (is_known)
+        return FLITSIM_OK;
+    if (suggestion.best != NULL)
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                            "no event is named '%s'; did you mean '%s'?", name, suggestion.best);
+    return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                        "no event is named '%s'; add it to the scenario's 'events'", name);
 }

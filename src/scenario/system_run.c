@@ -147,7 +147,7 @@ bool flitsim_system_has_work(const struct system *system, uint64_t until_ps)
     if (system->end_ps != NEVER)
         return false;
     if (system->sim.clock.halted)
-        return true;
+        return until_ps >= flitsim_system_time_ps(system, flitsim_now(&system->sim));
     if (next_ps == NEVER)
         return !waits_for_driver(system, until_ps);
     return next_ps <= until_ps || until_ps >= last_ps_of(system);

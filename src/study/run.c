@@ -237,6 +237,18 @@ enum flitsim_status flitsim_run_advance(struct run *run, uint64_t until_ps, flit
     return FLITSIM_OK;
 }
 
+enum flitsim_status flitsim_run_add_event(struct run *run, const char *name, const char *yaml,
+                                          flitsim_error **err)
+{
+    struct system *system = run->systems[MAIN];
+    size_t first = run->scenario->event_count;
+
+    TRY(flitsim_scenario_add_event(run->scenario, name, yaml,
+                                   flitsim_system_time_ps(system, flitsim_now(&system->sim)), err));
+    flitsim_system_start_added_events(system, first);
+    return FLITSIM_OK;
+}
+
 void flitsim_run_release(struct run *run)
 {
     flitsim_system_release(run->systems[MAIN]);

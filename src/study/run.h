@@ -51,6 +51,10 @@ uint64_t flitsim_run_next_ps(const struct run *run);
 /* Takes all the steps to `until_ps`. Unless that is NEVER or the run ends, it is then the time. */
 enum flitsim_status flitsim_run_advance(struct run *run, uint64_t until_ps, flitsim_error **err);
 
+/* As flitsim_scenario_add_event() reads it. The baseline goes without. The run is not over. */
+enum flitsim_status flitsim_run_add_event(struct run *run, const char *name, const char *yaml,
+                                          flitsim_error **err);
+
 /* Nothing more comes from outside, so the run ends as any other does. */
 void flitsim_run_release(struct run *run);
 

@@ -9,7 +9,7 @@ import { button, fill, html } from "./dom.js";
  * @property {string} view
  * @property {string} version
  * @property {string | null} subject
- * @property {string} command
+ * @property {string | null} command null if a program made the report
  * @property {{name: string, label: string, is_wait: boolean}[]} stages
  */
 

@@ -14,7 +14,7 @@ export function repeatSection(about, pairs, more) {
         link: "Repeat",
         body: card(
             null,
-            commandLine(about.command),
+            about.command === null ? null : commandLine(about.command),
             facts([["Version", `flitsim ${about.version}`], ...pairs]),
             more,
         ),

@@ -1,4 +1,5 @@
-/* Whichever allocation fails, a recording and a timeline end in an error, and leak nothing. */
+/* Whichever allocation fails, a recording and a timeline end in an error or come out whole, and
+ * leak nothing. */
 #include <stdlib.h>
 
 #include "observe/recording.h"
@@ -30,7 +31,7 @@ static bool discard(struct sink *sink, const uint8_t *bytes, size_t size_bytes)
 }
 
 static enum flitsim_status watch(struct recording *recording, struct timeline *timeline,
-                                 struct run **run)
+                                 struct run **run, struct json_object **json)
 {
     struct scenario_source source = { .text = scenario };
     struct run_options options = { .watchers = flitsim_recording_watcher(recording) };
@@ -40,21 +41,17 @@ static enum flitsim_status watch(struct recording *recording, struct timeline *t
     while (flitsim_run_has_work(*run, NEVER))
         TRY(flitsim_run_step(*run, NEVER, NULL));
     TRY(flitsim_run_finish(*run, NULL));
-
-    struct json_object *json = flitsim_recording_json(recording, &source);
-    enum flitsim_status status = json != NULL ? FLITSIM_OK : FLITSIM_ERR_MEMORY;
-
-    json_object_put(json);
-    return status;
+    *json = flitsim_recording_json(recording, &source);
+    return *json != NULL ? FLITSIM_OK : FLITSIM_ERR_MEMORY;
 }
 
-static enum flitsim_status attempt(struct sink *sink)
+static enum flitsim_status attempt(struct sink *sink, struct json_object **json)
 {
     struct recording *recording = flitsim_recording_new();
     struct timeline *timeline = flitsim_timeline_new(sink, &EVERYTHING, TIMELINE_BYTES);
     struct run *run = NULL;
     enum flitsim_status status = recording != NULL && timeline != NULL
-                                     ? watch(recording, timeline, &run)
+                                     ? watch(recording, timeline, &run, json)
                                      : FLITSIM_ERR_MEMORY;
 
     flitsim_run_free(run);
@@ -68,17 +65,28 @@ TEST(each_allocation_may_fail)
     static struct sink sink = { .drain = discard };
     bool reached = true;
     unsigned nth = 0;
+    unsigned failures = 0;
+    struct json_object *whole = NULL;
 
+    assert_int_equal(attempt(&sink, &whole), FLITSIM_OK);
     while (reached) {
+        struct json_object *json = NULL;
+
         countdown = ++nth;
 
-        enum flitsim_status status = attempt(&sink);
+        enum flitsim_status status = attempt(&sink, &json);
 
         reached = countdown == 0;
         countdown = 0;
-        assert_int_equal(status, reached ? FLITSIM_ERR_MEMORY : FLITSIM_OK);
+        if (status == FLITSIM_OK) /* a packer can do without its memo */
+            assert_true(json_object_equal(json, whole));
+        else
+            assert_int_equal(status, FLITSIM_ERR_MEMORY);
+        failures += status != FLITSIM_OK;
+        json_object_put(json);
     }
-    assert_true(nth > 20);
+    assert_true(failures > 20);
+    json_object_put(whole);
 }
 
 int main(void)

@@ -28,6 +28,13 @@ static bool note(struct function *bridge, unsigned event, unsigned watch)
     return get(bridge, watch) && get(bridge, PCIE_SLOT_INTERRUPTS);
 }
 
+/* Software that has turned an empty slot off may watch only its button, as Linux does. The switch
+ * then asks for power as a person would. */
+static bool needs_button(const struct function *bridge)
+{
+    return get(bridge, PCIE_POWER_OFF) && !get(bridge, PCIE_WATCH_PRESENCE);
+}
+
 void flitsim_slot_show(struct function *bridge, bool present, bool link_active)
 {
     bool is_lost = bridge->link_active && !link_active;
@@ -35,6 +42,8 @@ void flitsim_slot_show(struct function *bridge, bool present, bool link_active)
 
     if (present != get(bridge, PCIE_PRESENT))
         interrupts |= note(bridge, PCIE_PRESENCE_CHANGED, PCIE_WATCH_PRESENCE);
+    if (present && !get(bridge, PCIE_PRESENT) && needs_button(bridge))
+        interrupts |= note(bridge, PCIE_BUTTON_PRESSED, PCIE_WATCH_BUTTON);
     if (link_active != bridge->link_active)
         interrupts |= note(bridge, PCIE_LINK_CHANGED, PCIE_WATCH_LINK);
     set(bridge, PCIE_PRESENT, present);

@@ -214,6 +214,23 @@ TEST(a_managed_unbinding_takes_the_consent_of_the_host)
     }
 }
 
+TEST(a_binding_presses_the_button_of_a_slot_that_is_off_and_deaf_to_presence)
+{
+    for (unsigned deaf = 0; deaf <= 1; deaf++) {
+        struct console *console = console_open(rack);
+        struct reg_file *regs = &slot_of(console->system, "one", "b")->port->regs;
+
+        flitsim_reg_set(regs, PCIE_SLOT_INTERRUPTS, 0);
+        flitsim_reg_set(regs, PCIE_POWER_OFF, 1);
+        flitsim_reg_set(regs, PCIE_WATCH_PRESENCE, !deaf);
+        ASK(console, UNBIND, "00 00 02", STARTED, "");
+        ASK(console, BIND, "01 01 02 00 ffff", STARTED, "");
+        assert_int_equal(flitsim_reg_get(regs, PCIE_PRESENT), 1);
+        assert_int_equal(flitsim_reg_get(regs, PCIE_BUTTON_PRESSED), deaf);
+        console_close(console);
+    }
+}
+
 TEST(a_wrong_binding_is_refused_and_changes_nothing)
 {
     static const char *const binds[] = {
@@ -316,6 +333,7 @@ int main(void)
         cmocka_unit_test(a_device_and_a_logical_device_move_to_another_host),
         cmocka_unit_test(an_unbinding_can_wait_for_the_link_and_the_switch_is_busy_meanwhile),
         cmocka_unit_test(a_managed_unbinding_takes_the_consent_of_the_host),
+        cmocka_unit_test(a_binding_presses_the_button_of_a_slot_that_is_off_and_deaf_to_presence),
         cmocka_unit_test(a_wrong_binding_is_refused_and_changes_nothing),
         cmocka_unit_test(wrong_lengths_and_unknown_opcodes_are_refused),
         cmocka_unit_test(only_a_request_gets_a_response),

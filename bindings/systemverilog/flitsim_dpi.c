@@ -94,10 +94,10 @@ static const flitsim_error *error_of(const struct session *session)
 }
 
 /* Calls a function of the library, whose last argument is the error, unless one has failed. */
-#define CALL(session, function, ...)                                                               \
-    do {                                                                                           \
-        if (status_of(session) == FLITSIM_OK)                                                      \
-            (session)->status = function(__VA_ARGS__, &(session)->error);                          \
+#define CALL(session, function, ...)                                      \
+    do {                                                                  \
+        if (status_of(session) == FLITSIM_OK)                             \
+            (session)->status = function(__VA_ARGS__, &(session)->error); \
     } while (0)
 
 void *flitsim_dpi_new(void)

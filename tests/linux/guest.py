@@ -60,6 +60,9 @@ class Guest:
             raise AssertionError(f"{command} gave status {status}:\n{self.seen}")
         return output
 
+    def wait_until(self, command):
+        return self.run(f"until {command}; do sleep 0.2; done")
+
     def json(self, command):
         """By way of a file, since a terminal gets sizes in words."""
         self.run(f"{command} >/tmp/json")

@@ -82,7 +82,7 @@ class Switch(LinuxTest):
         trace = "/sys/kernel/tracing/trace"
         self.assertNotIn("cxl_", self.guest.run(f"cat {trace}"))
         self.guest.run("echo media-error >/dev/ttyS3")
-        record = self.guest.run(f"until grep cxl_general_media {trace}; do sleep 0.1; done")
+        record = self.guest.wait_until(f"grep cxl_general_media {trace}")
         self.assertRegex(record, rf"serial={DEVICES['right']} log=Failure .* dpa=840 .*UNCORRECT")
 
         (hole,) = (at for at in range(0, len(PATTERN), 64) if place_of(at) == BAD_LINE)

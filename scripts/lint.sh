@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-folders=(include src tests bench examples scripts .ci)
+folders=(include src bindings tests bench examples scripts .ci)
 mapfile -t units < <(find "${folders[@]}" -name '*.c' -o -name '*.cpp' | sort)
 mapfile -t headers < <(find "${folders[@]}" -name '*.h' | sort)
 mapfile -t python < <(find "${folders[@]}" -name '*.py' | sort)

@@ -2,6 +2,7 @@
 set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_CMAKE_GENERATOR Ninja) # is never run; with Make here, cpack would first build all tests
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The flitsim project" CACHE STRING
     "The package's maintainer, as NAME <ADDRESS>")

@@ -26,7 +26,6 @@ test    binutils        program nm
 test    pciutils        program lspci
 test    rumur           program rumur
 test    tshark          program tshark
-test    git             program git
 bench   g++             program ${CXX:-c++}
 bench   libsystemc-dev  library systemc
 bench   python3         program python3
@@ -45,6 +44,7 @@ ci      make            program make
 ci      gcc             program gcc
 ci      clang           program clang
 ci      chromium        program chromium
+ci      git             program git
 ci      dpkg-dev        program dpkg-shlibdeps
 ci      file            program file
 ci      mandoc          program mandoc

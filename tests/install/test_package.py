@@ -2,48 +2,57 @@
 
 import os
 import re
-import shlex
-import subprocess
-import tempfile
-import unittest
 from pathlib import Path
 
-CONSUMER = Path(__file__).with_name("consumer")
-CMAKE = os.environ["CMAKE"]
+from support import BUILD_DIR, CMAKE, CONSUMER, ROOT, VERSION, InstalledTree, ScratchTest, output_of
 
 
-def output_of(*command, **environment):
-    done = subprocess.run(command, env={**os.environ, **environment},
-                          capture_output=True, text=True)
-    if done.returncode != 0:
-        raise AssertionError(f"{command} failed:\n{done.stdout}{done.stderr}")
-    return done.stdout
-
-
-class Install(unittest.TestCase):
+class Install(InstalledTree, ScratchTest):
     @classmethod
     def setUpClass(cls):
-        scratch = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(scratch.cleanup)
-        cls.scratch = Path(scratch.name)
-        output_of(CMAKE, "--install", os.environ["BUILD_DIR"], "--prefix", "/opt/flitsim",
+        super().setUpClass()
+        output_of(CMAKE, "--install", BUILD_DIR, "--prefix", "/opt/flitsim",
                   DESTDIR=cls.scratch / "stage")
-        cls.prefix = (cls.scratch / "stage/opt/flitsim").rename(cls.scratch / "moved")
-        [cls.library] = cls.prefix.rglob("libflitsim.so")
+        cls.look_in((cls.scratch / "stage/opt/flitsim").rename(cls.scratch / "moved"))
 
-    def test_the_command_runs(self):
-        self.assertEqual(output_of(self.prefix / "bin/flitsim", "--version"),
-                         f"flitsim {os.environ['VERSION']}\n")
+    def test_the_command_knows_its_version(self):
+        self.assertEqual(output_of(self.command, "--version"), f"flitsim {VERSION}\n")
 
-    def test_the_manual_is_there(self):
-        self.assertTrue((self.prefix / "share/doc/flitsim/building.md").is_file())
+    def test_the_manual_is_there_with_its_pictures(self):
+        readme = self.prefix / "share/doc/flitsim/README.md"
+        links = re.findall(r"]\((docs/[^)#]+)", readme.read_text(encoding="utf-8"))
+        self.assertIn("docs/report.png", links)
+        self.assertEqual([link for link in links if not (readme.parent / link).is_file()], [])
 
-    def test_the_dissector_is_there(self):
-        self.assertEqual((self.prefix / "share/flitsim/flitsim.lua").read_text(),
-                         output_of(self.prefix / "bin/flitsim", "dissector"))
+    def test_what_the_command_prints_is_there(self):
+        for path, arguments in {
+            "flitsim/flitsim.lua": ["dissector"],
+            "man/man1/flitsim.1": ["man"],
+            "bash-completion/completions/flitsim": ["completion", "bash"],
+            "zsh/site-functions/_flitsim": ["completion", "zsh"],
+        }.items():
+            self.assertEqual((self.prefix / "share" / path).read_text(),
+                             output_of(self.command, *arguments))
+
+    def test_the_examples_are_there_and_their_scripts_can_run(self):
+        examples = self.prefix / "share/flitsim/examples"
+        self.assertIn("Bottleneck", output_of(self.command, "run", examples / "slowdown.yaml"))
+        self.assertTrue(os.access(examples / "traces/record.sh", os.X_OK))
+
+    def test_pkg_config_knows_where_the_systemverilog_is(self):
+        [folder] = self.pkg_config("--variable=svdir")
+        self.assertEqual(Path(folder).resolve(), self.prefix / "share/flitsim/systemverilog")
+        self.assertCountEqual([path.name for path in Path(folder).glob("*")],
+                              [path.name for path in ROOT.glob("bindings/systemverilog/*")])
+
+    def test_nothing_leads_out_of_the_tree(self):
+        for path in self.prefix.rglob("*"):
+            self.assertTrue(path.resolve(strict=True).is_relative_to(self.prefix), path)
+            if path.suffix in (".pc", ".cmake", ".py"):
+                self.assertNotRegex(path.read_text(), f"/opt/flitsim|{re.escape(str(ROOT))}/")
 
     def test_the_soname_holds_the_minor_version(self):
-        minor_version = os.environ["VERSION"].rpartition(".")[0]
+        minor_version = VERSION.rpartition(".")[0]
         self.assertIn(f"[libflitsim.so.{minor_version}]", output_of("readelf", "-d", self.library))
 
     def test_exactly_the_declared_functions_are_exported(self):
@@ -53,16 +62,8 @@ class Install(unittest.TestCase):
         self.assertIn("flitsim_error_free", declared)
         self.assertCountEqual([line.split()[0] for line in exported.splitlines()], declared)
 
-    def test_a_program_builds_with_pkg_config(self):
-        program = self.scratch / "by-pkg-config"
-        flags = output_of("pkg-config", "--cflags", "--libs", f"flitsim = {os.environ['VERSION']}",
-                          PKG_CONFIG_PATH=self.library.with_name("pkgconfig"))
-        output_of(os.environ["CC"], "-std=c99", "-pedantic", "-Wall", "-Werror",
-                  CONSUMER / "consumer.c", *shlex.split(flags), "-o", program)
-        self.assertEqual(output_of(program, LD_LIBRARY_PATH=self.library.parent), "linked\n")
-
     def test_a_program_builds_with_cmake(self):
         build = self.scratch / "by-cmake"
         output_of(CMAKE, "-S", CONSUMER, "-B", build, f"-DCMAKE_PREFIX_PATH={self.prefix}")
-        output_of(CMAKE, "--build", build)
-        self.assertEqual(output_of(build / "consumer"), "linked\n")
+        self.assertIn(f"flitsim {VERSION}\n", output_of(CMAKE, "--build", build))
+        self.assert_does_the_job(build / "consumer")

@@ -81,7 +81,8 @@ static uint64_t transact(struct firmware *firmware, enum link_end end, struct tl
 static struct tlp_header config_request(const struct firmware *firmware, enum tlp_opcode type0,
                                         uint16_t id, unsigned offset, size_t size_bytes)
 {
-    bool is_beyond = id >> 8 > flitsim_reg_get(&firmware->setup.root->regs, BRIDGE_SECONDARY_BUS);
+    const struct function *root = firmware->setup.root;
+    bool is_beyond = id != root->setup.id && !flitsim_bridge_adjoins(root, id);
 
     return flitsim_tlp_config(type0 + (is_beyond ? TLP_CFG_RD1 - TLP_CFG_RD0 : 0), id, offset,
                               size_bytes);

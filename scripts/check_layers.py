@@ -17,7 +17,7 @@ ROWS = [
     ["observe"],
     ["report", "check"],
     ["scenario"],
-    ["cxl/firmware", "cxl/manager", "cxl/flaws", "genz/faults"],
+    ["cxl/firmware", "cxl/manager", "cxl/flaws", "cxl/dock", "genz/faults"],
     ["cxl/host", "cxl/device", "cxl/switch", "genz/endpoint", "genz/switch", "genz/manager"],
     ["cxl/function"],
     ["cxl/cache", "cxl/io", "genz/component"],

@@ -309,6 +309,189 @@ FLITSIM_API enum flitsim_status flitsim_memory_submit_write(flitsim_memory *memo
                                                             const void *data, size_t size_bytes,
                                                             uint64_t tag, flitsim_error **err);
 
+/* Devices: your own code in a component of kind `external`. docs/external.md is the guide.
+ *
+ * The code either polls the device between the calls that move time, or has hooks. The structs here
+ * never grow. */
+
+typedef struct flitsim_device flitsim_device;
+
+/** A device receives on the first five, and sends on the next five. */
+enum flitsim_channel {
+    FLITSIM_H2D_REQ = 0,
+    FLITSIM_H2D_RSP = 1,
+    FLITSIM_H2D_DATA = 2,
+    FLITSIM_M2S_REQ = 3,
+    FLITSIM_M2S_RWD = 4,
+    FLITSIM_D2H_REQ = 5,
+    FLITSIM_D2H_RSP = 6,
+    FLITSIM_D2H_DATA = 7,
+    FLITSIM_S2M_NDR = 8,
+    FLITSIM_S2M_DRS = 9,
+    FLITSIM_FLITS = 10, /**< no channel: for flitsim_device_can_send() with `level: flits` */
+};
+
+/** Fields have the encodings of CXL 2.0. Those that a channel lacks are 0, and are ignored. */
+struct flitsim_message {
+    uint32_t channel; /**< an enum flitsim_channel */
+    uint32_t opcode;
+    uint32_t tag; /**< Tag, CQID or UQID. An H2D Rsp has its CQID here */
+    uint32_t snp_type;
+    uint32_t meta_field;
+    uint32_t meta_value;
+    uint32_t tc;
+    uint32_t ld_id;
+    uint32_t dev_load;
+    uint32_t rsp_data;
+    uint32_t rsp_pre;
+    uint32_t nt;
+    uint32_t poison;
+    uint32_t bogus;
+    uint32_t go_err;
+    uint32_t partial;      /**< 1 if byte enables travel with the data */
+    uint64_t address;      /**< the host's, in bytes, of the line */
+    uint64_t byte_enables; /**< on receipt, all ones for data that is not partial */
+    uint8_t data[64];
+};
+
+enum flitsim_notice_kind {
+    FLITSIM_NOTICE_POWER_ON = 0,   /**< a new system: start afresh, with `size_bytes` of zeros */
+    FLITSIM_NOTICE_LINK_UP = 1,    /**< a link layer of your own begins to initialise */
+    FLITSIM_NOTICE_LINK_DOWN = 2,  /**< drop all that is open and all that is cached */
+    FLITSIM_NOTICE_RETRAINED = 3,  /**< a link layer of your own has lost flits, and must retry */
+    FLITSIM_NOTICE_ERASE = 4,      /**< the range becomes zeros, without poison or metadata */
+    FLITSIM_NOTICE_POISON = 5,     /**< the line becomes poisoned */
+    FLITSIM_NOTICE_REPLACE = 6,    /**< the line becomes `data`, without poison */
+    FLITSIM_NOTICE_VIRAL = 7,      /**< until LINK_DOWN, writes to the range are not stored */
+    FLITSIM_NOTICE_WRITE_BACK = 8, /**< evict every line, and then send CacheFlushed */
+};
+
+/** What the link, the registers and the mailbox ask of your code. */
+struct flitsim_notice {
+    uint32_t kind;    /**< an enum flitsim_notice_kind */
+    uint64_t address; /**< the device's own */
+    uint64_t size_bytes;
+    uint8_t data[64];
+};
+
+enum flitsim_register_space {
+    FLITSIM_SPACE_CONFIG = 0,
+    FLITSIM_SPACE_BAR0 = 1, /**< also MEMBAR0, on a link that has trained as CXL 1.1 */
+    FLITSIM_SPACE_RCRB = 2,
+};
+
+/** A read or write of four bytes of registers. */
+struct flitsim_register_access {
+    uint32_t space;        /**< an enum flitsim_register_space */
+    uint32_t offset;       /**< a multiple of 4 */
+    uint32_t byte_enables; /**< of a write; 0 for a read */
+    uint32_t value;        /**< what is written, or what the standard registers would answer */
+};
+
+/** Each may be NULL. A hook may call the functions that take its device, but not free it. */
+struct flitsim_device_hooks {
+    void *context;
+    /**
+     * Something has arrived, there is room to send again, or the time that it last returned has
+     * come. It returns when to be called next in any case, or FLITSIM_END. A time that has come
+     * counts as 1 ns from now, and a device that has been idle for its `timeout` sleeps on.
+     */
+    uint64_t (*wake)(void *context, flitsim_device *device, uint64_t now_ps);
+    /** Returns true to take the access over, having set the `value` of a read. */
+    bool (*access)(void *context, struct flitsim_register_access *access);
+    /** The device is being freed. */
+    void (*release)(void *context);
+};
+
+/**
+ * A shared object for `--plug` defines such a function, named flitsim_make_device. It fills in the
+ * zeroed hooks for one component, or returns false.
+ */
+typedef bool flitsim_device_maker(const char *component, struct flitsim_device_hooks *hooks);
+
+/** For the component of that name. `hooks` may be NULL. The caller owns *out. */
+FLITSIM_API enum flitsim_status flitsim_device_new(const char *component,
+                                                   const struct flitsim_device_hooks *hooks,
+                                                   flitsim_device **out, flitsim_error **err);
+
+/** Accepts NULL. Where it is still plugged in, it falls silent. */
+FLITSIM_API void flitsim_device_free(flitsim_device *device);
+
+/**
+ * Puts it into each simulation and suite that the setup starts, one at a time. It replaces any
+ * other for its component.
+ */
+FLITSIM_API enum flitsim_status flitsim_setup_plug(flitsim_setup *setup, flitsim_device *device,
+                                                   flitsim_error **err);
+
+/** Takes the next notice, if there is one. Take them all before any message or flit. */
+FLITSIM_API bool flitsim_device_notice(flitsim_device *device, struct flitsim_notice *out);
+
+/** Takes the next message of a channel, if there is one. That returns its link credit. */
+FLITSIM_API bool flitsim_device_receive(flitsim_device *device, enum flitsim_channel channel,
+                                        struct flitsim_message *out);
+
+/** Once this is true, the next send on the channel is not FLITSIM_ERR_BUSY. */
+FLITSIM_API bool flitsim_device_can_send(const flitsim_device *device,
+                                         enum flitsim_channel channel);
+
+/**
+ * Sends it now. It is FLITSIM_ERR_USAGE if no flit of this device could carry it. One that breaks
+ * the protocol is sent, and is a violation when it arrives.
+ */
+FLITSIM_API enum flitsim_status flitsim_device_send(flitsim_device *device,
+                                                    const struct flitsim_message *message,
+                                                    flitsim_error **err);
+
+/** Four slots and the CRC, in wire order. */
+#define FLITSIM_FLIT_BYTES 66
+
+/** With `level: flits`: takes the next flit of CXL.cache and CXL.mem, if there is one. */
+FLITSIM_API bool flitsim_device_receive_flit(flitsim_device *device,
+                                             uint8_t flit[FLITSIM_FLIT_BYTES]);
+
+/** Likewise: queues a flit for the ARB/MUX. */
+FLITSIM_API enum flitsim_status flitsim_device_send_flit(flitsim_device *device,
+                                                         const uint8_t flit[FLITSIM_FLIT_BYTES],
+                                                         flitsim_error **err);
+
+/**
+ * Likewise: its retries are used up. The link goes through Recovery; or, if the link layer
+ * `aborts`, it fails. The registers log either.
+ */
+FLITSIM_API void flitsim_device_retry_failed(flitsim_device *device, bool aborts);
+
+/** Gives the device's own address for one of the host's. False if its decoders do not serve it. */
+FLITSIM_API bool flitsim_device_decode(const flitsim_device *device, uint64_t address,
+                                       uint64_t *device_address);
+
+/* Suites: the tests of `flitsim comply`, on the devices that are plugged into a setup. Each test
+ * boots a system of its own. The setup's outputs and observer are not used. */
+
+typedef struct flitsim_suite flitsim_suite;
+
+/** `only` is an area or the id of a test, or NULL for all. The caller owns *out. */
+FLITSIM_API enum flitsim_status flitsim_suite_new(const flitsim_setup *setup, const char *only,
+                                                  flitsim_suite **out, flitsim_error **err);
+
+/**
+ * For polled devices it stands for flitsim_sim_advance(), but time in which none is busy is
+ * skipped. With a `wake` hook in each, it does one test, or all with FLITSIM_END.
+ */
+FLITSIM_API enum flitsim_status flitsim_suite_run(flitsim_suite *suite, uint64_t span_ps,
+                                                  bool *is_over, flitsim_error **err);
+
+/**
+ * Once it is over: whether no test has failed, and what `flitsim comply` would print and write as
+ * JSON. Each may be NULL. The texts live until the next call.
+ */
+FLITSIM_API enum flitsim_status flitsim_suite_result(flitsim_suite *suite, bool *passed,
+                                                     const char **text, const char **json,
+                                                     flitsim_error **err);
+
+/** Accepts NULL, and one that is not over. */
+FLITSIM_API void flitsim_suite_free(flitsim_suite *suite);
+
 /* Packets: flits and packets as named fields. `kind` is as for `flitsim decode`: flit-down,
  * flit-up, flit-data, tlp, dllp, almp or genz. */
 

@@ -1,4 +1,5 @@
 target_sources(flitsim_core PRIVATE
+    device.c
     events.c
     memory.c
     outputs.c
@@ -6,4 +7,5 @@ target_sources(flitsim_core PRIVATE
     results.c
     setup.c
     sim.c
+    suite.c
     traffic.c)

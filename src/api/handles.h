@@ -25,6 +25,8 @@ struct flitsim_setup {
     uint64_t seed;
     const char *outputs[OUTPUT_COUNT];
     struct observer_setup observer;
+    flitsim_device **devices;
+    size_t device_count;
 };
 
 /* Which of the caller's callbacks is running. */
@@ -45,6 +47,7 @@ struct flitsim_sim {
     struct arena arena;
     struct watcher *watchers; /* a list */
     struct outputs *outputs;
+    struct device_list devices;
     struct flitsim_memory *memories; /* a list of those that have been asked for */
 
     struct json_object *result; /* of the run as it stands, or NULL */
@@ -81,6 +84,10 @@ static inline void flitsim_sim_add_watcher(flitsim_sim *sim, struct watcher *wat
     watcher->next = sim->watchers;
     sim->watchers = watcher;
 }
+
+/* device.c: gives the setup's devices, which then last as long as the arena. False when memory has
+ * run out. */
+bool flitsim_hold_devices(const flitsim_setup *setup, struct arena *arena, struct device_list *out);
 
 /* traffic.c: before the boot. False when memory has run out. */
 bool flitsim_sim_observe(flitsim_sim *sim, const struct observer_setup *setup);

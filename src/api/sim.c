@@ -11,6 +11,21 @@ const char *flitsim_version(void)
     return FLITSIM_VERSION;
 }
 
+static void guard(void *owner, bool is_in_hook)
+{
+    ((flitsim_sim *)owner)->callback = is_in_hook ? CALLBACK_OTHER : CALLBACK_NONE;
+}
+
+static enum flitsim_status give_devices(void *context, const struct scenario *scenario,
+                                        struct device_list *out, flitsim_error **err)
+{
+    (void)scenario;
+    (void)err;
+    *out = ((const flitsim_sim *)context)->devices;
+    out->driver = (struct dock_driver){ .owner = context, .guard = guard };
+    return FLITSIM_OK;
+}
+
 static enum flitsim_status boot(flitsim_sim *sim, const flitsim_setup *setup, flitsim_error **err)
 {
     struct scenario_source source = *flitsim_setup_source(setup);
@@ -19,8 +34,12 @@ static enum flitsim_status boot(flitsim_sim *sim, const flitsim_setup *setup, fl
     TRY(flitsim_outputs_open(sim, setup, err));
     if (setup->observer.observe != NULL && !flitsim_sim_observe(sim, &setup->observer))
         return flitsim_fail_memory(err);
+    if (!flitsim_hold_devices(setup, &sim->arena, &sim->devices))
+        return flitsim_fail_memory(err);
 
-    struct run_options options = { .watchers = sim->watchers };
+    struct run_options options = { .watchers = sim->watchers,
+                                   .find_devices = give_devices,
+                                   .context = sim };
 
     TRY(flitsim_run_open(&source, &options, &sim->run, err));
     sim->system = flitsim_run_system(sim->run);

@@ -1,7 +1,6 @@
 #include "check/sighting.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 uint64_t flitsim_sighting_address(const struct sighting *seen)
 {
@@ -36,30 +35,6 @@ static const char *control_name(const uint64_t slot[2])
     const char *name = names[flitsim_bits_get(slot, CONTROL_KIND)];
 
     return name != NULL ? name : "a reserved control flit";
-}
-
-static bool is_identifier(const char *field)
-{
-    return strcmp(field, "Tag") == 0 || strcmp(field, "CQID") == 0 || strcmp(field, "UQID") == 0;
-}
-
-/* Of the fields that are zero, only an identifier and the address are shown. */
-static void describe_message(const struct sighting *seen, struct text *out)
-{
-    const struct channel_info *channel = &flitsim_channels[seen->message.channel];
-    const char *opcode = flitsim_opcode_name(&seen->message);
-
-    flitsim_text_printf(out, "%s", channel->name);
-    for (const struct named_field *field = channel->fields; field->name != NULL; field++) {
-        uint64_t value = flitsim_message_get(&seen->message, field->field);
-
-        if (opcode != NULL && strcmp(field->name, "Opcode") == 0)
-            flitsim_text_printf(out, " %s", opcode);
-        else if (strcmp(field->name, "Addr") == 0)
-            flitsim_text_printf(out, " Addr=0x%" PRIx64, flitsim_sighting_address(seen));
-        else if (value != 0 || is_identifier(field->name))
-            flitsim_text_printf(out, " %s=0x%" PRIx64, field->name, value);
-    }
 }
 
 void flitsim_describe_tlp_header(const struct tlp_header *header, struct text *out)
@@ -168,7 +143,7 @@ void flitsim_sighting_describe(const struct sighting *seen, struct text *out)
         flitsim_text_printf(out, "%s", control_name(seen->control));
         break;
     case SEEN_MESSAGE:
-        describe_message(seen, out);
+        flitsim_text_printf(out, "%s", flitsim_message_name(&seen->message).text);
         break;
     case SEEN_TLP:
         describe_tlp(seen, out);

@@ -23,6 +23,7 @@ add_executable(flitsim_cli
     output_file.c
     outputs.c
     page.c
+    plug.c
     progress.c
     qemu.c
     run.c
@@ -36,6 +37,9 @@ add_executable(flitsim_cli
     verify.c
     wall_pace.c)
 add_executable(flitsim::cli ALIAS flitsim_cli)
-target_link_libraries(flitsim_cli PRIVATE flitsim_core)
+target_link_libraries(flitsim_cli PRIVATE flitsim_core ${CMAKE_DL_LIBS})
+
+# The shared object of --plug calls the command's own copy of the library.
+target_link_options(flitsim_cli PRIVATE LINKER:--export-dynamic)
 set_target_properties(flitsim_cli PROPERTIES
     OUTPUT_NAME flitsim EXPORT_NAME cli RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -19,6 +19,7 @@ enum option_id {
     OPTION_SEED,
     OPTION_TRACE,
     OPTION_BYTES,
+    OPTION_PLUG,
     OPTION_DEVICES,
     OPTION_CORES,
     OPTION_TYPE2,

@@ -10,6 +10,7 @@
 #include "cli/interrupt.h"
 #include "cli/options.h"
 #include "cli/output_file.h"
+#include "cli/plug.h"
 #include "cli/progress.h"
 #include "cli/run_outputs.h"
 #include "cli/scenario_source.h"
@@ -20,41 +21,20 @@
 
 /* Options */
 
-/* `name_at` gives the names in turn, and then NULL. */
-static enum flitsim_status find_name(const char *noun, const char *name,
-                                     const char *(*name_at)(size_t), size_t *index,
-                                     flitsim_error **err)
-{
-    struct suggestion suggestion = { .wrong = name };
-
-    for (*index = 0; name_at(*index) != NULL; ++*index) {
-        if (flitsim_same_word(name_at(*index), name))
-            return FLITSIM_OK;
-        flitsim_suggest(&suggestion, name_at(*index));
-    }
-    if (suggestion.best != NULL)
-        return REFUSE(err, "unknown %s '%s'; did you mean '%s'?", noun, name, suggestion.best);
-    return REFUSE(err, "unknown %s '%s'; see 'flitsim comply --list'", noun, name);
-}
-
 static enum flitsim_status read_choice(const struct arguments *arguments,
                                        struct comply_options *options, flitsim_error **err)
 {
     const char *area = arguments->values[OPTION_AREA];
     const char *test = arguments->values[OPTION_TEST];
-    size_t index = 0;
 
-    if (area != NULL) {
-        TRY(find_name("area", area, flitsim_test_area, &index, err));
-        options->area = flitsim_test_area(index);
-    }
+    if (area != NULL)
+        TRY(flitsim_find_area(area, &options->area, err));
     if (arguments->values[OPTION_PCAP] != NULL &&
         (test == NULL || arguments->values[OPTION_LIST] != NULL))
         return REFUSE(err, "--pcap captures one test as it runs; give --test, and no --list");
     if (test == NULL)
         return FLITSIM_OK;
-    TRY(find_name("test", test, flitsim_test_id, &index, err));
-    options->test = flitsim_test(index);
+    TRY(flitsim_find_test(test, &options->test, err));
     return flitsim_is_chosen(options, options->test)
                ? FLITSIM_OK
                : REFUSE(err, "'%s' is not in the area '%s'; leave out --area", test, area);
@@ -75,8 +55,8 @@ static enum flitsim_status read_iterations(const char *text, uint64_t *count, fl
 static enum flitsim_status check_dump_options(const struct arguments *arguments,
                                               flitsim_error **err)
 {
-    static const enum option_id of_scenarios[] = { OPTION_SET, OPTION_FLAW, OPTION_SEED,
-                                                   OPTION_ITERATIONS, OPTION_PCAP };
+    static const enum option_id of_scenarios[] = { OPTION_SET,        OPTION_FLAW, OPTION_SEED,
+                                                   OPTION_ITERATIONS, OPTION_PCAP, OPTION_PLUG };
 
     if (arguments->values[OPTION_DUMP] == NULL)
         return FLITSIM_OK;
@@ -164,7 +144,8 @@ static enum flitsim_status run_tests(const struct arguments *arguments, struct s
     if (scenario != NULL && device != NULL)
         TRY(find_device(scenario, device, &options.device, err));
     cli_command_text(&command, "comply", arguments,
-                     TAKES(OPTION_SET) | TAKES(OPTION_FLAW) | TAKES(OPTION_DUMP));
+                     TAKES(OPTION_SET) | TAKES(OPTION_FLAW) | TAKES(OPTION_DUMP) |
+                         TAKES(OPTION_PLUG));
     options.command = flitsim_text_string(&command);
     options.go_on = go_on;
     options.context = &line;
@@ -221,8 +202,8 @@ static enum flitsim_status write_html(const struct arguments *arguments,
 }
 
 static enum flitsim_status comply(const struct arguments *arguments, struct run_outputs *outputs,
-                                  struct scenario **scenario, struct json_object **result,
-                                  flitsim_error **err)
+                                  struct plug *plug, struct scenario **scenario,
+                                  struct json_object **result, flitsim_error **err)
 {
     struct comply_options options = { 0 };
 
@@ -230,6 +211,7 @@ static enum flitsim_status comply(const struct arguments *arguments, struct run_
     TRY(read_choice(arguments, &options, err));
     TRY(read_iterations(arguments->values[OPTION_ITERATIONS], &options.iterations, err));
     TRY(cli_check_output(arguments, err));
+    TRY(cli_spare_input(arguments, "shared object", plug->path, err));
     TRY(cli_spare_input(arguments, "dump", arguments->values[OPTION_DUMP], err));
     if (arguments->values[OPTION_LIST] != NULL && arguments->values[OPTION_HTML] != NULL)
         return REFUSE(err, "--list runs no test, so --html has nothing to show; leave one out");
@@ -239,6 +221,7 @@ static enum flitsim_status comply(const struct arguments *arguments, struct run_
     }
     if (arguments->values[OPTION_DUMP] == NULL)
         TRY(load(arguments, scenario, err));
+    TRY(cli_plug_make(plug, *scenario, &options.devices, err));
     TRY(cli_outputs_open(outputs, arguments, err));
     options.watcher = outputs->streams[STREAM_PCAP] != NULL ? &outputs->capture.watcher : NULL;
     TRY(run_tests(arguments, *scenario, options, result, err));
@@ -250,10 +233,11 @@ static enum flitsim_status comply(const struct arguments *arguments, struct run_
 static enum exit_status run_comply(const struct arguments *arguments)
 {
     struct run_outputs outputs = { 0 };
+    struct plug plug = { .path = arguments->values[OPTION_PLUG] };
     struct scenario *scenario = NULL;
     struct json_object *result = NULL;
     flitsim_error *error = NULL;
-    enum flitsim_status status = comply(arguments, &outputs, &scenario, &result, &error);
+    enum flitsim_status status = comply(arguments, &outputs, &plug, &scenario, &result, &error);
     enum exit_status outcome = EXIT_WELL;
 
     if (status != FLITSIM_OK)
@@ -263,6 +247,7 @@ static enum exit_status run_comply(const struct arguments *arguments)
     else if (flitsim_json_number_at(result, "partial") != 0)
         outcome = EXIT_INTERRUPTED;
     json_object_put(result);
+    cli_plug_free(&plug);
     flitsim_scenario_free(scenario);
     cli_outputs_free(&outputs);
     return outcome;
@@ -273,9 +258,9 @@ const struct command cli_comply_command = {
     .operands = "[SCENARIO]",
     .most_operands = 1,
     .options = TAKES(OPTION_SET) | TAKES(OPTION_SEED) | TAKES(OPTION_AREA) | TAKES(OPTION_TEST) |
-               TAKES(OPTION_DEVICE) | TAKES(OPTION_FLAW) | TAKES(OPTION_ITERATIONS) |
-               TAKES(OPTION_DUMP) | TAKES(OPTION_LIST) | TAKES(OPTION_JUNIT) | TAKES(OPTION_PCAP) |
-               TAKES(OPTION_HTML) | TAKES(OPTION_JSON),
+               TAKES(OPTION_DEVICE) | TAKES(OPTION_FLAW) | TAKES(OPTION_PLUG) |
+               TAKES(OPTION_ITERATIONS) | TAKES(OPTION_DUMP) | TAKES(OPTION_LIST) |
+               TAKES(OPTION_JUNIT) | TAKES(OPTION_PCAP) | TAKES(OPTION_HTML) | TAKES(OPTION_JSON),
     .summary = "test each device for compliance, through its registers and link",
     .details = "Without SCENARIO, it tests a built-in system with every kind of device. The areas\n"
                "are transaction, link, arbmux, phy, registers, reset, ras, switch, security and\n"

@@ -12,6 +12,7 @@ const struct option_info cli_options[OPTION_COUNT] = {
     [OPTION_SEED] = { "--seed", "N", "replace the scenario's seed" },
     [OPTION_TRACE] = { "--trace", "FILE|-", "run this trace as the scenario's only workload" },
     [OPTION_BYTES] = { "--bytes", NULL, "turn every flit into bytes, and parse it again" },
+    [OPTION_PLUG] = { "--plug", "FILE", "run this shared object's code in external components" },
     [OPTION_DEVICES] = { "--devices", "N", "caching devices; default 2" },
     [OPTION_CORES] = { "--cores", "N", "host cores that take part; default 1" },
     [OPTION_TYPE2] = { "--type2", NULL, "put the line in the first device's own memory" },
@@ -49,8 +50,9 @@ const struct option_info cli_options[OPTION_COUNT] = {
 };
 
 /* Of any other option the last counts. Whoever repeats one of these expects both to. */
-#define CHOICES \
-    (TAKES(OPTION_AREA) | TAKES(OPTION_TEST) | TAKES(OPTION_DEVICE) | TAKES(OPTION_FLAW))
+#define CHOICES                                                                            \
+    (TAKES(OPTION_AREA) | TAKES(OPTION_TEST) | TAKES(OPTION_DEVICE) | TAKES(OPTION_FLAW) | \
+     TAKES(OPTION_PLUG))
 
 /* What getopt_long() returns. The leading '-' asks for operands in their turn, whatever
  * POSIXLY_CORRECT says, and the ':' for no messages. */

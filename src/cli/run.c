@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "cli/interrupt.h"
+#include "cli/plug.h"
 #include "cli/progress.h"
 #include "cli/scenario_source.h"
 #include "report/summary.h"
@@ -50,6 +51,7 @@ static enum flitsim_status simulate(struct run *run, const struct run_outputs *o
 static enum flitsim_status spare_inputs(const struct arguments *arguments,
                                         const struct scenario *scenario, flitsim_error **err)
 {
+    TRY(cli_spare_input(arguments, "shared object", arguments->values[OPTION_PLUG], err));
     for (size_t i = 0; i < scenario->workload_count; i++)
         TRY(cli_spare_input(arguments, "trace", scenario->workloads[i].trace.path, err));
     for (size_t i = 0; i < scenario->component_count; i++)
@@ -115,8 +117,8 @@ static enum flitsim_status drive(struct run_driver *driver, struct run *run,
 static enum flitsim_status run_scenario(const struct command *command,
                                         const struct arguments *arguments,
                                         struct run_driver *driver, struct run_outputs *outputs,
-                                        struct run **run, struct json_object **result,
-                                        flitsim_error **err)
+                                        struct plug *plug, struct run **run,
+                                        struct json_object **result, flitsim_error **err)
 {
     struct scenario_source source;
     uint64_t seed = 0;
@@ -131,10 +133,14 @@ static enum flitsim_status run_scenario(const struct command *command,
         .bytes = arguments->values[OPTION_BYTES] != NULL,
         .stop = cli_interrupt_flag(),
         .watchers = outputs->watchers,
+        .find_devices = cli_plug_make,
+        .context = plug,
     };
     TRY(flitsim_run_open(&source, &options, run, err));
     TRY(refuse_external(flitsim_run_scenario(*run), err));
     TRY(spare_inputs(arguments, flitsim_run_scenario(*run), err));
+    if (driver == NULL)
+        flitsim_run_release(*run);
     cli_catch_interrupts();
     TRY(driver != NULL ? drive(driver, *run, outputs, options.stop, err)
                        : simulate(*run, outputs, options.stop, err));
@@ -150,11 +156,12 @@ enum exit_status cli_simulate(const struct command *command, const struct argume
                               struct run_driver *driver)
 {
     struct run_outputs outputs = { 0 };
+    struct plug plug = { .path = arguments->values[OPTION_PLUG] };
     struct run *run = NULL;
     struct json_object *result = NULL;
     flitsim_error *error = NULL;
     enum flitsim_status status =
-        run_scenario(command, arguments, driver, &outputs, &run, &result, &error);
+        run_scenario(command, arguments, driver, &outputs, &plug, &run, &result, &error);
     enum exit_status outcome = EXIT_WELL;
 
     if (status != FLITSIM_OK)
@@ -165,6 +172,7 @@ enum exit_status cli_simulate(const struct command *command, const struct argume
         outcome = EXIT_INTERRUPTED;
     json_object_put(result);
     flitsim_run_free(run);
+    cli_plug_free(&plug);
     cli_outputs_free(&outputs);
     return outcome;
 }
@@ -180,8 +188,9 @@ const struct command cli_run_command = {
     .least_operands = 1,
     .most_operands = 1,
     .options = TAKES(OPTION_SET) | TAKES(OPTION_SEED) | TAKES(OPTION_TRACE) | TAKES(OPTION_BYTES) |
-               TAKES(OPTION_HTML) | TAKES(OPTION_PCAP) | TAKES(OPTION_TIMELINE) |
-               TAKES(OPTION_LINK) | TAKES(OPTION_FROM) | TAKES(OPTION_TO) | TAKES(OPTION_JSON),
+               TAKES(OPTION_PLUG) | TAKES(OPTION_HTML) | TAKES(OPTION_PCAP) |
+               TAKES(OPTION_TIMELINE) | TAKES(OPTION_LINK) | TAKES(OPTION_FROM) | TAKES(OPTION_TO) |
+               TAKES(OPTION_JSON),
     .summary = "simulate a scenario: bandwidth, latency and the bottleneck",
     .details = "SCENARIO is a YAML file, - for standard input, or the name of a built-in example\n"
                "(see 'flitsim examples'). Ctrl-C gives the results so far, marked as partial.\n"

@@ -63,7 +63,7 @@ enum flitsim_status flitsim_plant_flaw(struct scenario *scenario, const struct f
     for (size_t i = 0; i < scenario->component_count; i++) {
         struct component_spec *spec = &scenario->components[i];
 
-        if (!(sites & flitsim_flaw_site(spec->kind)))
+        if (spec->is_external || !(sites & flitsim_flaw_site(spec->kind)))
             continue;
         if (!add_flaw(&scenario->arena, spec, flaw))
             return flitsim_fail_memory(err);
@@ -83,6 +83,8 @@ static void add_subject(struct session *session, struct subject subject)
     const struct component_spec *wanted = session->options->device;
     size_t whole = subject.spec->whole;
 
+    if (session->options->only_external && !subject.spec->is_external)
+        return;
     if (wanted == NULL || wanted == subject.spec ||
         (whole != NO_INDEX && wanted == &session->scenario->components[whole]))
         session->subjects[session->subject_count++] = subject;
@@ -132,9 +134,9 @@ static enum flitsim_status try_test(const struct session *session,
     if (session->dump != NULL)
         return flitsim_try_dumped(test, &session->dump->functions[index], outcome, err);
     outcome->needed = test->needs(&session->subjects[index]);
-    return outcome->needed == NULL ? flitsim_try(test, &session->subjects[index],
-                                                 session->options->watcher, outcome, err)
-                                   : FLITSIM_OK;
+    return outcome->needed == NULL
+               ? flitsim_try(test, &session->subjects[index], session->options, outcome, err)
+               : FLITSIM_OK;
 }
 
 /* A switch is a subject once for each of its hosts, but one part. */
@@ -264,6 +266,12 @@ static void add_failure(const struct session *session, const struct tally *tally
         add_text(lines, NULL, &text);
         line += length;
     }
+    if (session->options->command == NULL) {
+        flitsim_text_printf(&text, "run only %s, with the seed %" PRIu64, tally->test->id,
+                            tally->seed);
+        add_text(node, "command", &text);
+        return;
+    }
     flitsim_text_printf(&text, "%s --test %s --device %s", session->options->command,
                         tally->test->id, device);
     if (session->dump == NULL)
@@ -344,6 +352,7 @@ static enum flitsim_status run_and_report(struct session session, struct json_ob
 enum flitsim_status flitsim_comply(struct scenario *scenario, const struct comply_options *options,
                                    struct json_object **out, flitsim_error **err)
 {
+    TRY(flitsim_check_devices(scenario, options->devices, err));
     return run_and_report(
         (struct session){ scenario, .options = options, .first_seed = scenario->seed }, out, err);
 }

@@ -20,7 +20,10 @@ struct comply_options {
     const struct component_spec *device;
 
     uint64_t iterations; /* or UNLIMITED */
-    const char *command; /* that the options of one test, device and seed can follow */
+    const char *command; /* that the options of one test, device and seed can follow; or NULL */
+
+    struct device_list devices; /* for the external components */
+    bool only_external;
 
     /* Or NULL. It is attached to the system of each trial in turn, and finished with it. */
     struct watcher *watcher;

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "base/suggest.h"
+#include "base/units.h"
+
 /* One for each file of tests/, in the order of the areas. */
 #define TEST_LISTS(X)    \
     /* transaction */    \
@@ -86,4 +89,42 @@ const char *flitsim_area_of(const struct compliance_test *test)
     while (strncmp(flitsim_test_area(index), test->id, strcspn(test->id, ".")) != 0)
         index++;
     return flitsim_test_area(index);
+}
+
+/* `name_at` gives the names in turn, and then NULL. */
+static enum flitsim_status find_name(const char *noun, const char *name,
+                                     const char *(*name_at)(size_t), size_t *index,
+                                     flitsim_error **err)
+{
+    struct suggestion suggestion = { .wrong = name };
+
+    for (*index = 0; name_at(*index) != NULL; ++*index) {
+        if (flitsim_same_word(name_at(*index), name))
+            return FLITSIM_OK;
+        flitsim_suggest(&suggestion, name_at(*index));
+    }
+    if (suggestion.best != NULL)
+        return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, "unknown %s '%s'; did you mean '%s'?",
+                            noun, name, suggestion.best);
+    return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
+                        "unknown %s '%s'; see 'flitsim comply --list'", noun, name);
+}
+
+enum flitsim_status flitsim_find_area(const char *name, const char **area, flitsim_error **err)
+{
+    size_t index = 0;
+
+    TRY(find_name("area", name, flitsim_test_area, &index, err));
+    *area = flitsim_test_area(index);
+    return FLITSIM_OK;
+}
+
+enum flitsim_status flitsim_find_test(const char *id, const struct compliance_test **test,
+                                      flitsim_error **err)
+{
+    size_t index = 0;
+
+    TRY(find_name("test", id, flitsim_test_id, &index, err));
+    *test = flitsim_test(index);
+    return FLITSIM_OK;
 }

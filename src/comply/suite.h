@@ -13,6 +13,11 @@ const char *flitsim_test_id(size_t index);
 
 const char *flitsim_area_of(const struct compliance_test *test);
 
+/* By what a user has typed. */
+enum flitsim_status flitsim_find_area(const char *name, const char **area, flitsim_error **err);
+enum flitsim_status flitsim_find_test(const char *id, const struct compliance_test **test,
+                                      flitsim_error **err);
+
 /* A system with a part for every test. */
 extern const char flitsim_built_in_system[];
 

@@ -6,6 +6,9 @@
 /* For the boot, and for a test. No part that works needs a tenth of it. */
 #define EVENT_BUDGET 4000000U
 
+/* Each tick of an external device's clock is an event too. */
+#define EXTERNAL_EVENT_BUDGET (16 * EVENT_BUDGET)
+
 #define AFTERMATH_EVENTS 10000U
 
 struct subject flitsim_subject_in(const struct scenario *scenario, size_t slot)
@@ -233,28 +236,35 @@ static enum flitsim_status finish_watcher(const struct trial *trial, bool has_en
 }
 
 enum flitsim_status flitsim_try(const struct compliance_test *test, const struct subject *subject,
-                                struct watcher *watcher, struct outcome *outcome,
+                                const struct comply_options *options, struct outcome *outcome,
                                 flitsim_error **err)
 {
     struct trial trial = {
         .test = test,
         .subject = *subject,
         .random = flitsim_random_stream(subject->scenario->seed, test->id, "test"),
-        .watcher = watcher,
+        .watcher = options->watcher,
         .outcome = outcome,
     };
-    const struct system_options options = { .bytes = true,
-                                            .prepare = prepare,
-                                            .observe = attach_watcher,
-                                            .context = &trial,
-                                            .most_boot_events = EVENT_BUDGET };
+    const struct system_options setup = { .bytes = true,
+                                          .devices = options->devices,
+                                          .prepare = prepare,
+                                          .observe = attach_watcher,
+                                          .context = &trial,
+                                          .most_boot_events = EVENT_BUDGET };
 
-    TRY(flitsim_system_new(subject->scenario, &options, &trial.system, err));
+    if (options->devices.count > 0) /* one may have gone into another system since the last trial */
+        TRY(flitsim_check_devices(subject->scenario, options->devices, err));
+    TRY(flitsim_system_new(subject->scenario, &setup, &trial.system, err));
 
     struct sim *sim = &trial.system->sim;
 
+    uint64_t budget = options->devices.count > 0 ? EXTERNAL_EVENT_BUDGET : EVENT_BUDGET;
+
+    if (options->devices.count > 0) /* they are reset, and bring their link layers up */
+        flitsim_clock_run(&sim->clock, flitsim_now(sim) + LINGER_PS, budget);
     flitsim_task_start(&trial.system->tasks, run_test, &trial);
-    flitsim_clock_run(&sim->clock, NEVER, EVENT_BUDGET);
+    flitsim_clock_run(&sim->clock, NEVER, budget);
 
     bool has_ended = trial.is_over;
 
@@ -267,7 +277,7 @@ enum flitsim_status flitsim_try(const struct compliance_test *test, const struct
         flitsim_error_copy(err, sim->error);
     else if (outcome->expected.failed || outcome->seen.failed || outcome->traffic.failed)
         status = flitsim_fail_memory(err);
-    else if (watcher != NULL)
+    else if (trial.watcher != NULL)
         status = finish_watcher(&trial, has_ended, err);
     flitsim_system_free(trial.system);
     return status;

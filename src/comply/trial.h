@@ -3,8 +3,8 @@
 #ifndef FLITSIM_COMPLY_TRIAL_H
 #define FLITSIM_COMPLY_TRIAL_H
 
+#include "comply/comply.h"
 #include "comply/station.h"
-#include "observe/watcher.h"
 
 enum test_result {
     TEST_SKIP,
@@ -35,10 +35,9 @@ struct trial {
     struct outcome *outcome;
 };
 
-/* `outcome` is zeroed, and the caller frees it. The scenario has the seed. `watcher` may be NULL.
- */
+/* `outcome` is zeroed, and the caller frees it. The scenario has the seed. */
 enum flitsim_status flitsim_try(const struct compliance_test *test, const struct subject *subject,
-                                struct watcher *watcher, struct outcome *outcome,
+                                const struct comply_options *options, struct outcome *outcome,
                                 flitsim_error **err);
 
 void flitsim_outcome_free(struct outcome *outcome);

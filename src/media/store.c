@@ -167,9 +167,16 @@ void flitsim_store_write(struct store *store, uint64_t address, const uint8_t da
         flitsim_line_merge(stored, data, mask);
 }
 
+void flitsim_store_announce(const struct store *store, uint64_t address)
+{
+    if (store->witness != NULL && store->witness->replaced != NULL)
+        store->witness->replaced(store->witness, address);
+}
+
 void flitsim_store_poison(struct store *store, uint64_t address)
 {
     flitsim_store_write(store, address, NULL, 0, MARK_META, MARK_POISON);
+    flitsim_store_announce(store, address);
 }
 
 void flitsim_store_prefetch_entry(const struct store *store, uint64_t address)

@@ -16,9 +16,11 @@
 /* How many hints pass between fetching a line's entry and fetching its data. */
 #define STORE_PREFETCH_DISTANCE 8U
 
-/* For one who keeps old contents of the store, which must not outlast an erase. */
+/* For one who keeps contents of the store, which must not outlast an erase. */
 struct store_witness {
     void (*erased)(struct store_witness *witness, const struct line_set *lines);
+    /* Or NULL. See flitsim_store_announce(). */
+    void (*replaced)(struct store_witness *witness, uint64_t address);
 };
 
 struct store {
@@ -69,6 +71,9 @@ static inline void flitsim_store_put(struct store *store, uint64_t address,
                         mask == WHOLE_LINE ? MARK_META : MARK_META | MARK_POISON,
                         poisoned ? MARK_POISON : 0);
 }
+
+/* Tells the witness of a line that has changed, and not by a host's request. */
+void flitsim_store_announce(const struct store *store, uint64_t address);
 
 /* An error that cannot be corrected strikes the line. */
 void flitsim_store_poison(struct store *store, uint64_t address);

@@ -8,6 +8,7 @@ target_sources(flitsim_core PRIVATE
     events.c
     examples.c
     expect.c
+    external.c
     flaws.c
     footprint.c
     groups.c
@@ -39,6 +40,7 @@ target_sources(flitsim_core PRIVATE
     system.c
     system_addresses.c
     system_binds.c
+    system_docks.c
     system_domains.c
     system_events.c
     system_faults.c

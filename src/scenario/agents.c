@@ -89,6 +89,11 @@ static enum flitsim_status read_agent(struct loader *loader, const struct key *k
 
     if (!flitsim_is_device(loader->scenario->components[workload->agent].kind))
         return FLITSIM_OK;
+    if (loader->scenario->components[workload->agent].is_external)
+        return REFUSE(
+            loader, value->at,
+            "'%s' is external, so only its own code makes its requests; name another agent",
+            part->name);
     TRY(flitsim_want_single_device(loader, workload->agent, value->at));
     return flitsim_slot_for(loader, workload->agent, ANY_HOST, value->at, &slot);
 }

@@ -16,6 +16,7 @@ const char *flitsim_component_kind_name(size_t kind)
         [COMPONENT_TYPE3] = "type3",
         [COMPONENT_PCIE] = "pcie",
         [COMPONENT_SWITCH] = "switch",
+        [COMPONENT_EXTERNAL] = "external",
         [COMPONENT_GENZ_REQUESTER] = "genz-requester",
         [COMPONENT_GENZ_MEMORY] = "genz-memory",
         [COMPONENT_GENZ_SWITCH] = "genz-switch",
@@ -220,6 +221,26 @@ static const struct key pcie_keys[] = {
     DTLB_KEY,
 };
 
+WORDS(types, "1", "2", "3")
+WORDS(levels, [LEVEL_MESSAGES] = "messages", [LEVEL_FLITS] = "flits")
+
+static const struct key external_keys[] = {
+    { "type", &flitsim_enum_type, READ_FIRST, .fallback = "3", .words = types,
+      .meaning = "Type 1 has CXL.cache, Type 3 has CXL.mem, and Type 2 has both." },
+    { "level", &flitsim_enum_type, COMPONENT(dock.level), .fallback = "messages", .words = levels,
+      .meaning = "What [your code](external.md) gets and gives." },
+    { "timeout", &flitsim_time_type, COMPONENT(dock.timeout_ps), .fallback = "1ms", .least = "1us",
+      .most = "10s",
+      .meaning = "How long it may take and answer nothing, while something waits for it." },
+    { "capacity", &flitsim_size_type, COMPONENT(type3.capacity_bytes), .fallback = "1GiB",
+      CAPACITY_LIMITS, .meaning = "Of its memory. Not for Type 1." },
+    { "persistent", &flitsim_persistent_type, COMPONENT(type3), .fallback = "auto",
+      .meaning = "How much, at the top, no reset erases. `auto` is none. Only for Type 3." },
+    { "metadata", &flitsim_flag_type, COMPONENT(type3.metadata), .fallback = "false",
+      .meaning = "It stores two bits of metadata with each line. Only for Type 3." },
+    VERSION_KEY,
+};
+
 static enum flitsim_status read_switch_version(struct loader *loader, const struct key *key,
                                                const struct node *value, void *field)
 {
@@ -348,6 +369,9 @@ const struct key_table flitsim_type3_keys = { "Type 3 device", "a type3 device",
                                               .common = &flitsim_component_keys };
 const struct key_table flitsim_pcie_keys = { "PCIe device", "a pcie device", KEYS(pcie_keys),
                                              .common = &flitsim_component_keys };
+const struct key_table flitsim_external_keys = { "External device", "an external device",
+                                                 KEYS(external_keys),
+                                                 .common = &flitsim_component_keys };
 const struct key_table flitsim_switch_keys = { "Switch", "a switch", KEYS(switch_keys),
                                                .common = &flitsim_component_keys };
 const struct key_table flitsim_cache_keys = { "Cache", "a cache", KEYS(cache_keys),
@@ -375,6 +399,7 @@ const struct key_table *flitsim_component_kind_keys(size_t kind)
         [COMPONENT_TYPE3] = &flitsim_type3_keys,
         [COMPONENT_PCIE] = &flitsim_pcie_keys,
         [COMPONENT_SWITCH] = &flitsim_switch_keys,
+        [COMPONENT_EXTERNAL] = &flitsim_external_keys,
         [COMPONENT_GENZ_REQUESTER] = &flitsim_genz_requester_keys,
         [COMPONENT_GENZ_MEMORY] = &flitsim_genz_memory_keys,
         [COMPONENT_GENZ_SWITCH] = &flitsim_genz_switch_keys,

@@ -226,6 +226,8 @@ static enum flitsim_status read_components(struct loader *loader, const struct k
         TRY(flitsim_read_key(loader, key->table, "kind", member->body, &component->kind));
         if (flitsim_is_genz(component->kind))
             TRY(flitsim_read_genz_component(loader, member, i));
+        else if (component->kind == COMPONENT_EXTERNAL)
+            TRY(flitsim_read_external(loader, member, component));
         else
             TRY(flitsim_read_member(loader, flitsim_component_kind_keys(component->kind), member,
                                     component));

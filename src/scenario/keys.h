@@ -90,6 +90,7 @@ extern const struct key_table flitsim_type1_keys;
 extern const struct key_table flitsim_type2_keys;
 extern const struct key_table flitsim_type3_keys;
 extern const struct key_table flitsim_pcie_keys;
+extern const struct key_table flitsim_external_keys;
 extern const struct key_table flitsim_switch_keys;
 extern const struct key_table flitsim_qos_keys;
 extern const struct key_table flitsim_pool_keys;

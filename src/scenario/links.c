@@ -100,6 +100,11 @@ static enum flitsim_status add_link(struct loader *loader, struct member *member
         scenario->components[lower->first_ld + ld].link = scenario->link_count;
     scenario->link_count++;
     TRY(flitsim_read_member(loader, &flitsim_link_keys, member, link));
+    if (lower->is_external && lower->dock.level == LEVEL_FLITS && link->config.ide != IDE_NONE)
+        return REFUSE(loader, flitsim_locate_key(member->body, "ide"),
+                      "'%s' makes its own flits, and gets no keys; remove 'ide', or give it "
+                      "'level: messages'",
+                      lower->entry.name);
     return flitsim_check_switch_link(loader, member, link);
 }
 

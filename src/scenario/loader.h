@@ -269,6 +269,10 @@ enum flitsim_status flitsim_want_protocol(struct loader *loader, size_t slot,
 /* The sections, and the types that only they use. Each of these takes as its field the struct
  * that the comment names, or else the scenario. */
 
+/* Reads a component of kind `external`, which then has the kind of its type. */
+enum flitsim_status flitsim_read_external(struct loader *loader, struct member *member,
+                                          struct component_spec *spec);
+
 extern const struct key_type flitsim_components_type;
 extern const struct key_type flitsim_flaws_type;           /* struct component_spec */
 extern const struct key_type flitsim_poisoned_type;        /* struct type3_config */

@@ -37,6 +37,10 @@ static enum flitsim_status check_mmio(struct loader *loader, const struct worklo
     size_t region = target->shares[0].region;
 
     /* The device serves it through its cache. */
+    if (is_mmio_target(scenario, workload->agent, region) &&
+        scenario->components[scenario->regions[region].devices[0]].is_external)
+        return REFUSE(loader, target->at,
+                      "the memory of an external device is only on CXL.mem; remove 'path'");
     if (target->share_count == 1 && is_mmio_target(scenario, workload->agent, region))
         return flitsim_want_protocol(loader, scenario->regions[region].slots[0], PROTOCOL_CACHE,
                                      "MMIO to", target->at);

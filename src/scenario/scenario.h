@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "cxl/device/config.h"
+#include "cxl/dock/config.h"
 #include "cxl/flaws/flaws.h"
 #include "cxl/host/config.h"
 #include "cxl/io/config.h"
@@ -38,6 +39,7 @@ enum component_kind {
     COMPONENT_TYPE2,
     COMPONENT_PCIE,
     COMPONENT_SWITCH,
+    COMPONENT_EXTERNAL, /* only until it is read: see `is_external` */
     COMPONENT_GENZ_REQUESTER,
     COMPONENT_GENZ_MEMORY,
     COMPONENT_GENZ_SWITCH,
@@ -99,6 +101,10 @@ struct component_spec {
     unsigned trust_level; /* that its host gives it: 0 to 2, as the security policy has it */
 
     uint64_t serial_number; /* of a CXL or PCIe device or switch */
+
+    /* Of a Type 1, 2 or 3 device whose CXL.cache and CXL.mem are the user's code. */
+    bool is_external;
+    struct dock_config dock;
 
     /* Of a Type 3 device. */
     struct type3_config type3;

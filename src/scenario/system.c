@@ -78,6 +78,7 @@ static void boot(struct system *system, uint64_t most_events)
         if (system->components[i].cxl_switch != NULL)
             system->components[i].cxl_switch->stats = (struct switch_stats){ 0 };
     flitsim_system_clear_genz_stats(system);
+    flitsim_system_start_docks(system);
 }
 
 static bool load_images(struct system *system, const struct system_options *options)
@@ -134,7 +135,7 @@ static bool build(struct system *system, const struct system_options *options)
          flitsim_system_add_domains(system, options->prepare != NULL) &&
          flitsim_system_add_links(system) && flitsim_system_add_genz(system, options->bytes) &&
          flitsim_system_add_functions(system) && flitsim_system_add_firmware(system) &&
-         flitsim_system_fit_flaws(system) &&
+         flitsim_system_fit_flaws(system) && flitsim_system_add_docks(system, options->devices) &&
          flitsim_system_add_write_buffers(system, options->prepare != NULL) &&
          flitsim_system_add_managers(system);
     if (!ok || (options->prepare != NULL && !options->prepare(system, options->context)) ||

@@ -4,6 +4,7 @@
 
 #include "cxl/device/controls.h"
 #include "cxl/device/mld.h"
+#include "cxl/dock/dock.h"
 #include "cxl/firmware/driver.h"
 #include "cxl/host/domain.h"
 #include "cxl/host/page_table.h"
@@ -28,6 +29,10 @@ struct system_options {
     /* For each workload: its trace, or NULL. They outlive the system. Without this array the system
      * only boots: it has no workloads or later events, and is not for flitsim_system_run(). */
     struct feed_reader *const *readers;
+
+    /* They have passed flitsim_check_devices(), and outlive the system. An external component that
+     * has none here is a built-in device of its type. */
+    struct device_list devices;
 
     /* For test equipment, or NULL. It comes before power-on, and gives false when memory has run
      * out. Every host then has a Home agent, and any device may lose power. */
@@ -82,6 +87,8 @@ struct component {
     bool is_moving;
     bool has_been_used;   /* by the host of `slot`, since it was last cleared */
     struct beacon rested; /* a reset or a move is over */
+
+    struct dock *dock; /* of an external one, which also has the parts of its type */
 
     struct type3 *type3;
     struct mld *mld; /* in its place, if it has logical devices */
@@ -165,6 +172,10 @@ struct system {
     struct sim sim;
 };
 
+/* Whether each external component has a device in the list, and each device there has a place. */
+enum flitsim_status flitsim_check_devices(const struct scenario *scenario, struct device_list list,
+                                          flitsim_error **err);
+
 /* The scenario outlives the system. On success the caller frees *out. */
 enum flitsim_status flitsim_system_new(const struct scenario *scenario,
                                        const struct system_options *options, struct system **out,
@@ -201,6 +212,8 @@ bool flitsim_system_add_functions(struct system *system);
 bool flitsim_system_place_regions(struct system *system, size_t host);
 bool flitsim_system_add_firmware(struct system *system);
 bool flitsim_system_fit_flaws(struct system *system);
+bool flitsim_system_add_docks(struct system *system, struct device_list list);
+void flitsim_system_start_docks(struct system *system);
 bool flitsim_system_add_managers(struct system *system);
 void flitsim_system_hold_users_of_unbound(struct system *system);
 bool flitsim_system_add_write_buffers(struct system *system, bool loses_power);

@@ -49,6 +49,7 @@ static struct function_setup device_setup(struct system *system, size_t index)
         .port = &system->links[spec->link]->ports[UP],
         .transactor = system->transactors[spec->link][UP],
         .io = spec->io,
+        .lacks_tests = spec->is_external,
         .serial_number = spec->serial_number,
         .latency_ps =
             spec->kind == COMPONENT_TYPE3 ? spec->type3.latency_ps : spec->accelerator.latency_ps,

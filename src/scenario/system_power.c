@@ -320,7 +320,8 @@ bool flitsim_system_add_write_buffers(struct system *system, bool loses_power)
         struct component *device = &system->components[i];
         struct type3 *memory = device->type3;
 
-        if (memory == NULL || device->controls == NULL || memory->config.persistent_bytes == 0)
+        if (memory == NULL || device->controls == NULL || memory->config.persistent_bytes == 0 ||
+            device->dock != NULL)
             continue;
         memory->buffer = flitsim_write_buffer_new(memory->media, &memory->store);
         if (memory->buffer == NULL)

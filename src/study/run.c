@@ -20,6 +20,7 @@ struct run {
     struct system *systems[2];
     struct feed_reader **readers[2]; /* of each system, for each workload */
     struct watcher *watchers;
+    struct device_list devices;
     size_t last_turn;
     double cpu_s; /* in the opening and the steps, unless it is driven */
     bool is_driven;
@@ -61,6 +62,8 @@ static enum flitsim_status build_system(struct run *run, size_t index,
                                      .observe = attach_watchers,
                                      .context = watchers };
 
+    if (index == MAIN)
+        system.devices = run->devices;
     for (const struct watcher *watcher = watchers; watcher != NULL; watcher = watcher->next)
         system.bytes |= watcher->needs_bytes;
     TRY(flitsim_system_new(run->scenario, &system, &run->systems[index], err));
@@ -75,6 +78,9 @@ static enum flitsim_status prepare(struct run *run, const struct run_options *op
 {
     const struct scenario *scenario = run->scenario;
 
+    if (options->find_devices != NULL)
+        TRY(options->find_devices(options->context, scenario, &run->devices, err));
+    TRY(flitsim_check_devices(scenario, run->devices, err));
     run->watchers = options->watchers;
     run->system_count = 1;
     for (size_t i = 0; i < scenario->workload_count; i++)

@@ -10,6 +10,11 @@ struct run_options {
     bool driven;                       /* from outside, even if the scenario does not say so */
     const volatile sig_atomic_t *stop; /* see struct trace_options */
     struct watcher *watchers;          /* a list, for the main system. They outlive the run */
+
+    /* Or NULL. Gives the devices for the scenario's external components, which outlive the run. */
+    enum flitsim_status (*find_devices)(void *context, const struct scenario *scenario,
+                                        struct device_list *out, flitsim_error **err);
+    void *context;
 };
 
 struct run;

@@ -278,6 +278,8 @@ enum test_protocol flitsim_best_protocol(const struct subject *subject)
 
 const char *flitsim_needs_engine(const struct subject *subject)
 {
+    if (subject->spec->is_external)
+        return NO_ENGINE;
     if (flitsim_needs_test_registers(subject) != NULL &&
         flitsim_needs_compliance_doe(subject) != NULL)
         return "a CXL device";

@@ -61,6 +61,8 @@ static bool is_cxl_device(const struct subject *subject)
 
 const char *flitsim_needs_test_registers(const struct subject *subject)
 {
+    if (subject->spec->is_external)
+        return NO_ENGINE;
     return is_cxl_device(subject) && subject->spec->whole == NO_INDEX
                ? NULL
                : "a CXL device that is not a logical device";

@@ -20,6 +20,8 @@ void flitsim_send_request(struct station *at, enum compliance_code code, struct 
 void flitsim_send_short_request(struct station *at, enum compliance_code code, uint8_t first,
                                 uint8_t second, uint8_t third);
 
+#define NO_ENGINE "a test engine, which an external device lacks"
+
 const char *flitsim_needs_test_registers(const struct subject *subject);
 const char *flitsim_needs_compliance_doe(const struct subject *subject);
 

@@ -92,6 +92,8 @@ static const char *needs_gpf(const struct subject *subject)
 
 static const char *needs_persistence(const struct subject *subject)
 {
+    if (subject->spec->is_external)
+        return "a write buffer to lose power in, which an external device lacks";
     return needs_gpf(subject) == NULL && flitsim_needs_persistence(subject) == NULL
                ? NULL
                : "a CXL 2.0 device with persistent memory, in a root port";

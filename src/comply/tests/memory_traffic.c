@@ -209,6 +209,8 @@ static void credits(struct station *at)
 
 static const char *needs_cache_or_memory(const struct subject *subject)
 {
+    if (subject->spec->is_external && subject->spec->dock.level == LEVEL_FLITS)
+        return "registers that show the credits, which an external link layer lacks";
     return flitsim_has_memory(subject) || flitsim_needs_cache_engine(subject) == NULL
                ? NULL
                : "a device with CXL.cache or CXL.mem";

@@ -40,6 +40,12 @@ static void poison_up(struct station *at)
     flitsim_expect_sample(at, &sample, "in the next load");
 }
 
+static const char *needs_injector(const struct subject *subject)
+{
+    return subject->spec->is_external ? "injection into responses, which an external device lacks"
+                                      : flitsim_needs_memory(subject);
+}
+
 static void keep_poison(struct station *at)
 {
     uint64_t line = flitsim_random_below(at->random, LINES - 1);
@@ -166,7 +172,7 @@ static const struct compliance_test tests[] = {
     { "ras.mem-poison-up", "CXL 2.0 14.12", .setup = "A device with CXL.mem.",
       .steps = "Software has the device inject poison on CXL.mem. The host loads a line twice.",
       .pass = "The first load gives poison, and the second the data.",
-      .flaws = "drop-poison ignore-injection", .needs = flitsim_needs_memory, .run = poison_up },
+      .flaws = "drop-poison ignore-injection", .needs = needs_injector, .run = poison_up },
     { "ras.poison-kept", "CXL 2.0 12.2.3", .setup = "A device with CXL.mem.",
       .steps = "The port poisons a store. The host stores a part of that line, and then all of it.",
       .pass = "Loads of that line, and of no other, give poison until all of it is stored.",

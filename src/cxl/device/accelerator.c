@@ -22,10 +22,7 @@ ALL_INLINED static void receive(void *part, struct parcel *parcel)
     const struct message *message = &parcel->message;
 
     flitsim_port_release(device->port, message->channel);
-    if (UNLIKELY(flitsim_has_poison(message, H2D_DATA)))
-        flitsim_port_notify(device->port, NOTICE_CACHE_POISON);
-    if (UNLIKELY(flitsim_has_poison(message, M2S_RWD)))
-        flitsim_port_notify(device->port, NOTICE_MEM_POISON);
+    flitsim_accelerator_note_poison(device->port, message);
     if (is_hint(message))
         flitsim_fabric_free_parcel(device->port->fabric, parcel);
     else

@@ -23,6 +23,16 @@ struct accelerator {
 struct accelerator *flitsim_accelerator_new(struct port *port,
                                             const struct accelerator_setup *setup);
 
+/* Tells the registers if a message that the device has received is poisoned. */
+static inline void flitsim_accelerator_note_poison(const struct port *port,
+                                                   const struct message *message)
+{
+    if (UNLIKELY(flitsim_has_poison(message, H2D_DATA)))
+        flitsim_port_notify(port, NOTICE_CACHE_POISON);
+    if (UNLIKELY(flitsim_has_poison(message, M2S_RWD)))
+        flitsim_port_notify(port, NOTICE_MEM_POISON);
+}
+
 /* Its cache is empty, since its link is down or it has been written back with caching disabled.
  * Caching is allowed again, and a memory is reset as flitsim_type2_memory_reset() says. */
 void flitsim_accelerator_reset(struct accelerator *device, bool clear_memory);

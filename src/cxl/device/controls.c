@@ -27,7 +27,10 @@ static void write_back(struct device_controls *controls, enum write_back_cause c
     if (flitsim_device_has_cache(controls)) {
         if (cause != FOR_SOFTWARE)
             flitsim_agent_disable_caching(accelerator->agent, true);
-        flitsim_agent_write_back(accelerator->agent, &job->join);
+        if (controls->foreign_cache != NULL)
+            controls->foreign_cache->write_back(controls->foreign_cache, cause, &job->join);
+        else
+            flitsim_agent_write_back(accelerator->agent, &job->join);
     }
     flitsim_join_close(&job->join);
 }

@@ -18,12 +18,19 @@ enum write_back_cause {
     WRITE_BACK_CAUSES,
 };
 
+/* A cache that takes the place of the accelerator's. */
+struct foreign_cache {
+    /* As flitsim_agent_write_back(). Each cause has one running at most. */
+    void (*write_back)(struct foreign_cache *cache, enum write_back_cause cause, struct join *join);
+};
+
 struct device_controls {
     struct function *function;
-    struct accelerator *accelerator; /* NULL without a cache */
-    struct dtlb *dtlb;               /* NULL until it has one */
-    struct type3 *persistent;        /* NULL without a write buffer */
-    struct engine *engine;           /* NULL until a test needs it */
+    struct accelerator *accelerator;     /* NULL without a cache */
+    struct foreign_cache *foreign_cache; /* or NULL */
+    struct dtlb *dtlb;                   /* NULL until it has one */
+    struct type3 *persistent;            /* NULL without a write buffer */
+    struct engine *engine;               /* NULL until a test needs it */
     struct program_filter *program_filters;
     struct power_agent *power;
     struct io_service service;

@@ -148,16 +148,19 @@ static void respond(struct type3 *device, struct parcel *parcel, uint64_t done_p
 }
 
 /* A read gets poisoned ones; anything else is dropped and completed. */
-RARELY_RUN static void answer_undecoded(struct type3 *device, struct parcel *parcel,
-                                        unsigned effect)
+static void perform_undecoded(struct message *message, unsigned effect)
 {
-    struct message *message = &parcel->message;
-
     flitsim_s2m_answer(message, effect & READS_DATA ? S2M_DRS : S2M_NDR, META_NO_OP, 0);
     if (effect & READS_DATA) {
         memset(message->data, 0xFF, LINE_BYTES);
         flitsim_message_set(message, S2M_DRS_POISON, 1);
     }
+}
+
+RARELY_RUN static void answer_undecoded(struct type3 *device, struct parcel *parcel,
+                                        unsigned effect)
+{
+    perform_undecoded(&parcel->message, effect);
     respond(device, parcel, flitsim_now(device->sim));
 }
 
@@ -168,12 +171,8 @@ RARELY_RUN static void answer_locked(struct type3 *device, struct parcel *parcel
     answer_undecoded(device, parcel, effect);
 }
 
-RARELY_RUN static void drop(struct type3 *device, struct parcel *parcel, unsigned effect)
+static void ignore(struct type3 *device, const struct message *request, unsigned effect)
 {
-    const struct message *request = &parcel->message;
-
-    if (device->queue->qos != NULL)
-        flitsim_qos_drop_request(device->queue->qos, device->ld_id);
     if (effect != UNANSWERED)
         flitsim_violation(device->sim, "protocol", device->queue->port->peer->user.name,
                           "%s got an %s that is illegal for a Type 3 device: opcode 0x%" PRIx64
@@ -183,6 +182,13 @@ RARELY_RUN static void drop(struct type3 *device, struct parcel *parcel, unsigne
                           flitsim_message_get(request, M2S_SNP_TYPE),
                           flitsim_message_get(request, M2S_TAG),
                           request->transfer != TRANSFER_LINE ? ", with byte enables" : "");
+}
+
+RARELY_RUN static void drop(struct type3 *device, struct parcel *parcel, unsigned effect)
+{
+    if (device->queue->qos != NULL)
+        flitsim_qos_drop_request(device->queue->qos, device->ld_id);
+    ignore(device, &parcel->message, effect);
     flitsim_fabric_free_parcel(device->queue->port->fabric, parcel);
 }
 
@@ -233,6 +239,33 @@ static inline void admit(struct type3 *device, struct parcel *parcel)
     job->parcel = parcel;
     device->queue->in_media++;
     flitsim_media_submit(device->media, &job->media.request);
+}
+
+bool flitsim_type3_decode(const struct type3 *device, uint64_t address, uint64_t *offset)
+{
+    *offset = decode_by_any_route(device, address);
+    return *offset < device->memdev.locked_from;
+}
+
+ALL_INLINED bool flitsim_type3_answer(struct type3 *device, struct message *message)
+{
+    unsigned effect = effects_of(message);
+    uint64_t offset = 0;
+
+    if ((effect & ~(unsigned)UNANSWERED) == 0) {
+        ignore(device, message, effect);
+        return false;
+    }
+    if (!flitsim_type3_decode(device, flitsim_m2s_address(message), &offset)) {
+        if (offset != UNDECODED && (effect & WRITES_DATA))
+            flitsim_excuse_line(device->sim, flitsim_m2s_address(message));
+        perform_undecoded(message, effect);
+    } else if (effect & WRITES_DATA) {
+        perform_write(device, message, offset);
+    } else {
+        perform_request(device, message, offset, effect);
+    }
+    return true;
 }
 
 /* A job of the device's own, or one whose link has gone down since. */

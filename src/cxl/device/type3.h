@@ -76,6 +76,13 @@ void flitsim_type3_follow_decoders(struct type3 *device, const struct route *rou
 /* What the telemetry of a queue that is plugged in sees now. */
 struct qos_moment flitsim_type3_moment(const struct type3_queue *queue);
 
+/* Whether CXL.mem reaches a host's address in it now, and where. */
+bool flitsim_type3_decode(const struct type3 *device, uint64_t address, uint64_t *offset);
+
+/* As a reference, which takes no time: performs a request, and turns it into its response. False if
+ * it has none. */
+bool flitsim_type3_answer(struct type3 *device, struct message *message);
+
 /* Whether an M2S request is legal for such a device. */
 bool flitsim_type3_takes(const struct message *request);
 

@@ -197,7 +197,7 @@ struct write_buffer *flitsim_write_buffer_new(struct media *media, struct store 
     if (buffer == NULL || !flitsim_arena_defer(arena, flitsim_map_free, &buffer->lines))
         return NULL;
     buffer->witness = (struct media_witness){ hear_leaving, hear_written };
-    buffer->store_witness = (struct store_witness){ hear_erased };
+    buffer->store_witness = (struct store_witness){ .erased = hear_erased };
     buffer->media = media;
     buffer->store = store;
     buffer->versions = POOL_OF(struct version, arena);

@@ -150,6 +150,14 @@ static struct reg_spot spot_of(const struct function *function, struct target ta
     return spot;
 }
 
+static bool is_overlaid(const struct function *function, struct target target, unsigned enables,
+                        uint32_t *value)
+{
+    struct register_overlay *overlay = function->overlay;
+
+    return overlay != NULL && overlay->access(overlay, target.space, target.offset, enables, value);
+}
+
 static uint32_t read_dw(struct function *function, struct target target)
 {
     struct reg_spot spot = spot_of(function, target);
@@ -170,7 +178,7 @@ static void write_dw(struct function *function, struct target target, const uint
     struct reg_spot spot = spot_of(function, target);
     uint8_t *payload = payload_at(function, spot);
 
-    if (spot.block == REG_BLOCK_COUNT || enables == 0)
+    if (spot.block == REG_BLOCK_COUNT)
         return;
     if (payload != NULL) {
         for (unsigned byte = 0; byte < DW_BYTES; byte++)
@@ -191,13 +199,19 @@ void flitsim_function_perform(struct function *function, const struct tlp_header
     size_t size_bytes = flitsim_tlp_length_bytes(request);
     struct target target = { 0 };
     bool is_own = find_target(function, request, &target);
+    bool is_write = flitsim_tlp_has_data(request);
 
     assert(is_own && size_bytes <= MOST_ACCESS_BYTES);
     for (size_t at = 0; at < size_bytes; at += DW_BYTES, target.offset += DW_BYTES) {
-        if (flitsim_tlp_has_data(request))
-            write_dw(function, target, data + at, flitsim_tlp_enables(request, at / DW_BYTES));
-        else
-            flitsim_store_le32(data + at, read_dw(function, target));
+        unsigned enables = is_write ? flitsim_tlp_enables(request, at / DW_BYTES) : 0;
+        uint32_t value = is_write ? flitsim_load_le32(data + at) : read_dw(function, target);
+
+        if (!is_write) {
+            (void)is_overlaid(function, target, 0, &value);
+            flitsim_store_le32(data + at, value);
+        } else if (enables != 0 && !is_overlaid(function, target, enables, &value)) {
+            write_dw(function, target, data + at, enables);
+        }
     }
 }
 

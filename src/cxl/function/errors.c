@@ -23,6 +23,8 @@ static bool catch_viral(struct function *function)
     set(function, is_bridge(function) ? CXLPORT_VIRAL : CXLDEV_VIRAL, 1);
     if (!function->viral && function->setup.mailbox != NULL)
         function->setup.mailbox->go_viral(function->setup.mailbox);
+    if (!function->viral && function->overlay != NULL)
+        function->overlay->went_viral(function->overlay);
     function->viral = true;
     return true;
 }

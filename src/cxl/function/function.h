@@ -48,6 +48,7 @@ struct function_setup {
     struct io_config io;
 
     /* Of a device. */
+    bool lacks_tests;  /* it has no test registers */
     unsigned ld_count; /* of the multi-logical device that it is a part of; or 0 */
     unsigned ld_id;    /* in that. Only MANAGER_LD_ID governs the link. */
     uint64_t serial_number;
@@ -96,6 +97,15 @@ struct function_hooks {
     void (*reset_lds)(void *part, uint16_t lds);
     /* The test registers may have changed. */
     void (*govern_test)(void *part);
+};
+
+/* Stands in front of a device's registers. */
+struct register_overlay {
+    /* For each DW: after a read, for which `enables` is 0, and before a write. Returns true if
+     * *value replaces what was read, or if the write is not to reach the registers. */
+    bool (*access)(struct register_overlay *overlay, enum reg_space space, unsigned offset,
+                   unsigned enables, uint32_t *value);
+    void (*went_viral)(struct register_overlay *overlay);
 };
 
 /* The software above a port that faces down. Each may be NULL. */
@@ -148,7 +158,8 @@ struct function {
     struct function_setup setup;
     struct function_hooks hooks;
     struct port_listener listener;
-    const struct power_agent *power; /* of its end of the link, or NULL */
+    struct register_overlay *overlay; /* or NULL */
+    const struct power_agent *power;  /* of its end of the link, or NULL */
     struct io_service service;
     unsigned traits;
     struct reg_file regs;

@@ -63,7 +63,7 @@ static unsigned traits_of(const struct function_setup *setup, struct abilities a
     return (is_device ? TRAIT_INTERRUPTS : of_ports[setup->kind]) | (is_cxl ? TRAIT_CXL : 0) |
            (is_2_0 ? TRAIT_2_0 : 0) | (decodes ? TRAIT_DECODER : 0) |
            (is_cxl && setup->mailbox != NULL ? TRAIT_MAILBOX : 0) | (is_managers ? TRAIT_MLD : 0) |
-           (is_device && is_cxl && setup->ld_count == 0 ? TRAIT_TESTS : 0) |
+           (is_device && is_cxl && setup->ld_count == 0 && !setup->lacks_tests ? TRAIT_TESTS : 0) |
            (is_device && setup->io.dtlb_entries > 0 ? TRAIT_ATS : 0);
 }
 

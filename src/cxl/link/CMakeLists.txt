@@ -12,6 +12,7 @@ target_sources(flitsim_core PRIVATE
     planner.c
     power.c
     protocol_id.c
+    raw_end.c
     receive.c
     retry.c
     send_queue.c

@@ -5,9 +5,16 @@
 
 /* The link layers */
 
+static bool is_raw(const struct port *port)
+{
+    return UNLIKELY(port->link->raw_end != NULL);
+}
+
 static uint64_t layer_ready_ps(struct port *port, enum flit_protocol layer)
 {
-    return layer == FLIT_OF_IO ? flitsim_io_ready_ps(port->io) : flitsim_cachemem_ready_ps(port);
+    if (layer == FLIT_OF_IO)
+        return flitsim_io_ready_ps(port->io);
+    return is_raw(port) ? flitsim_raw_ready_ps(port) : flitsim_cachemem_ready_ps(port);
 }
 
 static bool runs(const struct port *port, enum flit_protocol layer)
@@ -98,7 +105,7 @@ static bool send_for(struct port *port, enum flit_protocol layer, struct flit_re
     if (!runs(port, layer))
         return false;
     if (layer == FLIT_OF_CACHEMEM)
-        return flitsim_cachemem_send(port, flit);
+        return is_raw(port) ? flitsim_raw_send(port, flit) : flitsim_cachemem_send(port, flit);
     if (flitsim_io_ready_ps(port->io) > flitsim_now(port->sim))
         return false;
     flitsim_io_fill(port->io, flit->bytes);
@@ -260,6 +267,8 @@ static void take_flit(struct port *port, struct beat *beat)
         flitsim_vlsm_take_almp(port, flit->bytes);
     else if (protocol == FLIT_OF_IO)
         flitsim_io_take(port->io, flit->bytes);
+    else if (protocol == FLIT_OF_CACHEMEM && is_raw(port))
+        flitsim_raw_take(port, flit);
     else if (protocol == FLIT_OF_CACHEMEM)
         flitsim_cachemem_take(port, flit, its_label->bad_crc);
     if (port->direction == UP && protocol < LINK_LAYERS)

@@ -117,6 +117,8 @@ static bool has_faults_left(const struct port *port)
 
 const char *flitsim_faults_blame(const struct link *link)
 {
+    if (link->raw_end != NULL)
+        return "the device's own CRCs or its retry may be at fault";
     if (link->config.bit_error_rate == 0)
         return "the event 'corrupt' spoils more in a row than retry can repair";
     if (has_faults_left(&link->ports[DOWN]) || has_faults_left(&link->ports[UP]))
@@ -129,7 +131,8 @@ const char *flitsim_faults_blame(const struct link *link)
 void flitsim_port_go_viral(struct port *port, uint16_t lds)
 {
     if (!(lds & ~port->retry.viral) || !port->link->trained ||
-        !flitsim_link_has_cachemem(port->link))
+        !flitsim_link_has_cachemem(port->link) ||
+        (port->link->raw_end != NULL && port->direction == UP))
         return;
     port->retry.viral |= lds;
     port->llcrd_due_ps = flitsim_now(port->sim);

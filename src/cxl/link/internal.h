@@ -8,6 +8,12 @@
 #define LLCRD_ACK_THRESHOLD 16U
 #define LLCRD_TIMER_FLITS 32U
 
+/* The retry buffer never fills, its last entry but one goes only to a flit that acknowledges, and
+ * a protocol flit can bring four all-data flits that nothing may interrupt. */
+#define ROOM_FOR_ACK 2U
+#define ROOM_FOR_CONTROL 3U
+#define ROOM_FOR_MESSAGES (ROOM_FOR_CONTROL + 4U)
+
 typedef void timer_fn(struct timer *timer);
 
 /* The functions for the two timers of a link with this shape. */
@@ -100,6 +106,20 @@ uint64_t flitsim_cachemem_ready_ps(struct port *port);
 bool flitsim_cachemem_is_idle(struct port *port);
 bool flitsim_cachemem_send(struct port *port, struct flit_record *flit);
 void flitsim_cachemem_take(struct port *port, const struct flit_record *flit, bool bad_crc);
+
+/* raw_end.c. On a link that has one, these three take the place of the above, at both ends. */
+
+uint64_t flitsim_raw_ready_ps(struct port *port);
+bool flitsim_raw_send(struct port *port, struct flit_record *flit);
+void flitsim_raw_take(struct port *port, const struct flit_record *flit);
+
+/* The peer has found a message of the raw end, after `earlier` of its channel in the same flit.
+ * This puts it into the port's queue as if it had been packed, or else reports why not. */
+RARELY_RUN bool flitsim_raw_adopt(struct port *port, const struct message *message,
+                                  uint32_t earlier);
+
+/* The flit that the peer is taking breaks that rule. */
+RARELY_RUN void flitsim_raw_reject(const struct raw_end *end, const char *rule);
 
 /* link.c */
 

@@ -305,9 +305,12 @@ void flitsim_link_renew_journeys(struct link *link)
     }
 }
 
+/* The credits of a raw end are in its owner's books. */
 void flitsim_link_audit(struct link *link)
 {
-    for (unsigned channel = 0; channel < CHANNEL_COUNT && link->trained; channel++) {
+    bool has_books = link->trained && link->raw_end == NULL;
+
+    for (unsigned channel = 0; channel < CHANNEL_COUNT && has_books; channel++) {
         const struct port *sender = sender_of(link, channel);
         uint32_t granted = sender->peer->credits.granted[channel];
 

@@ -130,6 +130,7 @@ struct link {
     bool is_tapped;             /* by flitsim_link_tap(), or a port has a wire filter */
     struct link_jammer *jammer; /* or NULL */
     struct flit_stream stream;
+    struct raw_end *raw_end; /* or NULL */
 };
 
 /* Whether so many links are busy that flitsim_look_ahead() does the prefetching. */

@@ -7,6 +7,8 @@
  * can more bit errors than the CRC is sure to find. */
 RARELY_RUN static void fail_over(struct port *port, const char *rule, enum port_notice notice)
 {
+    if (port->link->raw_end != NULL)
+        flitsim_raw_reject(port->link->raw_end, rule);
     if (port->link->failed)
         return;
     flitsim_violation(port->sim, "link", port->link->name,
@@ -96,6 +98,15 @@ struct unpacking {
     bool invented;
 };
 
+/* A raw end queues no parcels. */
+RARELY_RUN static bool is_adopted(struct packer *sender, const struct message *message,
+                                  uint32_t earlier)
+{
+    struct port *port = CONTAINER_OF(sender, struct port, packer);
+
+    return port->link->raw_end != NULL && flitsim_raw_adopt(port, message, earlier);
+}
+
 /* On bytes, what was parsed replaces what was sent. The parcel only lends it a journey. */
 static void take_unpacked(void *context, const struct message *message)
 {
@@ -103,7 +114,8 @@ static void take_unpacked(void *context, const struct message *message)
     const struct send_queue *queue = &unpacking->sender->queues[message->channel];
     uint32_t earlier = TALLY_OF(unpacking->finished, message->channel);
 
-    if (UNLIKELY(earlier >= (size_t)(queue->packed - queue->delivered))) {
+    if (UNLIKELY(earlier >= (size_t)(queue->packed - queue->delivered)) &&
+        !is_adopted(unpacking->sender, message, earlier)) {
         unpacking->invented = true;
         return;
     }

@@ -1,12 +1,6 @@
 /* Sending CXL.cache and CXL.mem: when a link's next flits leave, and which kind each port sends. */
 #include "cxl/link/internal.h"
 
-/* The retry buffer never fills, its last entry but one goes only to a flit that acknowledges, and
- * a protocol flit can bring four all-data flits that nothing may interrupt. */
-#define ROOM_FOR_ACK 2U
-#define ROOM_FOR_CONTROL 3U
-#define ROOM_FOR_MESSAGES (ROOM_FOR_CONTROL + 4U)
-
 /* When to send */
 
 static void book(struct link *link, uint64_t ready_ps)
@@ -359,7 +353,8 @@ ALL_INLINED uint64_t flitsim_cachemem_ready_ps(struct port *port)
 bool flitsim_cachemem_is_idle(struct port *port)
 {
     return port->packer.queued == 0 && !has_messages_under_way(port) &&
-           flitsim_cachemem_ready_ps(port) == NEVER;
+           (port->link->raw_end != NULL ? flitsim_raw_ready_ps(port)
+                                        : flitsim_cachemem_ready_ps(port)) == NEVER;
 }
 
 ALL_INLINED bool flitsim_cachemem_send(struct port *port, struct flit_record *flit)

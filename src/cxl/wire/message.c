@@ -1,6 +1,10 @@
 /* The names, sizes and layouts of messages, for code that walks them. */
 #include "cxl/wire/message.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
 /* clang-format off */
 static const struct named_field
     h2d_req[]  = { H2D_REQ_FIELDS(FIELD_ROW) { 0 } },
@@ -69,4 +73,32 @@ const char *flitsim_opcode_name_of(enum channel channel, uint64_t opcode)
 {
     assert(opcode < MOST_OPCODES);
     return opcodes[channel].names[opcode];
+}
+
+static bool is_always_shown(const char *field)
+{
+    return strcmp(field, "Opcode") == 0 || strcmp(field, "Tag") == 0 ||
+           strcmp(field, "CQID") == 0 || strcmp(field, "UQID") == 0;
+}
+
+struct message_name flitsim_message_name(const struct message *message)
+{
+    const struct channel_info *channel = &flitsim_channels[message->channel];
+    const char *opcode = flitsim_opcode_name(message);
+    struct message_name name;
+
+    (void)snprintf(name.text, sizeof(name.text), "%s", channel->name);
+    for (const struct named_field *field = channel->fields; field->name != NULL; field++) {
+        uint64_t value = flitsim_message_get(message, field->field);
+        char *end = name.text + strlen(name.text);
+        size_t room = sizeof(name.text) - (size_t)(end - name.text);
+
+        if (opcode != NULL && strcmp(field->name, "Opcode") == 0)
+            (void)snprintf(end, room, " %s", opcode);
+        else if (strcmp(field->name, "Addr") == 0)
+            (void)snprintf(end, room, " Addr=0x%" PRIx64, flitsim_message_address(message));
+        else if (value != 0 || is_always_shown(field->name))
+            (void)snprintf(end, room, " %s=0x%" PRIx64, field->name, value);
+    }
+    return name;
 }

@@ -291,4 +291,12 @@ extern const struct channel_info flitsim_channels[CHANNEL_COUNT];
 const char *flitsim_opcode_name(const struct message *message);
 const char *flitsim_opcode_name_of(enum channel channel, uint64_t opcode);
 
+struct message_name {
+    char text[160];
+};
+
+/* "M2S Req MemRd MetaField=0x3 Tag=0x0 Addr=0x40". Of the fields that are zero, it has only the
+ * opcode, an identifier and the address. */
+struct message_name flitsim_message_name(const struct message *message);
+
 #endif

@@ -99,6 +99,8 @@ void flitsim_poison_line(struct memdev *memdev, uint64_t address, enum poison_ca
 
     if (!mark_line(memdev, address, causes[cause].source))
         return;
+    if (cause != CAUSE_HOST_WRITE)
+        flitsim_store_announce(memdev->store, address);
     memdev->stats.poisoned_lines++;
     if (memdev->poison.overflowed)
         event.descriptor |= DESCRIPTOR_LIST_OVERFLOW;
@@ -137,8 +139,12 @@ bool flitsim_memdev_host_write(struct memdev *memdev, uint64_t address,
 bool flitsim_replace_line(struct memdev *memdev, uint64_t address, const uint8_t data[LINE_BYTES],
                           bool poisoned)
 {
-    return write_line(memdev, address, data, WHOLE_LINE, MARK_META, poisoned ? MARK_POISON : 0,
-                      CAUSE_COPY);
+    bool is_stored = write_line(memdev, address, data, WHOLE_LINE, MARK_META,
+                                poisoned ? MARK_POISON : 0, CAUSE_COPY);
+
+    if (is_stored && !poisoned)
+        flitsim_store_announce(memdev->store, address);
+    return is_stored;
 }
 
 unsigned flitsim_put_media_errors(struct call *call, const uint64_t *entries, unsigned first,

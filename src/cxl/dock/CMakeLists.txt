@@ -1,0 +1,5 @@
+target_sources(flitsim_core PRIVATE
+    account.c
+    dock.c
+    messages.c
+    watchdog.c)

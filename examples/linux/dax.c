@@ -5,12 +5,14 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* A dax device is mapped in whole huge pages. */
 #define PAGE_BYTES (UINT64_C(2) << 20)
@@ -26,6 +28,17 @@ static _Noreturn void fail(const char *subject, const char *cause)
 {
     (void)fprintf(stderr, "dax: error: %s: %s\n", subject, cause);
     exit(EXIT_FAILURE);
+}
+
+/* Linux maps any offset, and refuses only the access. */
+static void fail_beyond_the_end(int signal_number)
+{
+    static const char message[] = "dax: error: that goes beyond the end of the device\n";
+    ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
+
+    (void)signal_number;
+    (void)written;
+    _exit(EXIT_FAILURE);
 }
 
 static uint64_t parse_number(const char *text)
@@ -105,6 +118,7 @@ int main(int argc, char **argv)
 
     if (device.descriptor < 0)
         fail(device.name, strerror(errno));
+    (void)signal(SIGBUS, fail_beyond_the_end);
     if (writes)
         store(&device, parse_number(argv[3]));
     else

@@ -7,14 +7,14 @@ mount -t sysfs sysfs /sys
 mount -t devtmpfs dev /dev
 mount -t tracefs trace /sys/kernel/tracing
 
-while read -r module; do
-    insmod "/modules/$module.ko"
-done </modules/order
-
-# Linux 6.1 has no such events.
+# Before the drivers, which read the devices' logs as they start. Linux 6.1 has no such events.
 if [ -d /sys/kernel/tracing/events/cxl ]; then
     echo 1 >/sys/kernel/tracing/events/cxl/enable
 fi
+
+while read -r module; do
+    insmod "/modules/$module.ko"
+done </modules/order
 
 cat <<EOF
 

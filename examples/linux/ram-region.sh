@@ -2,9 +2,9 @@
 # shellcheck shell=dash
 # Usage: ram-region MEMDEV...
 #
-# Interleaves the volatile partitions of some devices, in granules of 256 bytes, and prints the name
-# of the region's dax device. The devices are given in the order of their positions.
-# It does by sysfs what `cxl create-region -t ram` does from version 77 on.
+# Interleaves the volatile partitions of some devices, in that order and in granules of 256 bytes,
+# and prints the name of the region's dax device. Each gives as much as all have and the window holds.
+# It does by sysfs what `cxl create-region -t ram` does in later versions than Debian 12's.
 set -eu
 cd /sys/bus/cxl/devices
 
@@ -33,15 +33,24 @@ for memdev; do
     decoders="$decoders $decoder"
 done
 [ -e decoder0.0/create_ram_region ] || fail "this kernel makes no volatile regions; use Linux 6.12"
-share=$(($(cat "$1/ram/size")))
-[ "$share" -gt 0 ] || fail "$1 has no volatile memory"
+
+# Linux finds no room for a region that is larger than its own address.
+start=$(($(cat decoder0.0/start)))
+room=$(($(cat decoder0.0/size)))
+unit=$((256 << 20))
+share=$(((room < start ? room : start) / $# / unit * unit))
+for memdev; do
+    size=$(($(cat "$memdev/ram/size")))
+    [ "$size" -gt 0 ] || fail "$memdev has no volatile memory"
+    share=$((size < share ? size : share))
+done
 
 undo() {
     echo "$region" >decoder0.0/delete_region
     for decoder in $decoders; do
         echo 0 >"$decoder/dpa_size"
     done
-    fail "Linux refuses it; each device must give as much as the first, and all must fit the window"
+    fail "Linux refuses it; the window may be full, or the devices out of the order of the switches"
 }
 
 region=$(cat decoder0.0/create_ram_region)

@@ -76,6 +76,7 @@ class Switch(LinuxTest):
         self.assertEqual(self.guest.run(f"ram-region {self.targets}"), "/dev/dax0.0\n")
         self.guest.run(f"{PRINT_PATTERN} | dax write /dev/dax0.0 0")
         self.assertEqual(self.guest.load("/dev/dax0.0", 0, len(PATTERN)), PATTERN)
+        self.assertIn("beyond the end", self.guest.run(f"! dax read /dev/dax0.0 {512 * MIB} 1"))
 
     def spoil_a_line(self):
         """The error has a device's address, so the hole that it leaves shows where data lies."""

@@ -34,7 +34,8 @@ class Fetched(MainJob, ScratchTest):
         cls.python_path = cls.command.with_name("python")
         cls.trace = cls.source / TRACE
         publish(repository)
-        output_of(CMAKE, "-S", HERE / "parent", "-B", cls.build, f"-DURL={repository.as_uri()}")
+        output_of(CMAKE, "-S", HERE / "parent", "-B", cls.build, f"-DURL={repository.as_uri()}",
+                  "-DCMAKE_RULE_MESSAGES=OFF")
         output_of(CMAKE, "--build", cls.build, "--parallel", str(len(os.sched_getaffinity(0))))
 
     def c_program(self):

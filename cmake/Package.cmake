@@ -13,8 +13,6 @@ flits, and reports latency, bandwidth and the bottleneck.
 
 This package has the command, the C library with its header, the Python and
 SystemVerilog packages, a Wireshark dissector, examples and the manual.")
-set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/debian/Arrange.cmake)
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

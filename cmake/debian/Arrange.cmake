@@ -6,5 +6,6 @@ if(EXISTS ${share}/man/man1/flitsim.1)
     file(RENAME ${share}/zsh/site-functions ${share}/zsh/vendor-completions)
 endif()
 
-# The checkout's modes depend on its owner's umask.
-execute_process(COMMAND chmod -R u=rwX,go=rX ${share} COMMAND_ERROR_IS_FATAL ANY)
+# Modes must not depend on the umask of whoever checked out or packs.
+execute_process(COMMAND chmod -R u=rwX,go=rX ${CPACK_TEMPORARY_DIRECTORY}
+                COMMAND_ERROR_IS_FATAL ANY)

@@ -16,6 +16,7 @@ class Debian(InstalledTree, ScratchTest):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
+        cls.addClassCleanup(os.umask, os.umask(0o077))  # which may not show in the package
         output_of(CMAKE.with_name("cpack"), "--config", BUILD_DIR / "CPackConfig.cmake",
                   cwd=cls.scratch)
         [cls.package] = cls.scratch.glob(f"flitsim_{VERSION}_*.deb")

@@ -21,6 +21,8 @@ struct watcher {
      * by then. It sets a later time, or NEVER. */
     void (*tick)(struct watcher *watcher, struct system *system);
     uint64_t tick_ps;
+    /* If a tick sets this, the next one waits for an event: it is put off in such strides. */
+    uint64_t idle_stride_ps;
 
     struct watcher *next;
 };

@@ -182,6 +182,23 @@ static uint64_t next_tick_ps(const struct run *run)
     return tick_ps;
 }
 
+/* No further than the run is about to go, since a driver may then add events. */
+static void put_off_idle_ticks(const struct run *run, uint64_t until_ps)
+{
+    uint64_t next_ps = flitsim_system_next_ps(run->systems[MAIN]);
+    uint64_t idle_until_ps =
+        min_u64(next_ps, until_ps == NEVER ? NEVER : min_u64(until_ps, MAX_TIME_PS));
+
+    for (struct watcher *watcher = run->watchers; watcher != NULL; watcher = watcher->next) {
+        if (watcher->idle_stride_ps == 0 || idle_until_ps == NEVER)
+            continue;
+        if (watcher->tick_ps < idle_until_ps)
+            watcher->tick_ps += round_up(idle_until_ps - watcher->tick_ps, watcher->idle_stride_ps);
+        if (next_ps <= until_ps)
+            watcher->idle_stride_ps = 0;
+    }
+}
+
 /* It stops for the watchers' ticks. A timer in their place would make the run longer. */
 static enum flitsim_status step_main(struct run *run, uint64_t until_ps, flitsim_error **err)
 {
@@ -189,6 +206,8 @@ static enum flitsim_status step_main(struct run *run, uint64_t until_ps, flitsim
     uint64_t last_event = system->sim.clock.fired + EVENTS_PER_STEP;
 
     for (;;) {
+        put_off_idle_ticks(run, until_ps);
+
         uint64_t tick_ps = next_tick_ps(run);
 
         TRY(flitsim_system_run(system, min_u64(until_ps, tick_ps),

@@ -110,17 +110,11 @@ static bool update(struct timeline *timeline, struct counter *counter, uint64_t 
 
 uint64_t flitsim_timeline_count(struct timeline *timeline, uint64_t time_ps)
 {
-    const struct system *system = timeline->system;
-    uint64_t next_ps = flitsim_clock_next_ps(&system->sim.clock);
     bool is_busy = false;
 
     for (size_t i = 0; i < timeline->counter_count; i++)
         is_busy |= update(timeline, &timeline->counters[i], time_ps);
     timeline->counted_ps = time_ps;
-    if (is_busy || next_ps == NEVER)
-        return time_ps + INTERVAL_PS;
-
-    uint64_t idle_ps = max_u64(flitsim_system_time_ps(system, next_ps), time_ps + 1) - time_ps;
-
-    return time_ps + round_up(idle_ps, INTERVAL_PS);
+    timeline->watcher.idle_stride_ps = is_busy ? 0 : INTERVAL_PS;
+    return time_ps + INTERVAL_PS;
 }

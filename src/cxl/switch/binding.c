@@ -65,10 +65,12 @@ static void apply_holds(const struct switch_port *port)
 static void start_serving(struct vppb *vppb)
 {
     struct outlet *outlet = vppb->outlet;
-    bool has_cache = outlet->port->port->link->shape.channels & CXL_CACHE;
+    unsigned channels = outlet->port->port->link->shape.channels;
+    bool has_cache = channels & CXL_CACHE;
 
     outlet->serves = vppb->vcs;
-    outlet->is_coherent = vppb->is_coherent = has_cache && !outlet->port->leads_to_switch;
+    outlet->is_coherent = has_cache && !outlet->port->leads_to_switch;
+    vppb->has_type2 = outlet->is_coherent && (channels & CXL_MEM);
     if (has_cache && vppb->vcs->coherent == NULL)
         vppb->vcs->coherent = outlet;
     flitsim_vcs_follow_outlets(vppb->vcs);

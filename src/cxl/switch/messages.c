@@ -88,7 +88,7 @@ static void stand_in(struct vcs *vcs, struct parcel *request, bool with_data)
 /* The Home agent itself ends the requests to a Type 2 device that has gone. */
 RARELY_RUN static void turn_back(struct vcs *vcs, struct vppb *vppb, struct parcel *parcel)
 {
-    if (!has_response(&parcel->message) || (vppb != NULL && vppb->is_coherent)) {
+    if (!has_response(&parcel->message) || (vppb != NULL && vppb->has_type2)) {
         drop(vcs->port, parcel);
         return;
     }
@@ -366,6 +366,13 @@ void flitsim_switch_describe_waits(const struct cxl_switch *sw, struct text *tex
 
 /* What changes the ways */
 
+/* A decoder may name a port whose device has no memory. */
+static bool takes_requests(const struct outlet *outlet)
+{
+    return outlet != NULL && outlet->serves != NULL &&
+           (flitsim_port_status(outlet->port->port).mode.protocols & PROTOCOL_MEM);
+}
+
 void flitsim_vcs_follow_outlets(struct vcs *vcs)
 {
     for (struct lookup *lookup = vcs->lookups; lookup < vcs->lookups + vcs->lookup_count;
@@ -373,7 +380,7 @@ void flitsim_vcs_follow_outlets(struct vcs *vcs)
         for (unsigned way = 0; way < lookup->decoder.ways; way++) {
             struct outlet *outlet = lookup->vppbs[way] != NULL ? lookup->vppbs[way]->outlet : NULL;
 
-            lookup->outlets[way] = outlet != NULL && outlet->serves != NULL ? outlet : NULL;
+            lookup->outlets[way] = takes_requests(outlet) ? outlet : NULL;
         }
     }
 }

@@ -59,7 +59,7 @@ struct vppb {
     struct function *function;
     struct outlet *outlet; /* or NULL */
     unsigned holds;        /* that it has passed on */
-    bool is_coherent;
+    bool has_type2;        /* or had, when it last served */
 
     /* Its link has gone down, and software has yet to acknowledge that. Nothing passes, since it
      * may have been meant for the device as that was before. */

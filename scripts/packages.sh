@@ -25,6 +25,7 @@ test    python3         program python3
 test    binutils        program nm
 test    pciutils        program lspci
 test    rumur           program rumur
+test    acpica-tools    program iasl
 test    tshark          program tshark
 bench   g++             program ${CXX:-c++}
 bench   libsystemc-dev  library systemc

@@ -9,17 +9,12 @@
 #include <unistd.h>
 
 #include "attach/qemu_words.h"
-#include "base/suggest.h"
 #include "report/table.h"
 
 #define LONGEST_SLEEP_MS 100 /* a signal may have come just before it */
 #define EXIT_POLL_MS 1
 #define GRACE_NS (2 * SECOND / NS)
 #define OUTPUT_PATIENCE_MS 1000
-
-#define FAIL(guest, format, ...)                                                              \
-    flitsim_error_set((guest)->all->failure == NULL ? &(guest)->all->failure : NULL, NOWHERE, \
-                      "the QEMU of '%s' " format, (guest)->name, __VA_ARGS__)
 
 enum socket_id {
     SOCKET_PROXY,
@@ -29,7 +24,22 @@ enum socket_id {
     SOCKET_COUNT,
 };
 
-/* The descriptor does not block. Gives false if its reader has gone, or takes nothing. */
+/* The first failure stands. */
+PRINTF_LIKE(2, 3) static void fail(const struct served_guest *guest, const char *format, ...)
+{
+    struct text cause = { 0 };
+    va_list args;
+
+    va_start(args, format);
+    flitsim_text_vprintf(&cause, format, args);
+    va_end(args);
+    if (guest->all->failure == NULL)
+        flitsim_error_set(&guest->all->failure, NOWHERE, "the QEMU of '%s' %s", guest->name,
+                          flitsim_text_string(&cause));
+    flitsim_text_free(&cause);
+}
+
+/* Gives false if the reader has gone, or takes nothing for so long. */
 static bool write_all(int fd, const void *bytes, size_t size_bytes, int patience_ms)
 {
     struct pollfd room = { .fd = fd, .events = POLLOUT };
@@ -63,48 +73,22 @@ static void print_line(void *context, char *line)
     flitsim_text_free(&text);
 }
 
-static void refuse_event(const char *name, const char *better)
-{
-    struct text text = { 0 };
-
-    flitsim_text_printf(&text, "%.*s", (int)MOST_SUGGESTED_BYTES, name);
-    flitsim_text_make_printable(&text);
-    fprintf(stderr, "flitsim: warning: there is no event '%s'; did you mean '%s'?\n",
-            flitsim_text_string(&text), better);
-    flitsim_text_free(&text);
-}
-
 static void fire_event(void *context, char *line)
 {
     const struct guests *guests = context;
-    struct system *system = flitsim_run_system(guests->pace.run);
-    const struct scenario *scenario = system->scenario;
     char *name = line + strspn(line, " \t");
-    struct suggestion suggestion = { .wrong = name };
+    flitsim_error *error = NULL;
 
     for (size_t end = strlen(name); end > 0 && strchr(" \t", name[end - 1]) != NULL;)
         name[--end] = '\0';
-    if (name[0] == '\0' || flitsim_run_is_over(guests->pace.run))
+    if (name[0] == '\0' || guests->stopped_ns != 0 || flitsim_run_is_over(guests->pace.run))
         return;
-    for (size_t i = 0; i < scenario->event_count; i++) {
-        flitsim_suggest(&suggestion, scenario->events[i].entry.name);
-        if (strcmp(name, scenario->events[i].entry.name) != 0)
-            continue;
-        flitsim_system_fire_event(system, i);
+    if (flitsim_system_fire_named(flitsim_run_system(guests->pace.run), name, &error) == FLITSIM_OK)
         fprintf(stderr, "flitsim: fired '%s' at %s\n", name,
                 flitsim_time_figure((double)guests->pace.time_ps / (double)NS).text);
-        return;
-    }
-    refuse_event(name, suggestion.best != NULL ? suggestion.best : scenario->events[0].entry.name);
-}
-
-static bool read_lines(struct served_guest *guest, enum socket_id socket)
-{
-    if (socket == SOCKET_INTERRUPTS)
-        return cli_read_lines(&guest->qemu.interrupts, ignore_line, NULL);
-    if (socket == SOCKET_EVENTS)
-        return cli_read_lines(&guest->qemu.events, fire_event, guest->all);
-    return cli_read_lines(&guest->qemu.console, print_line, guest);
+    else
+        fprintf(stderr, "flitsim: warning: %s\n", flitsim_error_message(error));
+    flitsim_error_free(error);
 }
 
 /* One that QEMU has no room for is lost. */
@@ -146,7 +130,7 @@ static bool take_message(struct served_guest *guest)
 
     if (flitsim_proxy_take(&guest->proxy, &took, &error) == FLITSIM_OK)
         return took;
-    FAIL(guest, "has sent %s, which its protocol, as of QEMU 7.2, does not have; use that version",
+    fail(guest, "has sent %s, which is not in the proxy protocol that flitsim knows; use QEMU 7.2",
          flitsim_error_message(error));
     flitsim_error_free(error);
     cli_close(&guest->qemu.proxy);
@@ -185,35 +169,42 @@ static void judge_exit(struct served_guest *guest)
     int status = guest->qemu.status;
 
     if (WIFSIGNALED(status))
-        FAIL(guest, "was ended by signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
+        fail(guest, "was ended by signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
     else if (WEXITSTATUS(status) != 0)
-        FAIL(guest, "ended with status %d; see its message above, and check --qemu",
+        fail(guest, "ended with status %d; see its message above, and check --qemu",
              WEXITSTATUS(status));
     else if (guest->proxy.input_bytes > 0)
-        FAIL(guest, "ended after %zu bytes of a message", guest->proxy.input_bytes);
+        fail(guest, "ended after %zu bytes of a message", guest->proxy.input_bytes);
     else if (guest->proxy.messages == 0)
-        FAIL(guest,
-             "ended before it had %s; --qemu must run qemu-system-x86_64, and a script must "
-             "pass \"$@\" on to that",
-             "called flitsim");
+        fail(guest, "ended without a word to flitsim; --qemu must run qemu-system-x86_64, and a "
+                    "script must pass \"$@\" on to that");
 }
 
-/* Returns how many still run. */
-static size_t reap(struct guests *guests, bool is_expected)
+static bool is_silent(const struct pollfd *fds)
 {
-    size_t running = 0;
+    for (size_t i = 0; i < SOCKET_COUNT; i++)
+        if (fds[i].revents != 0)
+            return false;
+    return true;
+}
 
-    for (struct served_guest *it = guests->list; it < guests->list + guests->count; it++) {
-        if (cli_qemu_reap(&it->qemu)) {
-            while (read_lines(it, SOCKET_EVENTS) || read_lines(it, SOCKET_CONSOLE))
-                continue;
-            if (!is_expected)
-                judge_exit(it);
-            cli_qemu_free(&it->qemu);
+/* A guest is over once all has been read that its QEMU has left. Returns whether each is. */
+static bool see_off(struct guests *guests, const struct pollfd *fds)
+{
+    bool are_over = true;
+
+    for (size_t i = 0; i < guests->count; i++) {
+        struct served_guest *guest = &guests->list[i];
+
+        if (!guest->is_over && guest->qemu.pid == 0 && is_silent(&fds[i * SOCKET_COUNT])) {
+            if (guests->stopped_ns == 0)
+                judge_exit(guest);
+            cli_qemu_free(&guest->qemu);
+            guest->is_over = true;
         }
-        running += it->qemu.pid != 0;
+        are_over &= guest->is_over;
     }
-    return running;
+    return are_over;
 }
 
 /* They are still served meanwhile, since QEMU waits for its processors. */
@@ -228,7 +219,7 @@ static void stop_all(struct guests *guests)
 
 /* The loop. `fds` has the sockets of each guest, and then --events. */
 
-static int await_input(const struct guests *guests, struct pollfd *fds)
+static void await_input(const struct guests *guests, struct pollfd *fds)
 {
     int sleep_ms = LONGEST_SLEEP_MS;
 
@@ -239,26 +230,31 @@ static int await_input(const struct guests *guests, struct pollfd *fds)
 
         for (size_t k = 0; k < SOCKET_COUNT; k++)
             fds[i * SOCKET_COUNT + k] = (struct pollfd){ .fd = sockets[k], .events = POLLIN };
-        if (qemu->pid != 0 && qemu->proxy < 0)
+        if (!guests->list[i].is_over && (qemu->pid == 0 || qemu->proxy < 0))
             sleep_ms = EXIT_POLL_MS;
     }
     fds[guests->count * SOCKET_COUNT] = (struct pollfd){ guests->events.fd, POLLIN, 0 };
     if (guests->stopped_ns == 0)
         sleep_ms = cli_pace_idle_ms(&guests->pace, sleep_ms);
-    return poll(fds, guests->count * SOCKET_COUNT + 1, sleep_ms);
+    (void)poll(fds, guests->count * SOCKET_COUNT + 1, sleep_ms);
 }
 
 static enum flitsim_status take_input(struct guests *guests, const struct pollfd *fds,
                                       const volatile sig_atomic_t *interrupted, flitsim_error **err)
 {
     if (fds[guests->count * SOCKET_COUNT].revents != 0)
-        (void)cli_read_lines(&guests->events, fire_event, guests);
+        cli_read_lines(&guests->events, fire_event, guests);
     for (size_t i = 0; i < guests->count; i++, fds += SOCKET_COUNT) {
-        for (enum socket_id socket = SOCKET_INTERRUPTS; socket < SOCKET_COUNT; socket++)
-            if (fds[socket].revents != 0)
-                (void)read_lines(&guests->list[i], socket);
+        struct served_guest *guest = &guests->list[i];
+
+        if (fds[SOCKET_INTERRUPTS].revents != 0)
+            cli_read_lines(&guest->qemu.interrupts, ignore_line, NULL);
+        if (fds[SOCKET_EVENTS].revents != 0)
+            cli_read_lines(&guest->qemu.events, fire_event, guests);
+        if (fds[SOCKET_CONSOLE].revents != 0)
+            cli_read_lines(&guest->qemu.console, print_line, guest);
         if (fds[SOCKET_PROXY].revents != 0)
-            TRY(serve_proxy(&guests->list[i], interrupted, err));
+            TRY(serve_proxy(guest, interrupted, err));
     }
     return FLITSIM_OK;
 }
@@ -269,22 +265,23 @@ static enum flitsim_status serve_until_over(struct guests *guests, struct pollfd
                                             flitsim_error **err)
 {
     for (uint64_t reaped_ns = 0;;) {
-        (void)await_input(guests, fds);
+        await_input(guests, fds);
         if (guests->stopped_ns == 0)
             TRY(cli_pace_follow(&guests->pace, err));
         TRY(take_input(guests, fds, interrupted, err));
         TRY(cli_outputs_check(outputs, err));
         if (*interrupted || guests->failure != NULL || flitsim_run_is_over(guests->pace.run))
             stop_all(guests);
-
-        uint64_t wall_ns = cli_wall_ns();
-
-        if (wall_ns - reaped_ns < EXIT_POLL_MS * MS / NS)
-            continue;
-        reaped_ns = wall_ns;
-        if (reap(guests, guests->stopped_ns != 0) == 0 ||
-            (guests->stopped_ns != 0 && wall_ns - guests->stopped_ns > GRACE_NS))
+        if (see_off(guests, fds) ||
+            (guests->stopped_ns != 0 && cli_wall_ns() - guests->stopped_ns > GRACE_NS))
             return FLITSIM_OK;
+
+        /* Not at each access, for which that would be one more system call. */
+        if (cli_wall_ns() - reaped_ns >= EXIT_POLL_MS * MS / NS) {
+            for (size_t i = 0; i < guests->count; i++)
+                cli_qemu_reap(&guests->list[i].qemu);
+            reaped_ns = cli_wall_ns();
+        }
     }
 }
 

@@ -12,6 +12,7 @@ struct served_guest {
     const char *name; /* of its host */
     struct qemu qemu;
     struct proxy proxy;
+    bool is_over;
 };
 
 struct guests {

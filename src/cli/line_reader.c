@@ -23,17 +23,17 @@ static void give(struct line_reader *reader, size_t length, size_t used, line_fn
     memmove(reader->bytes, reader->bytes + used, reader->length);
 }
 
-bool cli_read_lines(struct line_reader *reader, line_fn *take, void *context)
+void cli_read_lines(struct line_reader *reader, line_fn *take, void *context)
 {
     const size_t most_bytes = sizeof(reader->bytes) - 1;
 
     if (reader->fd < 0)
-        return false;
+        return;
 
     ssize_t got = read(reader->fd, reader->bytes + reader->length, most_bytes - reader->length);
 
     if (got < 0 && (errno == EAGAIN || errno == EINTR))
-        return false;
+        return;
     if (got > 0)
         reader->length += (size_t)got;
     else
@@ -43,5 +43,4 @@ bool cli_read_lines(struct line_reader *reader, line_fn *take, void *context)
              context);
     if (reader->length == most_bytes || (got <= 0 && reader->length > 0))
         give(reader, reader->length, reader->length, take, context);
-    return got > 0;
 }

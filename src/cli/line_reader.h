@@ -13,9 +13,8 @@ struct line_reader {
 /* `line` has no end of line, and may be changed. */
 typedef void line_fn(void *context, char *line);
 
-/* Reads once. At the end, it closes the descriptor and gives what is left as a line. Returns
- * whether there may be more to read now. */
-bool cli_read_lines(struct line_reader *reader, line_fn *take, void *context);
+/* Reads once. At the end, it closes the descriptor and gives what is left as a line. */
+void cli_read_lines(struct line_reader *reader, line_fn *take, void *context);
 
 /* Closes it unless it is -1, which it then is. */
 void cli_close(int *fd);

@@ -209,16 +209,13 @@ static void kill_and_reap(struct qemu *qemu)
     qemu->pid = 0;
 }
 
-bool cli_qemu_reap(struct qemu *qemu)
+void cli_qemu_reap(struct qemu *qemu)
 {
     siginfo_t info = { 0 };
 
-    if (qemu->pid == 0 ||
-        (waitid(P_PID, (id_t)qemu->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-         info.si_pid == 0))
-        return false;
-    kill_and_reap(qemu);
-    return true;
+    if (qemu->pid > 0 && (waitid(P_PID, (id_t)qemu->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+                          info.si_pid != 0))
+        kill_and_reap(qemu);
 }
 
 void cli_qemu_free(struct qemu *qemu)

@@ -38,8 +38,8 @@ enum flitsim_status cli_qemu_start(struct qemu *qemu, const struct qemu_setup *s
 /* Asks it to end, if it runs. */
 void cli_qemu_stop(const struct qemu *qemu);
 
-/* Whether it has ended since this was last asked. */
-bool cli_qemu_reap(struct qemu *qemu);
+/* Notes its status if it has ended, and kills what it has left in its group. */
+void cli_qemu_reap(struct qemu *qemu);
 
 /* Kills it if it still runs, and closes its sockets. */
 void cli_qemu_free(struct qemu *qemu);

@@ -50,6 +50,15 @@ static enum flitsim_status open_events(const char *path, const struct scenario *
     return FLITSIM_OK;
 }
 
+static void warn_of_workloads(const struct scenario *scenario)
+{
+    if (scenario->displaced_workload != NULL)
+        fprintf(stderr,
+                "flitsim: warning: a guest replaces the workloads of its host, such as '%s'; they "
+                "are left out, with the entries of 'expect' that name them\n",
+                scenario->displaced_workload);
+}
+
 static void warn_of_window(const struct scenario *scenario, size_t host)
 {
     uint64_t memory_bytes = flitsim_guest_memory_bytes(scenario, host);
@@ -105,6 +114,7 @@ static enum flitsim_status serve(struct service *service, struct run *run,
         return flitsim_fail_memory(err);
     guests->output = cli_standard_output_is_taken(arguments) ? STDERR_FILENO : STDOUT_FILENO;
     TRY(open_events(arguments->values[OPTION_EVENTS], system->scenario, &guests->events.fd, err));
+    warn_of_workloads(system->scenario);
     guests->pace = cli_pace_start(run);
     for (size_t i = 0; i < arguments->host_count; i++)
         TRY(start_guest(service, system, i, err));
@@ -131,8 +141,10 @@ static enum flitsim_status drive(struct run_driver *driver, struct run *run,
         guests->failure = NULL;
         return FLITSIM_ERR_SYSTEM;
     }
-    if (flitsim_run_is_over(run) && flitsim_run_system(run)->sim.violation_count == 0)
-        fputs("flitsim: the run has reached 'until', which ends its guests\n", stderr);
+    if (guests->stopped_ns != 0 && guests->pace.time_ps >= flitsim_run_scenario(run)->until_ps)
+        fputs("flitsim: warning: 'until' has ended the run, and its guests with it; "
+              "--set until=null lets them run on\n",
+              stderr);
     return FLITSIM_OK;
 }
 

@@ -15,10 +15,16 @@ enum flitsim_status flitsim_find_named_host(const struct scenario *scenario, con
 
     for (*host = 0; *host < scenario->component_count; ++*host) {
         const struct component_spec *component = &scenario->components[*host];
+        bool is_named = name != NULL && strcmp(name, component->entry.name) == 0;
 
+        if (is_named && flitsim_is_genz(component->kind))
+            return REFUSE_USAGE(err,
+                                "'%s' is a %s, and Gen-Z has no config space; name a CXL host, or "
+                                "use 'flitsim run'",
+                                name, flitsim_component_kind_name(component->kind));
         if (component->kind != COMPONENT_HOST)
             continue;
-        if (name == NULL || strcmp(name, component->entry.name) == 0)
+        if (name == NULL || is_named)
             return FLITSIM_OK;
         first = first != NULL ? first : component->entry.name;
         flitsim_suggest(&suggestion, component->entry.name);
@@ -166,6 +172,37 @@ static enum flitsim_status keep(struct loader *loader, const struct workload_spe
     return FLITSIM_OK;
 }
 
+/* Whether a path of the result leads through `section`.`name`. */
+static bool leads_through(const char *path, const char *section, const char *name)
+{
+    size_t skipped = strlen(section);
+
+    return name != NULL && strncmp(path, section, skipped) == 0 &&
+           strncmp(path + skipped, name, strlen(name)) == 0 && path[skipped + strlen(name)] == '.';
+}
+
+static bool names_workload(const char *path, const struct entry *workload)
+{
+    return leads_through(path, "workloads.", workload->name) ||
+           leads_through(path, "groups.", workload->group);
+}
+
+/* What was expected of it goes too. */
+static void displace(struct scenario *scenario, const struct entry *workload)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < scenario->expectation_count; i++) {
+        const struct expectation *expected = &scenario->expectations[i];
+
+        if (!names_workload(expected->path, workload) && !names_workload(expected->value, workload))
+            scenario->expectations[kept++] = *expected;
+    }
+    scenario->expectation_count = kept;
+    if (scenario->displaced_workload == NULL)
+        scenario->displaced_workload = workload->name;
+}
+
 static enum flitsim_status replace_workloads(struct loader *loader, size_t guest_count)
 {
     struct scenario *scenario = loader->scenario;
@@ -182,6 +219,8 @@ static enum flitsim_status replace_workloads(struct loader *loader, size_t guest
         new_indices[i] = count;
         if (!belongs_to_guest(scenario, scenario->workloads[i].agent))
             TRY(keep(loader, &scenario->workloads[i], list, &count));
+        else
+            displace(scenario, &scenario->workloads[i].entry);
     }
     for (size_t i = 0; i < scenario->event_count; i++) {
         struct device_event_spec *event = &scenario->events[i].on_device;

@@ -342,7 +342,9 @@ struct scenario {
     size_t expectation_count;
 
     bool is_driven; /* a part of it is outside the simulation, and a run waits for that */
-    bool has_genz;  /* some component is of Gen-Z */
+    const char *displaced_workload; /* the name of one that a guest has replaced; or NULL */
+
+    bool has_genz; /* some component is of Gen-Z */
     struct genz_conventions genz_conventions;
 };
 

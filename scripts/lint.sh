@@ -36,9 +36,19 @@ lint_scripts() {
     NODE_PATH=${NODE_PATH:-/usr/share/nodejs} eslint --format unix src/report/page
 }
 
+# The test benches use only some bits of what they receive.
+lint_rtl() {
+    local lint=(verilator --lint-only -Wall --timing --assert -F bindings/systemverilog/flitsim.f)
+
+    "${lint[@]}" --top-module testbench examples/rtl/*.sv &&
+        "${lint[@]}" --top-module flitsim_flit_bridge &&
+        "${lint[@]}" -Wno-UNUSEDSIGNAL -Wno-BLKSEQ -Wno-MULTITOP tests/rtl/{checks_pkg,*_device}.sv
+}
+
 check layers python3 scripts/check_layers.py src
 check clang-format clang-format --dry-run --Werror "${units[@]}" "${headers[@]}"
 check shellcheck shellcheck "${shell[@]}"
+check verilator lint_rtl
 check luacheck luacheck --quiet --no-color src
 check flake8 flake8 "${python[@]}"
 check mypy mypy --strict --no-error-summary --cache-dir "$build/mypy" "${typed_python[@]}"

@@ -41,6 +41,7 @@ lint    flake8          program flake8
 lint    lua-check       program luacheck
 lint    mypy            program mypy
 lint    shellcheck      program shellcheck
+lint    verilator       program verilator
 ci      make            program make
 ci      gcc             program gcc
 ci      clang           program clang

@@ -47,8 +47,9 @@ package flitsim_pkg;
 
     typedef enum { NOT_STARTED, RUNNING, OVER, FINISHED } phase_e;
 
-    chandle session = flitsim_dpi_new();
-    phase_e phase = NOT_STARTED;
+    // None has an initialiser, which might run after that of a bridge has called plug().
+    chandle session;
+    phase_e phase;
     time reached_ps;  // the simulator's time that flitsim has come to
 
     // These are a program's variables, although clocked blocks call the functions.
@@ -90,6 +91,7 @@ package flitsim_pkg;
         chandle device;
 
         if (phase != NOT_STARTED) refuse({"plug '", component, "' in before start()"});
+        if (session == null) session = flitsim_dpi_new();
         device = flitsim_dpi_add_device(session, component);
         quit_on_error();
         return device;
@@ -115,17 +117,23 @@ package flitsim_pkg;
         end
     endfunction
 
+    function automatic void ask_for(int kind, string path);
+        if ($test$plusargs("flitsim_comply")) refuse("+flitsim_comply writes no files");
+        flitsim_dpi_output(session, kind, path);
+    endfunction
+
     // Boots the system of a scenario file as the plusargs say. Its time zero is now.
     function automatic void start(string scenario);
         string value;
 
         if (phase != NOT_STARTED) refuse("start() was called twice");
+        if (session == null) refuse("no device is plugged in; add a bridge, or call plug()");
         if ($value$plusargs("flitsim_scenario=%s", value)) scenario = value;
         flitsim_dpi_load(session, scenario);
         if ($value$plusargs("flitsim_set=%s", value)) apply_settings(value);
-        if ($value$plusargs("flitsim_json=%s", value)) flitsim_dpi_output(session, JSON, value);
-        if ($value$plusargs("flitsim_pcap=%s", value)) flitsim_dpi_output(session, PCAP, value);
-        if ($value$plusargs("flitsim_html=%s", value)) flitsim_dpi_output(session, HTML, value);
+        if ($value$plusargs("flitsim_json=%s", value)) ask_for(JSON, value);
+        if ($value$plusargs("flitsim_pcap=%s", value)) ask_for(PCAP, value);
+        if ($value$plusargs("flitsim_html=%s", value)) ask_for(HTML, value);
 
         if ($value$plusargs("flitsim_comply=%s", value)) flitsim_dpi_start_comply(session, value);
         else if ($test$plusargs("flitsim_comply")) flitsim_dpi_start_comply(session, "");

@@ -40,8 +40,9 @@ module testbench;
     end
 
     always @(posedge clk) begin
-        if (notice_valid && notice.kind == NOTICE_POWER_ON && notice.size_bytes > 64'(CAPACITY_BYTES))
-            flitsim_pkg::refuse("dut has more capacity than the RTL; raise CAPACITY_BYTES");
+        if (notice_valid && notice.kind == NOTICE_POWER_ON)
+            if (notice.size_bytes > 64'(CAPACITY_BYTES))
+                flitsim_pkg::refuse("dut has more capacity than the RTL; raise CAPACITY_BYTES");
         if (flitsim_pkg::is_done()) flitsim_pkg::finish();
     end
 endmodule

@@ -1,4 +1,4 @@
-// A CXL Type 3 memory at message level, with the ports of flitsim_mem_bridge. It can be synthesized.
+// A synthesizable CXL Type 3 memory at message level, with the ports of flitsim_mem_bridge.
 //
 //   Req ----+                        +-> pipeline -> queue -> DRS
 //   RwD ----+-> choose -> line_store +
@@ -98,7 +98,7 @@ module type3_memory
             write_enables = notice.kind == NOTICE_POISON ? '0 : '1;
             write_poison  = notice.kind == NOTICE_POISON;
         end else begin
-            line          = rwd_ready ? rwd_decoded.dpa[6+:LINE_BITS] : req_decoded.dpa[6+:LINE_BITS];
+            line          = LINE_BITS'((rwd_ready ? rwd_decoded.dpa : req_decoded.dpa) >> 6);
             write         = rwd_ready && rwd_decoded.hit;
             write_data    = rwd_data;
             write_enables = bug_ignore_byte_enables ? '1 : rwd_byte_enables;
@@ -108,7 +108,7 @@ module type3_memory
 
     line_store #(.LINES(LINES)) store (.clear(notice_valid && notice.kind == NOTICE_POWER_ON), .*);
 
-    // Answer, one clock later. A MemSpecRd gets no answer, and a read of no line of ours is poisoned.
+    // Answer, one clock later. A MemSpecRd gets no answer, and a read that misses gets poison.
 
     logic        is_unlucky, gives_ndr, gives_drs, hit;
     logic [15:0] tag;

@@ -32,10 +32,10 @@ module cache_device (
     endtask
 
     task automatic request(d2h_req_opcode_e opcode, logic [11:0] cqid);
-        d2h_req_t req = '0;
+        d2h_req_t it = '0;
 
-        {req.opcode, req.cqid, req.addr} = {opcode, cqid, LINE};
-        send(from_d2h_req(req));
+        {it.opcode, it.cqid, it.addr} = {opcode, cqid, LINE};
+        send(from_d2h_req(it));
     endtask
 
     task automatic expect_rsp(h2d_rsp_opcode_e opcode, logic [11:0] cqid, output h2d_rsp_t rsp);

@@ -39,8 +39,8 @@ module flit_device;
         return 512'({payload, 24'b0, kind, 32'b1});
     endfunction
 
-    function automatic line_t protocol(logic [2:0] slot1, logic [2:0] slots2_3, logic [39:0] message);
-        return 512'({message, 15'b0, slots2_3, slots2_3, slot1, H3, 5'b10000});
+    function automatic line_t protocol(logic [2:0] slot1, logic [2:0] slots2_3, s2m_drs_t held);
+        return 512'({held, 15'b0, slots2_3, slots2_3, slot1, H3, 5'b10000});
     endfunction
 
     always @(posedge clk) begin

@@ -16,8 +16,8 @@ module package_test;
     // Each field has a value of its own.
     task automatic check_conversions();
         message_t m = '{
-            channel: FLITS, opcode: 2, tag: 'hBCDE, snp_type: 3, meta_field: 3, meta_value: 2, tc: 1,
-            ld_id: 9, dev_load: 0, rsp_data: 'h567, rsp_pre: 1, nt: 0, poison: 1, bogus: 0,
+            channel: FLITS, opcode: 2, tag: 'hBCDE, snp_type: 3, meta_field: 3, meta_value: 2,
+            tc: 1, ld_id: 9, dev_load: 0, rsp_data: 'h567, rsp_pre: 1, nt: 0, poison: 1, bogus: 0,
             go_err: 0, partial: 0, address: 64'h8_1234_5678_9AC0, byte_enables: 0, data: 0
         };
 
@@ -31,10 +31,12 @@ module package_test;
         same("GO-Err", 128'(to_h2d_data(m)), 128'({3'b100, 12'hCDE, 1'b1}));
 
         m = from_s2m_ndr({2'd1, 4'd9, 16'hBCDE, 2'd2, 2'd3, 3'd5, 1'b1});
-        same("NDR", {m.opcode, m.meta_field, m.meta_value, m.tag}, 128'h5_00000003_00000002_0000BCDE);
+        same("NDR", {m.opcode, m.meta_field, m.meta_value, m.tag},
+             128'h5_00000003_00000002_0000BCDE);
         same("NDR", 128'({m.ld_id, m.dev_load}), 128'h9_00000001);
         m = from_s2m_drs({9'd0, 2'd2, 4'd9, 1'b1, 16'hBCDE, 2'd0, 2'd3, 3'd5, 1'b1}, '0);
-        same("DRS", {m.opcode, m.meta_field, m.meta_value, m.tag}, 128'h5_00000003_00000000_0000BCDE);
+        same("DRS", {m.opcode, m.meta_field, m.meta_value, m.tag},
+             128'h5_00000003_00000000_0000BCDE);
         same("DRS", 128'({m.poison, m.ld_id, m.dev_load}), 128'h1_00000009_00000002);
         m = from_d2h_req(79'b1 << 18);
         same("NT", 128'(m.nt), 1);

@@ -66,7 +66,7 @@ class Manual(CommandTest):
         (self.folder / "examples").symlink_to(ROOT / "examples")
         (self.folder / "build").symlink_to(FLITSIM.parent)
         self.assertEqual(len(list(commands("README.md"))), 3)
-        for page in PAGES:
+        for page in sorted(PAGES.keys() - {"rtl.md"}):  # tests/rtl has that, and its build
             for block in blocks(page, "yaml"):
                 name = re.match(r"# (\S+\.yaml)\n", block)
                 with self.subTest(page, scenario=block):

@@ -15,6 +15,7 @@
 #define EXIT_POLL_MS 1
 #define GRACE_NS (2 * SECOND / NS)
 #define OUTPUT_PATIENCE_MS 1000
+#define LONGEST_NAME_BYTES 255U
 
 enum socket_id {
     SOCKET_PROXY,
@@ -57,13 +58,13 @@ static bool write_all(int fd, const void *bytes, size_t size_bytes, int patience
 
 /* Lines */
 
-static void ignore_line(void *context, char *line)
+static void ignore_line(void *context, const char *line)
 {
     (void)context;
     (void)line;
 }
 
-static void print_line(void *context, char *line)
+static void print_line(void *context, const char *line)
 {
     const struct served_guest *guest = context;
     struct text text = { 0 };
@@ -73,12 +74,13 @@ static void print_line(void *context, char *line)
     flitsim_text_free(&text);
 }
 
-static void fire_event(void *context, char *line)
+static void fire_event(void *context, const char *line)
 {
     const struct guests *guests = context;
-    char *name = line + strspn(line, " \t");
+    char name[LONGEST_NAME_BYTES + 1];
     flitsim_error *error = NULL;
 
+    (void)snprintf(name, sizeof(name), "%s", line + strspn(line, " \t"));
     for (size_t end = strlen(name); end > 0 && strchr(" \t", name[end - 1]) != NULL;)
         name[--end] = '\0';
     if (name[0] == '\0' || guests->stopped_ns != 0 || flitsim_run_is_over(guests->pace.run))

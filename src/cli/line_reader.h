@@ -10,8 +10,8 @@ struct line_reader {
     char bytes[4096]; /* a longer line comes in pieces */
 };
 
-/* `line` has no end of line, and may be changed. */
-typedef void line_fn(void *context, char *line);
+/* `line` has no end of line. */
+typedef void line_fn(void *context, const char *line);
 
 /* Reads once. At the end, it closes the descriptor and gives what is left as a line. */
 void cli_read_lines(struct line_reader *reader, line_fn *take, void *context);

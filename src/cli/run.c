@@ -114,8 +114,7 @@ static enum flitsim_status drive(struct run_driver *driver, struct run *run,
                                     : flitsim_system_save_images(flitsim_run_system(run), err);
 }
 
-static enum flitsim_status run_scenario(const struct command *command,
-                                        const struct arguments *arguments,
+static enum flitsim_status run_scenario(const struct arguments *arguments,
                                         struct run_driver *driver, struct run_outputs *outputs,
                                         struct plug *plug, struct run **run,
                                         struct json_object **result, flitsim_error **err)
@@ -149,11 +148,11 @@ static enum flitsim_status run_scenario(const struct command *command,
     TRY(cli_report(arguments, *result, flitsim_summary, err));
     TRY(cli_outputs_commit(outputs, err));
     warn_of_late_span(&outputs->selection, *result);
-    return write_page(command, arguments, &source, outputs->recording, *result, err);
+    return write_page(driver != NULL ? driver->command : &cli_run_command, arguments, &source,
+                      outputs->recording, *result, err);
 }
 
-enum exit_status cli_simulate(const struct command *command, const struct arguments *arguments,
-                              struct run_driver *driver)
+enum exit_status cli_simulate(const struct arguments *arguments, struct run_driver *driver)
 {
     struct run_outputs outputs = { 0 };
     struct plug plug = { .path = arguments->values[OPTION_PLUG] };
@@ -161,7 +160,7 @@ enum exit_status cli_simulate(const struct command *command, const struct argume
     struct json_object *result = NULL;
     flitsim_error *error = NULL;
     enum flitsim_status status =
-        run_scenario(command, arguments, driver, &outputs, &plug, &run, &result, &error);
+        run_scenario(arguments, driver, &outputs, &plug, &run, &result, &error);
     enum exit_status outcome = EXIT_WELL;
 
     if (status != FLITSIM_OK)
@@ -179,7 +178,7 @@ enum exit_status cli_simulate(const struct command *command, const struct argume
 
 static enum exit_status run_command(const struct arguments *arguments)
 {
-    return cli_simulate(&cli_run_command, arguments, NULL);
+    return cli_simulate(arguments, NULL);
 }
 
 const struct command cli_run_command = {

@@ -6,6 +6,7 @@
 #include "study/run.h"
 
 struct run_driver {
+    const struct command *command;
     /* It comes after the boot, and returns when it is done or `interrupted` is set. */
     enum flitsim_status (*drive)(struct run_driver *driver, struct run *run,
                                  const struct run_outputs *outputs,
@@ -13,7 +14,6 @@ struct run_driver {
 };
 
 /* Each --host is served. `driver` is NULL if there is none. */
-enum exit_status cli_simulate(const struct command *command, const struct arguments *arguments,
-                              struct run_driver *driver);
+enum exit_status cli_simulate(const struct arguments *arguments, struct run_driver *driver);
 
 #endif

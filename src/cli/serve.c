@@ -150,7 +150,7 @@ static enum flitsim_status drive(struct run_driver *driver, struct run *run,
 
 static enum exit_status serve_command(const struct arguments *arguments)
 {
-    struct service service = { .driver.drive = drive,
+    struct service service = { .driver = { &cli_serve_command, drive },
                                .arguments = arguments,
                                .guests.events.fd = -1 };
     flitsim_error *error = NULL;
@@ -159,7 +159,7 @@ static enum exit_status serve_command(const struct arguments *arguments)
     if (status != FLITSIM_OK)
         return cli_report_error(status, error);
 
-    enum exit_status outcome = cli_simulate(&cli_serve_command, arguments, &service.driver);
+    enum exit_status outcome = cli_simulate(arguments, &service.driver);
 
     if (service.guests.failure != NULL)
         outcome = cli_report_error(FLITSIM_ERR_SYSTEM, service.guests.failure);

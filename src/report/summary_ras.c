@@ -59,7 +59,7 @@ static void list_outcome(struct text *list, const struct json_object *event)
         flitsim_text_printf(list, " (%s)", WORDS(event, "reason"));
     add_item(list, NUMBER(event, "skipped"), "skipped", "skipped");
     if (done + NUMBER(event, "failed") == 0)
-        flitsim_text_printf(list, ", not over");
+        flitsim_text_printf(list, ", not done");
 }
 
 static void list_awaited(struct text *list, const struct json_object *workload)

@@ -311,6 +311,11 @@ void flitsim_dpi_send_flit(void *handle, void *device, const uint32_t *words)
     CALL(session, flitsim_device_send_flit, (flitsim_device *)device, flit);
 }
 
+void flitsim_dpi_retry_failed(void *device, uint8_t aborts)
+{
+    flitsim_device_retry_failed((flitsim_device *)device, aborts);
+}
+
 uint8_t flitsim_dpi_decode(void *device, unsigned long long hpa, unsigned long long *dpa)
 {
     uint64_t address = 0;

@@ -17,6 +17,10 @@ package flitsim_pkg;
         chandle device, output bit [527:0] flit);
     import "DPI-C" flitsim_dpi_can_send = function bit can_send(chandle device, int channel);
 
+    // For a link layer whose retry goes unanswered: the link retrains or, with `aborts`, fails.
+    import "DPI-C" flitsim_dpi_retry_failed = function void retry_failed(
+        chandle device, bit aborts);
+
     // The rest of the glue is for this package alone.
 
     import "DPI-C" function chandle flitsim_dpi_new();

@@ -76,6 +76,7 @@ module flit_device;
         outbox.push_back(control(LLCRD) | 512'({ONE_MEM_CREDIT, ONE_MEM_CREDIT, 24'b0}));
 
         take(flit);
+        if ($test$plusargs("abort")) flitsim_pkg::retry_failed(bridge.device, 1'b1);
         same("slot 0 of the write", 128'(flit[7:5]), 128'(H4));
         rwd = flit[32+:$bits(rwd)];
         stored = flit[128+:64];

@@ -132,7 +132,11 @@ class Verilated(unittest.TestCase):
 
     def test_layouts_flits_and_cache_messages(self):
         program = self.build_package_test()
-        printed = self.call(program, f"+flitsim_scenario={HERE}/package_test.yaml")
+        scenario = f"+flitsim_scenario={HERE}/package_test.yaml"
+        self.call(program, scenario, "+abort", "+flitsim_json=aborted.json", status=1)
+        aborted = parse_json((self.folder / "aborted.json").read_text())
+        self.assertTrue(aborted["links"]["to-raw"]["failed"])
+        printed = self.call(program, scenario)
         self.assertNotIn("MISMATCH", printed)
         for part in "layouts", "conversions", "cache":
             self.assertIn(f"{part} checked\n", printed)

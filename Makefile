@@ -41,8 +41,8 @@ test:
 bench:
 	$(need) build bench
 	$(configure) -DFLITSIM_BENCH=ON
-	$(compile) --target product systemc_baseline
-	python3 bench/run.py "$(BUILD)/flitsim" "$(BUILD)/bench/systemc_baseline"
+	$(compile) --target product systemc_baseline backend
+	python3 bench/run.py "$(BUILD)/flitsim" "$(BUILD)/bench/systemc_baseline" "$(BUILD)/bench/backend"
 
 install: all
 	DESTDIR="$(DESTDIR)" cmake --install "$(BUILD)" --prefix "$(PREFIX)"

@@ -7,3 +7,6 @@ set_target_properties(systemc_baseline PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS
 target_compile_options(systemc_baseline PRIVATE
     -O2 -Wall -Wextra $<$<BOOL:${FLITSIM_WERROR}>:-Werror>)
 target_link_libraries(systemc_baseline PRIVATE PkgConfig::SYSTEMC)
+
+add_executable(backend EXCLUDE_FROM_ALL backend.c)
+target_link_libraries(backend PRIVATE flitsim::flitsim flitsim_flags)

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Measures flitsim's speed beside a SystemC TLM-2.0 model, how its time and memory scale, what its
-outputs cost, how fast it checks a capture, and the speed of its search beside rumur's.
+outputs and the library's back end cost, how fast it checks a capture, and the speed of its search
+beside rumur's.
 
 A missed goal is shown, but is not an error: timings on a busy machine are too noisy for that.
 """
@@ -63,6 +64,15 @@ IDLE_DEVICE = replace(SHORT, name="with an untouched 1 TiB device", options="""
     --set 'components.idle={kind: type3, capacity: 1TiB}' --set 'links.slot1={ends: [cpu, idle]}'
 """)
 
+# The ways of backend.c, against the first. Its settings are pairs of a path and a value.
+BACKEND_WAYS = {"built-in": "built-in workload", "callback": "submitted by the callback",
+                "clock": "submitted on a 1 ns clock"}
+BACKEND_CASES = [
+    CASES[0],
+    replace(CASES[2], options="components.mem0.media ddr5-4800 workloads.load.footprint 1GiB"),
+]
+BACKEND_GOAL = 1.3  # times the cost
+
 CAPTURED = replace(CASES[0], requests=1_000_000)
 CHECK_GOAL = 2_000_000  # flits for each CPU-second
 
@@ -112,13 +122,22 @@ def run_baseline(program: str, scale: float) -> Sample:
     return Sample(int(output), cpu_s)
 
 
+def sample_of(output: str, cpu_s: float) -> Sample:
+    result = json.loads(output)
+    requests = sum(load["reads"] + load["writes"] for load in result["workloads"].values())
+    return Sample(requests, cpu_s, result["speed"]["peak_rss_bytes"])
+
+
 def run_case(program: str, scale: float, case: Case) -> Sample:
     output, cpu_s = execute([
         program, "run", str(Path(__file__).with_name(case.scenario)), *shlex.split(case.options),
         "--set", f"workloads.load.requests={round(case.requests * scale)}", "--json", "-"])
-    result = json.loads(output)
-    requests = sum(load["reads"] + load["writes"] for load in result["workloads"].values())
-    return Sample(requests, cpu_s, result["speed"]["peak_rss_bytes"])
+    return sample_of(output, cpu_s)
+
+
+def run_backend(program: str, scale: float, case: Case, way: str) -> Sample:
+    return sample_of(*execute([program, str(Path(__file__).with_name(case.scenario)), way,
+                               str(round(case.requests * scale)), *case.options.split()]))
 
 
 def run_check(program: str, capture: Path) -> Sample:
@@ -177,6 +196,16 @@ def speed_table(name: str, baseline: Sample, cases: list[Case],
     return rows
 
 
+def backend_table(case: Case, samples: list[Sample]) -> list[list[str]]:
+    rows = [[f"Library, {case.name}", "Requests/CPU-s", "Cost", "Goal", ""]]
+    for name, sample in zip(BACKEND_WAYS.values(), samples):
+        cost = samples[0].rate / sample.rate
+        verdict = ["", ""] if sample is samples[0] else [
+            f"{BACKEND_GOAL:.2f}", "met" if cost <= BACKEND_GOAL else "NOT MET"]
+        rows.append([name, f"{sample.rate:,.0f}", f"{cost:.2f}", *verdict])
+    return rows
+
+
 def scaling_table(cases: list[Case], samples: list[Sample]) -> list[list[str]]:
     """Each case against the first."""
     rows = [["Scaling", "Requests", "CPU-s", "Ratio", "Peak KiB", "Added KiB"]]
@@ -230,6 +259,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("flitsim", help="the command")
     parser.add_argument("baseline", help="the program built from systemc_baseline.cpp")
+    parser.add_argument("backend", help="the program built from backend.c")
     parser.add_argument("--quick", action="store_true",
                         help="one short round, which only shows that everything runs")
     arguments = parser.parse_args()
@@ -243,6 +273,9 @@ def main() -> None:
     print_table(speed_table(f"CXL.mem, {CASES[0].name}", samples[0], OTHER_CASES + POOL_CASES[:1],
                             samples[len(CASES):]))
     print_table(speed_table(POOL_CASES[0].name, samples[-2], POOL_CASES[1:], samples[-1:]))
+    for case in BACKEND_CASES:
+        ways = [partial(run_backend, arguments.backend, scale, case, way) for way in BACKEND_WAYS]
+        print_table(backend_table(case, medians(ways, rounds)))
 
     cases = [SHORT, LONG, IDLE_DEVICE]
     print_table(scaling_table(cases, medians([partial(flitsim, case) for case in cases], rounds)))

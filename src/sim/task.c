@@ -22,6 +22,18 @@
 #include <sanitizer/asan_interface.h>
 #endif
 
+#if defined(__SANITIZE_THREAD__)
+#define UNDER_TSAN
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define UNDER_TSAN
+#endif
+#endif
+
+#ifdef UNDER_TSAN
+#include <sanitizer/tsan_interface.h>
+#endif
+
 /* Only what is touched costs memory. The guard makes an overflow a fault. */
 #define STACK_BYTES (512 * KIB)
 #define GUARD_BYTES (64 * KIB)
@@ -31,6 +43,7 @@ struct side {
     sigjmp_buf place;
     const void *stack;
     size_t stack_bytes;
+    void *fiber; /* as ThreadSanitizer knows it */
 };
 
 struct task {
@@ -74,6 +87,13 @@ NEVER_INLINED static void change_sides(struct side *from, struct side *to, const
 
     announce_leaving(&saved, to);
     if (sigsetjmp(from->place, 0) == 0) {
+#ifdef UNDER_TSAN
+        /* Not in a function, which would be entered on one side and left on the other. */
+        from->fiber = __tsan_get_current_fiber();
+        if (start != NULL)
+            to->fiber = __tsan_create_fiber(0);
+        __tsan_switch_to_fiber(to->fiber, 0);
+#endif
         if (start != NULL)
             (void)setcontext(start);
         siglongjmp(to->place, 1);
@@ -137,6 +157,10 @@ static void drop_stack(void *object)
         return;
 #ifdef UNDER_ASAN
     ASAN_UNPOISON_MEMORY_REGION(task->pages, GUARD_BYTES + STACK_BYTES);
+#endif
+#ifdef UNDER_TSAN
+    if (task->has_run)
+        __tsan_destroy_fiber(task->own.fiber);
 #endif
     flitsim_pages_free(task->pages, GUARD_BYTES + STACK_BYTES);
     task->pages = NULL;

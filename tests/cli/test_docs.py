@@ -12,7 +12,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support import FLITSIM, ROOT, SANITIZED, TIMEOUT_S, CommandTest, expander, parse_json
+from support import FLITSIM, ROOT, SANITIZED, TIMEOUT_S, CommandTest, expander
 
 PAGES = {
     path.name: path.read_text(encoding="utf-8")
@@ -62,6 +62,14 @@ class Manual(CommandTest):
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         return done.stdout
 
+    def run_c(self, source):
+        library = Path(os.environ.get("LIBRARY", FLITSIM.with_name("libflitsim.so")))
+        flags = ["-Wall", "-Werror", f"-I{ROOT}/include", f"-Wl,-rpath,{library.parent}"]
+        compiler = os.environ.get("CC", "cc")
+        self.write("app.c", source)
+        subprocess.run([compiler, *flags, "app.c", library], cwd=self.folder, check=True)
+        return self.shell("./a.out")
+
     def test_scenarios_run_and_commands_print_what_is_shown(self):
         (self.folder / "examples").symlink_to(ROOT / "examples")
         (self.folder / "build").symlink_to(FLITSIM.parent)
@@ -80,16 +88,17 @@ class Manual(CommandTest):
                     self.assertTrue(re.match(pattern_of(shown), printed), f"it prints:\n{printed}")
 
     @unittest.skipIf(SANITIZED, "a sanitized library loads only into a sanitized program")
-    def test_the_c_example_gives_the_commands_result(self):
-        library = Path(os.environ.get("LIBRARY", FLITSIM.with_name("libflitsim.so")))
-        [source] = blocks("library.md", "c")
-        flags = ["-Wall", "-Werror", f"-I{ROOT}/include", f"-Wl,-rpath,{library.parent}"]
-        compiler = os.environ.get("CC", "cc")
-        self.write("app.c", source)
-        subprocess.run([compiler, *flags, "app.c", library], cwd=self.folder, check=True)
-        expected = self.simulate(expander({"requests": 1000}))
-        result = parse_json(self.shell("./a.out scenario.yaml"))
-        self.assertEqual(result["digest"], expected["digest"])
+    def test_the_c_examples_print_what_is_shown(self):
+        [first] = blocks("library.md", "c")
+        bandwidth, hello, tag = blocks("library.md", "text")
+        whole = first
+        for kind, place in [("function", "int main"), ("setup", "/* More"), ("run", "/* What")]:
+            whole = whole.replace(place, "".join(blocks("library.md", f"c {kind}")) + place)
+        result = self.json("run", "expander", "--set", "links.slot0.lanes=8",
+                           "--set", "workloads.load.requests=20000")
+        self.assertEqual(bandwidth, f"{result['workloads']['load']['gb_per_s']:.0f} GB/s\n")
+        self.assertEqual(self.run_c(first), bandwidth)
+        self.assertRegex(self.run_c(whole), pattern_of(f"{tag}{hello}... GB/s"))
 
     def test_every_field_of_a_result_is_described(self):
         self.write("trace", "I  0400,4\n L 1000,8\n")

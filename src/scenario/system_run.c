@@ -168,6 +168,19 @@ void flitsim_system_idle_until(struct system *system, uint64_t to_ps)
         flitsim_clock_idle_until(&sim->clock, sim->zero_ps + to_ps);
 }
 
+bool flitsim_system_tick(struct system *system, uint64_t until_ps)
+{
+    struct clock *clock = &system->sim.clock;
+
+    if (!system->is_driven || system->end_ps != NEVER || until_ps >= last_ps_of(system))
+        return false;
+    flitsim_clock_run(clock, system->sim.zero_ps + until_ps, UINT64_MAX);
+    if (UNLIKELY(clock->halted))
+        return false;
+    flitsim_system_idle_until(system, until_ps);
+    return true;
+}
+
 void flitsim_system_release(struct system *system)
 {
     system->is_driven = false;

@@ -252,6 +252,8 @@ enum flitsim_status flitsim_run_advance(struct run *run, uint64_t until_ps, flit
 {
     struct system *system = run->systems[MAIN];
 
+    if (run->system_count == 1 && run->watchers == NULL && flitsim_system_tick(system, until_ps))
+        return FLITSIM_OK;
     while (flitsim_run_has_work(run, until_ps))
         TRY(flitsim_run_step(run, until_ps, err));
     if (until_ps == NEVER || system->end_ps != NEVER)

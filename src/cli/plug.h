@@ -12,7 +12,7 @@ struct plug {
 };
 
 /* Takes a `struct plug *`. Loads it, and has it make a device for each external component. */
-enum flitsim_status cli_plug_make(void *plug, const struct scenario *scenario,
+enum flitsim_status cli_plug_make(void *context, const struct scenario *scenario,
                                   struct device_list *out, flitsim_error **err);
 
 /* Once no system has the devices. */

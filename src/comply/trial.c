@@ -7,7 +7,7 @@
 #define EVENT_BUDGET 4000000U
 
 /* Each tick of an external device's clock is an event too. */
-#define EXTERNAL_EVENT_BUDGET (16 * EVENT_BUDGET)
+#define EXTERNAL_EVENT_BUDGET (UINT64_C(16) * EVENT_BUDGET)
 
 #define AFTERMATH_EVENTS 10000U
 

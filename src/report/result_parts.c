@@ -154,6 +154,8 @@ void flitsim_result_parts(struct json_node root, const struct system *system,
         } else {
             add_accelerator(node, spec, part, &usages[i]);
         }
+        if (spec->is_external)
+            flitsim_json_string(node, "external", flitsim_dock_level_name(spec->dock.level));
         add_binding(node, system, i);
         flitsim_result_dtlb(node, part);
         flitsim_result_ras(node, part);

@@ -222,12 +222,19 @@ static const struct key pcie_keys[] = {
 };
 
 WORDS(types, "1", "2", "3")
-WORDS(levels, [LEVEL_MESSAGES] = "messages", [LEVEL_FLITS] = "flits")
+
+const char *flitsim_dock_level_name(size_t level)
+{
+    static const char *const names[] = { [LEVEL_MESSAGES] = "messages", [LEVEL_FLITS] = "flits" };
+
+    return level < COUNT_OF(names) ? names[level] : NULL;
+}
 
 static const struct key external_keys[] = {
     { "type", &flitsim_enum_type, READ_FIRST, .fallback = "3", .words = types,
       .meaning = "Type 1 has CXL.cache, Type 3 has CXL.mem, and Type 2 has both." },
-    { "level", &flitsim_enum_type, COMPONENT(dock.level), .fallback = "messages", .words = levels,
+    { "level", &flitsim_enum_type, COMPONENT(dock.level), .fallback = "messages",
+      .words = flitsim_dock_level_name,
       .meaning = "What [your code](external.md) gets and gives." },
     { "timeout", &flitsim_time_type, COMPONENT(dock.timeout_ps), .fallback = "1ms", .least = "1us",
       .most = "10s",

@@ -64,6 +64,8 @@ static inline bool flitsim_has_cxl_cache(enum component_kind kind)
 /* As a scenario writes it, such as "genz-memory". NULL after the last. */
 const char *flitsim_component_kind_name(size_t kind);
 
+const char *flitsim_dock_level_name(size_t level); /* likewise */
+
 enum flaw_site flitsim_flaw_site(enum component_kind kind);
 
 struct image_spec {

@@ -72,6 +72,7 @@ class Manual(CommandTest):
 
     def test_scenarios_run_and_commands_print_what_is_shown(self):
         (self.folder / "examples").symlink_to(ROOT / "examples")
+        (self.folder / "include").symlink_to(ROOT / "include")
         (self.folder / "build").symlink_to(FLITSIM.parent)
         self.assertEqual(len(list(commands("README.md"))), 3)
         for page in sorted(PAGES.keys() - {"rtl.md"}):  # tests/rtl has that, and its build

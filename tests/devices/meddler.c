@@ -49,7 +49,7 @@ bool memory_receive(flitsim_device *device, enum flitsim_channel channel,
     if (has("deaf") || !(awake->has_flits ? link_layer_receive(awake->layer, channel, out)
                                           : flitsim_device_receive(device, channel, out)))
         return false;
-    if (has("ignore-byte-enables"))
+    if (has("ignore-enables"))
         out->byte_enables = UINT64_MAX;
     if (has("drop-poison"))
         out->poison = 0;

@@ -12,3 +12,9 @@ target_link_libraries(test_devices PUBLIC flitsim_flags)
 
 add_library(test_plug MODULE devices/plug.c)
 target_link_libraries(test_plug PRIVATE test_devices)
+
+foreach(name IN ITEMS calls fuzz)
+    flitsim_unit_test(devices/test_${name}.c devices/rig.c)
+    target_link_libraries(devices.${name} PRIVATE test_devices)
+endforeach()
+set_property(TEST cli.external APPEND PROPERTY ENVIRONMENT PLUG=$<TARGET_FILE:test_plug>)

@@ -67,6 +67,19 @@ void flitsim_monitor_illustrate(struct monitor *monitor, struct violation *viola
     flitsim_text_free(&diagram);
 }
 
+static void ask_informants(const struct monitor *monitor, uint64_t address, struct text *out)
+{
+    for (unsigned cache = 0; cache < monitor->cache_count; cache++) {
+        const struct informant *informant = monitor->informants[cache];
+        const struct message *sent =
+            informant != NULL ? informant->last_sent(informant, address) : NULL;
+
+        if (sent != NULL)
+            flitsim_text_printf(out, "; the latest message of %s for that line is %s",
+                                monitor->names[cache], flitsim_message_name(sent).text);
+    }
+}
+
 void flitsim_monitor_fail(struct monitor *monitor, const char *check, const char *part,
                           uint64_t address, const char *format, ...)
 {
@@ -79,6 +92,7 @@ void flitsim_monitor_fail(struct monitor *monitor, const char *check, const char
     va_start(args, format);
     flitsim_text_vprintf(&message, format, args);
     va_end(args);
+    ask_informants(monitor, address, &message);
     if (message.failed)
         flitsim_halt_memory(sim);
     else

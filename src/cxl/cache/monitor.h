@@ -11,6 +11,7 @@
 
 #include "base/pool.h"
 #include "cxl/cache/history.h"
+#include "cxl/wire/message.h"
 #include "media/store.h"
 #include "sim/access.h"
 #include "sim/line_set.h"
@@ -30,11 +31,18 @@ struct witness {
     const struct state_info *(*state_of)(const void *cache, uint64_t address);
 };
 
+/* Of a cache that is not ours, whose maker needs to know which of its messages was at fault. */
+struct informant {
+    /* The latest that it has sent about a line; or NULL. */
+    const struct message *(*last_sent)(const struct informant *informant, uint64_t address);
+};
+
 struct monitor {
     struct sim *sim;
     bool is_silent; /* a compliance test is to find the faults, so the run goes on */
     const char *names[PARTY_COUNT];
     struct witness caches[MOST_CACHES];
+    const struct informant *informants[MOST_CACHES]; /* each may be NULL */
     unsigned cache_count;
 
     struct shared_range *shared; /* a list */

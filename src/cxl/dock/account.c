@@ -161,6 +161,27 @@ static bool refuse_answer(struct dock *dock, const struct message *message, cons
     return false;
 }
 
+static void remember(struct account *account, const struct message *message, uint64_t address)
+{
+    size_t place = account->sent_count++ % RECENT_MESSAGES;
+
+    account->recent[place].address = address;
+    account->recent[place].message = *message;
+}
+
+static const struct message *last_sent(const struct informant *informant, uint64_t address)
+{
+    const struct account *account = CONTAINER_OF(informant, const struct account, informant);
+
+    for (uint64_t age = 1; age <= min_u64(account->sent_count, RECENT_MESSAGES); age++) {
+        size_t place = (account->sent_count - age) % RECENT_MESSAGES;
+
+        if (account->recent[place].address == address)
+            return &account->recent[place].message;
+    }
+    return NULL;
+}
+
 static bool vet_request(struct dock *dock, const struct message *message)
 {
     struct signal signal = flitsim_decode_for_home(message);
@@ -180,6 +201,7 @@ static bool vet_request(struct dock *dock, const struct message *message)
     if (*open != 0)
         return refuse(dock, message, "an earlier request with that CQID has no response yet");
     *open = signal.address + 1;
+    remember(&dock->account, message, signal.address);
     if (signal.event == CACHE_FLUSHED)
         dock->account.flush_cqid = signal.cqid;
     return true;
@@ -302,6 +324,8 @@ static bool vet_answer(struct dock *dock, struct parcel *parcel)
         return refuse_answer(dock, message, debt, "that waits for an answer on another channel");
     if (flitsim_carries_data(message->channel) && !vet_data(dock, message, debt))
         return false;
+    if (dock->setup.type3 == NULL && message->channel != S2M_DRS)
+        remember(&dock->account, message, debt->address);
     debt->owed &= ~ON(message->channel);
     if (debt->owed == 0 && is_mem)
         pass_journey(dock, parcel, debt);
@@ -333,6 +357,10 @@ bool flitsim_account_init(struct dock *dock)
 
     account->pool = POOL_OF(struct debt, arena);
     account->flush_cqid = QUEUE_IDS;
+    account->informant.last_sent = last_sent;
+    if (dock->setup.type3 == NULL)
+        dock->setup.domain->monitor.informants[dock->setup.controls->accelerator->agent->number] =
+            &account->informant;
     dock->vetting.inbound = vet;
     flitsim_port_add_filter(dock->port->peer, &dock->vetting);
     return flitsim_arena_defer(arena, flitsim_map_free, &account->debts) &&

@@ -65,6 +65,8 @@ struct debt {
     bool is_poisoned;
 };
 
+#define RECENT_MESSAGES 64U
+
 struct account {
     struct pool pool;
     struct map debts;
@@ -73,6 +75,14 @@ struct account {
     uint64_t count;
     struct map requests; /* the device's own that have no response yet: from CQID to address + 1 */
     uint64_t flush_cqid; /* of its latest CacheFlushed, while that is among them; or QUEUE_IDS */
+
+    /* A ring of what it has sent to a Home agent. */
+    struct {
+        uint64_t address;
+        struct message message;
+    } recent[RECENT_MESSAGES];
+    uint64_t sent_count;
+    struct informant informant;
 };
 
 struct dock {

@@ -127,3 +127,7 @@ class Baseline(CommandTest):
     def test_with_a_duration_it_compares_the_work_done(self):
         load = self.load({"pattern": "chase", "duration": "200us", "baseline": "cpu"})
         self.assert_near(load["slowdown"], load["baseline"]["reads"] / load["reads"], 0.01)
+
+    def test_an_external_workload_needs_a_program(self):
+        workload = "workloads.load={agent: cpu, target: mem0, pattern: external}"
+        self.refused("run", "expander", "--set", workload, saying="only a program can drive")

@@ -128,6 +128,8 @@ class Baseline(CommandTest):
         load = self.load({"pattern": "chase", "duration": "200us", "baseline": "cpu"})
         self.assert_near(load["slowdown"], load["baseline"]["reads"] / load["reads"], 0.01)
 
+
+class External(CommandTest):
     def test_an_external_workload_needs_a_program(self):
         workload = "workloads.load={agent: cpu, target: mem0, pattern: external}"
         self.refused("run", "expander", "--set", workload, saying="only a program can drive")

@@ -46,7 +46,7 @@ TEST(refuses_wrong_components)
         { "components: {a: {knid: host}}", "1:18", "did you mean 'kind'?" },
         { "components: {a: {kind: typ3}}", "1:24", "did you mean 'type3'?" },
         { "components: {a: {kind: bridge}}", "1:24",
-          "use host, type3, type1, type2, pcie, switch, genz-requester" },
+          "use host, type3, type1, type2, pcie, switch, external, genz-requester" },
         { HOST("Capacity: 1GiB"), "2:1", "did you mean 'capacity'?" },
         { HOST("queue_depth: 1"), "2:1", "a key of a type3 device, not of a host" },
         { HOST("capacity: 64GB"), "2:11", "capacity: '64GB' has a doubtful unit; write 64GiB" },

@@ -1,7 +1,7 @@
 /* Reads the events: what is done to the system, and when. The verbs are in event_spec.h. */
 #include <string.h>
 
-#include "scenario/loader.h"
+#include "scenario/topology.h"
 
 #define EVENT(member) offsetof(struct event_spec, member)
 
@@ -96,6 +96,7 @@ static enum flitsim_status read_events(struct loader *loader, const struct key *
     struct scenario *scenario = field;
     struct members members;
 
+    TRY(flitsim_place_before_events(loader));
     TRY(flitsim_expand(loader, key, value, &members));
     scenario->event_room = members.count + loader->spare_events;
     scenario->events = ARENA_ARRAY(loader->arena, struct event_spec, scenario->event_room);

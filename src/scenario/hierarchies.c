@@ -22,8 +22,16 @@ static bool has_one_domain(const struct scenario *scenario, size_t sw)
     return true;
 }
 
-/* It stays unbound if several hosts could have it. */
-static enum flitsim_status place_the_rest(struct loader *loader)
+static bool has_one_way_up(const struct scenario *scenario, size_t sw)
+{
+    size_t first = scenario->components[sw].slot;
+
+    return first != NO_INDEX && scenario->slots[first].next == NO_INDEX;
+}
+
+/* Behind the switches for which `is_clear` holds. */
+static enum flitsim_status place_the_rest(struct loader *loader,
+                                          bool (*is_clear)(const struct scenario *, size_t sw))
 {
     const struct scenario *scenario = loader->scenario;
 
@@ -33,10 +41,15 @@ static enum flitsim_status place_the_rest(struct loader *loader)
 
         if (spec->link != NO_INDEX && spec->slot == NO_INDEX && !flitsim_has_lds(spec) &&
             !flitsim_part(loader, spec->entry.name)->is_pooled &&
-            has_one_domain(scenario, scenario->links[spec->link].upper))
+            is_clear(scenario, scenario->links[spec->link].upper))
             TRY(flitsim_slot_for(loader, i, ANY_HOST, spec->entry.at, &slot));
     }
     return FLITSIM_OK;
+}
+
+enum flitsim_status flitsim_place_before_events(struct loader *loader)
+{
+    return place_the_rest(loader, has_one_way_up);
 }
 
 /* Bindings */
@@ -166,7 +179,8 @@ static enum flitsim_status number_buses(struct loader *loader)
 
 enum flitsim_status flitsim_settle_slots(struct loader *loader)
 {
-    TRY(place_the_rest(loader));
+    /* A device stays unbound if several hosts could have it. */
+    TRY(place_the_rest(loader, has_one_domain));
     TRY(settle_bindings(loader));
     for (size_t i = 0; i < loader->scenario->slot_count; i++)
         TRY(settle_device(loader, &loader->scenario->slots[i]));

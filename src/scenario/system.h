@@ -198,8 +198,8 @@ uint64_t flitsim_system_next_ps(const struct system *system);
 /* Moves the time on to `to_ps` after time zero, by which there is no work. */
 void flitsim_system_idle_until(struct system *system, uint64_t to_ps);
 
-/* The short way to run and then idle, for a driver's tick that cannot end the run. If it gives false,
- * flitsim_system_run() has yet to be called. */
+/* The short way to run and then idle, for a driver's tick that cannot end the run. If it gives
+ * false, flitsim_system_run() has yet to be called. */
 bool flitsim_system_tick(struct system *system, uint64_t until_ps);
 
 /* Nothing more comes from outside, so the run ends as any other does. */

@@ -41,7 +41,11 @@ enum flitsim_status flitsim_place_region(struct loader *loader, const struct reg
 enum flitsim_status flitsim_slot_for(struct loader *loader, size_t device, size_t host,
                                      struct location at, size_t *out);
 
-/* hierarchies.c: once all is read, it places what is left, settles what is bound at boot, and
+/* hierarchies.c: places the devices that have only one place to be, so that the events that name
+ * them do not decide their order. */
+enum flitsim_status flitsim_place_before_events(struct loader *loader);
+
+/* Once all is read, it places what is left, settles what is bound at boot, and
  * numbers the buses. */
 enum flitsim_status flitsim_settle_slots(struct loader *loader);
 

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import unittest
 
-from support import CommandTest, expander, star
+from support import CommandTest, expander, rack, star
 
 needs_lspci = unittest.skipUnless(
     shutil.which("lspci") or os.environ.get("CI"), "pciutils is not installed"
@@ -142,6 +142,13 @@ class Command(CommandTest):
         scenario = expander({"trace": "missing"}, events=events)
         printed = self.flitsim("lspci", self.save(scenario), "--summary").stdout
         self.assertIn("64GiB volatile", printed)
+
+    def test_an_event_does_not_move_the_device_that_it_names(self):
+        devices = {name: {"kind": "type3", "capacity": "1GiB"} for name in "abc"}
+        plain = self.flitsim("lspci", self.save(rack(devices, {}))).stdout
+        for event in {"do": "poison", "part": "c"}, {"do": "unbind", "part": "b"}:
+            scenario = rack(devices, {}, {"e": {"at": "demand", **event}})
+            self.assertTrue(self.flitsim("lspci", self.save(scenario)).stdout == plain, event)
 
     def test_an_empty_slot_shows_only_its_root_port(self):
         events = {"e": {"at": "boot", "do": "cut", "link": "slot0"}}

@@ -43,7 +43,11 @@ static const char *link_remark(const struct json_object *link)
         return "\tFAILED";
     if (strcmp(WORDS(link, "state"), "down") == 0)
         return "\tDOWN";
-    return strcmp(WORDS(link, "mode"), "pcie") == 0 ? "\tPCIe" : "";
+    if (strcmp(WORDS(link, "mode"), "pcie") == 0)
+        return "\tPCIe";
+
+    /* Which explains retries without errors. */
+    return NUMBER(link, "retrains") != 0 ? "\tretrained" : "";
 }
 
 /* A link that is in trouble comes before any other, and a busy one before an idle one. */

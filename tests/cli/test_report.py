@@ -135,6 +135,17 @@ class Terminal(CommandTest):
         for part in "errors +99", r"slot0 .* FAILED", "Checks: FAILED", "seed == 2, but seed is 1":
             self.assertRegex(text, part)
 
+    def test_retries_without_errors_are_explained(self):
+        events = {"e": {"at": "1us", "do": "retrain", "link": "slot0"}}
+        scenario = expander({"requests": 999}, events=events)
+        self.assertRegex(self.report(scenario), r"\nslot0 .* 0 +[2-4] +retrained\n")
+        self.assertNotIn("retrained", self.report(expander({"requests": 999})))
+
+    def test_an_event_that_nobody_fires_is_not_done(self):
+        events = {"e": {"at": "demand", "do": "reset", "part": "mem0"}}
+        text = self.report(expander({"requests": 9}, events=events))
+        self.assertIn("Event e: reset of mem0, not done.", text)
+
     def test_no_workload_and_no_sample(self):
         self.assertIn("0 loads checked", self.report({"components": {"cpu": {"kind": "host"}}}))
         self.assertIn("0 loads checked", self.report(expander(until="1ns")))

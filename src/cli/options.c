@@ -28,7 +28,7 @@ const struct option_info cli_options[OPTION_COUNT] = {
     [OPTION_MEMORY] = { "--memory", "SIZE", "most memory to use; default half of the machine's" },
     [OPTION_MURPHI] = { "--murphi", "FILE|-",
                         "write the model for rumur; with -, do nothing else" },
-    [OPTION_HOST] = { "--host", "NAME", "the host to look from; for lspci, the first by default" },
+    [OPTION_HOST] = { "--host", "NAME", "the host to serve, or to list (by default the first)" },
     [OPTION_QEMU] = { "--qemu", "COMMAND", "start the guest of a --host with this" },
     [OPTION_EVENTS] = { "--events", "FILE", "fire each event whose name comes by this named pipe" },
     [OPTION_SUMMARY] = { "--summary", NULL, "describe it in words, with decoders and CDAT" },

@@ -140,6 +140,15 @@ static void become_qemu(const struct qemu *qemu, const struct qemu_setup *setup,
     (void)execvp(launch->words[0], launch->words);
 }
 
+static const char *remedy_for(const char *program, int cause)
+{
+    if (cause != ENOENT)
+        return "--qemu must start with an executable file";
+    if (strchr(program, '/') != NULL)
+        return "check the path in --qemu";
+    return "install QEMU (on Debian, qemu-system-x86), or give its path in --qemu";
+}
+
 static enum flitsim_status launch_qemu(struct qemu *qemu, const struct qemu_setup *setup,
                                        struct launch *launch, flitsim_error **err)
 {
@@ -169,10 +178,8 @@ static enum flitsim_status launch_qemu(struct qemu *qemu, const struct qemu_setu
     cli_close(&launch->failure[1]);
     if (TEMP_FAILURE_RETRY(read(launch->failure[0], &cause, sizeof(cause))) <= 0)
         return FLITSIM_OK;
-    return flitsim_fail(err, FLITSIM_ERR_SYSTEM, NOWHERE,
-                        "cannot run '%s': %s; install QEMU (on Debian, qemu-system-x86), or give "
-                        "its path in --qemu",
-                        launch->words[0], strerror(cause));
+    return flitsim_fail(err, FLITSIM_ERR_SYSTEM, NOWHERE, "cannot run '%s': %s; %s",
+                        launch->words[0], strerror(cause), remedy_for(launch->words[0], cause));
 }
 
 void cli_qemu_init(struct qemu *qemu)

@@ -309,10 +309,11 @@ class EventsAndTime(ServeTest):
         self.finish()
 
     def test_until_ends_the_guests(self):
-        guest = self.start(pair(until="1s"))
-        guest.read(ECAM)
-        self.assertEqual(self.wait(0)["sim_time_ns"], 1e9)
-        self.assertIn("'until' has ended the run", self.stderr)
+        """Not with the mock, which may take longer to start. A sleeper would hold the pipes."""
+        guest = "--host", "h0", "--qemu", "sh -c 'exec sleep 600'"
+        done = self.flitsim("serve", self.save(pair(until="100ms")), *guest, "--json", "-")
+        self.assertEqual(parse_json(done.stdout)["sim_time_ns"], 1e8)
+        self.assertIn("'until' has ended the run", done.stderr)
 
 
 class SeveralHosts(ServeTest):
@@ -570,7 +571,9 @@ class Refusals(CommandTest):
 
     def test_a_qemu_that_does_not_start(self):
         for qemu, saying in (
-            ("./no-qemu", "cannot run './no-qemu': No such file or directory; install QEMU"),
+            ("no-qemu", "cannot run 'no-qemu': No such file or directory; install QEMU"),
+            ("guest/boot", "cannot run 'guest/boot': No such file or directory; check the path"),
+            ("./scenario.yaml", "Permission denied; --qemu must start with an executable file"),
             ("false", "the QEMU of 'h0' ended with status 1"),
             ("true", "ended without a word to flitsim"),
         ):

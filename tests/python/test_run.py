@@ -110,8 +110,14 @@ class Errors(PackageTest):
         self.error_of(flitsim.UsageError, flitsim.run, "expander\0more")
         self.error_of(flitsim.UsageError, flitsim.run, expander(), seed=-1)
         self.error_of(flitsim.UsageError, flitsim.run, expander(), seed=2**64)
-        self.error_of(TypeError, flitsim.run, expander(), seed=1.5)
-        self.error_of(TypeError, flitsim.run, None)
+        self.error_of(flitsim.UsageError, flitsim.Simulation, expander(), pcap="c", links="slot0")
+
+    def test_an_error_names_the_argument(self):
+        for name, value in ("scenario", None), ("overrides", ["seed=2"]), ("seed", 1e6):
+            error = self.error_of(TypeError, flitsim.run, **{"scenario": expander(), name: value})
+            self.assertIn(f"{name} is {value!r}; give", str(error))
+        error = self.error_of(flitsim.TraceError, flitsim.run, expander(), trace="missing")
+        self.assertEqual(error.location, "trace")
 
 
 class Sweep(PackageTest):

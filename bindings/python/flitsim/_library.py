@@ -143,7 +143,10 @@ def call(function: Any, *arguments: object) -> None:
 
 
 def unsigned(name: str, value: int) -> int:
-    number = operator.index(value)
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} is {value!r}; give an int") from None
     if not 0 <= number <= END:
         raise UsageError(f"{name} is {number}; give a whole number from 0 to 2**64 - 1")
     return number

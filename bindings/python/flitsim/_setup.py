@@ -25,6 +25,10 @@ class Source:
     """A scenario with its overrides, as they were when it was made."""
 
     def __init__(self, scenario: Scenario, overrides: Mapping[str, object]) -> None:
+        if not isinstance(scenario, (Mapping, str, os.PathLike)):
+            raise TypeError(f"scenario is {scenario!r}; give a dict, a path or an example's name")
+        if not isinstance(overrides, Mapping):
+            raise TypeError(f"overrides is {overrides!r}; give a dict, as in {{'seed': 2}}")
         self._scenario = Document(scenario) if isinstance(scenario, Mapping) else scenario
         self._overrides = {path: Document(value, path) for path, value in overrides.items()}
 
@@ -49,6 +53,8 @@ class Source:
 
     def locate(self, location: str) -> str:
         """An error's location, in the terms of what the user gave."""
+        if location.startswith("--trace "):
+            return "trace"
         setting = re.match(r"--set ([^=]*)=", location)
         return setting[1] if setting else self.name_keys(location)
 

@@ -11,7 +11,7 @@ from typing import Any, Optional, Union
 from . import _library
 from ._document import Document
 from ._engine import SEND_TRAFFIC, Engine
-from ._errors import ScenarioError
+from ._errors import ScenarioError, UsageError
 from ._library import END, AnyPath, Handle, RawTraffic, bytes_at, c_text, call, lib, unsigned
 from ._memory import Memory
 from ._setup import Scenario, Source
@@ -70,6 +70,8 @@ class Simulation:
         observe: Optional[Callable[[Traffic], object]] = None,
         links: Union[None, str, Iterable[str]] = None,
     ) -> None:
+        if links is not None and observe is None:
+            raise UsageError("links narrows only what observe is shown; give observe too")
         self._source = Source(scenario, overrides or {})
         outputs = {
             _library.OUTPUT_HTML: html,

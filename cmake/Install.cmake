@@ -11,13 +11,9 @@ install(DIRECTORY include/flitsim TYPE INCLUDE)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/flitsim)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/flitsim)
 
-foreach(folder examples profiles bindings/systemverilog)
-    if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${folder})
-        # Without what following the manual leaves in a checkout.
-        install(DIRECTORY ${folder} DESTINATION ${data_dir} USE_SOURCE_PERMISSIONS
-            REGEX "/(__pycache__|obj_dir|build)$" EXCLUDE)
-    endif()
-endforeach()
+# Without what following the manual leaves in a checkout.
+install(DIRECTORY examples bindings/systemverilog DESTINATION ${data_dir} USE_SOURCE_PERMISSIONS
+    REGEX "/(__pycache__|obj_dir|build)$" EXCLUDE)
 
 # install_printed(FOLDER FILE ARGUMENT...) installs what the command prints for these arguments.
 function(install_printed folder file)

@@ -170,7 +170,6 @@ static void reset(struct task *task, void *context)
     for (size_t i = 0; i < guest->root_count; i++)
         flitsim_function_reset(guest->roots[i]->port, RESETS_LINK);
     flitsim_host_bridge_reset(guest->bridge, GUEST_BRIDGE_BASE);
-    flitsim_guest_window_forget(guest->window);
     hold_links(guest, false);
     guest->is_busy = false;
 }

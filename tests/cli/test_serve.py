@@ -147,6 +147,15 @@ class Hierarchy(ServeTest):
     def test_and_those_of_the_host_bridge(self):
         self.check_interleave(direct(2, host={"throttle": True}, device={"qos": True}))
 
+    def test_a_host_bridge_needs_no_decoder_for_a_single_root_port(self):
+        for count, expected in (1, 0), (2, ONES):
+            guest = self.start(direct(count))
+            device = guest.boot()[10]
+            guest.commit(device.bar, WINDOW, 256 * MIB)
+            guest.write(device.dvsec(0) + 0x0C, 4, 2)
+            self.assertEqual(guest.read(WINDOW, 8), expected)
+            self.finish()
+
     def test_decoders_that_lead_to_no_memory(self):
         guest = self.start(mixed())
         devices = guest.boot()
@@ -214,9 +223,12 @@ class Hierarchy(ServeTest):
     def test_a_reboot_resets_the_hierarchy(self):
         guest = self.start(pair())
         guest.call(wire.RESET)
+        bridge = range(HOST_BRIDGE + 0x1000, HOST_BRIDGE + 0x1400, 8)
+        at_power_on = [guest.read(it, 8) for it in bridge]
         guest.map(guest.boot()[10])
         self.assertEqual(guest.read(WINDOW), 0)
         guest.call(wire.RESET)
+        self.assertEqual([guest.read(it, 8) for it in bridge], at_power_on)
         self.assertEqual((guest.read(ECAM + 0x18), guest.read(WINDOW, 8)), (0, ONES))
         time.sleep(0.05)  # as long as links take to train, since time follows the wall clock
         guest.next_address, guest.last_bus = BARS, 0
@@ -364,6 +376,15 @@ class SeveralHosts(ServeTest):
         self.assertEqual([it.read(WINDOW) for it in guests], [0xFFFF_FFFF, 9])
         self.finish()
 
+    def test_only_the_first_has_the_input(self):
+        guests = self.start(pool(2), hosts=("h0", "h1"), stdin=subprocess.PIPE)
+        os.write(self.process.stdin.fileno(), b"typed")
+        for guest in reversed(guests):
+            guest.call(wire.RESET)
+            guest.run("print(os.read(0, 3), flush=True)")
+        self.finish()
+        self.assertEqual(sorted(self.stdout.splitlines()[:2]), ["h0: b'typ'", "h1: b''"])
+
     def test_one_that_fails_ends_the_others(self):
         guests = self.start(pool(2), hosts=("h0", "h1"))
         guests[0].boot()
@@ -394,6 +415,7 @@ class Qemu(ServeTest):
     def test_nographic_keeps_its_console(self):
         scenario = direct(events={"e": {"do": "retrain", "link": "to-m0", "at": "demand"}})
         self.assertIn("-serial mon:stdio", self.added("-nographic", scenario))
+        self.assertIn("-serial stdio", self.added("-nographic -monitor none", scenario))
         self.assertNotIn("stdio", self.added("-nographic -serial pty", scenario))
 
     def test_the_carrier_hides_and_has_four_bars(self):

@@ -18,6 +18,7 @@ struct findings {
     const char *ram; /* as -m gives it, up to a comma; or NULL */
     bool has_backend;
     bool has_no_graphics;
+    bool chooses_display;
     bool places_serial; /* QEMU then adds no port by default */
     bool places_monitor;
 };
@@ -89,6 +90,7 @@ static enum flitsim_status read_word(const char *word, const char *value, struct
         found->ram = value_of(value, "size", true);
     found->has_backend |= is_option(word, "numa") && value_of(value, "memdev", false) != NULL;
     found->has_no_graphics |= is_option(word, "nographic");
+    found->chooses_display |= is_option(word, "display") || is_option(word, "vnc");
     found->places_serial |= is_option(word, "serial") || is_option(word, "nodefaults") ||
                             (is_option(word, "device") && starts_with(value, "isa-serial"));
     found->places_monitor |= is_option(word, "monitor") || is_option(word, "qmp");
@@ -161,6 +163,10 @@ enum flitsim_status flitsim_qemu_words(struct arena *arena, char *const *given, 
     add(&all, "-machine", "q35,max-ram-below-4g=%" PRIu64 "G", GUEST_WINDOW_BASE / GIB);
     if (!found.has_backend)
         add_ram(&all, &found);
+
+    /* Left to choose, a QEMU that can open no window listens for VNC. */
+    if (!found.has_no_graphics && !found.chooses_display)
+        add(&all, "-display", "none");
 
     /* Under a hypervisor Linux will not flush its caches, and so makes no region. */
     add(&all, "-global", "x86_64-cpu.hypervisor=off");

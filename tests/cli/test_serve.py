@@ -412,6 +412,11 @@ class Qemu(ServeTest):
         self.assertIn("flitsim-ram,size=2G ", self.added("-m 1G --m slots=2,size=2G,maxmem=4G"))
         self.assertNotIn("flitsim-ram", self.added("-M q35,memory-backend=mine"))
 
+    def test_qemu_is_never_left_to_choose_vnc(self):
+        self.assertIn("-display none", self.added("-m 768"))
+        for chosen in "-display gtk", "-nographic":
+            self.assertNotIn("-display none", self.added(chosen))
+
     def test_nographic_keeps_its_console(self):
         scenario = direct(events={"e": {"do": "retrain", "link": "to-m0", "at": "demand"}})
         self.assertIn("-serial mon:stdio", self.added("-nographic", scenario))

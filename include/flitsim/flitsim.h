@@ -414,7 +414,7 @@ FLITSIM_API enum flitsim_status flitsim_device_new(const char *component,
                                                    const struct flitsim_device_hooks *hooks,
                                                    flitsim_device **out, flitsim_error **err);
 
-/** Accepts NULL. Where it is still plugged in, it falls silent. */
+/** Accepts NULL. Where it is still plugged in, it falls silent. In its hooks it does nothing. */
 FLITSIM_API void flitsim_device_free(flitsim_device *device);
 
 /**

@@ -43,9 +43,14 @@ void flitsim_device_free(flitsim_device *device)
 {
     if (device == NULL || device->is_in_hook)
         return;
-    if (device->hooks.release != NULL)
-        device->hooks.release(device->hooks.context);
+
+    struct flitsim_device_hooks hooks = device->hooks;
+
     device->hooks = (struct flitsim_device_hooks){ 0 };
+    device->is_in_hook = true;
+    if (hooks.release != NULL)
+        hooks.release(hooks.context);
+    device->is_in_hook = false;
     drop(device);
 }
 

@@ -306,6 +306,30 @@ TEST(a_device_is_in_one_system_at_a_time_and_may_be_freed_first)
     rig_free(&rig);
 }
 
+struct owner {
+    flitsim_device *device;
+    unsigned releases;
+};
+
+static void release_owner(void *context)
+{
+    struct owner *owner = context;
+
+    owner->releases++;
+    flitsim_device_free(owner->device);
+}
+
+/* As the destructor of an object that owns its device would. */
+TEST(a_release_hook_that_frees_its_device_runs_once)
+{
+    struct owner owner = { 0 };
+    struct flitsim_device_hooks hooks = { .context = &owner, .release = release_owner };
+
+    assert_int_equal(flitsim_device_new("dut", &hooks, &owner.device, NULL), FLITSIM_OK);
+    flitsim_device_free(owner.device);
+    assert_int_equal(owner.releases, 1);
+}
+
 /* Suites */
 
 /* Gives the ticks that it took. A suite that needs more than `most_ticks` is freed unfinished. */
@@ -378,6 +402,7 @@ int main(void)
         cmocka_unit_test(a_reset_waits_for_the_cache_to_be_written_back),
         cmocka_unit_test(what_no_flit_could_carry_is_an_error_that_names_it),
         cmocka_unit_test(a_device_is_in_one_system_at_a_time_and_may_be_freed_first),
+        cmocka_unit_test(a_release_hook_that_frees_its_device_runs_once),
         cmocka_unit_test(a_polled_suite_skips_idle_time_finds_a_bug_and_can_be_abandoned),
         cmocka_unit_test(a_suite_runs_hooks_in_one_call),
     };

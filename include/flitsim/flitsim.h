@@ -466,7 +466,7 @@ FLITSIM_API bool flitsim_device_decode(const flitsim_device *device, uint64_t ad
                                        uint64_t *device_address);
 
 /* Suites: the tests of `flitsim comply`, on the devices that are plugged into a setup. Each test
- * boots a system of its own. The setup's outputs and observer are not used. */
+ * boots a system of its own. A setup with an output, an observer or a trace is refused. */
 
 typedef struct flitsim_suite flitsim_suite;
 

@@ -74,6 +74,21 @@ static void run_tests(struct task *task, void *context)
     suite->is_over = true;
 }
 
+static enum flitsim_status check_setup(const flitsim_setup *setup, flitsim_error **err)
+{
+    for (size_t output = 0; output < OUTPUT_COUNT; output++)
+        if (setup->outputs[output] != NULL)
+            return MISUSE(err,
+                          "a suite writes no files; take '%s' back with "
+                          "flitsim_setup_set_output(), and use flitsim_suite_result()",
+                          setup->outputs[output]);
+    if (setup->observer.observe != NULL)
+        return MISUSE(err, "a suite calls no observer; take it back with flitsim_setup_observe()");
+    if (setup->source.trace != NULL)
+        return MISUSE(err, "a suite runs no trace; take it back with flitsim_setup_set_trace()");
+    return FLITSIM_OK;
+}
+
 static enum flitsim_status prepare(flitsim_suite *suite, const flitsim_setup *setup,
                                    const char *only, flitsim_error **err)
 {
@@ -83,6 +98,7 @@ static enum flitsim_status prepare(flitsim_suite *suite, const flitsim_setup *se
         .iterations = 1, .only_external = true, .go_on = go_on, .context = suite
     };
     suite->tasks.sim = &suite->home;
+    TRY(check_setup(setup, err));
     if (only != NULL)
         TRY(strchr(only, '.') != NULL ? flitsim_find_test(only, &options->test, err)
                                       : flitsim_find_area(only, &options->area, err));

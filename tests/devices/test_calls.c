@@ -390,6 +390,31 @@ TEST(a_suite_runs_hooks_in_one_call)
     rig_free(&rig);
 }
 
+static void ignore_traffic(void *context, const struct flitsim_traffic *traffic)
+{
+    (void)context;
+    (void)traffic;
+}
+
+TEST(a_suite_refuses_what_it_would_not_use)
+{
+    static const char *const errors[] = { "writes no files; take 'a.json' back", "no observer",
+                                          "no trace" };
+    struct rig rig = rig_new(memory, NULL);
+    flitsim_error *error = NULL;
+    flitsim_suite *suite = NULL;
+
+    for (size_t i = 0; i < sizeof(errors) / sizeof(*errors); i++) {
+        (void)flitsim_setup_set_output(rig.setup, FLITSIM_OUTPUT_JSON, i == 0 ? "a.json" : NULL,
+                                       NULL);
+        (void)flitsim_setup_observe(rig.setup, NULL, i == 1 ? ignore_traffic : NULL, NULL, NULL);
+        (void)flitsim_setup_set_trace(rig.setup, i == 2 ? "a.trace" : NULL, NULL);
+        expect_error(flitsim_suite_new(rig.setup, NULL, &suite, &error), FLITSIM_ERR_USAGE, &error,
+                     errors[i]);
+    }
+    rig_free(&rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -405,6 +430,7 @@ int main(void)
         cmocka_unit_test(a_release_hook_that_frees_its_device_runs_once),
         cmocka_unit_test(a_polled_suite_skips_idle_time_finds_a_bug_and_can_be_abandoned),
         cmocka_unit_test(a_suite_runs_hooks_in_one_call),
+        cmocka_unit_test(a_suite_refuses_what_it_would_not_use),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -11,6 +11,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 MOST_FUNCTIONS = 80
 
+# Only the library allocates these. Programs have the size of any other struct compiled in.
+GROWING_STRUCTS = "flitsim_completion", "flitsim_traffic"
+
 # The name that ends a parameter, before any bounds. Callers do not depend on it.
 PARAMETER_NAME = re.compile(r"(?<=[ *])\w+(?=(\[\w*\])?[,)])")
 DEFINITION = re.compile(r"(enum|struct) (\w+) \{(.*)\}")
@@ -36,9 +39,11 @@ def enumerators(name: str, body: str) -> Iterator[str]:
 
 def members(name: str, body: str) -> Iterator[str]:
     """The types of the members, and their order, decide the layout on any machine."""
-    for index, member in enumerate(filter(str.strip, body.split(";"))):
-        text = member.strip()
+    texts = [member.strip() for member in body.split(";") if member.strip()]
+    for index, text in enumerate(texts):
         yield f"struct {name}: {index:02} {unnamed(text) if '(' in text else text}"
+    if name not in GROWING_STRUCTS:
+        yield f"struct {name}: ends after {len(texts)} members"
 
 
 def listing(header: str) -> Iterator[str]:

@@ -16,7 +16,8 @@
  * others return FLITSIM_ERR_USAGE.
  *
  * Times are picoseconds from time zero, when the system has booted. Later versions may add values
- * to an enum, and members to the end of a struct that the library fills.
+ * to an enum, and members to the end of flitsim_traffic and flitsim_completion. No other struct
+ * grows.
  */
 #ifndef FLITSIM_FLITSIM_H
 #define FLITSIM_FLITSIM_H
@@ -311,8 +312,7 @@ FLITSIM_API enum flitsim_status flitsim_memory_submit_write(flitsim_memory *memo
 
 /* Devices: your own code in a component of kind `external`. docs/external.md is the guide.
  *
- * The code either polls the device between the calls that move time, or has hooks. The structs here
- * never grow. */
+ * The code either polls the device between the calls that move time, or has hooks. */
 
 typedef struct flitsim_device flitsim_device;
 

@@ -45,6 +45,7 @@ class Header(unittest.TestCase):
             ("uint64_t span_ps", "uint32_t span_ps"),
             ("FLITSIM_ERR_BUSY = 7", "FLITSIM_ERR_BUSY = 9"),
             ("    uint64_t submitted_ps;", "    int spare;\n    uint64_t submitted_ps;"),
+            ("(*release)(void *context);", "(*release)(void *context);\n    int spare;"),
             ("flitsim_traffic_fn(void *context, ", "flitsim_traffic_fn("),
             ("FLITSIM_LINE_BYTES 64", "FLITSIM_LINE_BYTES 128"),
         ]:
@@ -60,6 +61,9 @@ class Header(unittest.TestCase):
         self.assertIn("--record", self.check(*addition))
         self.assertEqual(self.check(*addition, "--record"), "")
         self.assertEqual(self.check(*addition), "")
+
+    def test_a_struct_that_only_the_library_allocates_may_grow(self):
+        self.assertEqual(self.check("bool is_write;", "bool is_write; int more;", "--record"), "")
 
     def test_eighty_functions_are_the_most(self):
         def with_functions(count):

@@ -39,7 +39,8 @@ add_executable(flitsim_cli
 add_executable(flitsim::cli ALIAS flitsim_cli)
 target_link_libraries(flitsim_cli PRIVATE flitsim_core ${CMAKE_DL_LIBS})
 
-# The shared object of --plug calls the command's own copy of the library.
-target_link_options(flitsim_cli PRIVATE LINKER:--export-dynamic)
+# The shared object of --plug calls the command's own copy of the library. The command itself
+# has no use for the functions of packets, so the linker has to be asked for them.
+target_link_options(flitsim_cli PRIVATE LINKER:--export-dynamic,--undefined=flitsim_packet_decode)
 set_target_properties(flitsim_cli PROPERTIES
     OUTPUT_NAME flitsim EXPORT_NAME cli RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

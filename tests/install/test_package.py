@@ -62,6 +62,22 @@ class Install(InstalledTree, ScratchTest):
         self.assertIn("flitsim_error_free", declared)
         self.assertCountEqual([line.split()[0] for line in exported.splitlines()], declared)
 
+    def test_the_command_has_what_a_device_may_call(self):
+        def functions(file):
+            symbols = output_of("nm", "--dynamic", "--defined-only", file)
+            return re.findall(r"flitsim_(?:device|packet|error)_\w+", symbols)
+
+        self.assertIn("flitsim_packet_decode", functions(self.library))
+        self.assertCountEqual(functions(self.command), functions(self.library))
+
+    def test_the_example_device_plugs_into_the_command(self):
+        example = self.prefix / "share/flitsim/examples/device"
+        plug = self.scratch / "memory.so"
+        output_of(os.environ["CC"], "-shared", "-fPIC", *self.pkg_config("--cflags"),
+                  example / "memory.c", "-o", plug)
+        self.assertIn("no violation", output_of(self.command, "run", example / "memory.yaml",
+                                                "--plug", plug))
+
     def test_a_program_builds_with_cmake(self):
         build = self.scratch / "by-cmake"
         output_of(CMAKE, "-S", CONSUMER, "-B", build, f"-DCMAKE_PREFIX_PATH={self.prefix}")

@@ -90,7 +90,7 @@ static void fill(struct errand *errand, const struct external_request *given)
         return;
     }
     errand->seed = 0;
-    memset(request->access.data, 0, LINE_BYTES);
+    flitsim_fill_disabled_bytes(request->workload, &request->access);
     memcpy(request->access.data + errand->first_byte, given->data, given->size_bytes);
     memcpy(request->expected, request->access.data, LINE_BYTES);
 }

@@ -223,8 +223,10 @@ static void issue(struct runner *runner, struct task *task, uint64_t now_ps)
     access->atomic = &step->data;
     access->write = flitsim_script_writes(step);
     access->operation = (uint8_t)step->operation;
-    if (flitsim_is_store(step->operation))
+    if (flitsim_is_store(step->operation)) {
+        flitsim_fill_disabled_bytes(workload, access);
         memcpy(access->data + step->data.offset, step->data.operand, step->data.size);
+    }
 
     runner->blocked = flitsim_script_blocks(step);
     workload->room--;

@@ -177,4 +177,13 @@ static inline bool flitsim_workload_measures(struct workload *workload, uint64_t
     return false;
 }
 
+/* Comes before a store gets its data. Zeros, or an earlier store's bytes, would often be what the
+ * memory holds, and so hide a device that ignores byte enables. */
+static inline void flitsim_fill_disabled_bytes(const struct workload *workload,
+                                               struct access *store)
+{
+    if (store->mask != WHOLE_LINE)
+        flitsim_fill_line((workload->issued + 1) * GOLDEN_RATIO_64, store->data);
+}
+
 #endif

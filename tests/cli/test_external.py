@@ -95,6 +95,16 @@ class Runs(CommandTest):
         found = self.violation(direct(name="counter", type=2), "corrupt-data")
         self.assertRegex(found[1], r"counter sent wrong data in S2M DRS .* for M2S Req MemRd")
 
+    def test_disabled_bytes_do_not_happen_to_match_the_memory(self):
+        for level in LEVELS:
+            with self.subTest(level):
+                scenario = direct(level=level)
+                script = ["store 8 1", "load 8 expect 1"]
+                scenario["workloads"] = {
+                    "bytes": {"agent": "cpu", "target": "dut", "cached": False, "script": script}
+                }
+                self.assertEqual(self.violation(scenario, "ignore-enables")[0], "data")
+
     def test_a_bug_in_its_link_layer_is_named(self):
         scenario = direct({"pattern": "sequential", "read_share": "100%"}, level="flits")
         check, message = self.violation(scenario, "leak-credit")

@@ -100,6 +100,25 @@ TEST(a_dead_device_ends_the_run_at_its_time_out)
     rig_free(&rig);
 }
 
+TEST(a_callers_partial_write_shows_up_a_device_that_ignores_byte_enables)
+{
+    struct flitsim_device_hooks hooks;
+    flitsim_memory *app = NULL;
+    uint8_t byte = 1;
+
+    assert_true(make_test_memory("ignore-enables", &hooks));
+
+    struct rig rig = rig_new(memory, &hooks);
+
+    rig_set(&rig, "workloads", "{app: {agent: cpu, target: dut, pattern: external}}");
+    rig_start(&rig);
+    assert_int_equal(flitsim_sim_memory(rig.sim, "app", &app, NULL), FLITSIM_OK);
+    assert_int_equal(flitsim_memory_write(app, 8, &byte, 1, NULL), FLITSIM_OK);
+    assert_int_equal(flitsim_memory_read(app, 8, &byte, 1, NULL), FLITSIM_ERR_ACCESS);
+    assert_contains(rig_finish(&rig), "dut sent wrong data");
+    rig_free(&rig);
+}
+
 /* Hooks */
 
 static uint64_t tick_for_ever(void *context, flitsim_device *device, uint64_t now_ps)
@@ -421,6 +440,7 @@ int main(void)
         cmocka_unit_test(a_polled_memory_serves_its_workload_at_both_levels_and_behind_a_switch),
         cmocka_unit_test(a_slow_device_is_no_deadlock_and_what_it_leaves_holds_credits),
         cmocka_unit_test(a_dead_device_ends_the_run_at_its_time_out),
+        cmocka_unit_test(a_callers_partial_write_shows_up_a_device_that_ignores_byte_enables),
         cmocka_unit_test(a_clock_that_never_stops_does_not_keep_the_run_going),
         cmocka_unit_test(a_hook_sees_the_registers_and_may_take_them_over),
         cmocka_unit_test(a_cache_shares_a_counter_with_the_cores),

@@ -158,14 +158,13 @@ FLITSIM_API void flitsim_setup_free(flitsim_setup *setup);
 
 typedef struct flitsim_sim flitsim_sim;
 
-/** As a seed: use the one that the scenario gives. */
+/** As the seed of flitsim_sim_open(): use the one that the scenario gives. */
 #define FLITSIM_SCENARIO_SEED UINT64_MAX
 
-/** As a time: the end of the run. */
+/** As a time: the end of the run. A move to 10 hours or beyond ends it too. */
 #define FLITSIM_END UINT64_MAX
 
-/** Builds and boots a simulation. Equal setups and calls give equal results. The caller owns *out.
- */
+/** Builds and boots one. Equal setups and calls give equal results. The caller owns *out. */
 FLITSIM_API enum flitsim_status flitsim_sim_new(const flitsim_setup *setup, flitsim_sim **out,
                                                 flitsim_error **err);
 
@@ -388,7 +387,10 @@ struct flitsim_register_access {
     uint32_t value;        /**< what is written, or what the standard registers would answer */
 };
 
-/** Each may be NULL. A hook may call the functions that take its device, but not free it. */
+/**
+ * Each may be NULL. A hook may call the functions that take its device, but not free it. In
+ * compliance tests it runs on a stack of 512 KiB.
+ */
 struct flitsim_device_hooks {
     void *context;
     /**
@@ -419,7 +421,7 @@ FLITSIM_API void flitsim_device_free(flitsim_device *device);
 
 /**
  * Puts it into each simulation and suite that the setup starts, one at a time. It replaces any
- * other for its component.
+ * other for its component. The caller still owns it.
  */
 FLITSIM_API enum flitsim_status flitsim_setup_plug(flitsim_setup *setup, flitsim_device *device,
                                                    flitsim_error **err);
@@ -489,7 +491,7 @@ FLITSIM_API enum flitsim_status flitsim_suite_result(flitsim_suite *suite, bool 
                                                      const char **text, const char **json,
                                                      flitsim_error **err);
 
-/** Accepts NULL, and one that is not over. */
+/** Accepts NULL, and one that is not over. Inside a hook it does nothing. */
 FLITSIM_API void flitsim_suite_free(flitsim_suite *suite);
 
 /* Packets: flits and packets as named fields. `kind` is as for `flitsim decode`: flit-down,

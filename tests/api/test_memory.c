@@ -176,6 +176,21 @@ TEST(a_flawed_device_fails_the_checks)
     }
 }
 
+/* The cut fails the lost store while a later call waits, and that call has an offset of its own. */
+TEST(a_line_that_was_given_up_does_not_count_for_a_later_call)
+{
+    static uint8_t data[256 * KIB];
+    flitsim_sim *sim = expander("components.mem.flaws", "drop-response");
+    flitsim_memory *memory = memory_of(sim, "app");
+
+    FAILS(flitsim_memory_write(memory, 0, data, sizeof(data), &error), FLITSIM_ERR_ACCESS,
+          "nothing moves");
+    OK(flitsim_sim_add_event(sim, "cut", "{do: cut, link: slot}", &error));
+    FAILS(flitsim_memory_read(memory, 0x100000, data, 1, &error), FLITSIM_ERR_ACCESS,
+          "a load by 'app' at offset 0x100000");
+    flitsim_sim_free(sim);
+}
+
 /* The back end */
 
 #define REQUESTS 3000U
@@ -326,6 +341,7 @@ int main(void)
         cmocka_unit_test(an_offset_is_the_devices_own_address),
         cmocka_unit_test(a_load_takes_as_long_as_that_of_a_built_in_workload),
         cmocka_unit_test(a_flawed_device_fails_the_checks),
+        cmocka_unit_test(a_line_that_was_given_up_does_not_count_for_a_later_call),
         cmocka_unit_test(requests_come_back_once_with_their_tags_and_the_data_of_their_turn),
         cmocka_unit_test(an_idle_run_waits_and_its_time_moves),
         cmocka_unit_test(built_in_workloads_and_their_baselines_run_beside_it),

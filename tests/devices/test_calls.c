@@ -4,6 +4,10 @@
 #define TICK_PS 2000U
 #define US 1000000U
 
+/* Opcodes of CXL 2.0 section 3.2. */
+#define RD_OWN 2U
+#define RSP_I_HIT_SE 5U
+
 static const struct rig_plan memory = { .type = 3 };
 
 static void expect_error(enum flitsim_status status, enum flitsim_status expected,
@@ -29,6 +33,12 @@ static void take_notices(const struct rig *rig)
 
     while (flitsim_device_notice(rig->device, &notice))
         continue;
+}
+
+static void send_and_wait(const struct rig *rig, struct flitsim_message message)
+{
+    assert_int_equal(flitsim_device_send(rig->device, &message, NULL), FLITSIM_OK);
+    assert_int_equal(flitsim_sim_advance(rig->sim, 5 * US, NULL), FLITSIM_OK);
 }
 
 /* Polling */
@@ -117,6 +127,22 @@ TEST(a_callers_partial_write_shows_up_a_device_that_ignores_byte_enables)
     assert_int_equal(flitsim_memory_read(app, 8, &byte, 1, NULL), FLITSIM_ERR_ACCESS);
     assert_contains(rig_finish(&rig), "dut sent wrong data");
     rig_free(&rig);
+}
+
+TEST(what_it_sends_before_it_has_heard_of_the_power_on_is_lost)
+{
+    for (int has_heard = 0; has_heard < 2; has_heard++) {
+        struct rig rig = rig_new(memory, NULL);
+
+        rig_set(&rig, "workloads", "{app: {agent: cpu, target: dut, pattern: external}}");
+        rig_start(&rig);
+        if (has_heard)
+            take_notices(&rig);
+        send_and_wait(&rig, (struct flitsim_message){ .channel = FLITSIM_S2M_NDR });
+        take_notices(&rig);
+        assert_int_equal(strstr(rig_finish(&rig), "no request that waits") != NULL, has_heard);
+        rig_free(&rig);
+    }
 }
 
 /* Hooks */
@@ -255,6 +281,46 @@ TEST(a_reset_waits_for_the_cache_to_be_written_back)
         assert_int_equal(violation[0] == '\0', i == 0);
         rig_free(&rig);
     }
+}
+
+/* A polled cache, whose first line a core stores to at 2 us. Gives a RdOwn of that line. */
+static struct flitsim_message start_contest(struct rig *rig)
+{
+    *rig = rig_new((struct rig_plan){ .type = 1 }, NULL);
+    rig_set(rig, "workloads.load",
+            "{agent: cpu.core0, target: shared, script: [delay 2us, store 0 1]}");
+    rig_start(rig);
+    take_notices(rig);
+    return (struct flitsim_message){ .channel = FLITSIM_D2H_REQ,
+                                     .opcode = RD_OWN,
+                                     .address = rig_buffer(rig) };
+}
+
+TEST(a_snoop_waits_for_the_go_before_it_and_its_answer_must_match_its_data)
+{
+    struct rig rig;
+    struct flitsim_message got = start_contest(&rig);
+
+    send_and_wait(&rig, got);
+    assert_false(flitsim_device_receive(rig.device, FLITSIM_H2D_REQ, &got));
+    assert_true(flitsim_device_receive(rig.device, FLITSIM_H2D_RSP, &got));
+    assert_true(flitsim_device_receive(rig.device, FLITSIM_H2D_REQ, &got));
+    send_and_wait(&rig, (struct flitsim_message){ .channel = FLITSIM_D2H_DATA, .tag = got.tag });
+    send_and_wait(&rig, (struct flitsim_message){ FLITSIM_D2H_RSP, RSP_I_HIT_SE, .tag = got.tag });
+    assert_contains(rig_finish(&rig), "but it has sent data too");
+    rig_free(&rig);
+}
+
+TEST(a_cqid_is_in_use_until_its_response)
+{
+    struct rig rig;
+    struct flitsim_message request = start_contest(&rig);
+
+    assert_int_equal(flitsim_device_send(rig.device, &request, NULL), FLITSIM_OK);
+    request.address += FLITSIM_LINE_BYTES;
+    send_and_wait(&rig, request);
+    assert_contains(rig_finish(&rig), "an earlier request with that CQID has no response yet");
+    rig_free(&rig);
 }
 
 /* Misuse */
@@ -441,10 +507,13 @@ int main(void)
         cmocka_unit_test(a_slow_device_is_no_deadlock_and_what_it_leaves_holds_credits),
         cmocka_unit_test(a_dead_device_ends_the_run_at_its_time_out),
         cmocka_unit_test(a_callers_partial_write_shows_up_a_device_that_ignores_byte_enables),
+        cmocka_unit_test(what_it_sends_before_it_has_heard_of_the_power_on_is_lost),
         cmocka_unit_test(a_clock_that_never_stops_does_not_keep_the_run_going),
         cmocka_unit_test(a_hook_sees_the_registers_and_may_take_them_over),
         cmocka_unit_test(a_cache_shares_a_counter_with_the_cores),
         cmocka_unit_test(a_reset_waits_for_the_cache_to_be_written_back),
+        cmocka_unit_test(a_snoop_waits_for_the_go_before_it_and_its_answer_must_match_its_data),
+        cmocka_unit_test(a_cqid_is_in_use_until_its_response),
         cmocka_unit_test(what_no_flit_could_carry_is_an_error_that_names_it),
         cmocka_unit_test(a_device_is_in_one_system_at_a_time_and_may_be_freed_first),
         cmocka_unit_test(a_release_hook_that_frees_its_device_runs_once),

@@ -9,7 +9,6 @@
 
 #define OUTPUT_COUNT (FLITSIM_OUTPUT_JSON + 1U)
 
-#define MISUSE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
 #define flitsim_refuse_null(function, err) MISUSE(err, "%s() was given a null pointer", function)
 
 struct observer_setup {

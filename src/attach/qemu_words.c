@@ -7,8 +7,6 @@
 #include "attach/guest_map.h"
 #include "base/text.h"
 
-#define REFUSE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
-
 #define MOST_ADDED_WORDS 32U
 #define DEFAULT_RAM "512M"
 
@@ -67,10 +65,10 @@ static enum flitsim_status read_machine(const char *list, struct findings *found
     const char *type = value_of(list, "type", true);
 
     if (type != NULL && !starts_with(type, "q35") && !starts_with(type, "pc-q35"))
-        return REFUSE(err, "--qemu asks for the machine '%.*s', but only q35 will do; leave it out",
+        return MISUSE(err, "--qemu asks for the machine '%.*s', but only q35 will do; leave it out",
                       (int)strcspn(type, ","), type);
     if (value_of(list, "max-ram-below-4g", false) != NULL)
-        return REFUSE(err, "--qemu has max-ram-below-4g, but flitsim sets that to make room for "
+        return MISUSE(err, "--qemu has max-ram-below-4g, but flitsim sets that to make room for "
                            "the CXL window; leave it out");
     found->has_backend |= value_of(list, "memory-backend", false) != NULL;
     return FLITSIM_OK;
@@ -82,7 +80,7 @@ static enum flitsim_status read_word(const char *word, const char *value, struct
 {
     for (const struct conflict *it = conflicts; it < conflicts + COUNT_OF(conflicts); it++)
         if (is_option(word, it->option) && (it->value == NULL || starts_with(value, it->value)))
-            return REFUSE(err, "--qemu has %s%s%s, but %s; leave it out", word,
+            return MISUSE(err, "--qemu has %s%s%s, but %s; leave it out", word,
                           it->value != NULL ? " " : "", it->value != NULL ? value : "", it->reason);
     if (is_option(word, "M") || is_option(word, "machine"))
         return read_machine(value, found, err);

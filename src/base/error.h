@@ -28,6 +28,7 @@ struct location {
  * analysers see what it gives. */
 #define flitsim_fail(err, status, at, ...) \
     (flitsim_error_set(err, at, __VA_ARGS__), (enum flitsim_status)(status))
+#define MISUSE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
 #define flitsim_fail_memory(err) \
     (flitsim_error_set_memory(err), (enum flitsim_status)FLITSIM_ERR_MEMORY)
 

@@ -17,8 +17,6 @@
 #include "cli/standard_output.h"
 #include "scenario/flaws.h"
 
-#define REFUSE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
-
 /* Options */
 
 static enum flitsim_status read_choice(const struct arguments *arguments,
@@ -31,13 +29,13 @@ static enum flitsim_status read_choice(const struct arguments *arguments,
         TRY(flitsim_find_area(area, &options->area, err));
     if (arguments->values[OPTION_PCAP] != NULL &&
         (test == NULL || arguments->values[OPTION_LIST] != NULL))
-        return REFUSE(err, "--pcap captures one test as it runs; give --test, and no --list");
+        return MISUSE(err, "--pcap captures one test as it runs; give --test, and no --list");
     if (test == NULL)
         return FLITSIM_OK;
     TRY(flitsim_find_test(test, &options->test, err));
     return flitsim_is_chosen(options, options->test)
                ? FLITSIM_OK
-               : REFUSE(err, "'%s' is not in the area '%s'; leave out --area", test, area);
+               : MISUSE(err, "'%s' is not in the area '%s'; leave out --area", test, area);
 }
 
 static enum flitsim_status read_iterations(const char *text, uint64_t *count, flitsim_error **err)
@@ -47,7 +45,7 @@ static enum flitsim_status read_iterations(const char *text, uint64_t *count, fl
 
     if (text != NULL && !flitsim_same_word(text, "forever") &&
         (!flitsim_quantity_parse(QUANTITY_COUNT, text, &amount, &why) || amount.whole == 0))
-        return REFUSE(err, "--iterations is '%s'; give a whole number from 1, or 'forever'", text);
+        return MISUSE(err, "--iterations is '%s'; give a whole number from 1, or 'forever'", text);
     *count = amount.whole;
     return FLITSIM_OK;
 }
@@ -61,11 +59,11 @@ static enum flitsim_status check_dump_options(const struct arguments *arguments,
     if (arguments->values[OPTION_DUMP] == NULL)
         return FLITSIM_OK;
     if (arguments->operand_count > 0)
-        return REFUSE(err, "--dump takes the place of a scenario; leave out '%s'",
+        return MISUSE(err, "--dump takes the place of a scenario; leave out '%s'",
                       arguments->operands[0]);
     for (size_t i = 0; i < COUNT_OF(of_scenarios); i++)
         if (arguments->values[of_scenarios[i]] != NULL)
-            return REFUSE(err, "%s is for a simulated system, and --dump has none; leave it out",
+            return MISUSE(err, "%s is for a simulated system, and --dump has none; leave it out",
                           cli_options[of_scenarios[i]].name);
     return FLITSIM_OK;
 }
@@ -84,8 +82,8 @@ static enum flitsim_status find_device(const struct scenario *scenario, const ch
         flitsim_suggest(&suggestion, (*found)->entry.name);
     }
     if (suggestion.best != NULL)
-        return REFUSE(err, "there is no device '%s'; did you mean '%s'?", name, suggestion.best);
-    return REFUSE(err, "there is no device '%s'; name a component other than a host", name);
+        return MISUSE(err, "there is no device '%s'; did you mean '%s'?", name, suggestion.best);
+    return MISUSE(err, "there is no device '%s'; name a component other than a host", name);
 }
 
 /* --list */
@@ -214,7 +212,7 @@ static enum flitsim_status comply(const struct arguments *arguments, struct run_
     TRY(cli_spare_input(arguments, "shared object", plug->path, err));
     TRY(cli_spare_input(arguments, "dump", arguments->values[OPTION_DUMP], err));
     if (arguments->values[OPTION_LIST] != NULL && arguments->values[OPTION_HTML] != NULL)
-        return REFUSE(err, "--list runs no test, so --html has nothing to show; leave one out");
+        return MISUSE(err, "--list runs no test, so --html has nothing to show; leave one out");
     if (arguments->values[OPTION_LIST] != NULL) {
         *result = tests_as_json(&options);
         return cli_report(arguments, *result, flitsim_catalogue_text, err);

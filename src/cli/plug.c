@@ -6,8 +6,6 @@
 
 #define MAKER "flitsim_make_device"
 
-#define REFUSE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
-
 /* A bare name is a file here, not a library to search for. It stays loaded until the exit, since
  * its code may have left threads or handlers behind. */
 static enum flitsim_status load(const char *path, flitsim_device_maker **maker, flitsim_error **err)
@@ -22,12 +20,12 @@ static enum flitsim_status load(const char *path, flitsim_device_maker **maker, 
 
     flitsim_text_free(&file);
     if (library == NULL) /* NOLINTNEXTLINE(concurrency-mt-unsafe): the command has one thread */
-        return REFUSE(err, "cannot load %s; give --plug a file from 'cc -shared -fPIC'", dlerror());
+        return MISUSE(err, "cannot load %s; give --plug a file from 'cc -shared -fPIC'", dlerror());
 
     void *symbol = dlsym(library, MAKER);
 
     if (symbol == NULL)
-        return REFUSE(err, "%s has no " MAKER "(); define it, with C linkage and not static", path);
+        return MISUSE(err, "%s has no " MAKER "(); define it, with C linkage and not static", path);
     memcpy((void *)maker, (const void *)&symbol, sizeof(*maker));
     return FLITSIM_OK;
 }
@@ -38,11 +36,11 @@ static enum flitsim_status add_device(struct plug *plug, flitsim_device_maker *m
     struct flitsim_device_hooks hooks = { 0 };
 
     if (!maker(name, &hooks))
-        return REFUSE(err, "%s makes no device for '%s'; see its " MAKER "()", plug->path, name);
+        return MISUSE(err, "%s makes no device for '%s'; see its " MAKER "()", plug->path, name);
     TRY(flitsim_device_new(name, &hooks, &plug->devices[plug->count], err));
     plug->count++;
     if (hooks.wake == NULL)
-        return REFUSE(err, "%s gives '%s' no 'wake' hook, so it would never run; set one",
+        return MISUSE(err, "%s gives '%s' no 'wake' hook, so it would never run; set one",
                       plug->path, name);
     return FLITSIM_OK;
 }
@@ -68,7 +66,7 @@ enum flitsim_status cli_plug_make(void *context, const struct scenario *scenario
     }
     *out = (struct device_list){ .devices = plug->devices, .count = plug->count };
     return plug->count > 0 ? FLITSIM_OK
-                           : REFUSE(err, "--plug needs a scenario with a component of kind "
+                           : MISUSE(err, "--plug needs a scenario with a component of kind "
                                          "'external'; add one, or leave the option out");
 }
 

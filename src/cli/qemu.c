@@ -16,8 +16,6 @@
 #include "attach/acpi.h"
 #include "attach/qemu_words.h"
 
-#define REFUSE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
-
 /* All that the child needs, and that we give up once it runs. */
 struct launch {
     struct arena arena;
@@ -62,15 +60,15 @@ static enum flitsim_status make_words(struct launch *launch, const char *command
     if (outcome == WRDE_NOSPACE)
         return flitsim_fail_memory(err);
     if (outcome == WRDE_BADVAL)
-        return REFUSE(err, "--qemu names a variable that is not set; export it");
+        return MISUSE(err, "--qemu names a variable that is not set; export it");
     if (outcome == WRDE_SYNTAX)
-        return REFUSE(err, "--qemu has a quote or a bracket without its end; close it");
+        return MISUSE(err, "--qemu has a quote or a bracket without its end; close it");
     if (outcome != 0)
-        return REFUSE(err, "--qemu is run without a shell, so it cannot have a line break, a "
+        return MISUSE(err, "--qemu is run without a shell, so it cannot have a line break, a "
                            "backquote or any of |&;<>(){}; quote it, or use a script that ends in "
                            "exec qemu-system-x86_64 ... \"$@\"");
     if (launch->given.we_wordc == 0)
-        return REFUSE(err, "--qemu is blank; give a command such as 'qemu-system-x86_64 ...'");
+        return MISUSE(err, "--qemu is blank; give a command such as 'qemu-system-x86_64 ...'");
     return flitsim_qemu_words(&launch->arena, launch->given.we_wordv, launch->given.we_wordc,
                               launch->channels, &launch->words, err);
 }

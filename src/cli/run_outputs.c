@@ -7,8 +7,6 @@
 #include "cli/options.h"
 #include "report/table.h"
 
-#define REFUSE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
-
 static const enum option_id stream_options[STREAM_COUNT] = {
     [STREAM_PCAP] = OPTION_PCAP,
     [STREAM_TIMELINE] = OPTION_TIMELINE,
@@ -24,7 +22,7 @@ static enum flitsim_status read_time(const struct arguments *arguments, enum opt
     if (text == NULL)
         return FLITSIM_OK;
     if (!flitsim_quantity_parse(QUANTITY_TIME, text, &amount, &why))
-        return REFUSE(err, "%s '%s' %s", cli_options[option].name, text, why.text);
+        return MISUSE(err, "%s '%s' %s", cli_options[option].name, text, why.text);
     *time_ps = amount.whole;
     return FLITSIM_OK;
 }
@@ -38,7 +36,7 @@ static enum flitsim_status read_selection(const struct arguments *arguments,
     for (size_t i = 0; i < COUNT_OF(narrowing); i++)
         if (values[narrowing[i]] != NULL && values[OPTION_PCAP] == NULL &&
             values[OPTION_TIMELINE] == NULL)
-            return REFUSE(err, "%s narrows --pcap and --timeline; give one of those too",
+            return MISUSE(err, "%s narrows --pcap and --timeline; give one of those too",
                           cli_options[narrowing[i]].name);
     *selection = EVERYTHING;
     selection->links = values[OPTION_LINK];
@@ -46,7 +44,7 @@ static enum flitsim_status read_selection(const struct arguments *arguments,
     TRY(read_time(arguments, OPTION_FROM, &selection->from_ps, err));
     TRY(read_time(arguments, OPTION_TO, &selection->to_ps, err));
     if (!selection->has_boot && values[OPTION_TO] != NULL && selection->to_ps <= selection->from_ps)
-        return REFUSE(err, "--to %s is not after --from %s; give a later time", values[OPTION_TO],
+        return MISUSE(err, "--to %s is not after --from %s; give a later time", values[OPTION_TO],
                       values[OPTION_FROM]);
     return FLITSIM_OK;
 }
@@ -59,7 +57,7 @@ static enum flitsim_status open_stream(const struct arguments *arguments, enum o
     if (path == NULL)
         return FLITSIM_OK;
     if (cli_is_standard_output(path) && isatty(STDOUT_FILENO))
-        return REFUSE(err, "%s would fill the terminal; name a file, or pipe it to a program",
+        return MISUSE(err, "%s would fill the terminal; name a file, or pipe it to a program",
                       cli_options[option].name);
     return cli_stream_open(path, stream, err);
 }

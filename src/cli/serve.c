@@ -11,8 +11,6 @@
 #include "cli/run.h"
 #include "cli/terminal.h"
 
-#define REFUSE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
-
 struct service {
     struct run_driver driver;
     const struct arguments *arguments;
@@ -23,7 +21,7 @@ struct service {
 static enum flitsim_status check_pairs(const struct arguments *arguments, flitsim_error **err)
 {
     if (arguments->host_count == 0 || arguments->host_count != arguments->qemu_count)
-        return REFUSE(err, "serve needs --host NAME --qemu COMMAND, both once for each guest; "
+        return MISUSE(err, "serve needs --host NAME --qemu COMMAND, both once for each guest; "
                            "see 'flitsim serve --help'");
     for (size_t i = 0; i < arguments->qemu_count; i++)
         TRY(cli_qemu_check(arguments->qemus[i], err));
@@ -39,10 +37,10 @@ static enum flitsim_status open_events(const char *path, const struct scenario *
     if (path == NULL)
         return FLITSIM_OK;
     if (scenario->event_count == 0)
-        return REFUSE(err, "--events fires entries of 'events', but the scenario has none; "
+        return MISUSE(err, "--events fires entries of 'events', but the scenario has none; "
                            "add one with 'at: demand'");
     if (stat(path, &file) != 0 || !S_ISFIFO(file.st_mode))
-        return REFUSE(err, "--events '%s' is not a named pipe; make one with mkfifo", path);
+        return MISUSE(err, "--events '%s' is not a named pipe; make one with mkfifo", path);
     *fd = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
     if (*fd < 0)
         return flitsim_fail(err, FLITSIM_ERR_SYSTEM, NOWHERE, "cannot open --events '%s': %s", path,

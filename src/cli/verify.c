@@ -14,8 +14,6 @@
 #include "report/table.h"
 #include "scenario/flaws.h"
 
-#define REFUSE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
-
 #define FOR_ONE_LINE                                                                              \
     (TAKES(OPTION_DEVICES) | TAKES(OPTION_CORES) | TAKES(OPTION_TYPE2) | TAKES(OPTION_REQUESTS) | \
      TAKES(OPTION_NO_SNOOP_FILTER) | TAKES(OPTION_NO_MEMORY_ERRORS) | TAKES(OPTION_MURPHI))
@@ -26,7 +24,7 @@ static enum flitsim_status refuse_options(const struct arguments *arguments, uin
 {
     for (size_t id = 0; id < OPTION_COUNT; id++)
         if (arguments->values[id] != NULL && (options & TAKES(id)))
-            return REFUSE(err, "%s %s", cli_options[id].name, why);
+            return MISUSE(err, "%s %s", cli_options[id].name, why);
     return FLITSIM_OK;
 }
 
@@ -43,7 +41,7 @@ static enum flitsim_status read_count(const struct arguments *arguments, enum op
         return FLITSIM_OK;
     if (!flitsim_quantity_parse(QUANTITY_COUNT, text, &amount, &why) || amount.whole < least ||
         amount.whole > most)
-        return REFUSE(err, "%s is '%s'; give a whole number from %u to %u", cli_options[id].name,
+        return MISUSE(err, "%s is '%s'; give a whole number from %u to %u", cli_options[id].name,
                       text, least, most);
     *count = (unsigned)amount.whole;
     return FLITSIM_OK;
@@ -57,9 +55,9 @@ static enum flitsim_status read_memory(const char *text, uint64_t *bytes, flitsi
     if (text == NULL)
         return FLITSIM_OK;
     if (!flitsim_quantity_parse(QUANTITY_SIZE, text, &amount, &why))
-        return REFUSE(err, "--memory '%s' %s", text, why.text);
+        return MISUSE(err, "--memory '%s' %s", text, why.text);
     if (amount.whole < LEAST_SEARCH_BYTES)
-        return REFUSE(err, "--memory is '%s'; give at least %s", text,
+        return MISUSE(err, "--memory is '%s'; give at least %s", text,
                       flitsim_quantity_format(QUANTITY_SIZE, LEAST_SEARCH_BYTES).text);
     *bytes = amount.whole;
     return FLITSIM_OK;
@@ -73,7 +71,7 @@ static enum flitsim_status read_flaw(const char *name, const struct flaw **found
     TRY(flitsim_find_flaw(name, found, err));
     if ((*found)->in_coherence || flitsim_is_order_flaw(*found))
         return FLITSIM_OK;
-    return REFUSE(err,
+    return MISUSE(err,
                   "'%s' is no coherence flaw, so verify cannot model it; give it to a part, "
                   "and use 'flitsim run'",
                   (*found)->name);
@@ -92,8 +90,8 @@ static enum flitsim_status add_request(const char *name, unsigned *requests, fli
         flitsim_suggest(&suggestion, flitsim_home_events[i]);
     }
     if (suggestion.best != NULL)
-        return REFUSE(err, "unknown request '%s'; did you mean '%s'?", name, suggestion.best);
-    return REFUSE(err, "unknown request '%s'; see 'flitsim verify --help'", name);
+        return MISUSE(err, "unknown request '%s'; did you mean '%s'?", name, suggestion.best);
+    return MISUSE(err, "unknown request '%s'; see 'flitsim verify --help'", name);
 }
 
 static enum flitsim_status read_requests(const char *list, unsigned *requests, flitsim_error **err)
@@ -112,7 +110,7 @@ static enum flitsim_status read_requests(const char *list, unsigned *requests, f
         list += length;
     }
     return *requests != 0 ? FLITSIM_OK
-                          : REFUSE(err, "--requests names none; write --requests RdShared,RdOwn");
+                          : MISUSE(err, "--requests names none; write --requests RdShared,RdOwn");
 }
 
 static enum flitsim_status read_system(const struct arguments *arguments,
@@ -133,7 +131,7 @@ static enum flitsim_status read_system(const struct arguments *arguments,
     TRY(read_count(arguments, OPTION_DEVICES, 1, MOST_LINE_AGENTS, &system->devices, err));
     TRY(read_count(arguments, OPTION_CORES, 0, MOST_LINE_AGENTS - 1, &system->cores, err));
     if (system->devices + system->cores > MOST_LINE_AGENTS)
-        return REFUSE(err, "there are %u devices and cores; use at most %u together",
+        return MISUSE(err, "there are %u devices and cores; use at most %u together",
                       system->devices + system->cores, MOST_LINE_AGENTS);
     return read_requests(arguments->values[OPTION_REQUESTS], &system->requests, err);
 }
@@ -181,7 +179,7 @@ static enum flitsim_status verify_line(const struct arguments *arguments, const 
 
     TRY(refuse_options(arguments, FOR_A_SCENARIO, "needs a scenario; name one", err));
     if (flaw != NULL && !flaw->in_coherence)
-        return REFUSE(err,
+        return MISUSE(err,
                       "'%s' is no coherence flaw, and the model of one line has no CXL.io; name a "
                       "scenario, such as litmus-dma",
                       flaw->name);

@@ -5,8 +5,6 @@
 #include "base/suggest.h"
 #include "scenario/topology.h"
 
-#define REFUSE_USAGE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
-
 enum flitsim_status flitsim_find_named_host(const struct scenario *scenario, const char *name,
                                             size_t *host, flitsim_error **err)
 {
@@ -18,10 +16,10 @@ enum flitsim_status flitsim_find_named_host(const struct scenario *scenario, con
         bool is_named = name != NULL && strcmp(name, component->entry.name) == 0;
 
         if (is_named && flitsim_is_genz(component->kind))
-            return REFUSE_USAGE(err,
-                                "'%s' is a %s, and Gen-Z has no config space; name a CXL host, or "
-                                "use 'flitsim run'",
-                                name, flitsim_component_kind_name(component->kind));
+            return MISUSE(err,
+                          "'%s' is a %s, and Gen-Z has no config space; name a CXL host, or "
+                          "use 'flitsim run'",
+                          name, flitsim_component_kind_name(component->kind));
         if (component->kind != COMPONENT_HOST)
             continue;
         if (name == NULL || is_named)
@@ -30,10 +28,10 @@ enum flitsim_status flitsim_find_named_host(const struct scenario *scenario, con
         flitsim_suggest(&suggestion, component->entry.name);
     }
     if (first == NULL)
-        return REFUSE_USAGE(err, "the scenario has no host, and so no config space; "
-                                 "'flitsim run' shows a Gen-Z fabric");
-    return REFUSE_USAGE(err, "there is no host '%s'; did you mean '%s'?", name,
-                        suggestion.best != NULL ? suggestion.best : first);
+        return MISUSE(err, "the scenario has no host, and so no config space; "
+                           "'flitsim run' shows a Gen-Z fabric");
+    return MISUSE(err, "there is no host '%s'; did you mean '%s'?", name,
+                  suggestion.best != NULL ? suggestion.best : first);
 }
 
 /* What a guest can be shown */
@@ -243,8 +241,7 @@ enum flitsim_status flitsim_admit_guests(struct loader *loader, const char *cons
     for (size_t i = 0, host = 0; i < count; i++) {
         TRY(flitsim_find_named_host(scenario, hosts[i], &host, loader->err));
         if (scenario->components[host].is_served)
-            return REFUSE_USAGE(loader->err, "--host %s is given twice; a host has one guest",
-                                hosts[i]);
+            return MISUSE(loader->err, "--host %s is given twice; a host has one guest", hosts[i]);
         TRY(check_host(loader, host));
         scenario->components[host].is_served = true;
     }

@@ -9,8 +9,6 @@
 #define SEQUENCE_BITS 12U
 #define LEAST_TLP_BYTES (3 * DW_BYTES)
 
-#define REFUSE(err, ...) flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE, __VA_ARGS__)
-
 static_assert(FRAMED_TLP_MOST_BYTES <= MOST_PACKET_BYTES, "a codec's packet holds any TLP");
 
 /* What a packet has beside the bits of its walk. Its payload need not be what Length says. */
@@ -157,7 +155,7 @@ static enum flitsim_status split(struct walk *walk, const struct packet *packet,
     size_t least_bytes = head_bytes(tlp) + ecrc_bytes;
 
     if (size_bytes < least_bytes || size_bytes > least_bytes + TLP_MOST_PAYLOAD_BYTES) {
-        return REFUSE(err, "a TLP that begins so has %zu bytes, and up to %u of payload; found %zu",
+        return MISUSE(err, "a TLP that begins so has %zu bytes, and up to %u of payload; found %zu",
                       least_bytes, TLP_MOST_PAYLOAD_BYTES, size_bytes);
     }
     parts->payload_bytes = size_bytes - least_bytes;
@@ -179,7 +177,7 @@ enum flitsim_status flitsim_tlp_decode(unsigned variant, const struct packet *pa
     (void)variant;
     if (packet->size_bytes % SEQUENCE_BYTES != 0 || packet->size_bytes < LEAST_TLP_BYTES ||
         packet->size_bytes > FRAMED_TLP_MOST_BYTES) {
-        return REFUSE(err,
+        return MISUSE(err,
                       "a TLP has %u to %u bytes in whole DWs of 4, and 6 more with its sequence "
                       "number and LCRC; found %zu",
                       LEAST_TLP_BYTES, TLP_MOST_BYTES, packet->size_bytes);
@@ -211,6 +209,6 @@ enum flitsim_status flitsim_tlp_encode(unsigned variant, const struct assignment
     TRY(flitsim_walk_finish(&walk, what, "kind, or Fmt and Type, decide which it has"));
     if (flitsim_tlp_has_data(header) && parts.payload_bytes == 0 &&
         flitsim_walk_given(&walk, "payload") == NULL)
-        return REFUSE(err, "%s carries data; give its bytes, as in payload=12345678", what);
+        return MISUSE(err, "%s carries data; give its bytes, as in payload=12345678", what);
     return FLITSIM_OK;
 }

@@ -259,7 +259,7 @@ uint8_t flitsim_dpi_notice(void *device, uint32_t *at)
 {
     struct flitsim_notice notice;
 
-    if (!flitsim_device_notice((flitsim_device *)device, &notice))
+    if (!flitsim_device_receive_notice((flitsim_device *)device, &notice))
         return false;
     *at++ = notice.kind;
     put_u64(&at, notice.address);

@@ -152,7 +152,7 @@ static uint64_t wake(void *context, flitsim_device *device, uint64_t now_ps)
     struct memory *memory = context;
     struct flitsim_notice notice;
 
-    while (flitsim_device_notice(device, &notice))
+    while (flitsim_device_receive_notice(device, &notice))
         obey(memory, &notice);
     respond(memory, device, now_ps);
     admit(memory, device, now_ps);
@@ -168,7 +168,7 @@ static void release(void *context)
     free(context);
 }
 
-FLITSIM_API flitsim_device_maker flitsim_make_device;
+FLITSIM_API flitsim_make_device_fn flitsim_make_device;
 
 bool flitsim_make_device(const char *component, struct flitsim_device_hooks *hooks)
 {

@@ -409,7 +409,7 @@ struct flitsim_device_hooks {
  * A shared object for `--plug` defines such a function, named flitsim_make_device. It fills in the
  * zeroed hooks for one component, or returns false.
  */
-typedef bool flitsim_device_maker(const char *component, struct flitsim_device_hooks *hooks);
+typedef bool flitsim_make_device_fn(const char *component, struct flitsim_device_hooks *hooks);
 
 /** For the component of that name. `hooks` may be NULL. The caller owns *out. */
 FLITSIM_API enum flitsim_status flitsim_device_new(const char *component,
@@ -427,7 +427,7 @@ FLITSIM_API enum flitsim_status flitsim_setup_plug(flitsim_setup *setup, flitsim
                                                    flitsim_error **err);
 
 /** Takes the next notice, if there is one. Take them all before any message or flit. */
-FLITSIM_API bool flitsim_device_notice(flitsim_device *device, struct flitsim_notice *out);
+FLITSIM_API bool flitsim_device_receive_notice(flitsim_device *device, struct flitsim_notice *out);
 
 /** Takes the next message of a channel, if there is one. That returns its link credit. */
 FLITSIM_API bool flitsim_device_receive(flitsim_device *device, enum flitsim_channel channel,

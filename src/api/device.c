@@ -99,7 +99,7 @@ static struct dock *dock_of(const flitsim_device *device)
     return dock != NULL && dock->is_started && !dock->sim->clock.halted ? dock : NULL;
 }
 
-bool flitsim_device_notice(flitsim_device *device, struct flitsim_notice *out)
+bool flitsim_device_receive_notice(flitsim_device *device, struct flitsim_notice *out)
 {
     return dock_of(device) != NULL && out != NULL && flitsim_dock_notice(device->dock, out);
 }

@@ -8,7 +8,8 @@
 
 /* A bare name is a file here, not a library to search for. It stays loaded until the exit, since
  * its code may have left threads or handlers behind. */
-static enum flitsim_status load(const char *path, flitsim_device_maker **maker, flitsim_error **err)
+static enum flitsim_status load(const char *path, flitsim_make_device_fn **maker,
+                                flitsim_error **err)
 {
     struct text file = { 0 };
 
@@ -30,7 +31,7 @@ static enum flitsim_status load(const char *path, flitsim_device_maker **maker, 
     return FLITSIM_OK;
 }
 
-static enum flitsim_status add_device(struct plug *plug, flitsim_device_maker *maker,
+static enum flitsim_status add_device(struct plug *plug, flitsim_make_device_fn *maker,
                                       const char *name, flitsim_error **err)
 {
     struct flitsim_device_hooks hooks = { 0 };
@@ -49,7 +50,7 @@ enum flitsim_status cli_plug_make(void *context, const struct scenario *scenario
                                   struct device_list *out, flitsim_error **err)
 {
     struct plug *plug = context;
-    flitsim_device_maker *maker = NULL;
+    flitsim_make_device_fn *maker = NULL;
 
     if (plug->path == NULL)
         return FLITSIM_OK;

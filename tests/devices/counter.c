@@ -196,7 +196,7 @@ static uint64_t wake(void *context, flitsim_device *device, uint64_t now_ps)
     struct flitsim_notice notice;
     struct flitsim_message asked;
 
-    while (flitsim_device_notice(device, &notice))
+    while (flitsim_device_receive_notice(device, &notice))
         obey(self, &notice);
     take_responses(self, device);
     work(self, device, now_ps);

@@ -30,7 +30,7 @@ enum flitsim_status memory_send(flitsim_device *device, const struct flitsim_mes
 
 bool memory_notice(flitsim_device *device, struct flitsim_notice *out)
 {
-    while (flitsim_device_notice(device, out)) {
+    while (flitsim_device_receive_notice(device, out)) {
         if (out->kind == FLITSIM_NOTICE_POWER_ON) {
             awake->has_flits = flitsim_device_can_send(device, FLITSIM_FLITS);
             awake->responses = 0;

@@ -13,7 +13,7 @@ static const char *setting(const char *name)
     return value != NULL ? value : "";
 }
 
-FLITSIM_API flitsim_device_maker flitsim_make_device;
+FLITSIM_API flitsim_make_device_fn flitsim_make_device;
 
 bool flitsim_make_device(const char *component, struct flitsim_device_hooks *hooks)
 {

@@ -31,7 +31,7 @@ static void take_notices(const struct rig *rig)
 {
     struct flitsim_notice notice;
 
-    while (flitsim_device_notice(rig->device, &notice))
+    while (flitsim_device_receive_notice(rig->device, &notice))
         continue;
 }
 

@@ -57,7 +57,7 @@ static void answer_at_random(struct vandal *vandal, flitsim_device *device)
     struct flitsim_notice notice;
     struct flitsim_message got;
 
-    while (flitsim_device_notice(device, &notice))
+    while (flitsim_device_receive_notice(device, &notice))
         continue;
     for (int channel = FLITSIM_H2D_REQ; channel <= FLITSIM_M2S_RWD; channel++) {
         while (flitsim_device_receive(device, (enum flitsim_channel)channel, &got)) {
@@ -131,7 +131,7 @@ static uint64_t send_flits(void *context, flitsim_device *device, uint64_t now_p
 
     if (vandal->good.wake != NULL && now_ps < vandal->from_ps)
         return vandal->good.wake(vandal->good.context, device, now_ps);
-    while (flitsim_device_notice(device, &(struct flitsim_notice){ 0 }) ||
+    while (flitsim_device_receive_notice(device, &(struct flitsim_notice){ 0 }) ||
            flitsim_device_receive_flit(device, flit))
         continue;
     while (flitsim_device_can_send(device, FLITSIM_FLITS) && is_due(vandal, now_ps)) {

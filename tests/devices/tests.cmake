@@ -2,7 +2,7 @@
 add_library(example_device OBJECT ${PROJECT_SOURCE_DIR}/examples/device/memory.c)
 target_link_libraries(example_device PRIVATE flitsim_flags)
 target_compile_definitions(example_device PRIVATE
-    flitsim_make_device=make_memory flitsim_device_notice=memory_notice
+    flitsim_make_device=make_memory flitsim_device_receive_notice=memory_notice
     flitsim_device_receive=memory_receive flitsim_device_send=memory_send)
 
 add_library(test_devices STATIC devices/counter.c devices/link_layer.c devices/meddler.c

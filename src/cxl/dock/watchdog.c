@@ -101,7 +101,7 @@ static const char *describe(const struct dock *dock, struct text *out)
     const char *on_link = dock->raw != NULL ? flitsim_raw_end_owes(dock->raw, &channel) : NULL;
 
     if (!flitsim_fifo_empty(&dock->notices)) {
-        flitsim_text_printf(out, "has not taken its notices with flitsim_device_notice()");
+        flitsim_text_printf(out, "has not taken its notices with flitsim_device_receive_notice()");
     } else if (on_link != NULL && channel == CHANNEL_COUNT) {
         flitsim_text_printf(out, "has not %s", on_link);
     } else if (dock->account.oldest != NULL) {

@@ -158,6 +158,17 @@ static void go_on_testing(flitsim_suite *suite)
     }
 }
 
+static enum flitsim_status refuse_polled(struct device_list list, flitsim_error **err)
+{
+    for (size_t i = 0; i < list.count; i++)
+        if (list.devices[i]->hooks.wake == NULL)
+            return MISUSE(err,
+                          "'%s' has no wake hook, so nothing would run it before FLITSIM_END; give "
+                          "the span of one tick, and poll it between the calls",
+                          list.devices[i]->name);
+    return FLITSIM_OK;
+}
+
 enum flitsim_status flitsim_suite_run(flitsim_suite *suite, uint64_t span_ps, bool *is_over,
                                       flitsim_error **err)
 {
@@ -167,6 +178,8 @@ enum flitsim_status flitsim_suite_run(flitsim_suite *suite, uint64_t span_ps, bo
     TRY(check_turn(suite, __func__, err));
     if (suite->is_over || span_ps == 0)
         return FLITSIM_OK;
+    if (span_ps == FLITSIM_END)
+        TRY(refuse_polled(suite->options.devices, err));
     suite->span_ps = span_ps;
     go_on_testing(suite);
     *is_over = suite->is_over;

@@ -430,6 +430,7 @@ static uint64_t poll_suite(const char *bug, const char *only, uint64_t most_tick
 
     assert_true(make_test_memory(bug, &code));
     assert_int_equal(flitsim_suite_new(rig.setup, only, &suite, NULL), FLITSIM_OK);
+    assert_int_equal(flitsim_suite_run(suite, FLITSIM_END, &is_over, NULL), FLITSIM_ERR_USAGE);
     for (; !is_over && ticks < most_ticks; ticks++) {
         assert_int_equal(flitsim_suite_run(suite, TICK_PS, &is_over, NULL), FLITSIM_OK);
         (void)code.wake(code.context, rig.device, ticks * TICK_PS);

@@ -61,3 +61,20 @@ void rig_free(struct rig *rig)
     flitsim_setup_free(rig->setup);
     flitsim_device_free(rig->device);
 }
+
+void rig_take_notices(const struct rig *rig)
+{
+    struct flitsim_notice notice;
+
+    while (flitsim_device_receive_notice(rig->device, &notice))
+        continue;
+}
+
+void expect_error(enum flitsim_status status, enum flitsim_status expected, flitsim_error **error,
+                  const char *part)
+{
+    assert_int_equal(status, expected);
+    assert_contains(flitsim_error_message(*error), part);
+    flitsim_error_free(*error);
+    *error = NULL;
+}

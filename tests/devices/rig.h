@@ -29,6 +29,11 @@ uint64_t rig_buffer(const struct rig *rig);
 /* Runs to the end, and gives the first violation; or "". */
 const char *rig_finish(const struct rig *rig);
 
+void rig_take_notices(const struct rig *rig);
 void rig_free(struct rig *rig);
+
+/* It also frees the error. */
+void expect_error(enum flitsim_status status, enum flitsim_status expected, flitsim_error **error,
+                  const char *part);
 
 #endif

@@ -10,29 +10,12 @@
 
 static const struct rig_plan memory = { .type = 3 };
 
-static void expect_error(enum flitsim_status status, enum flitsim_status expected,
-                         flitsim_error **error, const char *part)
-{
-    assert_int_equal(status, expected);
-    assert_contains(flitsim_error_message(*error), part);
-    flitsim_error_free(*error);
-    *error = NULL;
-}
-
 static double number(const struct rig *rig, const char *path)
 {
     double value = 0;
 
     assert_int_equal(flitsim_sim_result_number(rig->sim, path, &value, NULL), FLITSIM_OK);
     return value;
-}
-
-static void take_notices(const struct rig *rig)
-{
-    struct flitsim_notice notice;
-
-    while (flitsim_device_receive_notice(rig->device, &notice))
-        continue;
 }
 
 static void send_and_wait(const struct rig *rig, struct flitsim_message message)
@@ -79,7 +62,7 @@ TEST(a_slow_device_is_no_deadlock_and_what_it_leaves_holds_credits)
     rig_set(&rig, "workloads.load.requests", "64");
     rig_set(&rig, "links.slot.credits", "4");
     rig_start(&rig);
-    take_notices(&rig);
+    rig_take_notices(&rig);
     for (; served < 64; served++) {
         assert_int_equal(flitsim_sim_advance(rig.sim, 16 * US, NULL), FLITSIM_OK);
         assert_true(number(&rig, "links.slot.down.messages.m2s_req") <= served + 4);
@@ -98,14 +81,14 @@ TEST(a_dead_device_ends_the_run_at_its_time_out)
     struct rig rig = rig_new(memory, NULL);
 
     rig_start(&rig);
-    take_notices(&rig);
+    rig_take_notices(&rig);
     assert_contains(rig_finish(&rig), "dut has not taken M2S Req MemRd MetaField=0x3 Tag=0x");
     assert_in_range(flitsim_sim_now_ps(rig.sim), 20 * US, 21 * US);
     rig_free(&rig);
 
     rig = rig_new((struct rig_plan){ .type = 3, .has_flits = true }, NULL);
     rig_start(&rig);
-    take_notices(&rig);
+    rig_take_notices(&rig);
     assert_contains(rig_finish(&rig), "dut has left 4096 flits untaken");
     rig_free(&rig);
 }
@@ -137,9 +120,9 @@ TEST(what_it_sends_before_it_has_heard_of_the_power_on_is_lost)
         rig_set(&rig, "workloads", "{app: {agent: cpu, target: dut, pattern: external}}");
         rig_start(&rig);
         if (has_heard)
-            take_notices(&rig);
+            rig_take_notices(&rig);
         send_and_wait(&rig, (struct flitsim_message){ .channel = FLITSIM_S2M_NDR });
-        take_notices(&rig);
+        rig_take_notices(&rig);
         assert_int_equal(strstr(rig_finish(&rig), "no request that waits") != NULL, has_heard);
         rig_free(&rig);
     }
@@ -290,7 +273,7 @@ static struct flitsim_message start_contest(struct rig *rig)
     rig_set(rig, "workloads.load",
             "{agent: cpu.core0, target: shared, script: [delay 2us, store 0 1]}");
     rig_start(rig);
-    take_notices(rig);
+    rig_take_notices(rig);
     return (struct flitsim_message){ .channel = FLITSIM_D2H_REQ,
                                      .opcode = RD_OWN,
                                      .address = rig_buffer(rig) };
@@ -347,7 +330,7 @@ TEST(what_no_flit_could_carry_is_an_error_that_names_it)
     expect_error(flitsim_device_send(rig.device, &good, &error), FLITSIM_ERR_USAGE, &error,
                  "is in no simulation");
     rig_start(&rig);
-    take_notices(&rig);
+    rig_take_notices(&rig);
     for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++)
         expect_error(flitsim_device_send(rig.device, &cases[i].message, &error), FLITSIM_ERR_USAGE,
                      &error, cases[i].error);

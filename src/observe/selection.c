@@ -9,8 +9,7 @@ static enum flitsim_status refuse_name(const struct scenario *scenario, const ch
 
     if (flitsim_wire_count(scenario) == 0)
         return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
-                            "--link names '%s', but the scenario has no CXL, PCIe or Gen-Z link",
-                            name);
+                            "cannot watch '%s': the scenario has no CXL, PCIe or Gen-Z link", name);
     for (size_t link = 0; link < flitsim_wire_count(scenario); link++) {
         const struct entry *entry = flitsim_wire_spec(scenario, link).entry;
 
@@ -20,11 +19,11 @@ static enum flitsim_status refuse_name(const struct scenario *scenario, const ch
     }
     if (suggestion.best != NULL && name[0] != '\0')
         return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
-                            "--link names '%s', which is no CXL, PCIe or Gen-Z link; "
+                            "cannot watch '%s', which is no CXL, PCIe or Gen-Z link; "
                             "did you mean '%s'?",
                             name, suggestion.best);
     return flitsim_fail(err, FLITSIM_ERR_USAGE, NOWHERE,
-                        "--link names '%s', which is no CXL, PCIe or Gen-Z link; "
+                        "cannot watch '%s', which is no CXL, PCIe or Gen-Z link; "
                         "name one such as '%s'",
                         name, flitsim_wire_spec(scenario, 0).entry->name);
 }

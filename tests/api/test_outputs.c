@@ -73,7 +73,8 @@ TEST(chosen_links_of_any_kind_are_observed)
     flitsim_sim *sim = NULL;
 
     OK(flitsim_setup_observe(setup, "pcei", observe, &seen, &error));
-    MISUSED(flitsim_sim_new(setup, &sim, &error), "did you mean 'pcie'?");
+    MISUSED(flitsim_sim_new(setup, &sim, &error),
+            "cannot watch 'pcei', which is no CXL, PCIe or Gen-Z link; did you mean 'pcie'?");
     OK(flitsim_setup_observe(setup, "pcie,zb", observe, &seen, &error));
     sim = boot(setup);
     OK(flitsim_memory_write(memory_of(sim, "app"), 0, secret, sizeof(secret), &error));

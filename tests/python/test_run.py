@@ -112,6 +112,14 @@ class Errors(PackageTest):
         self.error_of(flitsim.UsageError, flitsim.run, expander(), seed=2**64)
         self.error_of(flitsim.UsageError, flitsim.Simulation, expander(), pcap="c", links="slot0")
 
+    def test_an_unknown_link_is_not_blamed_on_an_option_of_the_command(self):
+        for name in "slto", "nothing-like-it":
+            error = self.error_of(
+                flitsim.UsageError, flitsim.Simulation, expander(), observe=print, links=name
+            )
+            self.assertIn(f"'{name}'", str(error))
+            self.assertNotIn("--link", str(error))
+
     def test_an_error_names_the_argument(self):
         for name, value in ("scenario", None), ("overrides", ["seed=2"]), ("seed", 1e6):
             error = self.error_of(TypeError, flitsim.run, **{"scenario": expander(), name: value})

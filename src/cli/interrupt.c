@@ -11,13 +11,26 @@ static void note_interrupt(int signal_number)
 }
 
 /* The handler stays, because `timeout` and others send one signal twice. */
-void cli_catch_interrupts(void)
+static void catch_signal(int signal_number)
 {
     struct sigaction action = { .sa_handler = note_interrupt };
 
     (void)sigemptyset(&action.sa_mask);
-    (void)sigaction(SIGINT, &action, NULL);
-    (void)sigaction(SIGTERM, &action, NULL);
+    (void)sigaction(signal_number, &action, NULL);
+}
+
+void cli_catch_interrupts(void)
+{
+    catch_signal(SIGINT);
+    catch_signal(SIGTERM);
+}
+
+void cli_catch_hangup(void)
+{
+    struct sigaction inherited;
+
+    if (sigaction(SIGHUP, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+        catch_signal(SIGHUP);
 }
 
 const volatile sig_atomic_t *cli_interrupt_flag(void)

@@ -7,6 +7,9 @@
 /* From now on such a signal only sets the flag, and breaks a blocked read. */
 void cli_catch_interrupts(void);
 
+/* Likewise for SIGHUP, unless that is ignored, as under nohup. */
+void cli_catch_hangup(void);
+
 const volatile sig_atomic_t *cli_interrupt_flag(void);
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "base/units.h"
 #include "cli/guests.h"
+#include "cli/interrupt.h"
 #include "cli/run.h"
 #include "cli/terminal.h"
 
@@ -127,6 +128,9 @@ static enum flitsim_status drive(struct run_driver *driver, struct run *run,
     struct service *service = CONTAINER_OF(driver, struct service, driver);
     struct guests *guests = &service->guests;
     struct terminal_state terminal = cli_terminal_save();
+
+    cli_catch_hangup();
+
     enum flitsim_status status = serve(service, run, outputs, interrupted, err);
 
     for (size_t i = 0; i < guests->count; i++)

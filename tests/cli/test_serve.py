@@ -265,6 +265,20 @@ class Hierarchy(ServeTest):
             self.assertEqual(result["partial"], interrupts)
         self.assertEqual(sorted(os.listdir(self.folder)), ["m.img", "result.json", "scenario.yaml"])
 
+    def test_a_hangup_saves_the_image_unless_it_is_ignored(self):
+        scenario = direct(device={"persistent": "256MiB", "image": "m.img"})
+        for value, action in enumerate((signal.SIG_DFL, signal.SIG_IGN)):
+            guest = self.start(scenario, preexec_fn=lambda: signal.signal(signal.SIGHUP, action))
+            guest.map(guest.boot()[10])
+            self.assertEqual(guest.read(WINDOW), value)
+            guest.write(WINDOW, value + 1)
+            self.process.send_signal(signal.SIGHUP)
+            if action == signal.SIG_DFL:
+                self.assertTrue(self.wait(130)["partial"])
+            else:
+                self.assertEqual(guest.read(WINDOW), value + 1)
+                self.assertFalse(self.finish()["partial"])
+
 
 class EventsAndTime(ServeTest):
     ERROR = {"at": "demand", "do": "error", "part": "b", "severity": "uncorrectable", "address": 64}
